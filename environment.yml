@@ -1,0 +1,20 @@
+# What pip cannot supply: R, the servers, spaCy's models and a small CPU build of torch.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - r-base=4.5
+  - r-mgcv
+  - rpy2
+  - libopenblas # without it, rpy2 falls back to its slower ABI mode
+  - postgresql
+  - redis-server
+  - numpy
+  - scipy
+  - pandas
+  - spacy=3.8
+  - spacy-model-en_core_web_sm
+  - spacy-model-de_core_news_sm
+  - pytorch-cpu

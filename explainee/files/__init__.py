@@ -1,0 +1,18 @@
+"""The one place where users' files are read and results are written."""
+
+from explainee.files.documents import read_json, read_json_lines
+from explainee.files.output import csv_lines, csv_text, replacing
+from explainee.files.source import Source
+from explainee.files.table import Table, column_key, read_table
+
+__all__ = [
+    "Source",
+    "Table",
+    "column_key",
+    "csv_lines",
+    "csv_text",
+    "read_json",
+    "read_json_lines",
+    "read_table",
+    "replacing",
+]

@@ -1,0 +1,59 @@
+"""Writing results: CSV that spreadsheets cannot run, and files that appear whole or not at all."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from explainee.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Text that already starts with apostrophes gets one more, which makes the escape reversible.
+FORMULA_START = r"'*\s*[=+\-@]"
+_looks_like_formula = re.compile(FORMULA_START).match
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return "'" + value if _looks_like_formula(value) else value
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """Yield a CSV file in pieces, in flat memory. `read_table` undoes the escape of formulas."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(map(_cell, header))
+    for row in rows:
+        writer.writerow(map(_cell, row))
+        if buffer.tell() > 65536:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()
+
+
+def csv_text(frame: "pd.DataFrame") -> str:
+    return "".join(csv_lines(list(frame.columns), frame.itertuples(index=False, name=None)))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """Write beside `path` and swap on success, so that bad input leaves an earlier result intact."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("w", encoding="utf-8", newline="") as file:
+                yield file
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from error

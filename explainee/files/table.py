@@ -1,0 +1,170 @@
+"""CSV, TSV and .xlsx files as people save them."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from os import PathLike
+
+import pandas as pd
+
+from explainee.errors import InputError
+from explainee.files import cells
+from explainee.files.output import FORMULA_START
+from explainee.files.source import MAX_FILE_BYTES, Source
+
+SEPARATORS = ",;\t|"
+HEADER_SEARCH_ROWS = 50
+
+Rows = Iterator[tuple[int, list[str]]]
+
+
+def column_key(header: str) -> str:
+    """The name a column goes by, whatever its case and spacing: 'Word Length ' is word_length."""
+    return re.sub(r"[\s_\-]+", "_", header.strip().casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every cell as text. Columns go by their `column_key`; the index is the row in the file."""
+
+    source: Source
+    frame: pd.DataFrame
+    headers: dict[str, str]
+    """Each column's header as the file spells it."""
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.frame.columns
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def text(self, column: str, *, allow_blank: bool = False) -> pd.Series:
+        values = self.frame[column].str.strip()
+        if not allow_blank:
+            self.require(column, values != "", "must not be empty")
+        return values
+
+    def numbers(self, column: str, *, allow_blank: bool = False) -> pd.Series:
+        """Floats, whichever decimal mark the file uses. Blanks and NA become NaN where allowed."""
+        values = self.text(column, allow_blank=allow_blank)
+        mark = cells.decimal_mark(values, self.frame)
+        if mark is None:
+            self.require(
+                column,
+                ~values.str.contains(","),
+                "could have a decimal comma or a thousands separator. Save it without separators",
+            )
+        numbers = cells.to_numbers(values, mark or ".")
+        blank = values.str.casefold().isin(cells.BLANKS) & allow_blank
+        self.require(column, numbers.notna() | blank, "must be a number")
+        return numbers
+
+    def dates(self, column: str) -> pd.Series:
+        values = self.text(column)
+        day_first, month_first = cells.to_dates(values, day_first=True), cells.to_dates(values, day_first=False)
+        if day_first.notna().all() and month_first.notna().all():
+            self.require(column, day_first == month_first, "could be day or month first. Write it as 2016-07-21")
+        dates = max(day_first, month_first, key=lambda reading: reading.notna().sum())
+        self.require(column, dates.notna(), "must be a date such as 2016-07-21")
+        return dates
+
+    def require(self, column: str, holds: pd.Series, rule: str) -> None:
+        """Refuse the file at the first row where `holds` is false."""
+        if not holds.all():
+            row = int(holds.index[~holds.to_numpy(dtype=bool)][0])
+            value = self.frame.at[row, column]
+            raise self.source.error(f"{self.headers[column]} ({value[:40]!r}) {rule}.", row)
+
+
+def read_table(path: str | PathLike[str] | Source, required: Sequence[str] = ()) -> Table:
+    """Read the table whose header holds the `required` columns, skipping titles and empty rows."""
+    source = Source.open(path)
+    rows = _sheet_rows(source, required) if source.data.startswith(b"PK\x03\x04") else _text_rows(source, required)
+    filled = [(number, row) for number, row in rows if any(cell.strip() for cell in row)]
+    if not filled:
+        raise source.error("the file is empty.")
+    start = _header_position([row for _, row in filled[:HEADER_SEARCH_ROWS]], required)
+    (header_number, header), body = filled[start], filled[start + 1 :]
+    keys = [column_key(cell) for cell in header]
+    if missing := [name for name in required if name not in keys]:
+        raise source.error(f"no column named {', '.join(missing)}. The header has: {', '.join(header)[:300]}.")
+    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
+        raise source.error(f"two columns are named {repeated[0]}.", header_number)
+    if not body:
+        raise source.error("there are no rows below the header.")
+    width = len(header)
+    for number, row in body:
+        if any(cell.strip() for cell in row[width:]):
+            raise source.error("more cells than the header has. Put text with separators in quotes.", number)
+    frame = pd.DataFrame(
+        [row[:width] + [""] * (width - len(row)) for _, row in body],
+        index=[number for number, _ in body],
+        columns=keys,
+        dtype=object,
+    ).drop(columns="", errors="ignore")
+    escaped = re.compile("'" + FORMULA_START).match
+    frame = frame.map(lambda cell: cell[1:] if escaped(cell) else cell)
+    return Table(source, frame, {key: name.strip() for key, name in zip(keys, header, strict=True) if key})
+
+
+def _fit(row: list[str], required: Sequence[str]) -> int:
+    """How much a row looks like the header."""
+    keys = {column_key(cell) for cell in row} - {""}
+    return len(keys & set(required)) if required else len(keys)
+
+
+def _header_position(rows: list[list[str]], required: Sequence[str]) -> int:
+    fits = [_fit(row, required) for row in rows]
+    if required:
+        return fits.index(max(fits))
+    # Without known names, the header is the first row about as full as the data; titles are short.
+    return next(position for position, fit in enumerate(fits) if fit > max(fits) / 2)
+
+
+def _text_rows(source: Source, required: Sequence[str]) -> Rows:
+    text = source.text()
+
+    def likeness(separator: str) -> int:
+        reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
+        # Only rows of names count: decimal commas would make a row of numbers look well split.
+        return max(
+            (
+                _fit([cell for cell in row if re.search(r"[^\W\d]", cell)], required)
+                for row in islice(reader, HEADER_SEARCH_ROWS)
+            ),
+            default=0,
+        )
+
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(SEPARATORS, key=likeness), strict=True)
+    number = 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise source.error(f"a quotation mark is misplaced or never closed ({error}).", number) from error
+
+
+def _sheet_rows(source: Source, required: Sequence[str]) -> Rows:
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > MAX_FILE_BYTES:
+            raise source.error(f"unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+        sheets = pd.read_excel(
+            io.BytesIO(source.data), sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
+        )
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
+        raise source.error("this is not a readable .xlsx workbook. Save it as .xlsx or CSV.") from error
+    best = max(
+        (sheet.to_numpy().tolist() for sheet in sheets.values()),
+        key=lambda rows: max((_fit(row, required) for row in rows[:HEADER_SEARCH_ROWS]), default=0),
+    )
+    return enumerate(best, start=1)
