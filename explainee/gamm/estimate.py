@@ -1,0 +1,54 @@
+"""What an engine returns. Everything after this point is the same for both engines."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from explainee.errors import InputError
+from explainee.gamm.specification import Specification
+from explainee.progress import Progress
+
+
+class FitError(InputError):
+    """The engine gave no result. The message says why, and what to try."""
+
+
+@dataclass(frozen=True)
+class TermEstimate:
+    columns: slice
+    """Where the term's coefficients stand. Those of a factor or random effect follow its levels."""
+    edf: float
+    """Effective degrees of freedom; for a parametric term, its degrees of freedom."""
+    reference_df: float
+    statistic: float
+    """On the chi-squared scale."""
+    p_value: float
+    basis: np.ndarray | None = None
+    """A numeric term's model matrix on `Specification.grid`, as for a row of the term's own display."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The model is P(category <= j) = logistic(cut_points[j] - linear predictor)."""
+
+    coefficients: np.ndarray
+    """The intercept comes first."""
+    covariance: np.ndarray
+    """The Bayesian covariance of the coefficients, given the smoothing parameters."""
+    cut_points: np.ndarray
+    """The first is fixed at -1."""
+    terms: dict[str, TermEstimate]
+    """By label, for every term of the specification."""
+    linear_predictor: np.ndarray
+    """For each row, random effects included."""
+    converged: bool
+    versions: dict[str, str]
+    """Of the software that only this engine uses."""
+    notes: tuple[str, ...] = ()
+    near_optima: tuple[dict[str, float], ...] = ()
+    """From an engine that tries several starts: each term's p-value at every near-equal optimum."""
+
+
+class Engine(Protocol):
+    def __call__(self, specification: Specification, *, seed: int, progress: Progress) -> Estimate: ...
