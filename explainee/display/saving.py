@@ -1,0 +1,54 @@
+"""Captioned pictures as one HTML, SVG or PNG file."""
+
+from collections.abc import Sequence
+from html import escape
+from os import PathLike
+from pathlib import Path
+
+from explainee.display.drawing import Drawing
+from explainee.display.pictures import Picture, self_contained, showable
+from explainee.errors import InputError
+
+FORMATS = ("html", "svg", "png")
+MAX_PNG_HEIGHT = 16_000
+
+Captioned = Sequence[tuple[str, Picture]]
+
+
+def captioned_html(captioned: Captioned) -> str:
+    """A self-contained fragment, as a notebook shows it."""
+    parts = (
+        (f'<p class="xp-caption">{escape(showable(caption))}</p>' if caption else "") + picture.html
+        for caption, picture in captioned
+    )
+    return self_contained("\n".join(parts), (picture for _, picture in captioned))
+
+
+def file_content(captioned: Captioned, format: str) -> bytes:
+    if format == "html":
+        head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        page = (
+            f'<!doctype html>\n<html lang="en">{head}<title>Explainee</title>\n{captioned_html(captioned)}\n'
+        )
+        return page.encode()
+    drawing = Drawing.of(captioned)
+    if format == "svg":
+        return drawing.svg().encode()
+    if drawing.height > MAX_PNG_HEIGHT:
+        raise InputError("That is too much for one PNG image. Draw fewer sentences, or use HTML or SVG.")
+    return drawing.png()
+
+
+def format_of(path: Path) -> str:
+    format = path.suffix.lower().removeprefix(".")
+    if format not in FORMATS:
+        raise InputError(f"{path}: the name must end in .html, .svg or .png.")
+    return format
+
+
+def save_pictures(captioned: Captioned, path: str | PathLike[str]) -> None:
+    from explainee.files import replacing
+
+    content = file_content(captioned, format_of(Path(path)))
+    with replacing(Path(path)) as file:
+        file.buffer.write(content)
