@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from explainee.errors import InputError
@@ -163,13 +162,13 @@ def _within_budget(specification: Specification) -> Specification:
     """Give up the least essential parts until there are enough ratings for each coefficient."""
     ratings, applied = len(specification.rows), []
     for description, reduce in _REDUCTIONS:
-        if _size(specification) * RATINGS_PER_COEFFICIENT <= ratings:
+        if specification.size * RATINGS_PER_COEFFICIENT <= ratings:
             break
         terms = tuple(filter(None, map(reduce, specification.terms)))
         if terms != specification.terms:
             specification = replace(specification, terms=terms)
             applied.append(description)
-    if (size := _size(specification)) > ratings:
+    if (size := specification.size) > ratings:
         raise InputError(f"Too few ratings: {ratings}, where the smallest model has {size} coefficients.")
     if size > MAX_COEFFICIENTS:
         raise InputError(
@@ -181,7 +180,3 @@ def _within_budget(specification: Specification) -> Specification:
     note = f"{ratings:,} ratings are too few for the full model, so this one has {', '.join(applied)}."
     model = "main" if specification.model == "interactions" else specification.model
     return replace(specification, model=model, notes=(*specification.notes, note))
-
-
-def _size(specification: Specification) -> int:
-    return 1 + int(np.sum([specification.width(term) for term in specification.terms]))

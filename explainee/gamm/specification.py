@@ -83,6 +83,10 @@ class Specification:
             return len(self.levels(term.covariates[-1])) - (term.kind == "factor")
         return 1 if term.kind == "linear" else (term.k - 1) ** len(term.covariates)
 
+    @property
+    def size(self) -> int:
+        return 1 + sum(map(self.width, self.terms))
+
     def axes(self, term: Term) -> list[np.ndarray]:
         """For each covariate of a numeric term, the increasing values on which it is tabulated."""
         size = SURFACE_POINTS if term.kind == "interaction" else CURVE_POINTS

@@ -1,0 +1,87 @@
+"""analysis.R and its data. The engine runs this very script, so the export cannot drift from the report."""
+
+import json
+
+from explainee.files import csv_text
+from explainee.gamm.columns import DISPLAY, RATING
+from explainee.gamm.specification import Specification, Term
+
+SCRIPT, DATA = "analysis.R", "analysis-data.csv"
+
+_SCRIPT = """\
+# The ordinal GAMM of an Explainee report. Run it with: Rscript analysis.R
+# {data} holds the {count} ratings that are left after the report's exclusions.
+{remarks}library(mgcv)
+
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+folder <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
+ratings <- read.csv(
+  file.path(folder, "{data}"),
+  colClasses = "character", na.strings = character(), encoding = "UTF-8"
+)
+
+as_factor <- function(cells, reference) {{
+  # The file guards text such as "=" from spreadsheets with an apostrophe.
+  cells <- sub("^'('*[[:space:]]*[=+@-])", "\\\\1", cells)
+  factor(cells, levels = unique(c(reference, cells)))
+}}
+{conversions}
+# The categories are the points of the scale that somebody used.
+ratings$category <- match(ratings${rating}, c({scale_points}))
+
+model <- bam(
+  category ~
+    {formula},
+  data = ratings, family = ocat(R = {categories}), method = "fREML", discrete = TRUE, select = TRUE
+)
+results <- summary(model)
+cut_points <- model$family$getTheta(TRUE)
+
+parametric <- as.data.frame(results$pTerms.table)
+smooth <- as.data.frame(results$s.table)
+term_table <- data.frame(
+  term = c(rownames(parametric), rownames(smooth)),
+  edf = c(parametric$df, smooth$edf),
+  statistic = unname(c(results$pTerms.chi.sq, results$chi.sq)),
+  p_value = c(parametric$`p-value`, smooth$`p-value`)
+)
+term_table$p_holm <- p.adjust(term_table$p_value, "holm")
+
+options(width = 160)
+print(results)
+cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
+print(term_table, digits = 5, row.names = FALSE, right = FALSE)
+"""
+
+
+def script_files(specification: Specification, remarks: tuple[str, ...] = ()) -> dict[str, bytes]:
+    rows = specification.rows
+    script = _SCRIPT.format(
+        data=DATA,
+        count=f"{len(rows):,}",
+        remarks="".join(f"# {remark}\n" for remark in remarks),
+        conversions="\n".join(f"ratings${name} <- {_conversion(specification, name)}" for name in rows),
+        rating=RATING,
+        scale_points=", ".join(map(str, specification.scale_points)),
+        formula=" +\n    ".join(dict.fromkeys(map(_formula_term, specification.terms))),
+        categories=len(specification.scale_points),
+    )
+    return {SCRIPT: script.encode(), DATA: csv_text(rows).encode()}
+
+
+def _conversion(specification: Specification, column: str) -> str:
+    if specification.rows[column].dtype != "category":
+        return f"as.numeric(ratings${column})"
+    # Every escape that JSON writes means the same in R. This is the only place where data enters the code.
+    reference = json.dumps(specification.levels(column)[0], ensure_ascii=False)
+    return f"as_factor(ratings${column}, {reference})"
+
+
+def _formula_term(term: Term) -> str:
+    """The terms of a covariate in the several displays are one `by` term to mgcv."""
+    if term.parametric:
+        return term.label
+    arguments = [*term.covariates, 'bs = "re"' if term.kind == "random" else f"k = {term.k}"]
+    if term.display is not None:
+        arguments.append(f"by = {DISPLAY}")
+    return f"{'ti' if term.kind == 'interaction' else 's'}({', '.join(arguments)})"
