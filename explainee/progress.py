@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def silent(share: float, activity: str) -> None:
     """For callers that do not watch."""
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """Progress for a step that takes the whole work from `start` to `end`."""
+    return lambda share, activity: progress(start + share * (end - start), activity)

@@ -15,22 +15,22 @@ MAX_PNG_HEIGHT = 16_000
 Captioned = Sequence[tuple[str, Picture]]
 
 
-def captioned_html(captioned: Captioned) -> str:
+def captioned_html(captioned: Captioned, notes: Sequence[str] = ()) -> str:
     """A self-contained fragment, as a notebook shows it."""
-    parts = (
-        (f'<p class="xp-caption">{escape(showable(caption))}</p>' if caption else "") + picture.html
-        for caption, picture in captioned
-    )
-    return self_contained("\n".join(parts), (picture for _, picture in captioned))
+    parts = [_caption(caption) + picture.html for caption, picture in captioned]
+    return self_contained("\n".join([*parts, *map(_caption, notes)]), (picture for _, picture in captioned))
 
 
-def file_content(captioned: Captioned, format: str) -> bytes:
+def _caption(text: str) -> str:
+    return f'<p class="xp-caption">{escape(showable(text))}</p>' if text else ""
+
+
+def file_content(captioned: Captioned, format: str, notes: Sequence[str] = ()) -> bytes:
+    """Only HTML carries the notes: an image is meant to stand in a document that has its own."""
     if format == "html":
         head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        page = (
-            f'<!doctype html>\n<html lang="en">{head}<title>Explainee</title>\n{captioned_html(captioned)}\n'
-        )
-        return page.encode()
+        body = captioned_html(captioned, notes)
+        return f'<!doctype html>\n<html lang="en">{head}<title>Explainee</title>\n{body}\n'.encode()
     drawing = Drawing.of(captioned)
     if format == "svg":
         return drawing.svg().encode()
@@ -39,16 +39,16 @@ def file_content(captioned: Captioned, format: str) -> bytes:
     return drawing.png()
 
 
-def format_of(path: Path) -> str:
+def _format_of(path: Path) -> str:
     format = path.suffix.lower().removeprefix(".")
     if format not in FORMATS:
         raise InputError(f"{path}: the name must end in .html, .svg or .png.")
     return format
 
 
-def save_pictures(captioned: Captioned, path: str | PathLike[str]) -> None:
+def save_pictures(captioned: Captioned, path: str | PathLike[str], notes: Sequence[str] = ()) -> None:
     from explainee.files import replacing
 
-    content = file_content(captioned, format_of(Path(path)))
+    content = file_content(captioned, _format_of(Path(path)), notes)
     with replacing(Path(path)) as file:
         file.buffer.write(content)

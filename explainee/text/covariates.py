@@ -10,6 +10,7 @@ from explainee.errors import InputError
 from explainee.text.sentences import Sentence
 
 LANGUAGES = ("en", "de")
+CATEGORICAL_COVARIATES = ("capitalization", "dependency_relation")
 
 # Raise this whenever a definition below changes: models fitted on the old values must be refused.
 RECIPE_VERSION = 1

@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explainee.saliency import NORMALIZATIONS
+from explainee.text import LANGUAGES
+from server.terminal import progress_bar
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("scores", type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=FILE, help="JSON Lines; or pictures, as .html, .svg or .png.")
+@click.option("--model", type=FILE, help="The model.json of an analysis.  [default: the shipped model]")
+@click.option(
+    "--language", type=click.Choice(LANGUAGES), help="[default: that of the file or the model, else en]"
+)
+@click.option(
+    "--reference",
+    type=click.Choice(["average", "paper"]),
+    default="average",
+    show_default=True,
+    help="The context that counts as unbiased.",
+)
+@click.option(
+    "--display-index",
+    type=click.IntRange(0, 10**6),
+    help="How many heatmaps the reader has seen before.  [default: the average over a study]",
+)
+@click.option(
+    "--normalize", type=click.Choice(NORMALIZATIONS), help="Bring raw attributions into [0, 1] first."
+)
+def command(scores: Path, out: Path, language: str | None, normalize: Any, **options: Any) -> None:
+    """Correct heatmaps for the biases that a perception model predicts.
+
+    SCORES is JSON Lines with id, tokens and scores, or a table with the columns id, token and score.
+    """
+    from explainee.correction import correction_maps, removed_share, summarize_notes
+    from explainee.correction.maps import map_pictures
+    from explainee.display.saving import FORMATS, save_pictures
+    from explainee.files import replacing
+    from explainee.saliency import read_scores
+
+    sentences = [sentence for _, sentence in read_scores(scores, normalize)]
+    with progress_bar() as progress:
+        language = language or sentences[0].language
+        maps = correction_maps(sentences, language=language, progress=progress, **options)
+    notes = summarize_notes(maps)
+    if out.suffix.lower().removeprefix(".") in FORMATS:
+        save_pictures(map_pictures([sentence.id for sentence in sentences], maps), out, notes)
+    else:
+        with replacing(out) as file:
+            for sentence, result in zip(sentences, maps, strict=True):
+                file.write(json.dumps(sentence.model_dump(exclude_unset=True) | result.to_json()) + "\n")
+    for note in notes:
+        click.echo(note, err=True)
+    click.echo(f"Wrote {out}. Sentences: {len(maps):,}. Predicted bias removed: {removed_share(maps):.1%}.")
