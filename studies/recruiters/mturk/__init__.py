@@ -1,0 +1,1 @@
+"""Amazon Mechanical Turk, as its contract was last published."""

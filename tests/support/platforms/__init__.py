@@ -1,0 +1,1 @@
+"""Loopback stand-ins for the paid platforms, written from their published contracts."""
