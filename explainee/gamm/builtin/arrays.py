@@ -1,0 +1,7 @@
+"""Names for the engine's array types."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]

@@ -1,0 +1,47 @@
+"""Predicting the ratings of participants whom the model has not seen."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.special import expit
+
+from explainee.gamm.builtin.arrays import Floats, Integers
+from explainee.gamm.builtin.design import Design
+from explainee.gamm.builtin.engine import numerics
+from explainee.gamm.builtin.likelihood import FIRST_CUT
+from explainee.gamm.builtin.search import Optimum, find_optimum, rough_fit, starting_smoothing
+from explainee.gamm.columns import SENTENCE, WORKER
+from explainee.gamm.specification import Specification
+
+QUADRATURE_POINTS = 61
+
+
+def predict_held_out(specification: Specification, folds: list[Integers]) -> Iterator[Floats]:
+    """For each fold's rows, the probability of each category under a fit to all other rows.
+
+    Only the spline bases, which know no ratings, are shared: every fold's fit starts from nothing.
+    """
+    design = Design(specification)
+    for held_out in folds:
+        with numerics():
+            origin = rough_fit(design.of_rows(np.setdiff1d(np.arange(len(design.ratings)), held_out)))
+            optimum = find_optimum(origin, starting_smoothing(origin))
+        yield _probabilities(optimum, design.of_rows(held_out))
+
+
+def _probabilities(optimum: Optimum, design: Design) -> Floats:
+    """As in a perception model, nothing is known of the reader or the sentence but how much they vary."""
+    coefficients, variances = optimum.point.coefficients.copy(), np.zeros(design.matrix.width)
+    for term, columns in design.columns.items():
+        if term.covariates[-1] in (WORKER, SENTENCE):
+            coefficients[columns], variances[columns] = 0, 1 / optimum.smoothing.penalty[columns]
+    spread = np.sqrt(design.matrix.random.power(2) @ variances[design.is_random])
+    edges = np.concatenate([[-np.inf, FIRST_CUT], optimum.point.free_cuts, [np.inf]])
+    distances = edges - design.matrix.times(coefficients)[:, None]
+    nodes, weights = hermegauss(QUADRATURE_POINTS)
+    below = sum(
+        weight * expit(distances - node * spread[:, None])
+        for node, weight in zip(nodes, weights / weights.sum(), strict=True)
+    )
+    return np.diff(below, axis=1)

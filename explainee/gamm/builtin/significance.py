@@ -1,0 +1,56 @@
+"""Tests of terms: Wald for parametric terms, and Wood's (2013) test for fully penalised ones."""
+
+import numpy as np
+from scipy import linalg, optimize, special
+
+from explainee.gamm.builtin.arrays import Floats
+from explainee.gamm.builtin.search import Optimum
+from explainee.gamm.specification import Term
+
+
+def term_test(optimum: Optimum, term: Term) -> tuple[float, float, float]:
+    """The statistic, its reference degrees of freedom, and the p-value."""
+    design, penalty = optimum.point.design, optimum.smoothing.penalty
+    columns = design.columns[term]
+    estimate = optimum.point.coefficients[columns]
+    covariances = optimum.smoothing.posterior.columns(columns)
+    if term.parametric:
+        statistic = estimate @ np.linalg.solve(covariances[columns], estimate)
+        return statistic, len(columns), special.chdtrc(len(columns), statistic)
+    # In units of the term's prior, and along the eigenvectors of its covariance, Q = V⁻¹ - S is diagonal.
+    roots = np.sqrt(penalty)
+    scaled = roots[:, None] * covariances * roots[columns]
+    kept, directions = linalg.eigh(scaled[columns], driver="evd")
+    informed = kept < 1 - 1e-12
+    if not informed.any():
+        return 0.0, 0, 1.0
+    kept, directions = kept[informed].clip(min=1e-15), directions[:, informed]
+    directions *= np.sqrt(1 / kept - 1)
+    statistic = np.sum((roots[columns] * estimate @ directions) ** 2)
+    # Under the null the estimate varies by V - VSV, where S leaves out the other random effects:
+    # they vary from sample to sample too.
+    fixed = ~design.is_random
+    fixed[columns] = False
+    leak = scaled[fixed] @ directions
+    weights = linalg.eigvalsh(np.diag((1 - kept) ** 2) - leak.T @ leak)
+    weights = weights[weights > 1e-12 * np.abs(weights).max()]
+    return statistic, len(weights), weighted_chi_squared_tail(statistic, weights)
+
+
+def weighted_chi_squared_tail(value: float, weights: Floats) -> float:
+    """P(Σ wᵢχ²₁ > value), by inverting the moment generating function M.
+
+    The tail is the integral of M(z) exp(-z·value) / 2πiz up a path that passes right of 0. Ours goes
+    through the saddle point and leans right, so nothing cancels and tiny p-values keep their precision.
+    """
+    if len(weights) == 0 or value <= 1e-20 * weights.max():
+        return 1.0
+    value, weights = value / weights.max(), weights / weights.max()
+    saddle = optimize.brentq(
+        lambda z: np.sum(weights / (1 - 2 * z * weights)) - value - 1 / z, 1e-9, 0.5 - 1e-15
+    )
+    spacing = 0.1
+    offsets = np.exp(np.arange(-35, 50, spacing) + 1j * np.pi / 3)
+    z = saddle + offsets
+    integrand = np.exp(-np.log(1 - 2 * z[:, None] * weights).sum(axis=1) / 2 - z * value) / z
+    return float(np.clip(np.sum(integrand * offsets).imag * spacing / np.pi, 0, 1))
