@@ -110,6 +110,8 @@ class PerceptionModel(Part):
     def __repr__(self) -> str:
         return f"<PerceptionModel of {self.display!r}, recipe {self.recipe}, {len(self.terms)} terms>"
 
+    __str__ = __repr__
+
 
 @cache
 def shipped_model(language: str) -> PerceptionModel:

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from explainee.gamm.specification import Specification
 
 DECIMALS = 4
-# Term selection shrinks most interactions to nothing. Leaving those out keeps the file small.
-NEGLIGIBLE = 1e-4
+# Term selection shrinks most interactions to nothing. Terms that together stay below this are left out.
+NEGLIGIBLE = 0.002
 
 
 def rounded(values: Any) -> list[float]:
@@ -54,10 +54,11 @@ def tabulate(
             intercept += effects[rows[name].cat.codes].mean()
     (saliency,), curve = tables.pop((SALIENCY,))
     terms = [Term(axes=[saliency], values=rounded(curve + slope * np.array(saliency.points)))]
+    sizes = np.array([np.abs(values).max() for _, values in tables.values()])
     terms += [
         Term(axes=axes, values=rounded(values))
-        for axes, values in tables.values()
-        if np.abs(values).max() >= NEGLIGIBLE
+        for (axes, values), size in zip(tables.values(), sizes, strict=True)
+        if sizes[sizes <= size].sum() >= NEGLIGIBLE
     ]
     return float(intercept), terms
 
