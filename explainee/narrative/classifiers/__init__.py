@@ -1,0 +1,1 @@
+"""Each kind of classifier, reduced to the evidence behind its predictions."""

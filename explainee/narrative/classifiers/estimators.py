@@ -1,0 +1,188 @@
+"""Linear estimators of scikit-learn, alone or at the end of a pipeline.
+
+Effects are computed on the values that the last step sees. Outputs that stem from one input column,
+such as its one-hot levels or splines, are added up and told as that column.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.pipeline import Pipeline
+
+from explainee.errors import InputError
+from explainee.narrative.classifiers.columns import Column
+from explainee.narrative.evidence import ABSENT, PLAIN, Evidence, plain_label
+from explainee.narrative.roles import Expectation
+
+Rows = pd.DataFrame | list[str]
+
+
+def as_fitted(estimator: Any, rows: Rows) -> Any:
+    """The rows in the form that the estimator was fitted on, as scikit-learn warns of any other."""
+    return rows if isinstance(rows, list) or hasattr(estimator, "feature_names_in_") else rows.to_numpy()
+
+
+def require_classifier(estimator: Any) -> None:
+    if hasattr(estimator, "tokenizer") or hasattr(estimator, "save_pretrained"):
+        raise InputError(
+            "Give a Hugging Face model by its name, or by the folder that save_pretrained wrote."
+        )
+    if not hasattr(estimator, "predict") or (
+        isinstance(estimator, BaseEstimator) and is_regressor(estimator)
+    ):
+        raise InputError(f"A {type(estimator).__name__} is not a classifier with a predict method.")
+
+
+def checked_labels(estimator: Any, training: Rows, labels: Any) -> np.ndarray:
+    """The training rows' classes: as given, or else as predicted."""
+    try:
+        predicted = estimator.predict(as_fitted(estimator, training if labels is None else training[:1]))
+    except ValueError as error:
+        raise InputError(f"The classifier does not take these rows: {error}") from error
+    labels = np.asarray(predicted if labels is None else labels)
+    if labels.shape != (len(training),):
+        raise InputError(f"There are {len(training):,} training rows, which need one label each.")
+    classes = set(getattr(estimator, "classes_", labels))
+    if strangers := set(labels.tolist()) - classes:
+        raise InputError(f"The label {strangers.pop()!r} is not one of the classifier's classes.")
+    return labels
+
+
+@dataclass(frozen=True)
+class LinearEstimator:
+    estimator: Any
+    preparation: list[Any]
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+    features: list[str]
+    feature_of_output: np.ndarray
+
+    @classmethod
+    def of(cls, estimator: Any, training: Rows) -> "LinearEstimator | None":
+        """None unless the estimator is linear in values that can be named after its input."""
+        *preparation, last = _steps(getattr(estimator, "best_estimator_", estimator))
+        weights, sources = _weights(last), _sources(preparation, training)
+        if weights is None or sources is None or len(sources) != weights[0].shape[1]:
+            return None
+        positions, features = pd.factorize(pd.Series(sources, dtype=object))
+        linear = cls(estimator, preparation, *weights, list(features), positions)
+        return linear if linear._is_faithful(last, training[:200]) else None
+
+    def evidence(self, instances: Rows, training: Rows, labels: np.ndarray) -> Iterator[Evidence]:
+        classes, prepared = list(self.estimator.classes_), self._prepared(training)
+        expectations = [
+            Expectation.of(self._by_feature(row * _mean(prepared, labels == label)))
+            for label, row in zip(classes, self.coefficients, strict=True)
+        ]
+        are_words = isinstance(training, list)
+        columns = (
+            {} if isinstance(training, list) else {name: Column.of(training[name]) for name in self.features}
+        )
+        outputs, average = self._prepared(instances), _mean(prepared, np.ones(len(training), dtype=bool))
+        for position, label in enumerate(self.estimator.predict(as_fitted(self.estimator, instances))):
+            best, values = classes.index(label), outputs[[position]].toarray()[0]
+            effects = self._by_feature(self.coefficients[best] * values)
+            if isinstance(instances, list):
+                readings = [PLAIN if value else ABSENT for value in self._by_feature(values)]
+            else:
+                row = instances.iloc[position]
+                readings = [column.reading(row[name]) for name, column in columns.items()]
+                # Uncentred, a low income still adds to the score. It must not be said to do so by being low.
+                misleading = effects * self._by_feature(self.coefficients[best] * (values - average)) < 0
+                readings = [
+                    PLAIN if no and it.level else it for it, no in zip(readings, misleading, strict=True)
+                ]
+            intercept = float(self.intercepts[best])
+            yield Evidence(
+                plain_label(label), self.features, effects, intercept, expectations[best], readings, are_words
+            )
+
+    def scores(self, rows: Rows) -> np.ndarray:
+        return self._prepared(rows) @ self.coefficients.T + self.intercepts
+
+    def _prepared(self, rows: Rows) -> sparse.csr_array:
+        values = self._transformed(rows)
+        return sparse.csr_array(
+            values if sparse.issparse(values) else np.asarray(values, dtype=float), dtype=float
+        )
+
+    def _transformed(self, rows: Rows) -> Any:
+        values = as_fitted(self.estimator, rows)
+        for step in self.preparation:
+            values = step.transform(values)
+        return values
+
+    def _by_feature(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.feature_of_output, weights=values)
+
+    def _is_faithful(self, last: Any, rows: Rows) -> bool:
+        """A coef_ proves little: that of a three-class SVC, for one, belongs to pairs of classes."""
+        scores = self.scores(rows)
+        if hasattr(last, "decision_function"):
+            theirs = last.decision_function(self._transformed(rows))
+            ours = scores[:, 1] if theirs.ndim == 1 else scores
+        else:
+            theirs = last.predict_joint_log_proba(self._transformed(rows))
+            ours, theirs = scores, theirs - theirs.mean(axis=1, keepdims=True)
+        return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-4, atol=1e-4)
+
+
+def _steps(estimator: Any) -> list[Any]:
+    if not isinstance(estimator, Pipeline):
+        return [estimator]
+    return [leaf for _, step in estimator.steps if step not in (None, "passthrough") for leaf in _steps(step)]
+
+
+def _weights(estimator: Any) -> tuple[np.ndarray, np.ndarray] | None:
+    if hasattr(estimator, "feature_log_prob_") and isinstance(estimator.feature_log_prob_, np.ndarray):
+        # Every log probability is negative. What speaks for a class is its lead over the other classes.
+        logs, priors = estimator.feature_log_prob_, estimator.class_log_prior_
+        return logs - logs.mean(axis=0), priors - priors.mean()
+    if not (hasattr(estimator, "coef_") and hasattr(estimator, "decision_function")):
+        return None
+    coefficients = np.atleast_2d(
+        estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_
+    )
+    intercepts = np.broadcast_to(estimator.intercept_, len(coefficients))
+    if len(coefficients) == 1:
+        return np.vstack([-coefficients, coefficients]), np.concatenate([-intercepts, intercepts])
+    return coefficients, intercepts
+
+
+def _sources(preparation: list[Any], training: Rows) -> list[str] | None:
+    """For each value that the last step sees, the input column or the word that it stems from."""
+    names = None if isinstance(training, list) else list(training.columns)
+    for step in preparation:
+        try:
+            names = list(step.get_feature_names_out(names))
+        except (AttributeError, ValueError):
+            return None
+    if isinstance(training, list):
+        is_vocabulary = (
+            preparation and set(names or [""]) <= getattr(preparation[0], "vocabulary_", {}).keys()
+        )
+        return names if is_vocabulary else None
+    sources = [_source(name, set(training.columns)) for name in names or []]
+    return None if "" in sources else sources
+
+
+def _source(output: str, columns: set[str]) -> str:
+    """'job' for 'onehot__job_teacher' and 'age' for 'age^2'; '' for 'pca0' or the product 'age income'."""
+    while output not in columns:
+        prefixes = [column for column in columns if output.startswith((f"{column}_", f"{column}^"))]
+        if prefixes and not output.startswith(f"{max(prefixes, key=len)}__"):
+            column = max(prefixes, key=len)
+            return "" if set(output[len(column) :].split(" ")[1:]) & columns else column
+        if "__" not in output:
+            return ""
+        output = output.split("__", 1)[1]
+    return output
+
+
+def _mean(values: sparse.csr_array, members: np.ndarray) -> np.ndarray:
+    return values[np.flatnonzero(members)].sum(axis=0) / max(members.sum(), 1)

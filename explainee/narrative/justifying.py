@@ -1,0 +1,115 @@
+"""`explainee.justify`: from any kind of model and rows to justifications."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explainee.errors import InputError
+from explainee.narrative.classifiers import instances as rows
+from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.evidence import Evidence
+from explainee.narrative.glossary import Glossary
+from explainee.narrative.justification import Justification, Justifications, Narrator
+from explainee.narrative.key_features import MAX_FEATURES
+
+MIN_ROWS_TO_STAND_IN = 30
+"""With this many instances, they can show what is usual in place of training rows."""
+
+
+def justify(
+    model: Any,
+    instances: Any,
+    training: Any = None,
+    labels: Any = None,
+    *,
+    feature_names: Sequence[str] | None = None,
+    glossary: Mapping[str, str] | str | PathLike[str] | Glossary | None = None,
+    outcomes: Mapping[Any, str] | None = None,
+    seed: int = 0,
+    max_features: int = MAX_FEATURES,
+    numbers: bool = False,
+) -> Justification | Justifications:
+    """Justify one instance's prediction in words, or give a list for several.
+
+    model: a fitted classifier; a linear model's JSON file or dict; or a Hugging Face name or folder.
+    instances: a data frame, array, dict or text, a list of dicts or texts, or for a JSON model a file.
+    training, labels: rows that show what is usual for each class. Labels default to the predictions.
+    glossary: a table with the columns feature, name and definition, or a dict of definitions.
+    outcomes: for each class, the words that complete 'The model predicts ...'.
+    """
+    is_path = isinstance(model, str | PathLike)
+    if isinstance(model, dict | LinearModel) or (is_path and Path(model).suffix.lower() == ".json"):
+        linear = LinearModel.of(model)
+        if is_file := isinstance(instances, str | PathLike):
+            frame = rows.instances_in(rows.read_instance_table(instances, linear), linear)
+        else:
+            frame = rows.instances_from(instances, linear)
+        evidence, single = linear.evidence(frame), not is_file and _is_one(instances)
+        outcomes = linear.outcome_phrases | dict(outcomes or {})
+    elif is_path:
+        from explainee.narrative.classifiers.attributions import transformer_evidence
+
+        examples = [] if training is None else _texts(training)
+        evidence, single = transformer_evidence(str(model), _texts(instances), examples), _is_one(instances)
+    else:
+        evidence = _estimator_evidence(model, instances, training, labels, feature_names, seed)
+        single = _is_one(instances)
+    narrator = Narrator(Glossary.of(glossary), outcomes or {}, seed, max_features, numbers)
+    justifications = Justifications(map(narrator.tell, evidence))
+    return justifications[0] if single else justifications
+
+
+def _estimator_evidence(
+    estimator: Any, instances: Any, training: Any, labels: Any, names: Sequence[str] | None, seed: int
+) -> Iterator[Evidence]:
+    from explainee.narrative.classifiers.estimators import LinearEstimator, checked_labels, require_classifier
+    from explainee.narrative.classifiers.surrogate import surrogate_evidence
+
+    require_classifier(estimator)
+    usual = instances if training is None else training
+    if _are_texts(usual):
+        usual, instances = _texts(usual), _texts(instances)
+    else:
+        usual = rows.as_frame(usual, rows.column_names(estimator, names))
+        instances = rows.as_frame(instances, list(usual.columns))
+        if lacking := [name for name in usual.columns if name not in instances]:
+            raise InputError(f"The instances have no column named {', '.join(lacking[:10])}.")
+        instances = instances[list(usual.columns)]
+    if not len(usual) or (training is None and len(usual) < MIN_ROWS_TO_STAND_IN):
+        raise InputError(
+            "A justification compares an instance with what is usual for its class. "
+            "Pass the training data too: justify(model, instances, X_train, y_train)."
+        )
+    if not len(instances):
+        return iter(())
+    labels = checked_labels(estimator, usual, labels)
+    if linear := LinearEstimator.of(estimator, usual):
+        return linear.evidence(instances, usual, labels)
+    return surrogate_evidence(estimator, instances, usual, labels, seed)
+
+
+def _are_texts(data: Any) -> bool:
+    if isinstance(data, str):
+        return True
+    is_flat = isinstance(data, list | tuple) or getattr(data, "ndim", 0) == 1
+    return is_flat and all(isinstance(item, str) for item in data)
+
+
+def _texts(data: Any) -> list[str]:
+    if not _are_texts(data):
+        raise InputError("A text classifier needs a text, or a list of texts.")
+    return [data] if isinstance(data, str) else list(data)
+
+
+def _is_one(instances: Any) -> bool:
+    if isinstance(instances, str | dict):
+        return np.ndim(next(iter(instances.values()), "")) == 0 if isinstance(instances, dict) else True
+    if isinstance(instances, pd.Series):
+        # A row is indexed by column names, a column of texts by row numbers.
+        return not _are_texts(instances) or not pd.api.types.is_numeric_dtype(instances.index)
+    is_flat = isinstance(instances, list | tuple) or getattr(instances, "ndim", 2) == 1
+    return is_flat and not _are_texts(instances) and np.isscalar(instances[0])

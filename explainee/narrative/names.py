@@ -1,0 +1,76 @@
+"""Column names as a reader would say them."""
+
+import re
+from functools import lru_cache
+
+_ABBREVIATIONS = {
+    "amt": "amount",
+    "avg": "average",
+    "cnt": "count",
+    "max": "maximum",
+    "pct": "percentage",
+    "qty": "quantity",
+    "std": "standard deviation",
+}
+_COUNTING = {"n", "nb", "nr", "num"}
+_ACRONYMS = {"bmi", "ecg", "eps", "gpa", "id", "ip", "iq", "macd", "roi", "rsi", "url"}
+_QUESTIONS = {"is", "has", "was", "had", "does", "did", "can", "owns", "uses"}
+_PREPOSITIONS = {"of", "per", "in", "at", "on", "to", "for", "from", "since", "with", "over", "by", "until"}
+_PLURALS = {"children", "people", "men", "women", "feet", "teeth", "criteria"}
+_SINGULARS = {
+    "bias", "gas", "lens", "news", "series", "species", "diabetes", "measles", "herpes", "rabies", "mumps",
+    "shingles", "pancreas", "alias", "physics", "mathematics", "economics", "politics", "ethics",
+}  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def readable(feature: str) -> str:
+    """'num_latePayments' is 'number of late payments', and 'petal width (cm)' is 'petal width'."""
+    text = re.sub(r"(?<=\S)\s*[(\[][^)\]]{1,8}[)\]]$", "", feature)
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})", " ", text)
+    words = re.sub(r"_+|(?<=[A-Za-z])\.(?=[A-Za-z])", " ", text).split()
+    shouted = text.isupper() and len(words) > 1
+    words = [_spelled(word.lower() if shouted else word) for word in words]
+    if len(words) > 1 and words[0] in _COUNTING:
+        words = ["number", "of", *(words[2:] if words[1] == "of" else words[1:])]
+    return " ".join(words) or feature
+
+
+def _spelled(word: str) -> str:
+    lower = word.lower()
+    if lower in _ACRONYMS:
+        return word.upper()
+    return _ABBREVIATIONS.get(lower, lower if word.istitle() and word.isalpha() and len(word) > 1 else word)
+
+
+def is_noun_phrase(name: str) -> bool:
+    """False for codes such as 'x3' and for questions such as 'has garage', which take no article."""
+    return (
+        not re.fullmatch(r"[A-Za-z]?\d*|(?:feature|col|var) ?\d+", name) and name.split()[0] not in _QUESTIONS
+    )
+
+
+@lru_cache(maxsize=4096)
+def is_plural(name: str) -> bool:
+    """Whether the head noun is plural: 'hours per week' is, and 'number of children' is not."""
+    words = re.sub(r"\(.*?\)", "", name).split() or [name]
+    end = next(
+        (position for position, word in enumerate(words) if position and word in _PREPOSITIONS), len(words)
+    )
+    # In 'hours worked' the head comes before the participle.
+    head = (
+        words[end - 2]
+        if end > 1 and re.search(r"[^e]ed$|^(?:spent|paid|sold|owed)$", words[end - 1])
+        else words[end - 1]
+    )
+    if head in _PLURALS or head in _SINGULARS:
+        return head in _PLURALS
+    return head.endswith("s") and not head.endswith(("ss", "us", "is", "'s", "’s"))
+
+
+def listed(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

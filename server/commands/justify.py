@@ -1,0 +1,67 @@
+import json
+from pathlib import Path
+
+import click
+
+from explainee.errors import InputError
+from server.terminal import progress_bar
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("instances", type=FILE)
+@click.option("--model", type=FILE, help="A linear classifier as JSON. A saliency file needs none.")
+@click.option("--out", required=True, type=FILE, help="JSON Lines, one line a row.")
+@click.option("--glossary", type=FILE, help="A table with the columns feature, name and definition.")
+@click.option("--seed", default=0, show_default=True, help="Another seed gives other wording.")
+@click.option(
+    "--max-features",
+    type=click.IntRange(min=1),
+    default=8,
+    show_default=True,
+    help="The most that a text names.",
+)
+@click.option("--numbers", is_flag=True, help="Give each feature's effect in the text.")
+def command(
+    instances: Path,
+    model: Path | None,
+    out: Path,
+    glossary: Path | None,
+    seed: int,
+    max_features: int,
+    numbers: bool,
+) -> None:
+    """Justify a classifier's predictions in words.
+
+    INSTANCES is a table with a column for each of the model's features, or a file that
+    `explainee saliency` wrote.
+    """
+    from explainee.files import replacing
+    from explainee.narrative.classifiers.instances import instances_in, read_instance_table, row_ids
+    from explainee.narrative.classifiers.linear import LinearModel
+    from explainee.narrative.glossary import Glossary
+    from explainee.narrative.justification import Narrator
+
+    if out.resolve() in [path.resolve() for path in (instances, model, glossary) if path]:
+        raise InputError(f"{out}: this is one of the input files. Write to another.")
+    if model:
+        linear = LinearModel.of(model)
+        table = read_instance_table(instances, linear)
+        ids, evidence, outcomes = (
+            row_ids(table),
+            linear.evidence(instances_in(table, linear)),
+            linear.outcome_phrases,
+        )
+    elif instances.suffix.lower() == ".jsonl":
+        from explainee.narrative.classifiers.attributions import saliency_evidence
+
+        (ids, evidence), outcomes = saliency_evidence(instances), {}
+    else:
+        raise InputError(f"{instances}: a table needs its classifier. Add --model MODEL.json.")
+    narrator = Narrator(Glossary.of(glossary), outcomes, seed, max_features, numbers)
+    with replacing(out) as file, progress_bar() as progress:
+        for done, (id, each) in enumerate(zip(ids, evidence, strict=True)):
+            progress(done / len(ids), "Justifying")
+            file.write(json.dumps({"id": id} | narrator.tell(each).as_dict()) + "\n")
+    click.echo(f"Wrote {out}. Predictions justified: {len(ids):,}.")

@@ -1,0 +1,101 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from explainee.narrative.decisions import CONDITIONS
+from explainee.narrative.decisions.inference import Clusters, Ratio
+from explainee.narrative.decisions.measures import measure
+from explainee.narrative.decisions.report import findings, report_html
+
+
+def answers_of(participants, items, lift=0.0):
+    random = np.random.default_rng(1)
+    who, what = np.divmod(np.arange(participants * items), items)
+    should, advised = random.random((2, items)) < 0.6
+    condition = np.array(list(CONDITIONS))[(who + what) % 4]
+    right = random.random(len(who)) < 0.55 + lift * (condition == "both")
+    return pd.DataFrame(
+        {
+            "participant": who,
+            "item": what,
+            "condition": condition,
+            "acted": should[what] == right,
+            "should_act": should[what],
+            "advised_to_act": advised[what],
+            "return_if_acted": np.where(should[what], 0.03, -0.02),
+            "helped": random.random(len(who)) < 0.5,
+            "satisfaction": random.integers(1, 6, len(who)),
+        }
+    )
+
+
+def test_measures_equal_scikit_learns_and_plain_means():
+    answers = answers_of(12, 16)
+    table = measure(answers).measures.set_index(["condition", "measure"])["estimate"]
+    for condition, rows in answers.groupby("condition"):
+        agreed, advice_right = (
+            rows["acted"] == rows["advised_to_act"],
+            rows["should_act"] == rows["advised_to_act"],
+        )
+        expected = {
+            name: getattr(metrics, f"{name}_score")(rows["should_act"], rows["acted"])
+            for name in ("accuracy", "precision", "recall", "f1")
+        } | {
+            "mean_return": rows["return_if_acted"].where(rows["acted"], 0).mean(),
+            "agreement": agreed.mean(),
+            "followed_right_advice": agreed[advice_right].mean(),
+            "rejected_wrong_advice": 1 - agreed[~advice_right].mean(),
+            "helpfulness": rows["helped"].mean(),
+            "satisfaction": rows["satisfaction"].mean(),
+            "base_rate": rows["should_act"].mean(),
+            "model_accuracy": advice_right.mean(),
+        }
+        assert table[condition][list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_without_repeated_items_a_comparison_is_the_paired_t_test():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(12, 2)) * [1, 3] + [0, 1]
+    values[:, 0] += 0.5 * (values[:, 0] - values[:, 1])  # Opposed within a pair, so participants dominate.
+    ratio, second = Ratio(values.ravel(), np.ones(24)), np.arange(24) % 2 == 1
+    low, high, p_value = Clusters(np.arange(24) // 2, np.arange(24)).compare(
+        ratio.among(~second), ratio.among(second)
+    )
+    reference = stats.ttest_rel(values[:, 1], values[:, 0])
+    assert (low, high, p_value) == pytest.approx((*reference.confidence_interval(), reference.pvalue))
+
+
+def test_error_rates_hold_when_participants_and_items_differ_in_what_helps_them():
+    random = np.random.default_rng(0)
+    who, what = np.divmod(np.arange(32 * 24), 24)
+    condition, clusters = (who + what) % 4, Clusters(who, what)
+    rejected, naive, covered = [], [], []
+    for _ in range(1000):
+        skill = random.normal(size=(32, 4))[who, condition] + random.normal(size=(24, 4))[what, condition]
+        right = (skill + random.logistic(size=len(who)) > 0).astype(float)
+        first, second = (Ratio(right, np.ones(len(who))).among(condition == each) for each in (0, 1))
+        rejected.append(clusters.compare(first, second)[2] < 0.05)
+        naive.append(abs(first.value - second.value) > 1.96 * (0.5 / 192) ** 0.5)
+        low, high = clusters.interval(first, is_share=True)
+        covered.append(low < 0.5 < high)
+    # Three standard errors of a 5% rate in 1,000 runs are 2 points.
+    assert 0.02 < np.mean(rejected) < 0.07 and 0.93 < np.mean(covered) < 0.98
+    assert np.mean(naive) > 0.2
+
+
+def test_a_planted_benefit_is_found_and_holm_adjusts_within_the_measure():
+    results = measure(answers_of(40, 24, lift=0.3))
+    tests = results.comparisons.query("measure == 'accuracy'")
+    assert set(tests[tests["p_holm"] < 0.05]["second"]) == {"both"}
+    assert tests["p_holm"].min() == pytest.approx(6 * tests["p_value"].min())
+    assert "Text and graphic, compared with the prediction alone: Accuracy +" in findings(results)[3]
+
+
+def test_a_pilot_gets_figures_but_no_tests():
+    results = measure(answers_of(1, 3).assign(acted=False))
+    html = report_html(results, "<Pilot>", simulated=True)
+    assert results.comparisons["p_value"].isna().all()
+    assert "too few answers for a test" in html and "Simulated participants" in html
+    assert "&lt;Pilot&gt;" in html and "nan%" not in html
