@@ -14,6 +14,8 @@ MAX_SECONDS = 60.0
 @dataclass(frozen=True)
 class Exclusion:
     rule: str
+    subject: str
+    """The participants' reason, or words that complete "we excluded 12 ..."."""
     ratings: int
     """Counted after the rules before this one, so that the counts add up."""
     participants: int = 0
@@ -41,14 +43,18 @@ def select_rows(
         reasons = table[table[EXCLUSION] != ""].groupby(WORKER)[EXCLUSION].first()
         for reason, workers in reasons.groupby(reasons):
             theirs = rows[WORKER].isin(workers.index)
-            exclusions.append(Exclusion(f"Participant excluded: {reason}", int(theirs.sum()), len(workers)))
+            exclusions.append(
+                Exclusion(f"Participant excluded: {reason}", str(reason), int(theirs.sum()), len(workers))
+            )
             rows = rows[~theirs]
     if max_seconds and TIME in rows:
         slow = rows[TIME] >= max_seconds * 1000
-        exclusions.append(Exclusion(f"Rating took {max_seconds:g} seconds or more", int(slow.sum())))
+        took = f"took {max_seconds:g} seconds or more"
+        exclusions.append(Exclusion(f"Rating {took}", f"that {took}", int(slow.sum())))
         rows = rows[~slow]
     if max_word_length and "word_length" in rows:
         long = rows["word_length"] > max_word_length
-        exclusions.append(Exclusion(f"Word longer than {max_word_length} characters", int(long.sum())))
+        longer = f"longer than {max_word_length} characters"
+        exclusions.append(Exclusion(f"Word {longer}", f"of words {longer}", int(long.sum())))
         rows = rows[~long]
     return Selection(rows, tuple(exclusions))

@@ -72,7 +72,7 @@ def _scale_notes(rows: pd.DataFrame) -> list[str]:
         return []
     return [
         f"Nobody gave the rating {' or '.join(map(str, unused))}, so the model has "
-        f"{len(columns.SCALE) - len(unused)} categories and {len(columns.SCALE) - len(unused) - 1} cut points."
+        f"{len(columns.SCALE) - len(unused)} categories, with a cut point between each two."
     ]
 
 

@@ -34,6 +34,16 @@ class Ratings:
     language: str | None
     covariate_recipe: str | None
 
+    @property
+    def notes(self) -> list[str]:
+        trial = [WORKER, SENTENCE, "display_index"]
+        if not set(trial) <= set(self.table) or not (repeats := self.table.duplicated(trial)).any():
+            return []
+        return [
+            f"{repeats.sum():,} ratings repeat an earlier one's participant, sentence and display_index, the "
+            f"first in row {repeats.idxmax()}. If they are copies, remove them: they make p-values too small."
+        ]
+
 
 def read_ratings(ratings: RatingsInput) -> Ratings:
     if isinstance(ratings, pd.DataFrame):

@@ -44,8 +44,8 @@ class Biases:
         if not effects:
             return "Simulated readers without any bias."
         return (
-            f"Simulated readers with planted biases: {', '.join(effects)}, on a latent scale where 2 is about "
-            "one rating point. Bars remove their word-length bias."
+            f"Simulated readers with planted biases: {', '.join(effects)}, on a latent scale where 2 is "
+            "about one rating point. Bars remove their word-length bias."
         )
 
 

@@ -24,6 +24,7 @@ def main() -> None:
     from rpy2.rinterface_lib.embedded import RRuntimeError
 
     r = robjects.r
+    r["library"]("mgcv")  # outside the try below: a missing package is no fault of the ratings
     grids = [
         robjects.ListVector({name: robjects.FloatVector(values) for name, values in grid.items()})
         for grid in json.loads(Path("grids.json").read_text())

@@ -1,6 +1,7 @@
 """Runs the R process, watches it, and reads what it found."""
 
 import json
+import logging
 import math
 import os
 import shutil
@@ -25,6 +26,10 @@ POLL_SECONDS = 0.5
 
 # More threads barely speed up bam, and would starve a second fit.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+class NoSolution(FitError):
+    """R ran, and the ratings defeated it. Trying again would not help."""
 
 
 def is_installed() -> bool:
@@ -57,7 +62,7 @@ def fit_model(
         (folder / "grids.json").write_text(json.dumps(grids))
         status = _run(folder, progress, _expected_seconds(specification), time_limit or math.inf)
         if status:
-            raise FitError(_failure(folder, status))
+            raise _failure(folder, status)
         with np.load(folder / "results.npz") as results:
             return _estimate(specification, dict(results), json.loads((folder / "versions.json").read_text()))
 
@@ -93,18 +98,20 @@ def _run(folder: Path, progress: Progress, expected_seconds: float, time_limit: 
     )
 
 
-def _failure(folder: Path, status: int) -> str:
+def _failure(folder: Path, status: int) -> FitError:
     if status < 0:
-        return (
-            f"The R process was killed (signal {-status}) before the fit finished, perhaps for lack of memory. "
-            "The ratings are unharmed: try again, or use the builtin engine."
+        return FitError(
+            f"The R process was killed (signal {-status}) before the fit finished, perhaps for lack of "
+            "memory. The ratings are unharmed: try again, or use the builtin engine."
         )
-    error = folder / "error.txt"
-    if error.exists():
-        cause = " ".join(error.read_text(encoding="utf-8").split())[-300:]
-        return f"mgcv could not fit these ratings; the builtin engine may. R said: {cause}"
+    if (error := folder / "error.txt").exists():
+        logging.getLogger(__name__).info("R stopped: %s", error.read_text(encoding="utf-8"))
+        return NoSolution(
+            "mgcv found no solution: these ratings are too few, or too uniform, to tell the model's terms "
+            "apart. Collect more ratings, or use the builtin engine. Running its analysis.R shows R's words."
+        )
     last_line = (folder / "log.txt").read_text(errors="replace").strip().rpartition("\n")[2]
-    return f"R could not be started; the builtin engine needs none. The cause: {last_line}"
+    return FitError(f"R could not be started; the builtin engine needs none. The cause: {last_line}")
 
 
 def _estimate(

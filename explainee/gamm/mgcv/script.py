@@ -1,9 +1,7 @@
 """analysis.R and its data. The engine runs this very script, so the export cannot drift from the report."""
 
-import json
-
 from explainee.files import csv_text
-from explainee.gamm.columns import DISPLAY, RATING
+from explainee.gamm.columns import DISPLAY, HEATMAP, RATING
 from explainee.gamm.specification import Specification, Term
 
 SCRIPT, DATA = "analysis.R", "analysis-data.csv"
@@ -20,10 +18,13 @@ ratings <- read.csv(
   colClasses = "character", na.strings = character(), encoding = "UTF-8"
 )
 
-as_factor <- function(cells, reference) {{
+# The reference level is the preferred one if it occurs, and otherwise the most frequent.
+as_factor <- function(cells, preferred = NULL) {{
   # The file guards text such as "=" from spreadsheets with an apostrophe.
   cells <- sub("^'('*[[:space:]]*[=+@-])", "\\\\1", cells)
-  factor(cells, levels = unique(c(reference, cells)))
+  levels <- unique(cells)
+  reference <- c(intersect(preferred, levels), levels[which.max(tabulate(match(cells, levels)))])[1]
+  factor(cells, levels = unique(c(reference, levels)))
 }}
 {conversions}
 # The categories are the points of the scale that somebody used.
@@ -52,29 +53,35 @@ print(results)
 cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
 print(term_table, digits = 5, row.names = FALSE, right = FALSE)
 """
+_SIMULATED = "# SIMULATED DATA: no person gave these ratings.\n"
+_BUILTIN = "# The report's numbers are the built-in engine's. Those of mgcv are close, but not the same.\n"
 
 
-def script_files(specification: Specification, remarks: tuple[str, ...] = ()) -> dict[str, bytes]:
+def script_files(
+    specification: Specification, *, engine: str = "mgcv", simulated: bool = False
+) -> dict[str, bytes]:
+    """No text from the ratings enters the code: R reads all of it from the data file."""
     rows = specification.rows
     script = _SCRIPT.format(
         data=DATA,
         count=f"{len(rows):,}",
-        remarks="".join(f"# {remark}\n" for remark in remarks),
+        remarks=_SIMULATED * simulated + _BUILTIN * (engine != "mgcv"),
         conversions="\n".join(f"ratings${name} <- {_conversion(specification, name)}" for name in rows),
         rating=RATING,
         scale_points=", ".join(map(str, specification.scale_points)),
         formula=" +\n    ".join(dict.fromkeys(map(_formula_term, specification.terms))),
         categories=len(specification.scale_points),
     )
-    return {SCRIPT: script.encode(), DATA: csv_text(rows).encode()}
+    data = rows.assign(simulated=True) if simulated else rows
+    return {SCRIPT: script.encode(), DATA: csv_text(data).encode()}
 
 
 def _conversion(specification: Specification, column: str) -> str:
     if specification.rows[column].dtype != "category":
         return f"as.numeric(ratings${column})"
-    # Every escape that JSON writes means the same in R. This is the only place where data enters the code.
-    reference = json.dumps(specification.levels(column)[0], ensure_ascii=False)
-    return f"as_factor(ratings${column}, {reference})"
+    return (
+        f'as_factor(ratings${column}, "{HEATMAP}")' if column == DISPLAY else f"as_factor(ratings${column})"
+    )
 
 
 def _formula_term(term: Term) -> str:

@@ -1,0 +1,76 @@
+"""How well the model describes the ratings it was fitted on, and signs that it may mislead."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from explainee.gamm.columns import PLAIN_NAMES, RATING, SALIENCY, WORKER
+from explainee.gamm.estimate import Estimate
+from explainee.gamm.scale import cumulative
+from explainee.gamm.specification import Specification
+
+CALIBRATION_BINS = 12
+FEW_PARTICIPANTS = 10
+FULL_BASIS_SHARE = 0.9
+HIGH_CORRELATION = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    shares: pd.DataFrame
+    """Observed and predicted share of each point of the scale."""
+    calibration: pd.DataFrame
+    """Predicted and observed mean rating, in equally large groups of rising prediction."""
+    residuals: np.ndarray
+    """Randomized quantile residuals (Dunn and Smyth): standard normal if the model is right."""
+    correlations: np.ndarray
+    """Between saliency and rating, for each participant."""
+    exact: float
+    within_one: float
+    mean_error: float
+
+
+def diagnose(specification: Specification, estimate: Estimate, seed: int) -> Diagnostics:
+    rows, scale = specification.rows, specification.scale_points
+    ratings, given = rows[RATING].to_numpy(), specification.categories
+    edges = cumulative(estimate.linear_predictor, estimate.cut_points)
+    chances = np.diff(edges)
+    expected, likeliest, row = chances @ scale, scale[chances.argmax(axis=1)], np.arange(len(rows))
+    quantiles = edges[row, given] + chances[row, given] * np.random.default_rng(seed).random(len(rows))
+    groups = expected.argsort().argsort() * CALIBRATION_BINS // len(rows)
+    readers = rows[[SALIENCY, RATING]].groupby(rows.get(WORKER, np.zeros(len(rows))), observed=True)
+    return Diagnostics(
+        shares=pd.DataFrame(
+            {"observed": np.bincount(given) / len(rows), "predicted": chances.mean(axis=0)}, scale
+        ),
+        calibration=pd.DataFrame({"predicted": expected, "observed": ratings}).groupby(groups).mean(),
+        residuals=ndtri(quantiles.clip(1e-9, 1 - 1e-9)),
+        # Somebody who always gives one rating has no correlation, and ignores saliency all the same.
+        correlations=readers.corr().xs(SALIENCY, level=1)[RATING].fillna(0).to_numpy(),
+        exact=float(np.mean(likeliest == ratings)),
+        within_one=float(np.mean(np.abs(likeliest - ratings) <= 1)),
+        mean_error=float(np.mean(np.abs(expected - ratings))),
+    )
+
+
+def cautions(specification: Specification, estimate: Estimate) -> list[str]:
+    rows, notes = specification.rows, []
+    if not estimate.converged:
+        notes.append("The fit did not converge. Treat every figure as rough, and collect more ratings.")
+    if (people := rows[WORKER].nunique() if WORKER in rows else 1) < FEW_PARTICIPANTS:
+        who = "one participant" if people == 1 else f"{people} participants"
+        notes.append(f"This is a pilot of {who}: what it finds may not hold for other readers.")
+    for term in specification.terms:
+        if term.kind == "smooth" and estimate.terms[term.label].edf > FULL_BASIS_SHARE * (term.k - 1) > 4:
+            notes.append(f"{term.label} uses nearly all of its basis, so the true curve may bend more.")
+    correlations = rows.select_dtypes(float).corr()
+    for first, second in combinations(correlations, 2):
+        if abs(correlation := correlations.at[first, second]) > HIGH_CORRELATION:
+            notes.append(
+                f"The {PLAIN_NAMES[first]} and the {PLAIN_NAMES[second]} go closely together "
+                f"(r = {correlation:.2f}), so an effect of one may be credited to the other."
+            )
+    return notes

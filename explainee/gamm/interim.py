@@ -1,0 +1,43 @@
+"""Effect curves for a study that is still running. They have no p-values, so as not to invite stopping."""
+
+from math import ceil
+
+from matplotlib.figure import Figure
+
+from explainee.gamm import builtin
+from explainee.gamm.columns import WORKER
+from explainee.gamm.effects import Effects
+from explainee.gamm.exclusions import select_rows
+from explainee.gamm.models import specify
+from explainee.gamm.ratings import RatingsInput, read_ratings
+from explainee.gamm.report.canvas import SIGNAL, render, styled
+from explainee.gamm.report.effect_charts import EFFECT_AXIS, draw_curves
+from explainee.gamm.report.phrases import PHRASES, counted
+
+COLUMNS = 4
+PANEL_WIDTH, PANEL_HEIGHT = 2.9, 2.2
+
+
+def interim_curves(ratings: RatingsInput) -> str:
+    """An SVG document of the main model's curves. While ratings are too few, an InputError says so."""
+    data = read_ratings(ratings)
+    rows = select_rows(data.table).rows
+    specification = specify(rows)
+    effects = Effects(specification, builtin.fit_model(specification, starts=1))
+    numeric = [name for name in effects.covariates if name in PHRASES]
+    lines = ceil(len(numeric) / COLUMNS)
+    people = counted(rows[WORKER].nunique(), "simulated participant" if data.simulated else "participant")
+    with styled():
+        figure = Figure(figsize=(COLUMNS * PANEL_WIDTH, lines * PANEL_HEIGHT + 0.3), layout="constrained")
+        for place, covariate in enumerate(numeric):
+            axes = figure.add_subplot(lines, COLUMNS, place + 1, xlabel=PHRASES[covariate].axis)
+            axes.set_ylabel("" if place % COLUMNS else EFFECT_AXIS)
+            draw_curves(axes, effects, covariate, legend=place == 0)
+        figure.suptitle(
+            f"Interim, from {counted(len(rows), 'rating')} by {people}. "
+            "Curves and bands will still move: finish the planned sample before you draw conclusions.",
+            x=0.005,
+            ha="left",
+            color=SIGNAL,
+        )
+        return render(figure, "svg").decode()

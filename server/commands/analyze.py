@@ -1,0 +1,78 @@
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explainee.errors import InputError
+from server.terminal import progress_bar
+
+
+@click.command()
+@click.argument("ratings", type=click.Path(path_type=Path))
+@click.option(
+    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write."
+)
+@click.option(
+    "--model",
+    type=click.Choice(["main", "interactions"]),
+    default="main",
+    show_default=True,
+    help="Ratings of several displays always get the per-display model.",
+)
+@click.option(
+    "--engine", type=click.Choice(["mgcv", "builtin"]), help="[default: mgcv if R is installed, else builtin]"
+)
+@click.option(
+    "--max-word-length",
+    type=click.IntRange(0),
+    default=19,
+    show_default=True,
+    help="Exclude longer words; 0 for no limit.",
+)
+@click.option(
+    "--max-seconds",
+    type=click.FloatRange(0),
+    default=60,
+    show_default=True,
+    help="Exclude ratings that took this long or longer; 0 for no limit.",
+)
+@click.option("--neighbours", is_flag=True, help="Add the saliency of the left and right neighbour.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--checks/--no-checks",
+    default=True,
+    help="Assess stability, refit with the excluded participants, and cross-validate.",
+)
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0),
+    default=3600,
+    show_default=True,
+    help="Seconds that mgcv may take; 0 for no limit.",
+)
+@click.option("--publication", is_flag=True, help="Also write LaTeX tables, vector figures and methods.txt.")
+def command(ratings: Path, out: Path, publication: bool, **options: Any) -> None:
+    """Find what biases the readers who gave RATINGS, and write a report.
+
+    RATINGS is a CSV or .xlsx file with a row for each rating, such as a study's export.
+    """
+    from explainee.gamm import fit
+    from explainee.progress import part
+
+    _require_writable(out)
+    with progress_bar() as progress:
+        result = fit(ratings, progress=part(progress, 0, 0.95), **options)
+        progress(0.95, "Drawing the report")
+        result.save(out, publication=publication)
+    for note in result.notes:
+        click.echo(note, err=True)
+    click.echo(result.summary()["answer"][0])
+    click.echo(f"Wrote {out / 'report.html'}. Ratings used: {result.n_used:,}. Engine: {result.engine}.")
+
+
+def _require_writable(folder: Path) -> None:
+    """Learn this before the fit, which can take minutes."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))  # noqa: PTH110
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{folder}: cannot be written, because {nearest} is not a writable folder.")
