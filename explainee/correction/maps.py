@@ -77,14 +77,30 @@ def correction_maps(
     display_index: int | None = None,
     progress: Progress = silent,
 ) -> list[CorrectionMap]:
+    """A sentence's language is `language`, else its own, else the model's, else English."""
     if model is not None and not isinstance(model, PerceptionModel):
         model = PerceptionModel.load(model)
-    language = language or (model.language if model else None) or "en"
-    model = model or shipped_model(language)
-    model.require_recipe(covariate_recipe(language))
     if display_index is not None and display_index < 0:
         raise InputError("The display index counts from 0.")
+    languages = [
+        language or sentence.language or (model.language if model else None) or "en" for sentence in sentences
+    ]
+    maps = {}
+    for code in dict.fromkeys(languages):
+        own = [sentence for sentence, spoken in zip(sentences, languages, strict=True) if spoken == code]
+        maps[code] = iter(_maps(own, model or shipped_model(code), code, reference, display_index, progress))
+    return [next(maps[code]) for code in languages]
 
+
+def _maps(
+    sentences: Sequence[ScoredSentence],
+    model: PerceptionModel,
+    language: str,
+    reference: Reference,
+    display_index: int | None,
+    progress: Progress,
+) -> list[CorrectionMap]:
+    model.require_recipe(covariate_recipe(language))
     annotated = _annotated(sentences, language, part(progress, 0, 0.6))
     corrections = correct_many(
         model,

@@ -60,6 +60,14 @@ def with_our_covariates(ratings: Path, sentences: dict[str, Sentence], language:
     return table.frame.assign(**ours, language=language, covariate_recipe=covariate_recipe(language))
 
 
+def third_study(data: Path) -> list[tuple[Sentence, list[float]]]:
+    """The 150 sentences of the paper's third study, each with its integrated-gradients scores."""
+    table = read_table(data / "ratings/responses_correction.csv", required=("sentence_id", "saliency"))
+    scores = table.numbers("saliency").groupby([table.text("sentence_id"), table.numbers("word_position")])
+    sentences = treebank_sentences(data, "en")
+    return [(sentences[id], own.tolist()) for id, own in scores.first().groupby(level=0)]
+
+
 def refit(data: Path, language: str, progress: Progress = silent) -> PerceptionModel:
     """Fit the paper's model, with its interactions and its exclusion rules, by mgcv."""
     from explainee.gamm import fit

@@ -121,6 +121,9 @@ class Drawing:
         from matplotlib.figure import Figure
         from matplotlib.patches import Rectangle
 
+        from explainee.display.fonts import families_for
+
+        families = families_for(label.text for label in self.labels)
         points_per_inch = 72
         figure = Figure(figsize=(self.width / points_per_inch, self.height / points_per_inch))
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, self.width), ylim=(self.height, 0))
@@ -134,7 +137,7 @@ class Drawing:
                 label.text,
                 size=label.size,
                 color=label.fill,
-                family=["DejaVu Sans Mono", "DejaVu Sans"],
+                family=families,
                 horizontalalignment="center",
                 parse_math=False,
                 usetex=False,

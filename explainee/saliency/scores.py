@@ -34,7 +34,7 @@ class ScoredSentence(BaseModel):
     scores: list[Score]
     lemmas: list[str] | None = None
     relations: list[str] | None = None
-    language: str | None = None
+    language: Literal["en", "de"] | None = None
     format_version: Literal[1] = 1
 
     @model_validator(mode="after")
@@ -104,6 +104,8 @@ def _from_table(source: "Source") -> Iterator[tuple[int, ScoredSentence]]:
 
     table = read_table(source, required=("id", "token", "score"))
     ids, tokens, scores = table.text("id"), table.text("token"), table.numbers("score")
+    continued = (ids == ids.shift()) | ~ids.duplicated()
+    table.require("id", continued, "came earlier. Keep the rows of a sentence together and in order")
     for id, rows in ids.groupby(ids, sort=False).groups.items():
         try:
             yield int(rows[0]), scored_sentence(id=id, tokens=list(tokens[rows]), scores=list(scores[rows]))

@@ -97,8 +97,9 @@ def _table_texts(source: "Source") -> list[tuple[int, str, str]]:
     from explainee.files import column_key, read_table
 
     # Naming the column lets the reader tell a header from a title above it.
-    words = {column_key(word) for word in re.findall(r"\w+", source.data[:2000].decode("latin-1"))}
-    table = read_table(source, required=[name for name in TEXT_COLUMNS if name in words][:1])
+    head = "" if source.suffix == ".xlsx" else source.text()[:5000]
+    cells = map(column_key, re.split(r'[,;|"\t\r\n]', head))
+    table = read_table(source, required=[cell for cell in cells if cell in TEXT_COLUMNS][:1])
     text_column = next((name for name in TEXT_COLUMNS if name in table), None)
     if text_column is None:
         header = ", ".join(table.headers.values())[:300]

@@ -33,7 +33,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--normalize", type=click.Choice(NORMALIZATIONS), help="Bring raw attributions into [0, 1] first."
 )
-def command(scores: Path, out: Path, language: str | None, normalize: Any, **options: Any) -> None:
+def command(scores: Path, out: Path, normalize: Any, **options: Any) -> None:
     """Correct heatmaps for the biases that a perception model predicts.
 
     SCORES is JSON Lines with id, tokens and scores, or a table with the columns id, token and score.
@@ -46,8 +46,7 @@ def command(scores: Path, out: Path, language: str | None, normalize: Any, **opt
 
     sentences = [sentence for _, sentence in read_scores(scores, normalize)]
     with progress_bar() as progress:
-        language = language or sentences[0].language
-        maps = correction_maps(sentences, language=language, progress=progress, **options)
+        maps = correction_maps(sentences, progress=progress, **options)
     notes = summarize_notes(maps)
     if out.suffix.lower().removeprefix(".") in FORMATS:
         save_pictures(map_pictures([sentence.id for sentence in sentences], maps), out, notes)

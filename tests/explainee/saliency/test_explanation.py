@@ -1,0 +1,154 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from explainee.errors import InputError
+from explainee.saliency import explain
+from server.cli import main
+from tests.support import needs
+from tests.support.sentences import conllu, sentence
+
+pytestmark = needs.torch
+
+MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+# "overpriced" is four word pieces: over ##pr ##ice ##d.
+REVIEW = sentence("Rude and overpriced .")
+PIECES = [[1], [2], [3, 4, 5, 6], [7]]
+
+
+@pytest.fixture(scope="module")
+def direct():
+    """The model run without our code: the logit of NEGATIVE, the embeddings of REVIEW and of its baseline."""
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    model = AutoModelForSequenceClassification.from_pretrained(MODEL).eval().requires_grad_(False)
+    ids = AutoTokenizer.from_pretrained(MODEL)(" ".join(REVIEW.forms), return_tensors="pt")["input_ids"]
+    assert ids.shape == (1, 9)
+    blank = ids.clone()
+    blank[0, 1:-1] = model.config.pad_token_id
+    embed = model.get_input_embeddings()
+    return lambda embeddings: model(inputs_embeds=embeddings).logits[:, 0], embed(ids), embed(blank)
+
+
+def by_token(attributions):
+    return [float(attributions[0, pieces].detach().sum()) for pieces in PIECES]
+
+
+def tiny_model(folder, architecture="bert", head="AutoModelForSequenceClassification"):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    config = transformers.AutoConfig.for_model(
+        architecture,
+        vocab_size=len(tokenizer),
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        max_position_embeddings=10,
+        initializer_range=0.3,
+        pad_token_id=0,
+    )
+    getattr(transformers, head).from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def test_integrated_gradients_equal_captums_with_many_steps_whatever_shares_the_batch(direct):
+    from captum.attr import IntegratedGradients
+
+    logit, inputs, baseline = direct
+    expected = by_token(IntegratedGradients(logit).attribute(inputs, baseline, n_steps=100))
+    sentences = [sentence("Great"), sentence("A really lovely little place !"), REVIEW]
+    _, positive, review = explain(sentences, MODEL).explained
+    change = float(logit(inputs) - logit(baseline))
+    assert (positive.label, review.label) == ("POSITIVE", "NEGATIVE")
+    assert review.signed_scores == pytest.approx(expected, abs=0.03 * change)
+    assert review.completeness_error == pytest.approx(abs(sum(review.signed_scores) / change - 1), abs=1e-4)
+    assert review.completeness_error < 0.05
+    total = sum(map(abs, review.signed_scores))
+    assert review.scores == pytest.approx([abs(score) / total for score in review.signed_scores])
+
+
+def test_gradient_x_input(direct):
+    logit, inputs, _ = direct
+    inputs = inputs.clone().requires_grad_()
+    logit(inputs).backward()
+    (review,) = explain([REVIEW], MODEL, method="gradient-x-input", normalization="max").explained
+    assert review.signed_scores == pytest.approx(by_token(inputs * inputs.grad), abs=1e-4)
+    assert max(review.scores) == 1
+
+
+def test_occlusion_blanks_whole_tokens(direct):
+    logit, inputs, baseline = direct
+    expected = []
+    for pieces in PIECES:
+        occluded = inputs.clone()
+        occluded[0, pieces] = baseline[0, pieces]
+        expected.append(float(logit(inputs) - logit(occluded)))
+    (review,) = explain([REVIEW], MODEL, method="occlusion").explained
+    assert review.signed_scores == pytest.approx(expected, abs=1e-4)
+
+
+def test_steps_rise_for_the_sentence_that_needs_them_or_it_is_flagged(monkeypatch):
+    from explainee.saliency import attribution
+
+    sentences = [REVIEW, sentence("Not bad", "hard")]
+    easy, hard = explain(sentences, MODEL).explained
+    assert hard.steps > easy.steps
+    assert not hard.flagged
+    monkeypatch.setattr(attribution, "MAX_STEPS", 16)
+    assert explain(sentences, MODEL).notes == ["Flagged, with a completeness error of 5% or more: hard."]
+
+
+@pytest.mark.parametrize("architecture", ["bert", "roberta", "gpt2"])
+def test_other_architectures_from_a_folder_with_awkward_tokens(tmp_path, architecture):
+    awkward = sentence("😀 \u200b שלום good")
+    (result,) = explain([awkward], tiny_model(tmp_path, architecture), label="LABEL_1").explained
+    assert (result.label, result.flagged) == ("LABEL_1", False)
+    # The tokenizer drops the zero-width space. The tokens after it must keep their own pieces.
+    assert [score != 0 for score in result.scores] == [True, False, True, True]
+
+
+def test_text_too_long_is_reported_never_cut(tmp_path):
+    model, sentences = (
+        tiny_model(tmp_path),
+        [sentence("a " * 7 + "a", "fits"), sentence("a " * 8 + "a", "long")],
+    )
+    with pytest.raises(InputError, match=r"longer than the 10 word pieces .*: long\."):
+        explain(sentences, model)
+    result = explain(sentences, model, skip_too_long=True)
+    assert [explanation.sentence.id for explanation in result.explained] == ["fits"]
+    assert result.notes == ["Left out, being longer than the model's 10 word pieces: long."]
+
+
+def test_a_models_own_code_is_not_run(tmp_path):
+    classes = {"AutoConfig": "own.Config", "AutoModelForSequenceClassification": "own.Model"}
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(InputError, match="code of its own"):
+        explain([REVIEW], str(tmp_path))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_that_cannot_classify_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a trained sequence classifier"):
+        explain([REVIEW], tiny_model(tmp_path, head="AutoModel"))
+    with pytest.raises(InputError, match="no such folder"):
+        explain([REVIEW], str(tmp_path / "absent"))
+    with pytest.raises(InputError, match=r"no class 'good'\. Its classes are NEGATIVE, POSITIVE"):
+        explain([REVIEW], MODEL, label="good")
+
+
+def test_the_commands_output_can_be_corrected(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.conllu").write_text(conllu("A wonderful place"))
+    CliRunner().invoke(main, f"saliency in.conllu --model {MODEL} --out a.jsonl", catch_exceptions=False)
+    CliRunner().invoke(main, "correct a.jsonl --out b.jsonl", catch_exceptions=False)
+    line = json.loads((tmp_path / "b.jsonl").read_text())
+    assert (line["id"], line["tokens"], line["label"]) == ("s1", ["A", "wonderful", "place"], "POSITIVE")
+    assert line["completeness_error"] < 0.05
+    assert max(line["scores"]) == line["scores"][1]
+    assert len(line["corrected"]) == 3
