@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import studies.models.participant
+import studies.models.recruitment
 import studies.models.study
 
 
@@ -543,6 +544,144 @@ class Migration(migrations.Migration):
                 "ordering": ["number"],
             },
         ),
+        migrations.CreateModel(
+            name="Recruitment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "route",
+                    models.CharField(
+                        choices=[
+                            ("link", "A link"),
+                            ("sona", "SONA"),
+                            ("prolific_link", "Prolific, without an API token"),
+                            ("prolific", "Prolific"),
+                            ("mturk", "Mechanical Turk"),
+                        ],
+                        default="link",
+                        max_length=20,
+                    ),
+                ),
+                ("id_parameter", models.SlugField(default="id")),
+                ("completion_url", models.CharField(blank=True, max_length=1000)),
+                ("early_exit_url", models.CharField(blank=True, max_length=1000)),
+                ("description", models.TextField(blank=True, max_length=2000)),
+                (
+                    "currency",
+                    models.CharField(
+                        choices=[("USD", "USD"), ("GBP", "GBP"), ("EUR", "EUR")], default="GBP", max_length=3
+                    ),
+                ),
+                ("reward", models.PositiveIntegerField(default=0)),
+                (
+                    "minutes",
+                    models.PositiveSmallIntegerField(
+                        default=20,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(600),
+                        ],
+                    ),
+                ),
+                ("top_up_budget", models.PositiveIntegerField(default=0)),
+                (
+                    "approval",
+                    models.CharField(
+                        choices=[
+                            ("unremarkable", "Whoever finishes within the quality rules and without a flag"),
+                            ("finished", "Whoever finishes"),
+                            ("nobody", "Nobody: I review everyone"),
+                        ],
+                        default="unremarkable",
+                        max_length=20,
+                    ),
+                ),
+                ("countries", models.JSONField(blank=True, default=list)),
+                ("languages", models.JSONField(blank=True, default=list)),
+                (
+                    "min_approval_rate",
+                    models.PositiveSmallIntegerField(
+                        blank=True, null=True, validators=[django.core.validators.MaxValueValidator(100)]
+                    ),
+                ),
+                ("min_approved_tasks", models.PositiveSmallIntegerField(blank=True, null=True)),
+                (
+                    "min_age",
+                    models.PositiveSmallIntegerField(
+                        blank=True, null=True, validators=[django.core.validators.MaxValueValidator(120)]
+                    ),
+                ),
+                (
+                    "max_age",
+                    models.PositiveSmallIntegerField(
+                        blank=True, null=True, validators=[django.core.validators.MaxValueValidator(120)]
+                    ),
+                ),
+                ("desktop_only", models.BooleanField(default=True)),
+                ("token", models.CharField(default=studies.models.recruitment.new_token, max_length=32)),
+                ("outcome_codes", models.JSONField(default=studies.models.recruitment.new_outcome_codes)),
+                ("endpoint", models.CharField(blank=True, max_length=300)),
+                ("confirmed_places", models.PositiveIntegerField(default=0)),
+                ("reward_fee", models.PositiveIntegerField(default=0)),
+                ("changed_at", models.DateTimeField(null=True)),
+                ("next_sync_at", models.DateTimeField(db_index=True, null=True)),
+                ("sync_heard_at", models.DateTimeField(null=True)),
+                ("synced_at", models.DateTimeField(null=True)),
+                ("sync_problems", models.JSONField(default=list)),
+                ("kept_out", models.PositiveIntegerField(default=0)),
+                (
+                    "pilot",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recruitment",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Posting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("places", models.PositiveIntegerField()),
+                ("creation_tried", models.BooleanField(default=False)),
+                ("remote_id", models.CharField(blank=True, max_length=200)),
+                ("remote_places", models.PositiveIntegerField(default=0)),
+                ("availability", models.CharField(default="draft", max_length=10)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="postings",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+            },
+        ),
         migrations.AddField(
             model_name="participant",
             name="study",
@@ -635,6 +774,147 @@ class Migration(migrations.Migration):
                 "ordering": ["-pk"],
             },
         ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("work_id", models.CharField(blank=True, max_length=200)),
+                ("platform_id", models.CharField(blank=True, max_length=200)),
+                ("is_repeat", models.BooleanField(default=False)),
+                ("status", models.CharField(max_length=20)),
+                ("code", models.CharField(blank=True, max_length=64)),
+                ("submitted_at", models.DateTimeField(null=True)),
+                ("return_requested_at", models.DateTimeField(null=True)),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True, choices=[("reject", "Reject"), ("return", "Return")], max_length=10
+                    ),
+                ),
+                ("ground", models.CharField(blank=True, max_length=20)),
+                ("message", models.TextField(blank=True)),
+                ("problem", models.TextField(blank=True)),
+                (
+                    "participant",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="submission",
+                        to="studies.participant",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="studies.posting",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Payment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(choices=[("reward", "Reward"), ("bonus", "Bonus")], max_length=10)),
+                ("purpose", models.CharField(max_length=100)),
+                ("reason", models.TextField(blank=True)),
+                ("amount", models.PositiveIntegerField()),
+                ("fee", models.PositiveIntegerField(default=0)),
+                ("currency", models.CharField(max_length=3)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("due", "Due"),
+                            ("sending", "Sending"),
+                            ("sent", "Sent"),
+                            ("unknown", "Unknown"),
+                            ("paid", "Paid"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                (
+                    "token",
+                    models.CharField(
+                        default=studies.models.recruitment.new_token, max_length=32, unique=True
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("equal_bonuses_before", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("first_sent_at", models.DateTimeField(null=True)),
+                ("last_sent_at", models.DateTimeField(null=True)),
+                ("paid_at", models.DateTimeField(null=True)),
+                (
+                    "authorised_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="payments",
+                        to="studies.participant",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="payments",
+                        to="studies.study",
+                    ),
+                ),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="payments",
+                        to="studies.submission",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
         migrations.AddConstraint(
             model_name="corpussentence",
             constraint=models.UniqueConstraint(fields=("corpus", "position"), name="one_sentence_a_position"),
@@ -650,6 +930,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="seat",
             constraint=models.UniqueConstraint(fields=("study", "number"), name="one_seat_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="posting",
+            constraint=models.UniqueConstraint(fields=("study", "number"), name="one_posting_a_number"),
         ),
         migrations.AddIndex(
             model_name="participant",
@@ -678,5 +962,33 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="consentversion",
             constraint=models.UniqueConstraint(fields=("study", "number"), name="one_consent_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="submission",
+            constraint=models.UniqueConstraint(fields=("study", "digest"), name="one_submission_a_digest"),
+        ),
+        migrations.AddConstraint(
+            model_name="payment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "cancelled"), _negated=True),
+                fields=("participant", "purpose"),
+                name="pay_a_person_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="payment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "cancelled"), _negated=True),
+                fields=("submission", "purpose"),
+                name="pay_a_submission_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="payment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("kind", "bonus"), ("state__in", ["sending", "sent", "unknown"])),
+                fields=("submission",),
+                name="one_bonus_in_flight",
+            ),
         ),
     ]
