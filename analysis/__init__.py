@@ -1,0 +1,1 @@
+"""Fits, reports, saliencies, correction maps and power planning."""

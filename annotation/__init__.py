@@ -1,0 +1,1 @@
+"""The participant's journey: trials, answers, quality rules and exports."""

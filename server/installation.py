@@ -1,0 +1,48 @@
+"""Bringing an installation up: its folder, its tables and its first researcher."""
+
+import os
+import secrets
+from typing import TYPE_CHECKING
+
+from explainee.errors import InputError
+from server.home import create_home
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
+FIRST_RESEARCHER = "researcher"
+
+
+def set_up_django() -> None:
+    import django
+
+    create_home()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "server.settings"
+    django.setup()
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+    from django.db import OperationalError
+
+    set_up_django()
+    try:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except OperationalError as error:
+        raise InputError(f"The database cannot be used: {str(error).strip().splitlines()[0]}") from error
+
+
+def first_researcher() -> tuple["User", str | None]:
+    """The oldest administrator, and their new password if the account had to be created."""
+    from django.contrib.auth.models import User
+
+    if administrator := User.objects.filter(is_superuser=True).order_by("pk").first():
+        return administrator, None
+    password = secrets.token_urlsafe(12)
+    return User.objects.create_superuser(FIRST_RESEARCHER, password=password), password
+
+
+def describe_login(researcher: "User", password: str | None) -> str:
+    if password:
+        return f"User name:    {researcher.username}\nPassword:     {password}   (shown only this once)"
+    return f"User name:    {researcher.username}   (for a new password: explainee password {researcher.username})"

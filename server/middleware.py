@@ -1,0 +1,40 @@
+"""What is answered before a request reaches its view."""
+
+from collections.abc import Callable
+
+from django.db import DatabaseError, InterfaceError, connection
+from django.http import HttpRequest, HttpResponse
+
+from studies.limits import MAX_PUBLIC_REQUEST_BYTES, MAX_UPLOAD_BYTES
+
+Handler = Callable[[HttpRequest], HttpResponse]
+PLAIN = "text/plain; charset=utf-8"
+
+
+def answer_health_checks(get_response: Handler) -> Handler:
+    """First in line, because a container's probe knows neither the public host name nor HTTPS."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path != "/health/":
+            return get_response(request)
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT 1")
+        except (DatabaseError, InterfaceError):
+            return HttpResponse("The database does not answer.\n", PLAIN, status=503)
+        return HttpResponse("ok\n", PLAIN)
+
+    return middleware
+
+
+def refuse_large_requests(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        path, length = request.path, request.META.get("CONTENT_LENGTH") or ""
+        takes_uploads = path.startswith(("/admin/", "/api/v1/studies/")) and path != "/admin/login/"
+        limit = MAX_UPLOAD_BYTES if takes_uploads else MAX_PUBLIC_REQUEST_BYTES
+        if length.isdecimal() and int(length) > limit:
+            size = f"{limit // 10**6} MB" if takes_uploads else f"{limit // 1000} kB"
+            return HttpResponse(f"This is larger than the limit of {size}. Nothing was changed.\n", PLAIN, 413)
+        return get_response(request)
+
+    return middleware

@@ -1,0 +1,36 @@
+"""Celery. Jobs and their results live in the database; the broker only wakes the workers."""
+
+from typing import Any
+
+import environ
+
+from server.home import home
+
+_env = environ.Env()
+
+EMBEDDED_BROKER_FILE = home() / "broker.sqlite3"
+REDIS_URL = _env.str("REDIS_URL", "")
+
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 1, "socket_connect_timeout": 2}
+else:
+    CELERY_BROKER_URL = f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}?timeout=30"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {}
+
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "short"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "revive-jobs": {"task": "studies.revive_jobs", "schedule": 10, "options": {"expires": 10}},
+    "release-idle-seats": {"task": "studies.release_idle_seats", "schedule": 30, "options": {"expires": 30}},
+}
+
+JOB_SILENCE_SECONDS = _env.float("EXPLAINEE_JOB_SILENCE_SECONDS", 60)
+"""A running job that has given no sign of life for this long has lost its worker."""

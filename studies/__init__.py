@@ -1,0 +1,1 @@
+"""Studies, their material, seats, participants, recruiters, payments and jobs."""

@@ -1,0 +1,71 @@
+"""A study's pages in the admin panel. Any app can add one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+
+from explainee.errors import InputError
+from studies.models import Study, visible_to
+
+View = Callable[[HttpRequest, Study], HttpResponseBase]
+
+
+@dataclass(frozen=True)
+class Page:
+    slug: str
+    view: View
+    tab: str
+    position: int
+    when: Callable[[Study], bool]
+
+
+PAGES: dict[str, Page] = {}
+PANELS: list[Callable[[Study], str]] = []
+"""What other apps add to the dashboard: functions that return safe HTML."""
+
+
+def study_page(
+    slug: str, *, tab: str = "", position: int = 0, when: Callable[[Study], bool] = lambda study: True
+) -> Callable[[View], View]:
+    """Serve a view at `study.page_url(slug)` to those who may see the study. With `tab`, link to it."""
+
+    def register(view: View) -> View:
+        PAGES[slug] = Page(slug, view, tab, position, when)
+        return view
+
+    return register
+
+
+def serve(request: HttpRequest, study_id: int, slug: str) -> HttpResponseBase:
+    study = get_object_or_404(visible_to(request.user, Study), pk=study_id)
+    page = PAGES.get(slug)
+    if page is None or not page.when(study):
+        raise Http404
+    try:
+        return page.view(request, study)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(study.page_url(slug if page.tab and request.method == "POST" else "overview"))
+
+
+def frame(request: HttpRequest, study: Study) -> dict[str, Any]:
+    """What the heading and the tabs of every study page need."""
+    pages = sorted((page for page in PAGES.values() if page.tab and page.when(study)), key=lambda page: page.position)
+    tabs = [(page.tab, study.page_url(page.slug), request.path == study.page_url(page.slug)) for page in pages]
+    return admin.site.each_context(request) | {"study": study, "tabs": tabs, "title": str(study)}
+
+
+def render_page(request: HttpRequest, study: Study, template: str, **context: Any) -> TemplateResponse:
+    """Render a template that extends studies/page.html."""
+    return TemplateResponse(request, template, frame(request, study) | context)
+
+
+def render_admin(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+    """Render a page of the admin panel that belongs to no study."""
+    return TemplateResponse(request, template, admin.site.each_context(request) | {"title": title} | context)

@@ -1,0 +1,29 @@
+from studies.models.audit import AuditEntry
+from studies.models.corpus import Corpus, CorpusSentence, ScoreSet, SentenceScores
+from studies.models.job import Job, JobFile
+from studies.models.owned import Owned, visible_to
+from studies.models.participant import Participant, Seat
+from studies.models.payment import Payment
+from studies.models.recruitment import Posting, Recruitment, Submission
+from studies.models.study import ConsentVersion, Item, Study
+
+__all__ = [
+    "AuditEntry",
+    "ConsentVersion",
+    "Corpus",
+    "CorpusSentence",
+    "Item",
+    "Job",
+    "JobFile",
+    "Owned",
+    "Participant",
+    "Payment",
+    "Posting",
+    "Recruitment",
+    "ScoreSet",
+    "Seat",
+    "SentenceScores",
+    "Study",
+    "Submission",
+    "visible_to",
+]

@@ -1,0 +1,113 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from studies.limits import MAX_PLATFORM_ID_CHARACTERS
+from studies.models.study import ConsentVersion, Study
+
+
+def new_pseudonym() -> str:
+    return secrets.token_hex(6)
+
+
+def new_completion_code() -> str:
+    # Without the characters that are mistaken for one another.
+    return "".join(secrets.choice("ACDEFHJKMNPRTUVWXY34679") for _ in range(8))
+
+
+class ParticipantQuerySet(models.QuerySet["Participant"]):
+    def counted(self) -> "ParticipantQuerySet":
+        """Everyone but researchers' previews."""
+        return self.filter(is_preview=False)
+
+    def usable(self) -> "ParticipantQuerySet":
+        return self.counted().filter(status=Participant.Status.COMPLETED, exclusion_reason="")
+
+    def payable(self) -> "ParticipantQuerySet":
+        """Real people. Whether they have earned anything is another question."""
+        return self.counted().filter(study__simulated=False)
+
+
+class Participant(models.Model):
+    class Status(models.TextChoices):
+        ARRIVED = "arrived"
+        DECLINED = "declined"
+        SCREENING = "screening"
+        SCREENED_OUT = "screened_out"
+        TURNED_AWAY = "turned_away"
+        ACTIVE = "active"
+        ABANDONED = "abandoned"
+        COMPLETED = "completed"
+        WITHDRAWN = "withdrawn"
+        ERASED = "erased"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    pseudonym = models.CharField(max_length=40, unique=True, default=new_pseudonym)
+    """Random, and the only name in exports other than the payment export."""
+    is_preview = models.BooleanField(default=False)
+    status = models.CharField(max_length=20, choices=Status, default=Status.ARRIVED)
+
+    platform_id = models.CharField(max_length=MAX_PLATFORM_ID_CHARACTERS, blank=True)
+    """The person's id on the platform. Blank for anyone who came without one."""
+    work_id = models.CharField(max_length=MAX_PLATFORM_ID_CHARACTERS, blank=True)
+    """Their assignment or submission, as their link claimed it. A returned one can go to someone else."""
+    posting_id = models.CharField(max_length=MAX_PLATFORM_ID_CHARACTERS, blank=True)
+    completion_code = models.CharField(max_length=20, default=new_completion_code)
+
+    consent = models.ForeignKey(ConsentVersion, models.RESTRICT, null=True, blank=True, related_name="+")
+    order = models.PositiveSmallIntegerField(null=True, blank=True)
+    """An index into `Study.orders`."""
+
+    arrived_at = models.DateTimeField(default=timezone.now)
+    consented_at = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    """Set once every answer is stored. It outlasts a withdrawal, and so does the claim to be paid."""
+    last_seen_at = models.DateTimeField(default=timezone.now)
+
+    page_loads = models.PositiveIntegerField(default=0)
+    failed_traps = models.PositiveSmallIntegerField(null=True, blank=True)
+    median_seconds = models.FloatField(null=True, blank=True)
+    broken_rules = models.JSONField(default=list, blank=True)
+    """Of "traps", "speed" and "flat": what the quality rules found, whatever the researcher decided."""
+    flags = models.JSONField(default=list, blank=True)
+    """Things for the researcher to look at. They decide nothing."""
+    exclusion_reason = models.CharField(max_length=200, blank=True)
+
+    objects = ParticipantQuerySet.as_manager()
+    visible_through = ["study"]
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["status", "last_seen_at"]), models.Index(fields=["platform_id"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "platform_id"], condition=~models.Q(platform_id=""), name="one_person_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    @property
+    def reloads(self) -> int:
+        return max(0, self.page_loads - 1)
+
+    @property
+    def minutes(self) -> float | None:
+        """From arrival to the last answer, which is the time that pay is judged by."""
+        return (self.finished_at - self.arrived_at).total_seconds() / 60 if self.finished_at else None
+
+
+class Seat(models.Model):
+    """One of a study's places. Seats take turns through the orders, so the lowest free one evens them out."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="seats")
+    number = models.PositiveIntegerField()
+    order = models.PositiveSmallIntegerField()
+    participant = models.OneToOneField(Participant, models.SET_NULL, null=True, related_name="seat")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_seat_a_number")]

@@ -1,0 +1,80 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from studies.models.participant import Participant
+from studies.models.recruitment import Submission, new_token
+from studies.models.study import Study
+from studies.recruiters.money import format_money
+
+
+class Payment(models.Model):
+    """One line of the ledger, committed before any call that pays it. Amounts are whole minor units."""
+
+    class Kind(models.TextChoices):
+        REWARD = "reward"
+        BONUS = "bonus"
+
+    class State(models.TextChoices):
+        PROPOSED = "proposed"
+        DUE = "due"
+        SENDING = "sending"
+        SENT = "sent"
+        UNKNOWN = "unknown"
+        PAID = "paid"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    IN_FLIGHT = (State.SENDING, State.SENT, State.UNKNOWN)
+    """The money may have moved. A sent payment was accepted by the platform, which does not show it yet."""
+    UNSENT = (State.PROPOSED, State.DUE, State.FAILED)
+    OWED = (State.DUE, State.FAILED, *IN_FLIGHT)
+    FOR_TAKING_PART = "reward"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="payments")
+    participant = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="payments")
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="payments")
+    """None while the platform shows no work to pay for."""
+    kind = models.CharField(max_length=10, choices=Kind)
+    purpose = models.CharField(max_length=100)
+    """Nobody is paid twice for one purpose."""
+    reason = models.TextField(blank=True)
+    amount = models.PositiveIntegerField()
+    fee = models.PositiveIntegerField(default=0)
+    currency = models.CharField(max_length=3)
+    authorised_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    """None where a rule or the platform decided."""
+
+    state = models.CharField(max_length=10, choices=State)
+    note = models.TextField(blank=True)
+    token = models.CharField(max_length=32, default=new_token, unique=True)
+    attempts = models.PositiveIntegerField(default=0)
+    equal_bonuses_before = models.PositiveIntegerField(default=0)
+    """Platforms list bonuses by amount alone: this one has arrived when there is one more of its size."""
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    first_sent_at = models.DateTimeField(null=True)
+    last_sent_at = models.DateTimeField(null=True)
+    paid_at = models.DateTimeField(null=True)
+
+    visible_through = ["study"]
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["participant", "purpose"], condition=~Q(state="cancelled"), name="pay_a_person_once"
+            ),
+            models.UniqueConstraint(
+                fields=["submission", "purpose"], condition=~Q(state="cancelled"), name="pay_a_submission_once"
+            ),
+            # With two in flight, nobody could tell which of them had arrived.
+            models.UniqueConstraint(
+                fields=["submission"],
+                condition=Q(kind="bonus", state__in=["sending", "sent", "unknown"]),
+                name="one_bonus_in_flight",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} of {format_money(self.amount, self.currency)} (payment {self.pk})"

@@ -1,0 +1,162 @@
+import secrets
+
+from django.conf import settings as django_settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from explainee.design import condition_orders
+from studies.limits import MAX_PLACES, MAX_TEXT_CHARACTERS
+from studies.models.corpus import LANGUAGES
+from studies.models.owned import Owned
+
+MARKDOWN = "Markdown: an empty line between paragraphs, **bold**, # headings, - lists."
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+class Study(Owned):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    key = models.CharField(max_length=32, unique=True, default=new_key, editable=False)
+    """The unguessable part of the participants' link."""
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT, editable=False)
+    simulated = models.BooleanField(default=False, editable=False)
+    """All of a study's participants are simulated, or none is."""
+    launched_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    title = models.CharField(max_length=120, help_text="Participants see this too.")
+    template = models.CharField(max_length=40, editable=False)
+    kind = models.CharField(max_length=40, editable=False)
+    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    places = models.PositiveIntegerField(
+        default=50,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_PLACES)],
+        help_text="How many usable participants you want. Whoever drops out or is excluded is replaced.",
+    )
+    seed = models.PositiveIntegerField(
+        default=new_seed,
+        validators=[MaxValueValidator(2**31 - 1)],
+        help_text="Fixes each participant's order of trials, targets and random scores.",
+    )
+    conditions = models.JSONField(default=list)
+    within_subjects = models.BooleanField(
+        default=True,
+        help_text="Everyone sees every condition, in counterbalanced blocks. Otherwise each sees one.",
+    )
+
+    consent = models.TextField(max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
+    instructions = models.TextField(max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
+    debrief = models.TextField(max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
+    wording = models.JSONField(default=dict, blank=True)
+    """The task kind's questions and labels."""
+    settings = models.JSONField(default=dict, blank=True)
+    """The task kind's other choices, and where its items came from."""
+
+    traps = models.PositiveSmallIntegerField(
+        default=3, validators=[MaxValueValidator(20)], help_text="Trials that tell the participant what to answer."
+    )
+    max_failed_traps = models.PositiveSmallIntegerField(
+        "most failed traps", default=1, help_text="Whoever fails more is excluded from the data."
+    )
+    min_median_seconds = models.FloatField(
+        "least median time (seconds)",
+        default=1.0,
+        validators=[MinValueValidator(0), MaxValueValidator(600)],
+        help_text="Whoever is faster than this on most trials is excluded. 0 switches the rule off.",
+    )
+    max_same_answer_percent = models.PositiveSmallIntegerField(
+        "most equal answers (%)",
+        default=95,
+        validators=[MinValueValidator(50), MaxValueValidator(100)],
+        help_text="Whoever gives one answer more often, over ten trials or more, is excluded. 100 switches it off.",
+    )
+    screens_colour_vision = models.BooleanField(
+        "screen for colour vision", default=False, help_text="Four plates of coloured dots. Not a clinical test."
+    )
+    min_window_width = models.PositiveSmallIntegerField(
+        "least window width (pixels)",
+        default=0,
+        validators=[MaxValueValidator(2000)],
+        help_text="Narrower windows are screened out. 0 admits all.",
+    )
+    idle_minutes = models.FloatField(
+        "minutes until a seat is given up",
+        default=30,
+        validators=[MinValueValidator(0.01), MaxValueValidator(10_080)],
+        help_text="After this long without an answer the seat goes to someone else. A late returner can finish.",
+    )
+    excluded_studies = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        blank=True,
+        related_name="+",
+        verbose_name="keep out participants of",
+        help_text="Recognised by their platform id.",
+    )
+
+    class Meta:
+        verbose_name_plural = "studies"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.title} (simulated)" if self.simulated else self.title
+
+    def get_absolute_url(self) -> str:
+        return self.page_url("overview")
+
+    def page_url(self, page: str) -> str:
+        return reverse("admin:studies_study_page", args=[self.pk, page])
+
+    @property
+    def link(self) -> str:
+        return django_settings.PUBLIC_URL + reverse("join", args=[self.key])
+
+    @property
+    def is_draft(self) -> bool:
+        return self.state == self.State.DRAFT
+
+    @property
+    def has_screen(self) -> bool:
+        return self.screens_colour_vision or self.min_window_width > 0
+
+    @property
+    def orders(self) -> list[tuple[str, ...]]:
+        return condition_orders(self.conditions, within_subjects=self.within_subjects)
+
+
+class Item(models.Model):
+    """A study's own copy of one sentence or case, so that nothing it shows can change after launch."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    position = models.PositiveIntegerField()
+    name = models.CharField(max_length=200)
+    data = models.JSONField()
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "position"], name="one_item_a_position"),
+            models.UniqueConstraint(fields=["study", "name"], name="one_item_a_name"),
+        ]
+
+
+class ConsentVersion(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="consent_versions")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_consent_a_number")]

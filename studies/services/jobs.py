@@ -1,0 +1,123 @@
+"""Starting, cancelling and reviving jobs. `job_runner` is the worker's half."""
+
+import logging
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal
+
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from studies.models import Corpus, Job, JobFile, Study
+
+if TYPE_CHECKING:
+    from studies.services.job_runner import Work
+
+logger = logging.getLogger(__name__)
+
+MOST_INTERRUPTIONS = 3
+
+Handler = Callable[["Work"], dict[str, Any] | None]
+
+
+@dataclass(frozen=True)
+class JobKind:
+    handler: Handler
+    queue: Literal["short", "long"]
+    uses_answers: bool
+    outlasts_erasure: Collection[str]
+    listed: bool
+
+
+JOB_KINDS: dict[str, JobKind] = {}
+
+
+def handles(
+    kind: str,
+    *,
+    queue: Literal["short", "long"] = "long",
+    uses_answers: bool = False,
+    outlasts_erasure: Collection[str] = (),
+    listed: bool = True,
+) -> Callable[[Handler], Handler]:
+    """Register a handler. It may run twice, and what it returns becomes the job's result.
+
+    When a participant is erased, a job that `uses_answers` turns stale and loses its files, except
+    those in `outlasts_erasure`, which must hold nothing about a single person.
+    """
+
+    def register(handler: Handler) -> Handler:
+        JOB_KINDS[kind] = JobKind(handler, queue, uses_answers, outlasts_erasure, listed)
+        return handler
+
+    return register
+
+
+@transaction.atomic
+def start(
+    kind: str,
+    title: str,
+    *,
+    owner: Any = None,
+    study: Study | None = None,
+    corpus: Corpus | None = None,
+    parent: Job | None = None,
+    arguments: Mapping[str, Any] | None = None,
+    inputs: Mapping[str, bytes] | None = None,
+    key: str | None = None,
+) -> Job:
+    """Queue a job. If one with this `key` exists already, that one is returned instead."""
+    values = {"kind": kind, "title": title[:300], "owner": owner, "study": study, "corpus": corpus}
+    values |= {"parent": parent, "arguments": dict(arguments or {})}
+    job, created = Job.objects.get_or_create(key=key, defaults=values) if key else (Job(**values), True)
+    if created:
+        job.save()
+        for name, content in (inputs or {}).items():
+            JobFile.objects.create(job=job, name=name, content=content, is_input=True)
+        transaction.on_commit(lambda: _send(job.pk, kind))
+    return job
+
+
+def cancel(job: Job) -> None:
+    """Stop a job and its parts. A running one notices when it next reports progress."""
+    pending = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=Job.PENDING)
+    pending.update(state=Job.State.CANCELLED, ended_at=timezone.now())
+
+
+def retry(job: Job) -> None:
+    ended = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    requeue(ended, interruptions=0)
+
+
+def requeue(jobs: QuerySet[Job], **changes: Any) -> None:
+    for pk, kind in list(jobs.values_list("pk", "kind")):
+        # Filtered again: of two callers at once, one queues it.
+        fresh = {"progress": 0, "activity": "", "error": "", "ended_at": None, "heard_at": timezone.now()}
+        if jobs.filter(pk=pk).update(state=Job.State.QUEUED, **fresh, **changes):
+            transaction.on_commit(lambda pk=pk, kind=kind: _send(pk, kind))  # type: ignore[misc]
+
+
+def revive() -> None:
+    """Rerun the jobs whose worker died, and send again those whose message the broker may have lost."""
+    now = timezone.now()
+    silent = Job.objects.filter(heard_at__lt=now - timedelta(seconds=settings.JOB_SILENCE_SECONDS))
+    orphaned = silent.filter(state=Job.State.RUNNING)
+    orphaned.filter(interruptions__gte=MOST_INTERRUPTIONS - 1).update(
+        state=Job.State.FAILED,
+        ended_at=now,
+        error=f"Its worker died {MOST_INTERRUPTIONS} times, perhaps for lack of memory.",
+    )
+    requeue(orphaned, interruptions=F("interruptions") + 1)
+    requeue(silent.filter(state=Job.State.QUEUED))
+
+
+def _send(pk: int, kind: str) -> None:
+    try:
+        current_app.send_task("studies.run_job", [pk], queue=JOB_KINDS[kind].queue, retry=False)
+    except Exception as error:
+        # The row is committed, so `revive` sends it once the broker is back.
+        logger.warning("Job %s waits for the broker (%s).", pk, type(error).__name__)

@@ -1,0 +1,134 @@
+"""Makes the calls that move money.
+
+A payment is committed as "sending" just before its call. If no answer comes, or the worker dies, it becomes
+"unknown", and only the platform's own records or a researcher can move it on.
+"""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.utils import timezone
+
+from studies.models import Payment
+from studies.recruiters.errors import Busy, OutcomeUnknown, PlatformError, Refused, redact
+from studies.recruiters.platform import Bonus, Payroll, Work, WorkStatus
+from studies.services import ledger, submissions
+from studies.services.sync_schedule import patience
+
+State = Payment.State
+LONGEST_DELIVERY = timedelta(hours=2)
+
+
+def advance(payment: Payment, work: Work, payroll: Payroll) -> None:
+    """Take one payment as far as is safe. Raises `PlatformError` only where the platform cannot be asked."""
+    if payment.state == State.SENDING:
+        if _since_sending(payment) < patience():
+            return
+        if not ledger.move(payment, State.UNKNOWN, "The worker stopped during the call."):
+            return
+    try:
+        if payment.kind == Payment.Kind.REWARD:
+            _advance_reward(payment, work, payroll)
+        else:
+            _advance_bonus(payment, work, payroll)
+    except Refused as refusal:
+        if payment.state != State.DUE:
+            raise
+        ledger.move(payment, State.FAILED, without_ids(refusal, work))
+
+
+def without_ids(error: PlatformError, work: Work) -> str:
+    """A platform's message may quote the ids that only the payment export may hold."""
+    return redact(str(error), [work.id, work.worker_id])
+
+
+def _advance_reward(payment: Payment, work: Work, payroll: Payroll) -> None:
+    if work.status in (WorkStatus.WORKING, WorkStatus.OTHER):
+        return
+    if work.status == WorkStatus.APPROVED:
+        ledger.move(payment, State.PAID)
+    elif work.status == WorkStatus.SUBMITTED or (work.status == WorkStatus.REJECTED and payment.authorised_by_id):
+        # Safe after an unknown outcome too: the platform shows the work as unpaid, and approves it only once.
+        if _claim(payment):
+            _send(payment, work, lambda: _approve(work, payroll), if_not_sent=State.DUE, if_accepted=State.PAID)
+        if payment.state == State.PAID and payment.submission:
+            submissions.note_status(payment.submission, WorkStatus.APPROVED)
+    else:
+        status = work.status.replace("_", " ")
+        ledger.move(payment, State.FAILED, f"The platform shows the work as {status}, so it was not approved.")
+
+
+def _approve(work: Work, payroll: Payroll) -> None:
+    try:
+        payroll.approve(work)
+    except Refused:
+        # An earlier call, or the platform's own clock, may have approved it since it was listed.
+        if payroll.work(work.id).status != WorkStatus.APPROVED:
+            raise
+
+
+def _advance_bonus(payment: Payment, work: Work, payroll: Payroll) -> None:
+    if work.status == WorkStatus.WORKING:
+        return
+    received = payroll.bonuses_received(work.id).count(payment.amount)
+    if payment.attempts and received > payment.equal_bonuses_before:
+        ledger.move(payment, State.PAID)
+    elif payment.state == State.SENT:
+        if _since_sending(payment) > LONGEST_DELIVERY:
+            ledger.move(payment, State.UNKNOWN, "The platform accepted it, but still does not show it.")
+    elif payment.state == State.DUE and _replaces_paid_reward(payment, work):
+        ledger.move(payment, State.CANCELLED, "The platform has paid the reward after all.")
+    elif payment.state == State.DUE or _token_is_remembered(payment, payroll):
+        _send_bonus(payment, work, payroll, received)
+
+
+def _send_bonus(payment: Payment, work: Work, payroll: Payroll, received: int) -> None:
+    others = Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(pk=payment.pk)
+    if others.filter(state__in=Payment.IN_FLIGHT).exists():
+        return
+    before, equal = payment.state, payment.equal_bonuses_before
+    if not payment.attempts:
+        # The ledger counts too, in case the platform is slow to list an earlier one.
+        equal = max(received, others.filter(state=State.PAID, amount=payment.amount).count())
+    bonus = Bonus(work, payment.amount, payment.reason, payment.token)
+    reference, fee = payroll.prepare_bonus(bonus)
+    if _claim(payment, fee=fee, equal_bonuses_before=equal):
+        accepted = State.PAID if payroll.pays_bonuses_at_once else State.SENT
+        _send(payment, work, lambda: payroll.send_bonus(bonus, reference), State(before), accepted)
+    if payment.state == State.SENT:
+        _advance_bonus(payment, work, payroll)
+
+
+def _claim(payment: Payment, **changes: int) -> bool:
+    """Two workers may have read the same payment: only the one whose update matches makes the call."""
+    now = timezone.now()
+    times = {"first_sent_at": payment.first_sent_at or now, "last_sent_at": now}
+    return ledger.move(payment, State.SENDING, attempts=payment.attempts + 1, **times, **changes)
+
+
+def _send(payment: Payment, work: Work, call: Callable[[], None], if_not_sent: State, if_accepted: State) -> None:
+    try:
+        call()
+    except OutcomeUnknown as error:
+        ledger.move(payment, State.UNKNOWN, str(error))
+    except Busy as error:
+        ledger.move(payment, if_not_sent, str(error))
+        raise
+    except Refused as refusal:
+        # A refusal of this call says nothing about an earlier one whose outcome is unknown.
+        ledger.move(payment, State.FAILED if if_not_sent == State.DUE else if_not_sent, without_ids(refusal, work))
+    else:
+        ledger.move(payment, if_accepted)
+
+
+def _replaces_paid_reward(payment: Payment, work: Work) -> bool:
+    return payment.purpose == Payment.FOR_TAKING_PART and work.status == WorkStatus.APPROVED
+
+
+def _token_is_remembered(payment: Payment, payroll: Payroll) -> bool:
+    """Whether the platform itself would refuse to pay this a second time."""
+    return payment.first_sent_at is not None and timezone.now() - payment.first_sent_at < payroll.token_memory
+
+
+def _since_sending(payment: Payment) -> timedelta:
+    return timezone.now() - (payment.last_sent_at or payment.created_at)

@@ -1,0 +1,138 @@
+"""Brings the platform's places and their availability into line with the study."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from studies.models import Participant, Posting, Study, Submission
+from studies.recruiters.money import format_money
+from studies.recruiters.places import spread_places
+from studies.recruiters.platform import Availability, Postings, WorkStatus
+from studies.recruiters.routes import recruitment_of
+from studies.services import audit, offers, seats
+from studies.services.sync_schedule import Turn
+
+# A place whose holder was asked to return it is bought again only if they do not.
+TIME_TO_RETURN = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Need:
+    places: int
+    """How many the platform must have in all, so that exactly the unfilled seats stay on offer."""
+    unfilled_seats: int
+
+
+def withdraw(study: Study, platform: Postings, turn: Turn) -> None:
+    """Take a paused or closed study off offer. Checked every time, as a return can reopen a Prolific study."""
+    wanted = Availability.STOPPED if study.state == Study.State.CLOSED else Availability.PAUSED
+    offer = offers.offer_for(study)
+    for posting in study.postings.all():
+        turn.keep()
+        if not _recover(study, posting, platform):
+            continue
+        listing = platform.inspect(posting.remote_id)
+        if listing.availability == Availability.OPEN or posting.availability != wanted:
+            platform.set_availability(offer, posting.remote_id, wanted)
+        _save(posting, availability=wanted, remote_places=listing.places)
+
+
+def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
+    """Offer an open study's places, and buy more within its budget. Returns what a researcher should know."""
+    recruitment, offer, need = recruitment_of(study), offers.offer_for(study), _need(study, platform)
+    if len(barred := offers.barred_workers(study)) != recruitment.kept_out:
+        platform.keep_out(offer, barred)
+        recruitment.kept_out = len(barred)
+        recruitment.save(update_fields=["kept_out"])
+    if _halted_on_platform(study, platform, turn):
+        return ["The study has expired or was halted on the platform. To reopen it, pause and resume it here."]
+    total = _plan(study, need, platform.most_places)
+    # Places can outnumber the need when an exclusion is undone. They cannot be handed back.
+    wanted = Availability.PAUSED if not need.unfilled_seats and total > need.places else Availability.OPEN
+    for posting in study.postings.all():
+        turn.keep()
+        if not Study.objects.filter(pk=study.pk, state=Study.State.OPEN).exists():
+            return []
+        if not _recover(study, posting, platform):
+            _save(posting, creation_tried=True)
+            remote_id = platform.create(offer, _token(study, posting), posting.places)
+            # Should two workers each have made a draft, only the one that is recorded gets published.
+            Posting.objects.filter(pk=posting.pk, remote_id="").update(remote_id=remote_id, remote_places=posting.places)
+            posting.refresh_from_db()
+        if posting.remote_places < posting.places:
+            if (current := platform.inspect(posting.remote_id).places) < posting.places:
+                platform.raise_places(posting.remote_id, current, posting.places)
+            _save(posting, remote_places=posting.places, availability=Availability.DRAFT)
+        if posting.availability != wanted:
+            platform.set_availability(offer, posting.remote_id, wanted)
+            _save(posting, availability=wanted)
+    if need.unfilled_seats and need.places > total:
+        cost = (need.places - recruitment.confirmed_places) * (recruitment.reward + recruitment.reward_fee)
+        return [
+            f"The budget for replacements is used up, and {need.places - total} more would be needed. "
+            f"That takes a budget of {format_money(cost, recruitment.currency)}."
+        ]
+    return []
+
+
+def _need(study: Study, platform: Postings) -> Need:
+    seated = study.seats.filter(participant__status=Participant.Status.COMPLETED)
+    filled = seated.values("participant")
+    spent = _holding_a_place(study, platform).exclude(status__in=[WorkStatus.WORKING, WorkStatus.OTHER])
+    may_be_returned = Q(status=WorkStatus.SUBMITTED, return_requested_at__gt=timezone.now() - TIME_TO_RETURN)
+    wasted = spent.exclude(participant__in=filled).exclude(may_be_returned).count()
+    # Such as someone who finished after the platform had timed them out and offered their place again.
+    placeless = study.submissions.filter(participant__in=filled).exclude(pk__in=_holding_a_place(study, platform))
+    return Need(study.places + wasted - placeless.count(), study.places - seated.count())
+
+
+def _holding_a_place(study: Study, platform: Postings) -> QuerySet[Submission]:
+    freed = [WorkStatus.RETURNED, WorkStatus.TIMED_OUT, WorkStatus.SCREENED_OUT]
+    return study.submissions.exclude(status__in=freed + [WorkStatus.REJECTED] * platform.rejection_frees_place)
+
+
+def _plan(study: Study, need: Need, most: int | None) -> int:
+    """Write down the places to buy, and return how many there will be in all."""
+    with seats.locked(study.pk) as current:
+        postings = list(current.postings.all())
+        have = [posting.places for posting in postings]
+        total = min(need.places, recruitment_of(current).affordable_places) if need.unfilled_seats else 0
+        if total <= sum(have):
+            return sum(have)
+        for number, places in enumerate(spread_places(have, total, most)):
+            if number >= len(postings):
+                current.postings.create(number=number, places=places)
+            elif places != have[number]:
+                _save(postings[number], places=places)
+        audit.record(current, None, "places ordered", f"{total - sum(have)}, making {total}")
+        return total
+
+
+def _halted_on_platform(study: Study, platform: Postings, turn: Turn) -> bool:
+    """Whether places are off offer that we did not take off. Buying more would undo someone's decision."""
+    for posting in study.postings.filter(availability=Availability.OPEN).exclude(remote_id=""):
+        turn.keep()
+        if _holding_a_place(study, platform).filter(posting=posting).count() >= posting.remote_places:
+            continue
+        if platform.inspect(posting.remote_id).availability != Availability.OPEN:
+            return True
+    return False
+
+
+def _recover(study: Study, posting: Posting, platform: Postings) -> bool:
+    """Whether the posting exists on the platform, which it may although we never heard so."""
+    if posting.creation_tried and not posting.remote_id and (found := platform.find(_token(study, posting))):
+        _save(posting, remote_id=found, remote_places=platform.inspect(found).places)
+    return bool(posting.remote_id)
+
+
+def _token(study: Study, posting: Posting) -> str:
+    return f"explainee-{recruitment_of(study).token}-{posting.number}"
+
+
+def _save(posting: Posting, **changes: object) -> None:
+    for name, value in changes.items():
+        setattr(posting, name, value)
+    posting.save(update_fields=list(changes))

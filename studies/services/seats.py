@@ -1,0 +1,144 @@
+"""Who holds which place. Every change of seats runs under the study's lock, so arrivals queue up briefly."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from explainee.errors import InputError
+from studies.models import Participant, Seat, Study
+from studies.services import audit
+from studies.signals import seat_reopened
+
+Status = Participant.Status
+SURPLUS = "surplus: the seat had gone to someone else"
+
+
+@contextmanager
+def locked(study_id: int) -> Iterator[Study]:
+    """A transaction that has the study to itself, and the study as it is now."""
+    with transaction.atomic():
+        # no_key, so that inserting rows that point to the study does not wait.
+        yield Study.objects.select_for_update(no_key=True).get(pk=study_id)
+
+
+def add_seats(study: Study) -> None:
+    """Bring the seats up to the study's places."""
+    orders, existing = len(study.orders), study.seats.count()
+    Seat.objects.bulk_create(
+        Seat(study=study, number=number, order=number % orders) for number in range(existing, study.places)
+    )
+    if existing:
+        for seat in study.seats.filter(number__gte=existing):
+            _offer_to_waiting(seat)
+
+
+def has_room(study: Study) -> bool:
+    return study.seats.filter(Q(participant=None) | _idle(study, "participant__")).exists()
+
+
+def take_seat(study: Study, participant: Participant, *, promised: bool) -> int | None:
+    """Seat a newcomer and return the seat's number, or None if the study is full. Needs the lock.
+
+    Someone whom a platform has `promised` a place is let in even then. They wait for the seat that has
+    been quiet longest, since the platform most likely gave them its holder's place.
+    """
+    release_idle(study)
+    if seat := study.seats.filter(participant=None).first():
+        seat.participant = participant
+        seat.save(update_fields=["participant"])
+        return seat.number
+    if not promised:
+        return None
+    quietest = study.seats.filter(participant__status=Status.ACTIVE).order_by("participant__last_seen_at")
+    return next(iter(quietest.values_list("number", flat=True)[:1]), participant.pk % study.places)
+
+
+def resume(participant: Participant) -> None:
+    """Let a late returner go on: in a seat of their order if one is free, else without one."""
+    with locked(participant.study_id) as study:
+        abandoned = study.participants.filter(pk=participant.pk, status=Status.ABANDONED)
+        if abandoned.update(status=Status.ACTIVE, last_seen_at=timezone.now()):
+            _retake_seat(participant)
+    participant.refresh_from_db()
+
+
+def abandon(participant: Participant) -> None:
+    """Give up the seat of someone who has not finished, for instance because they returned the task."""
+    with locked(participant.study_id) as study:
+        if study.participants.filter(pk=participant.pk, status=Status.ACTIVE).update(status=Status.ABANDONED):
+            vacate(study, participant)
+
+
+def release_idle(study: Study) -> None:
+    """Needs the lock."""
+    idle = study.participants.counted().filter(_idle(study))
+    for participant in list(idle):
+        # Filtered again: an answer may have come in meanwhile.
+        if idle.filter(pk=participant.pk).update(status=Status.ABANDONED):
+            vacate(study, participant)
+
+
+def release_all_idle() -> None:
+    active = Participant.objects.counted().filter(status=Status.ACTIVE)
+    for study_id in set(active.values_list("study_id", flat=True)):
+        with locked(study_id) as study:
+            release_idle(study)
+
+
+def exclude(participant: Participant, reason: str, actor: Any) -> None:
+    """Leave someone out of the data and reopen their seat. Their pay is not touched."""
+    if not (reason := reason.strip()):
+        raise InputError("An exclusion needs a reason.")
+    with locked(participant.study_id) as study:
+        study.participants.filter(pk=participant.pk).update(exclusion_reason=reason[:200])
+        vacate(study, participant)
+        audit.record(study, actor, "excluded", reason[:200], participant)
+    participant.refresh_from_db()
+
+
+def reinstate(participant: Participant, actor: Any) -> None:
+    """Undo an exclusion. If their seat has been filled, their order has one participant more."""
+    with locked(participant.study_id) as study:
+        if study.participants.filter(pk=participant.pk).exclude(exclusion_reason="").update(exclusion_reason=""):
+            participant.refresh_from_db()
+            if participant.status in (Status.ACTIVE, Status.COMPLETED):
+                _retake_seat(participant)
+            audit.record(study, actor, "reinstated", participant=participant)
+
+
+def vacate(study: Study, participant: Participant) -> None:
+    """Needs the lock, and a participant who is no longer entitled to a seat."""
+    if seat := study.seats.filter(participant=participant).first():
+        seat.participant = None
+        seat.save(update_fields=["participant"])
+        if not _offer_to_waiting(seat):
+            seat_reopened.send(Study, study=study)
+
+
+def _retake_seat(participant: Participant) -> None:
+    seats = Seat.objects.filter(study_id=participant.study_id, order=participant.order)
+    if participant.exclusion_reason or participant.is_preview or seats.filter(participant=participant).exists():
+        return
+    if free := seats.filter(participant=None).first():
+        seats.filter(pk=free.pk).update(participant=participant)
+
+
+def _offer_to_waiting(seat: Seat) -> bool:
+    """Someone of this order who has done the work without a seat comes before a newcomer."""
+    seatless = Participant.objects.counted().filter(study_id=seat.study_id, order=seat.order, seat=None)
+    waiting = seatless.filter(status__in=[Status.ACTIVE, Status.COMPLETED], exclusion_reason__in=["", SURPLUS])
+    heir = waiting.filter(status=Status.COMPLETED).order_by("finished_at").first() or waiting.first()
+    if heir:
+        Seat.objects.filter(pk=seat.pk).update(participant=heir)
+        Participant.objects.filter(pk=heir.pk).update(exclusion_reason="")
+    return heir is not None
+
+
+def _idle(study: Study, prefix: str = "") -> Q:
+    cutoff = timezone.now() - timedelta(minutes=study.idle_minutes)
+    return Q(**{f"{prefix}status": Status.ACTIVE, f"{prefix}last_seen_at__lt": cutoff})
