@@ -42,6 +42,7 @@ class Design:
         self.penalties = np.zeros((len(parts), self.matrix.width))
         for row, (term, part) in enumerate(parts):
             self.penalties[row, self.columns[term]] = part
+        self.is_curve = ~self.is_random & self.penalties.any(axis=0)
         for term in fixed:
             if term.parametric:
                 spans = np.ptp(self.matrix.dense[:, self.columns[term]], axis=0)

@@ -8,14 +8,13 @@ from threadpoolctl import threadpool_limits
 
 from explainee.gamm.builtin.design import Design
 from explainee.gamm.builtin.likelihood import FIRST_CUT
-from explainee.gamm.builtin.search import Optimum, find_optimum, rough_fit, starting_smoothing
+from explainee.gamm.builtin.search import Optimum, another_optimum, first_optimum
 from explainee.gamm.builtin.significance import term_test
 from explainee.gamm.estimate import Estimate, FitError, TermEstimate
 from explainee.gamm.specification import Specification
 from explainee.progress import Progress, silent
 
 STARTS = 8
-START_SPREAD = 3.0
 NEAR_EQUAL = 2.0
 """Optima within this many REML units of the best fit the ratings about as well as it does."""
 
@@ -45,16 +44,13 @@ def numerics() -> Iterator[None]:
 def _near_equal_optima(
     specification: Specification, seed: int, starts: int, progress: Progress
 ) -> list[Optimum]:
-    """The best first. The first start is the same for every seed; the others scatter around it."""
-    progress(0, "Preparing the model")
-    origin = rough_fit(Design(specification))
-    centre = starting_smoothing(origin)
-    random = np.random.default_rng(seed)
-    optima: list[Optimum] = []
-    for start in range(starts):
+    """The best first."""
+    progress(0, "Fitting the model")
+    optima = [first_optimum(Design(specification))]
+    anchor, random = optima[0].point, np.random.default_rng(seed)
+    for start in range(1, starts):
         progress(start / (starts + 1), f"Fitting from start {start + 1} of {starts}")
-        scatter = random.normal(0, START_SPREAD, len(centre)) if start else 0
-        optima.append(find_optimum(origin, centre + scatter))
+        optima.append(another_optimum(anchor, random))
         optima = [optimum for optimum in optima if optimum.converged] or optima
         optima.sort(key=lambda optimum: optimum.criterion)
         optima = [optimum for optimum in optima if optimum.criterion <= optima[0].criterion + NEAR_EQUAL]
@@ -64,15 +60,15 @@ def _near_equal_optima(
 def _estimate(best: Optimum, others: list[Optimum]) -> Estimate:
     design, smoothing = best.point.design, best.smoothing
     specification = design.specification
-    edf = 1 - smoothing.posterior.diagonal * smoothing.penalty
+    edf = smoothing.column_edf
     terms, first = {}, 1
     for term in specification.terms:
         columns = design.columns[term]
-        statistic, reference_df, p_value = term_test(best, term)
+        statistic, p_value = term_test(best, term)
         terms[term.label] = TermEstimate(
             columns=slice(first, first + len(columns)),
             edf=float(len(columns) if term.parametric else max(edf[columns].sum(), 0)),
-            reference_df=float(reference_df),
+            reference_df=len(columns),
             statistic=float(statistic),
             p_value=float(p_value),
             basis=None if term.categorical else design.numeric_columns(term, specification.grid(term)),
@@ -90,7 +86,7 @@ def _estimate(best: Optimum, others: list[Optimum]) -> Estimate:
         near_optima=(
             {label: term.p_value for label, term in terms.items()},
             *(
-                {term.label: float(term_test(other, term)[2]) for term in specification.terms}
+                {term.label: float(term_test(other, term)[1]) for term in specification.terms}
                 for other in others
             ),
         ),

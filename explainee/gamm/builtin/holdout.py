@@ -10,7 +10,7 @@ from explainee.gamm.builtin.arrays import Floats, Integers
 from explainee.gamm.builtin.design import Design
 from explainee.gamm.builtin.engine import numerics
 from explainee.gamm.builtin.likelihood import FIRST_CUT
-from explainee.gamm.builtin.search import Optimum, find_optimum, rough_fit, starting_smoothing
+from explainee.gamm.builtin.search import Optimum, first_optimum
 from explainee.gamm.columns import SENTENCE, WORKER
 from explainee.gamm.specification import Specification
 
@@ -24,9 +24,9 @@ def predict_held_out(specification: Specification, folds: list[Integers]) -> Ite
     """
     design = Design(specification)
     for held_out in folds:
+        training = np.setdiff1d(np.arange(len(design.ratings)), held_out)
         with numerics():
-            origin = rough_fit(design.of_rows(np.setdiff1d(np.arange(len(design.ratings)), held_out)))
-            optimum = find_optimum(origin, starting_smoothing(origin))
+            optimum = first_optimum(design.of_rows(training))
         yield _probabilities(optimum, design.of_rows(held_out))
 
 

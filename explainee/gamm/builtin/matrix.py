@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from explainee.gamm.builtin.arrays import Floats
+from explainee.gamm.builtin.arrays import Flags, Floats
 from explainee.gamm.builtin.likelihood import Slopes
 
 ROWS_AT_ONCE = 1024
@@ -25,6 +25,16 @@ class Information:
     @cached_property
     def diagonal(self) -> Floats:
         return np.concatenate([np.diag(self.core), np.einsum("laa->la", self.blocks).ravel()])
+
+    def columns(self, chosen: Flags) -> Floats:
+        """The chosen columns of the core, in full length."""
+        return np.vstack([self.core[:, chosen], self.coupling.reshape(-1, len(self.core))[:, chosen]])
+
+    def of_columns(self, chosen: Flags) -> "Information":
+        """The information of the model that has only the chosen part of the core."""
+        rows = np.append(chosen, np.ones(len(self.cross) - len(chosen), dtype=bool))
+        core = self.core[np.ix_(chosen, chosen)]
+        return Information(core, self.coupling[:, :, chosen], self.blocks, self.cross[rows], self.cuts)
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,9 @@ class Posterior:
         return np.vstack([core, within.reshape(grouped.shape) - self.gain @ core])
 
     @cached_property
-    def core(self) -> Floats:
-        lower = lapack.dlauum(self._root, lower=True)[0]
-        return lower + np.tril(lower, -1).T
-
-    @cached_property
     def diagonal(self) -> Floats:
-        return np.concatenate([np.diag(self.core), np.einsum("laa->la", self._level_blocks).ravel()])
+        core = np.einsum("ij,ij->j", self._root, self._root)
+        return np.concatenate([core, np.einsum("laa->la", self._level_blocks).ravel()])
 
     def columns(self, chosen: Integers) -> Floats:
         units = np.zeros((self.core_width + len(self.gain), len(chosen)))
@@ -53,17 +49,20 @@ class Posterior:
     def squared_form(self, rows: Floats) -> Floats:
         """rows (V∘V) rowsᵀ, for rows that treat all levels alike, as penalties do."""
         core_rows, effect_rows = rows[:, : self.core_width], rows[:, self.core_width :][:, : self.effects]
+        lower = lapack.dlauum(self._root, lower=True)[0] ** 2
+        lower[np.diag_indices(self.core_width)] /= 2
+        half = core_rows @ lower @ core_rows.T
+        if not self.levels:
+            return half + half.T
         by_effect = (self.levels, self.effects, self.core_width)
         across = blas.dtrmm(1, self._root, self._spread.T, lower=True, trans_a=True).T.reshape(by_effect)
-        mixed = effect_rows @ np.einsum("lac,lac->ac", across, across) @ core_rows.T
+        half += effect_rows @ np.einsum("lac,lac->ac", across, across) @ core_rows.T
         # The sum of squares of YₐYᵦᵀ is the inner product of YₐᵀYₐ and YᵦᵀYᵦ, which are small.
         spread = self._spread.reshape(by_effect)
         grams = np.array([(spread[:, a].T @ spread[:, a]).ravel() for a in range(self.effects)])
         shared = self._level_blocks - self.block_inverses
         grouped = grams @ grams.T + (self._level_blocks**2 - shared**2).sum(axis=0)
-        return (
-            core_rows @ self.core**2 @ core_rows.T + mixed + mixed.T + effect_rows @ grouped @ effect_rows.T
-        )
+        return half + half.T + effect_rows @ grouped @ effect_rows.T
 
     @cached_property
     def _root(self) -> Floats:

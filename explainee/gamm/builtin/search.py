@@ -1,26 +1,22 @@
-"""The search for an optimum: Newton steps in the smoothing parameters and in the coefficients, in turn."""
+"""The search for an optimum: the best smoothing for the working model, then a step in the coefficients."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
 from explainee.gamm.builtin import likelihood
 from explainee.gamm.builtin.arrays import Floats
 from explainee.gamm.builtin.design import Design
 from explainee.gamm.builtin.matrix import Information
-from explainee.gamm.builtin.reml import Smoothing
+from explainee.gamm.builtin.reml import Smoothing, WorkingModel
+from explainee.gamm.builtin.smoothness import fellner_schall, settled
 
 MAX_ITERATIONS = 100
 MAX_HALVINGS = 12
-LONGEST_STEP = 4.0
-LOG_SMOOTHING_RANGE = (-20.0, 30.0)
-SHRUNK_EDF = 1e-3
-GRADIENT_TOLERANCE = 0.01
 LOSS_TOLERANCE = 1e-3
-LEAST_CURVATURE = 0.01
-TAIL_FLATTENING = 0.7
+ROUGH_STEPS = 3
+START_SPREAD = 3.0
 # How far the rows' weights may drift before the information is computed anew: on the way, and at the end.
 ROUGH_DRIFT, FINAL_DRIFT = 0.05, 0.002
 
@@ -51,14 +47,22 @@ class Point:
     def log_likelihood(self) -> float:
         return likelihood.log_likelihood(self.design.ratings, self.predictor, self.free_cuts).sum()
 
+    def working_model(self) -> WorkingModel:
+        design = self.design
+        return WorkingModel(design.penalties, design.ridge, self.information, self.coefficients, self.score)
+
+    def drift(self, other: "Point") -> float:
+        """How much the rows' weights differ, as a share of their mean."""
+        weight = self.slopes.weight
+        return np.sqrt(np.mean((weight - other.slopes.weight) ** 2)) / weight.mean()
+
     def loss(self, penalty: Floats) -> float:
         return penalty @ self.coefficients**2 / 2 - self.log_likelihood
 
     def improved(self, smoothing: Smoothing) -> "Point":
         """A Newton step, halved until the penalised likelihood rises."""
-        step, _ = smoothing.newton_step(self.coefficients, self.score)
         for halvings in range(MAX_HALVINGS):
-            coefficients, cuts = np.split(step / 2**halvings, [len(self.coefficients)])
+            coefficients, cuts = np.split(smoothing.step / 2**halvings, [len(self.coefficients)])
             moved = Point(self.design, self.coefficients + coefficients, self.free_cuts + cuts)
             if moved.loss(smoothing.penalty) <= self.loss(smoothing.penalty):
                 return moved
@@ -77,65 +81,47 @@ class Optimum:
         return self.point.loss(self.smoothing.penalty) + self.smoothing.complexity
 
 
-def rough_fit(design: Design) -> Point:
-    """A few steps from the null model under middling penalties, which all starts share."""
+def first_optimum(design: Design) -> Optimum:
+    """From the model without covariates. The same ratings always give the same one."""
     intercept, free_cuts = likelihood.null_fit(design.ratings)
     point = Point(design, np.append(intercept, np.zeros(design.matrix.width - 1)), free_cuts)
-    for _ in range(3):
-        point = point.improved(Smoothing(design, point.information, starting_smoothing(point)))
-    return point
+    for _ in range(2):
+        point = point.improved(Smoothing(point.working_model(), _middling_smoothing(point)))
+    log_smoothing = _middling_smoothing(point)
+    for _ in range(ROUGH_STEPS):
+        smoothing = Smoothing(point.working_model(), log_smoothing)
+        point, log_smoothing = point.improved(smoothing), fellner_schall(smoothing)
+    return _descend(point, Smoothing(point.working_model(), log_smoothing))
 
 
-def starting_smoothing(point: Point) -> Floats:
-    """Each penalty as strong as the data on its least penalised column, which leaves about one edf."""
+def another_optimum(anchor: Point, random: np.random.Generator) -> Optimum:
+    """From random smoothing parameters. Of `anchor`, only the weights of the rows carry over."""
+    smoothing = Smoothing(anchor.working_model(), random.normal(_middling_smoothing(anchor), START_SPREAD))
+    for _ in range(ROUGH_STEPS):
+        smoothing = Smoothing(smoothing.model, fellner_schall(smoothing))
+    return _descend(anchor, smoothing)
+
+
+def _middling_smoothing(point: Point) -> Floats:
+    """Each penalty somewhat weaker than the data on its least penalised column."""
     penalties, information = point.design.penalties, point.information.diagonal
     ratios = np.divide(information, penalties, out=np.zeros_like(penalties), where=penalties > 0)
     return np.log(ratios.max(axis=1).clip(min=1e-3)) - 3
 
 
-def find_optimum(point: Point, log_smoothing: Floats) -> Optimum:
+def _descend(point: Point, smoothing: Smoothing) -> Optimum:
     # The information is the costly part and changes slowly, so that of an earlier point serves.
     anchor = point
-    smoothing = Smoothing(point.design, anchor.information, log_smoothing)
     for _ in range(MAX_ITERATIONS):
         before, previous = point, smoothing
-        smoothing = _next_smoothing(point, smoothing)
+        smoothing = settled(smoothing, point.design.is_curve)
         point = point.improved(smoothing)
         gain = before.loss(smoothing.penalty) - point.loss(smoothing.penalty)
-        settled = smoothing is previous and gain < LOSS_TOLERANCE
-        weight = point.slopes.weight
-        drift = np.sqrt(np.mean((weight - anchor.slopes.weight) ** 2)) / weight.mean()
-        if drift > (FINAL_DRIFT if settled else ROUGH_DRIFT):
-            anchor = point
-            smoothing = Smoothing(point.design, anchor.information, smoothing.log_smoothing)
-        elif settled:
+        still = smoothing is previous and gain < LOSS_TOLERANCE
+        if point.drift(anchor) > (FINAL_DRIFT if still else ROUGH_DRIFT):
+            anchor, smoothing = point, Smoothing(point.working_model(), smoothing.log_smoothing)
+        elif still:
             return Optimum(point, smoothing, converged=True)
+        else:
+            smoothing = smoothing.around(point.coefficients, point.score)
     return Optimum(point, smoothing, converged=False)
-
-
-def _next_smoothing(point: Point, smoothing: Smoothing) -> Smoothing:
-    """A Newton step, halved until the criterion falls. At an optimum, `smoothing` itself."""
-    step, criterion = smoothing.newton_step(point.coefficients, point.score)
-    change = _smoothing_step(smoothing, point.coefficients + step[: len(point.coefficients)])
-    for halvings in range(MAX_HALVINGS if change.any() else 0):
-        log_smoothing = np.clip(smoothing.log_smoothing + change / 2**halvings, *LOG_SMOOTHING_RANGE)
-        moved = Smoothing(point.design, smoothing.information, log_smoothing)
-        if moved.newton_step(point.coefficients, point.score)[1] < criterion:
-            return moved
-    return smoothing
-
-
-def _smoothing_step(smoothing: Smoothing, coefficients: Floats) -> Floats:
-    gradient, edf = smoothing.gradient(coefficients), smoothing.edf.clip(min=1e-9)
-    change = np.zeros_like(gradient)
-    free = (edf >= SHRUNK_EDF) | (gradient >= 0)
-    # Scaled by the edf, so that a term near zero can still come back and a large one need not be exact.
-    scale = np.sqrt(edf[free])
-    if np.all(np.abs(gradient[free]) < GRADIENT_TOLERANCE * scale):
-        return change
-    # Where a term is vanishing the criterion falls like exp(-ρ), and a plain Newton step is only ever 1.
-    hessian = smoothing.hessian(coefficients) + TAIL_FLATTENING * np.diag(np.minimum(gradient, 0))
-    curvatures, directions = linalg.eigh(hessian[np.ix_(free, free)] / np.outer(scale, scale))
-    slopes = directions.T @ (gradient[free] / scale)
-    change[free] = -directions @ (slopes / np.abs(curvatures).clip(min=LEAST_CURVATURE)) / scale
-    return change.clip(-LONGEST_STEP, LONGEST_STEP)

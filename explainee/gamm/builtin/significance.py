@@ -8,22 +8,22 @@ from explainee.gamm.builtin.search import Optimum
 from explainee.gamm.specification import Term
 
 
-def term_test(optimum: Optimum, term: Term) -> tuple[float, float, float]:
-    """The statistic, its reference degrees of freedom, and the p-value."""
+def term_test(optimum: Optimum, term: Term) -> tuple[float, float]:
+    """The statistic and its p-value."""
     design, penalty = optimum.point.design, optimum.smoothing.penalty
     columns = design.columns[term]
     estimate = optimum.point.coefficients[columns]
     covariances = optimum.smoothing.posterior.columns(columns)
     if term.parametric:
         statistic = estimate @ np.linalg.solve(covariances[columns], estimate)
-        return statistic, len(columns), special.chdtrc(len(columns), statistic)
+        return statistic, special.chdtrc(len(columns), statistic)
     # In units of the term's prior, and along the eigenvectors of its covariance, Q = V⁻¹ - S is diagonal.
     roots = np.sqrt(penalty)
     scaled = roots[:, None] * covariances * roots[columns]
     kept, directions = linalg.eigh(scaled[columns], driver="evd")
     informed = kept < 1 - 1e-12
     if not informed.any():
-        return 0.0, 0, 1.0
+        return 0.0, 1.0
     kept, directions = kept[informed].clip(min=1e-15), directions[:, informed]
     directions *= np.sqrt(1 / kept - 1)
     statistic = np.sum((roots[columns] * estimate @ directions) ** 2)
@@ -34,7 +34,7 @@ def term_test(optimum: Optimum, term: Term) -> tuple[float, float, float]:
     leak = scaled[fixed] @ directions
     weights = linalg.eigvalsh(np.diag((1 - kept) ** 2) - leak.T @ leak)
     weights = weights[weights > 1e-12 * np.abs(weights).max()]
-    return statistic, len(weights), weighted_chi_squared_tail(statistic, weights)
+    return statistic, weighted_chi_squared_tail(statistic, weights)
 
 
 def weighted_chi_squared_tail(value: float, weights: Floats) -> float:
