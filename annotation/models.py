@@ -25,7 +25,9 @@ class Trial(models.Model):
     answered_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["participant", "position"], name="one_trial_a_position")]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "position"], name="one_trial_a_position")
+        ]
 
     @property
     def is_trap(self) -> bool:

@@ -1,4 +1,10 @@
-from django.http import HttpResponse
 from django.urls import path
 
-urlpatterns = [path("display.css", lambda r: HttpResponse(), name="display-stylesheet"), path("join/<slug:key>/", lambda r: HttpResponse(), name="join")]
+from annotation import api, views
+
+urlpatterns = [
+    path("api/v1/participation/<str:token>/answers/", api.Answers.as_view(), name="answers"),
+    path("join/<slug:key>/", views.join, name="join"),
+    path("participate/<str:token>/", views.participate, name="participate"),
+    path("display.css", views.display_stylesheet, name="display-stylesheet"),
+]

@@ -31,4 +31,6 @@ def create_home() -> None:
                 draft.flush()
                 os.link(draft.name, home() / "secret-key")
     except OSError as error:
-        raise InputError(f"{home()}: cannot hold Explainee's data ({error.strerror}). Set EXPLAINEE_HOME.") from error
+        raise InputError(
+            f"{home()}: cannot hold Explainee's data ({error.strerror}). Set EXPLAINEE_HOME."
+        ) from error

@@ -38,8 +38,17 @@ def first_researcher() -> tuple["User", str | None]:
 
     if administrator := User.objects.filter(is_superuser=True).order_by("pk").first():
         return administrator, None
-    password = secrets.token_urlsafe(12)
+    password = new_password()
     return User.objects.create_superuser(FIRST_RESEARCHER, password=password), password
+
+
+def new_password() -> str:
+    return secrets.token_urlsafe(12)
+
+
+def use_port(port: int) -> None:
+    """Call before the settings are read. Links name this port, unless a public address is set."""
+    os.environ.setdefault("EXPLAINEE_PUBLIC_URL", f"http://127.0.0.1:{port}")
 
 
 def describe_login(researcher: "User", password: str | None) -> str:

@@ -34,7 +34,9 @@ def refuse_large_requests(get_response: Handler) -> Handler:
         limit = MAX_UPLOAD_BYTES if takes_uploads else MAX_PUBLIC_REQUEST_BYTES
         if length.isdecimal() and int(length) > limit:
             size = f"{limit // 10**6} MB" if takes_uploads else f"{limit // 1000} kB"
-            return HttpResponse(f"This is larger than the limit of {size}. Nothing was changed.\n", PLAIN, 413)
+            return HttpResponse(
+                f"This is larger than the limit of {size}. Nothing was changed.\n", PLAIN, 413
+            )
         return get_response(request)
 
     return middleware

@@ -70,7 +70,9 @@ class TaskKind(ABC):
         """Raise `InputError` if the settings or the items' data, perhaps imported, cannot be shown."""
 
     @abstractmethod
-    def build(self, study: "Study", items: Sequence["Item"], slots: Sequence[Slot], chance: random.Random) -> list[Json]:
+    def build(
+        self, study: "Study", items: Sequence["Item"], slots: Sequence[Slot], chance: random.Random
+    ) -> list[Json]:
         """What each slot shows. A trap's has "expected": the value that its main answer must have."""
 
     @abstractmethod
@@ -86,7 +88,9 @@ class TaskKind(ABC):
         """The values of `columns` for one answered trial."""
 
     @abstractmethod
-    def simulate(self, study: "Study", trials: Sequence[tuple[Json, Json]], seed: int, careful: bool) -> list[Json]:
+    def simulate(
+        self, study: "Study", trials: Sequence[tuple[Json, Json]], seed: int, careful: bool
+    ) -> list[Json]:
         """One simulated participant's answers to trials given as (item's data, shown), traps included."""
 
     @abstractmethod

@@ -45,7 +45,9 @@ def seconds_until_next_count() -> int:
 
 class ResearcherThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: object) -> bool:
-        return not over_rate(f"researcher:{request.user.pk or client_address(request)}", REQUESTS_PER_RESEARCHER)
+        return not over_rate(
+            f"researcher:{request.user.pk or client_address(request)}", REQUESTS_PER_RESEARCHER
+        )
 
     def wait(self) -> float:
         return seconds_until_next_count()

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.needs import IN_CI
 
+pytest_plugins = ["tests.support.fixtures"]
+
 ROOT = Path(__file__).resolve().parent.parent
 
 

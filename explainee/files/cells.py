@@ -55,7 +55,8 @@ def to_dates(values: pd.Series, *, day_first: bool) -> pd.Series:
     year = parts[3].map(lambda digits: digits if len(digits) == 4 else "20" + digits, na_action="ignore")
     month, day = parts[2].where(leads_with_day, parts[0]), parts[0].where(leads_with_day, parts[2])
     spelled = [
-        original if pd.isna(y) else f"{y}-{m}-{d}" for original, y, m, d in zip(text, year, month, day, strict=True)
+        original if pd.isna(y) else f"{y}-{m}-{d}"
+        for original, y, m, d in zip(text, year, month, day, strict=True)
     ]
     possible = ~(pd.to_numeric(month) > 12)
     zoneless = pd.Series(spelled).str.replace(r"(?<=:\d\d)(?:Z|[+-]\d\d:?\d\d)$", "", regex=True)

@@ -20,7 +20,9 @@ def read_json(path: str | PathLike[str] | Source, shape: type[Document]) -> Docu
         raise source.error(first_problem(error)) from error
 
 
-def read_json_lines(path: str | PathLike[str] | Source, shape: type[Document]) -> Iterator[tuple[int, Document]]:
+def read_json_lines(
+    path: str | PathLike[str] | Source, shape: type[Document]
+) -> Iterator[tuple[int, Document]]:
     """Yield each non-empty line's number and its document."""
     source = Source.open(path)
     for row, line in enumerate(io.StringIO(source.text(), newline=None), start=1):

@@ -29,7 +29,9 @@ class Source:
                 data = b"" if path.stat().st_size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
             too_large = max(path.stat().st_size, len(data)) > MAX_FILE_BYTES
         except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', None) or error}).") from error
+            raise InputError(
+                f"{path}: cannot be read ({getattr(error, 'strerror', None) or error})."
+            ) from error
         if too_large:
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
         return cls(path.stem if compressed else path.name, data)

@@ -66,9 +66,14 @@ class Table:
 
     def dates(self, column: str) -> pd.Series:
         values = self.text(column)
-        day_first, month_first = cells.to_dates(values, day_first=True), cells.to_dates(values, day_first=False)
+        day_first, month_first = (
+            cells.to_dates(values, day_first=True),
+            cells.to_dates(values, day_first=False),
+        )
         if day_first.notna().all() and month_first.notna().all():
-            self.require(column, day_first == month_first, "could be day or month first. Write it as 2016-07-21")
+            self.require(
+                column, day_first == month_first, "could be day or month first. Write it as 2016-07-21"
+            )
         dates = max(day_first, month_first, key=lambda reading: reading.notna().sum())
         self.require(column, dates.notna(), "must be a date such as 2016-07-21")
         return dates
@@ -84,7 +89,11 @@ class Table:
 def read_table(path: str | PathLike[str] | Source, required: Sequence[str] = ()) -> Table:
     """Read the table whose header holds the `required` columns, skipping titles and empty rows."""
     source = Source.open(path)
-    rows = _sheet_rows(source, required) if source.data.startswith(b"PK\x03\x04") else _text_rows(source, required)
+    rows = (
+        _sheet_rows(source, required)
+        if source.data.startswith(b"PK\x03\x04")
+        else _text_rows(source, required)
+    )
     filled = [(number, row) for number, row in rows if any(cell.strip() for cell in row)]
     if not filled:
         raise source.error("the file is empty.")
@@ -92,7 +101,9 @@ def read_table(path: str | PathLike[str] | Source, required: Sequence[str] = ())
     (header_number, header), body = filled[start], filled[start + 1 :]
     keys = [column_key(cell) for cell in header]
     if missing := [name for name in required if name not in keys]:
-        raise source.error(f"no column named {', '.join(missing)}. The header has: {', '.join(header)[:300]}.")
+        raise source.error(
+            f"no column named {', '.join(missing)}. The header has: {', '.join(header)[:300]}."
+        )
     if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise source.error(f"two columns are named {repeated[0]}.", header_number)
     if not body:
@@ -157,7 +168,12 @@ def _sheet_rows(source: Source, required: Sequence[str]) -> Rows:
         if unpacked > MAX_FILE_BYTES:
             raise source.error(f"unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
         sheets = pd.read_excel(
-            io.BytesIO(source.data), sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
+            io.BytesIO(source.data),
+            sheet_name=None,
+            header=None,
+            dtype=str,
+            na_filter=False,
+            engine="openpyxl",
         )
     except InputError:
         raise

@@ -49,10 +49,14 @@ class CorpusAdmin(ScopedAdmin):
         form = UploadForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
         if form.is_valid():
             data = form.cleaned_data
-            return redirect(corpora.upload(request.user, data["file"], data["language"], data["name"], data["study"]))
+            return redirect(
+                corpora.upload(request.user, data["file"], data["language"], data["name"], data["study"])
+            )
         return render_admin(request, "studies/form.html", "Upload sentences", form=form, submit="Upload")
 
-    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+    def render_change_form(
+        self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
         corpus = context["original"]
         rows = Paginator(corpus.sentences.all(), 25).get_page(request.GET.get("page"))
         context.update(rows=rows, corpus_actions=[action(corpus) for action in ACTIONS])

@@ -35,7 +35,9 @@ class JobAdmin(ScopedAdmin):
         return [path("<int:job_id>/files/<path:name>", view, name="studies_job_file"), *super().get_urls()]
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        job = get_object_or_404(visible_to(request.user, Job), pk=int(object_id) if object_id.isdecimal() else 0)
+        job = get_object_or_404(
+            visible_to(request.user, Job), pk=int(object_id) if object_id.isdecimal() else 0
+        )
         if request.method == "POST":
             (jobs.retry if "retry" in request.POST else jobs.cancel)(job)
             return redirect(job)

@@ -56,8 +56,12 @@ def serve(request: HttpRequest, study_id: int, slug: str) -> HttpResponseBase:
 
 def frame(request: HttpRequest, study: Study) -> dict[str, Any]:
     """What the heading and the tabs of every study page need."""
-    pages = sorted((page for page in PAGES.values() if page.tab and page.when(study)), key=lambda page: page.position)
-    tabs = [(page.tab, study.page_url(page.slug), request.path == study.page_url(page.slug)) for page in pages]
+    pages = sorted(
+        (page for page in PAGES.values() if page.tab and page.when(study)), key=lambda page: page.position
+    )
+    tabs = [
+        (page.tab, study.page_url(page.slug), request.path == study.page_url(page.slug)) for page in pages
+    ]
     return admin.site.each_context(request) | {"study": study, "tabs": tabs, "title": str(study)}
 
 

@@ -44,7 +44,9 @@ class ScopedAdmin(admin.ModelAdmin):
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.related_model is User:
-            kwargs.setdefault("queryset", User.objects.filter(is_staff=True, is_active=True).order_by("username"))
+            kwargs.setdefault(
+                "queryset", User.objects.filter(is_staff=True, is_active=True).order_by("username")
+            )
         else:
             kwargs.setdefault("queryset", visible_to(request.user, db_field.related_model))
         return db_field.formfield(widget=forms.CheckboxSelectMultiple, **kwargs)

@@ -32,7 +32,9 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
 @study_page("settings", tab="Settings", position=20)
 def settings(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
-        return render_page(request, study, "studies/settings.html", form=StudyForm(instance=study, user=request.user))
+        return render_page(
+            request, study, "studies/settings.html", form=StudyForm(instance=study, user=request.user)
+        )
     # Under the lock, so that a launch in another window freezes the fields for this form too.
     with seats.locked(study.pk) as current:
         form = StudyForm(request.POST, instance=current, user=request.user)

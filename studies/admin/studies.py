@@ -31,7 +31,9 @@ class StudyAdmin(ScopedAdmin):
             participants__exclusion_reason="",
             participants__is_preview=False,
         )
-        return super().get_queryset(request).annotate(done=Count("participants", filter=usable)).order_by("-pk")
+        return (
+            super().get_queryset(request).annotate(done=Count("participants", filter=usable)).order_by("-pk")
+        )
 
     @admin.display(description="study", ordering="title")
     def name(self, study: Study) -> str:

@@ -28,7 +28,9 @@ OPEN_AFTER_LAUNCH = ("title", "consent", "shared_with")
 
 class NewStudyForm(forms.Form):
     template = forms.ChoiceField(widget=forms.RadioSelect, initial="sentiment-en")
-    title = forms.CharField(max_length=120, required=False, help_text="Participants see it. You can change it later.")
+    title = forms.CharField(
+        max_length=120, required=False, help_text="Participants see it. You can change it later."
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -38,5 +38,7 @@ def visible_to(user: Any, model: type[Row]) -> models.QuerySet[Row]:
     allowed = models.Q(pk__in=[])
     for name in model.visible_through:  # type: ignore[attr-defined]
         parent: Any = model._meta.get_field(name).related_model
-        allowed |= models.Q(**{f"{name}__in": [user] if isinstance(user, parent) else visible_to(user, parent)})
+        allowed |= models.Q(
+            **{f"{name}__in": [user] if isinstance(user, parent) else visible_to(user, parent)}
+        )
     return rows.filter(allowed)

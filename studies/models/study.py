@@ -64,7 +64,9 @@ class Study(Owned):
     """The task kind's other choices, and where its items came from."""
 
     traps = models.PositiveSmallIntegerField(
-        default=3, validators=[MaxValueValidator(20)], help_text="Trials that tell the participant what to answer."
+        default=3,
+        validators=[MaxValueValidator(20)],
+        help_text="Trials that tell the participant what to answer.",
     )
     max_failed_traps = models.PositiveSmallIntegerField(
         "most failed traps", default=1, help_text="Whoever fails more is excluded from the data."
@@ -82,7 +84,9 @@ class Study(Owned):
         help_text="Whoever gives one answer more often, over ten trials or more, is excluded. 100 switches it off.",
     )
     screens_colour_vision = models.BooleanField(
-        "screen for colour vision", default=False, help_text="Four plates of coloured dots. Not a clinical test."
+        "screen for colour vision",
+        default=False,
+        help_text="Four plates of coloured dots. Not a clinical test.",
     )
     min_window_width = models.PositiveSmallIntegerField(
         "least window width (pixels)",

@@ -56,7 +56,9 @@ class Work:
 
     def attach(self, files: Mapping[str, bytes | str]) -> None:
         """Stored if, and when, the job finishes."""
-        self._files |= {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
+        self._files |= {
+            name: data.encode() if isinstance(data, str) else data for name, data in files.items()
+        }
 
     def on_finish(self, write: Callable[[], object]) -> None:
         """Run `write` in the transaction that finishes the job, so that its rows appear exactly once."""
@@ -112,4 +114,6 @@ def run(job_id: int) -> None:
         work._fail(str(error))
     except Exception as error:
         logger.exception("Job %s failed.", job_id)
-        work._fail(f"Unexpected {type(error).__name__}: {str(error)[:500]} (the worker's log has the details)")
+        work._fail(
+            f"Unexpected {type(error).__name__}: {str(error)[:500]} (the worker's log has the details)"
+        )

@@ -89,7 +89,9 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> None:
-    ended = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    ended = Job.objects.filter(
+        Q(pk=job.pk) | Q(parent=job), state__in=[Job.State.FAILED, Job.State.CANCELLED]
+    )
     requeue(ended, interruptions=0)
 
 

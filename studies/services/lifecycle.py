@@ -43,7 +43,9 @@ def launch_warnings(study: Study) -> list[str]:
             f"unequal. {better} places would."
         )
     if study.items.count() % blocks:
-        warnings.append(f"The {kind_of(study).item_noun} do not divide by the {blocks} blocks, which will be unequal.")
+        warnings.append(
+            f"The {kind_of(study).item_noun} do not divide by the {blocks} blocks, which will be unequal."
+        )
     if blanks := BLANK_TO_FILL.findall(study.consent + study.instructions + study.debrief):
         warnings.append(f"The texts still have blanks to fill in: {'; '.join(dict.fromkeys(blanks))}.")
     if study.traps and study.max_failed_traps >= study.traps:
@@ -63,7 +65,9 @@ def launch(study: Study, actor: Any, *, confirmed_total: int | None = None) -> N
     if confirmation and confirmed_total != confirmation.total:
         raise InputError(f"Launching spends money. Confirm the total of {confirmation.total} minor units.")
     with seats.locked(study.pk) as current:
-        if any(getattr(current, field.attname) != getattr(study, field.attname) for field in Study._meta.fields):
+        if any(
+            getattr(current, field.attname) != getattr(study, field.attname) for field in Study._meta.fields
+        ):
             raise InputError("The study changed just now. Look at it again.")
         study.state, study.launched_at = State.OPEN, timezone.now()
         study.save(update_fields=["state", "launched_at"])

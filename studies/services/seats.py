@@ -104,7 +104,11 @@ def exclude(participant: Participant, reason: str, actor: Any) -> None:
 def reinstate(participant: Participant, actor: Any) -> None:
     """Undo an exclusion. If their seat has been filled, their order has one participant more."""
     with locked(participant.study_id) as study:
-        if study.participants.filter(pk=participant.pk).exclude(exclusion_reason="").update(exclusion_reason=""):
+        if (
+            study.participants.filter(pk=participant.pk)
+            .exclude(exclusion_reason="")
+            .update(exclusion_reason="")
+        ):
             participant.refresh_from_db()
             if participant.status in (Status.ACTIVE, Status.COMPLETED):
                 _retake_seat(participant)
@@ -122,7 +126,11 @@ def vacate(study: Study, participant: Participant) -> None:
 
 def _retake_seat(participant: Participant) -> None:
     seats = Seat.objects.filter(study_id=participant.study_id, order=participant.order)
-    if participant.exclusion_reason or participant.is_preview or seats.filter(participant=participant).exists():
+    if (
+        participant.exclusion_reason
+        or participant.is_preview
+        or seats.filter(participant=participant).exists()
+    ):
         return
     if free := seats.filter(participant=None).first():
         seats.filter(pk=free.pk).update(participant=participant)
@@ -131,7 +139,9 @@ def _retake_seat(participant: Participant) -> None:
 def _offer_to_waiting(seat: Seat) -> bool:
     """Someone of this order who has done the work without a seat comes before a newcomer."""
     seatless = Participant.objects.counted().filter(study_id=seat.study_id, order=seat.order, seat=None)
-    waiting = seatless.filter(status__in=[Status.ACTIVE, Status.COMPLETED], exclusion_reason__in=["", SURPLUS])
+    waiting = seatless.filter(
+        status__in=[Status.ACTIVE, Status.COMPLETED], exclusion_reason__in=["", SURPLUS]
+    )
     heir = waiting.filter(status=Status.COMPLETED).order_by("finished_at").first() or waiting.first()
     if heir:
         Seat.objects.filter(pk=seat.pk).update(participant=heir)

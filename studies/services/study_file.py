@@ -51,7 +51,9 @@ class StudyFile(Strict):
 def export_study(study: Study) -> str:
     items = [FileItem(name=item.name, data=item.data) for item in study.items.all()]
     design = {name: getattr(study, name) for name in drafts.DESIGN_FIELDS}
-    return StudyFile(format="explainee-study", version=1, items=items, **design).model_dump_json(indent=1) + "\n"
+    return (
+        StudyFile(format="explainee-study", version=1, items=items, **design).model_dump_json(indent=1) + "\n"
+    )
 
 
 def import_study(source: Source, owner: Any) -> Study:

@@ -1,0 +1,73 @@
+"""The participant's REST API."""
+
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, Field, ValidationError
+from rest_framework.exceptions import NotFound, ParseError, Throttled
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.services import answers, tokens
+from explainee.files.documents import first_problem
+from studies import limits
+
+LONGEST_TIME_MS = 2**31 - 1
+
+
+class Answer(BaseModel, strict=True):
+    position: int = Field(ge=0)
+    answer: dict[str, str | int]
+    time_ms: int = Field(ge=0, le=LONGEST_TIME_MS)
+    comment: str = Field("", max_length=limits.MAX_COMMENT_CHARACTERS)
+    away_ms: int = Field(0, ge=0, le=LONGEST_TIME_MS)
+    automated: bool = False
+
+
+class NextTrial(BaseModel):
+    position: int | None = Field(description="Null when there is no trial left to answer.")
+    html: str
+
+
+class Answers(APIView):
+    # The token in the address is the only credential, so there is no cookie for a forged request to use.
+    authentication_classes = ()
+    permission_classes = ()
+    throttle_classes = ()
+
+    @extend_schema(responses=NextTrial, tags=["participation"], summary="The participant's next trial")
+    def get(self, request: Request, token: str) -> Response:
+        return _reply(asdict(answers.next_step(_pseudonym(token))))
+
+    @extend_schema(
+        request=Answer,
+        responses={200: NextTrial, 409: NextTrial},
+        tags=["participation"],
+        summary="Store an answer. Repeating it changes nothing; skipping a trial gives 409.",
+    )
+    def post(self, request: Request, token: str) -> Response:
+        pseudonym = _pseudonym(token)
+        try:
+            answer = Answer.model_validate_json(request.body)
+        except ValidationError as error:
+            raise ParseError(first_problem(error)) from error
+        # PostgreSQL cannot hold the null character, which nobody can see.
+        reply = answers.Reply(**answer.model_dump() | {"comment": answer.comment.replace("\0", "").strip()})
+        try:
+            return _reply(asdict(answers.store(pseudonym, reply)))
+        except answers.OutOfTurn:
+            return _reply(asdict(answers.next_step(pseudonym)), status=409)
+
+
+def _pseudonym(token: str) -> str:
+    if (pseudonym := tokens.pseudonym_in(token)) is None:
+        raise NotFound
+    if limits.over_rate(f"participant:{pseudonym}", limits.REQUESTS_PER_PARTICIPANT):
+        raise Throttled(limits.seconds_until_next_count())
+    return pseudonym
+
+
+def _reply(data: dict[str, Any], status: int = 200) -> Response:
+    return Response(data, status=status, headers={"Cache-Control": "no-store"})

@@ -1,0 +1,95 @@
+"""Completion, and the rules that were fixed before launch."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+from django.utils import timezone
+
+from annotation.models import Trial
+from studies.kinds import kind_of
+from studies.models import Participant, Study
+from studies.services import audit, seats
+from studies.signals import participant_finished
+
+Status = Participant.Status
+LEAST_TRIALS_FOR_FLAT_RULE = 10
+LONG_AWAY_SECONDS = 60
+REASONS = {"traps": "failed traps", "speed": "too fast", "flat": "flat answers"}
+
+
+def complete(participant: Participant) -> None:
+    """Finish a participant whose every answer is stored. Only this makes a completion code appear."""
+    seats.resume(participant)
+    with seats.locked(participant.study_id) as study:
+        participant.refresh_from_db()
+        trials = list(participant.trials.all())
+        if participant.status not in (Status.ACTIVE, Status.ABANDONED) or any(
+            t.answer is None for t in trials
+        ):
+            return
+        participant.status, participant.finished_at = Status.COMPLETED, timezone.now()
+        judge(study, participant, trials)
+        if participant.is_preview:
+            participant.save()
+            return
+        decided = bool(participant.exclusion_reason)
+        if participant.broken_rules and not decided:
+            participant.exclusion_reason = ", ".join(REASONS[rule] for rule in participant.broken_rules)
+        elif not decided and not study.seats.filter(participant=participant).exists():
+            participant.exclusion_reason = seats.SURPLUS
+        participant.save()
+        if participant.exclusion_reason and not decided:
+            audit.record(study, None, "excluded", participant.exclusion_reason, participant)
+            seats.vacate(study, participant)
+        participant_finished.send(Participant, participant=participant)
+
+
+def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> None:
+    """Set the participant's measures, broken rules and flags from their answered trials."""
+    main = kind_of(study).main_answer
+    given = [(trial, (trial.answer or {}).get(main)) for trial in trials]
+    values = [value for trial, value in given if not trial.is_trap]
+    participant.failed_traps = sum(
+        value != trial.shown["expected"] for trial, value in given if trial.is_trap
+    )
+    participant.median_seconds = median(trial.time_ms or 0 for trial in trials if not trial.is_trap) / 1000
+    most_equal = max(Counter(values).values())
+    broken = {
+        "traps": participant.failed_traps > study.max_failed_traps,
+        "speed": participant.median_seconds < study.min_median_seconds,
+        "flat": len(values) >= LEAST_TRIALS_FOR_FLAT_RULE
+        and most_equal * 100 > study.max_same_answer_percent * len(values),
+    }
+    participant.broken_rules = [rule for rule, is_broken in broken.items() if is_broken]
+    flags = {
+        "away": sum(trial.away_ms or 0 for trial in trials) > LONG_AWAY_SECONDS * 1000,
+        "automation": any(trial.automated for trial in trials),
+    }
+    participant.flags = [flag for flag, raised in flags.items() if raised]
+
+
+def describe_rules(study: Study) -> list[str]:
+    """The study's screens and exclusion rules, in sentences."""
+    rules = {
+        "Participants had to read three of four dot plates that screen for red–green colour vision.": (
+            study.screens_colour_vision
+        ),
+        f"Participants needed a window at least {study.min_window_width} pixels wide.": study.min_window_width,
+        (
+            f"Each participant met {study.traps} traps (explicit instructions), and was excluded on failing more "
+            f"than {study.max_failed_traps}."
+        ): study.traps,
+        f"Participants with a median time under {study.min_median_seconds:g} s a trial were excluded.": (
+            study.min_median_seconds
+        ),
+        (
+            f"Participants who gave one answer on more than {study.max_same_answer_percent}% of the trials were "
+            "excluded."
+        ): study.max_same_answer_percent < 100 and study.items.count() >= LEAST_TRIALS_FOR_FLAT_RULE,
+        (
+            f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, went to a new participant "
+            "in the same group."
+        ): True,
+    }
+    return [sentence for sentence, applies in rules.items() if applies]

@@ -1,0 +1,1 @@
+"""The task of rating one word of a heatmap, a corrected heatmap or a bar chart."""

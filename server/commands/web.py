@@ -1,0 +1,15 @@
+import click
+
+from server.installation import set_up_django
+from server.processes import run_web
+
+
+@click.command()
+@click.option(
+    "--bind", default="127.0.0.1:8000", show_default=True, help="The address and port to listen on."
+)
+@click.option("--processes", type=click.IntRange(1), default=2, show_default=True)
+def command(bind: str, processes: int) -> None:
+    """Run the web server alone, for hosting."""
+    set_up_django()
+    run_web(bind, processes)

@@ -1,0 +1,18 @@
+import click
+
+from server.installation import set_up_django
+from server.processes import run_worker
+
+CONCURRENCY = {"short": 4, "long": 2}
+
+
+@click.command()
+@click.argument("queue", type=click.Choice(list(CONCURRENCY)))
+@click.option(
+    "--concurrency", type=click.IntRange(1), help="Jobs at a time: by default 4 short or 2 long ones."
+)
+@click.option("--beat", is_flag=True, help="Also run the scheduler.")
+def command(queue: str, concurrency: int | None, beat: bool) -> None:
+    """Run a worker alone, for hosting. Payments and uploads are short jobs; fits are long ones."""
+    set_up_django()
+    run_worker(queue, concurrency or CONCURRENCY[queue], with_beat=beat)

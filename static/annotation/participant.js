@@ -1,0 +1,138 @@
+const LONGEST_PAUSE_MS = 8000;
+const REQUEST_TIMEOUT_MS = 15000;
+const LONGEST_TIME_MS = 2 ** 31 - 1;
+
+const byId = (id) => document.getElementById(id);
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+function runScreen(form) {
+  const measure = () => {
+    form.elements.width.value = innerWidth;
+    byId("narrow").hidden = innerWidth >= Number(form.dataset.leastWidth);
+  };
+  addEventListener("resize", measure);
+  measure();
+}
+
+// Repeats the request until the server has answered it. The server stores each answer once.
+async function deliver(address, body) {
+  for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_PAUSE_MS)) {
+    try {
+      const response = await fetch(address, {
+        method: "POST",
+        credentials: "omit",
+        headers: { "Content-Type": "application/json" },
+        body,
+        signal: AbortSignal.timeout?.(REQUEST_TIMEOUT_MS),
+      });
+      if (response.ok || response.status === 409) return await response.json();
+      // Repeating would not help: the page will show where the participant stands.
+      if (response.status === 400 || response.status === 404) return { position: null };
+    } catch {
+      // No connection, or no answer in time.
+    }
+    byId("offline").hidden = false;
+    await new Promise((resolve) => {
+      addEventListener("online", resolve, { once: true });
+      pause(wait).then(resolve);
+    });
+  }
+}
+
+function runTrials(form) {
+  const trial = byId("trial");
+  const comment = byId("comment");
+  const groups = () => [...trial.querySelectorAll("fieldset")];
+  const firstUnanswered = () => groups().find((group) => !group.querySelector(":checked"));
+  let position = Number(form.dataset.position);
+  let paintedAt = null;
+  let hiddenAt = null;
+  let awayMs = 0;
+  let scripted = false;
+
+  async function reveal() {
+    await document.fonts.load('20px "Explainee Mono"').catch(() => {});
+    await new Promise(requestAnimationFrame);
+    // What changes in an animation frame is painted at that frame's end.
+    form.classList.add("ready");
+    paintedAt = performance.now();
+    awayMs = 0;
+    form.removeAttribute("aria-busy");
+    trial.focus({ preventScroll: true });
+  }
+
+  async function submit() {
+    if (paintedAt === null) return;
+    byId("unanswered").hidden = !firstUnanswered();
+    if (firstUnanswered()) return;
+    const whole = (ms) => Math.min(Math.round(ms), LONGEST_TIME_MS);
+    const body = JSON.stringify({
+      position,
+      answer: Object.fromEntries(new FormData(form)),
+      comment: comment.value.toWellFormed?.() ?? comment.value,
+      time_ms: whole(performance.now() - paintedAt),
+      away_ms: whole(awayMs),
+      automated: scripted || navigator.webdriver === true,
+    });
+    paintedAt = null;
+    form.setAttribute("aria-busy", "true");
+    for (const group of groups()) group.disabled = true;
+    const next = await deliver(form.dataset.api, body);
+    if (next.position === null) return location.reload();
+    byId("offline").hidden = true;
+    form.classList.remove("ready");
+    position = form.dataset.position = form.querySelector("progress").value = next.position;
+    byId("count").textContent = position + 1;
+    trial.innerHTML = next.html;
+    comment.value = "";
+    scripted = false;
+    reveal();
+  }
+
+  function choose(number) {
+    const focused = document.activeElement.closest("fieldset");
+    const group = focused ?? firstUnanswered() ?? groups().at(-1);
+    const option = group.querySelectorAll("input")[number - 1];
+    if (!option) return;
+    option.checked = true;
+    byId("unanswered").hidden = true;
+    // On to the next question, if there is one; otherwise another digit corrects this answer.
+    (firstUnanswered()?.querySelector("input") ?? option).focus();
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    submit();
+  });
+  form.addEventListener("click", (event) => {
+    if (event.target.matches("button")) scripted ||= !event.isTrusted;
+    if (event.target.matches("input")) {
+      byId("unanswered").hidden = true;
+      // After a click, digits go on to the next open question.
+      if (event.detail && firstUnanswered()) trial.focus({ preventScroll: true });
+    }
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.target === comment || event.ctrlKey || event.metaKey || event.altKey) return;
+    const digit = /^[1-9]$/.test(event.key);
+    const enter = event.key === "Enter" && !event.target.matches("a, summary");
+    if (!digit && !enter) return;
+    event.preventDefault();
+    // A key held down must not answer the trials that follow.
+    if (event.repeat || paintedAt === null) return;
+    scripted ||= !event.isTrusted;
+    if (digit) choose(Number(event.key));
+    else submit();
+  });
+  document.addEventListener("visibilitychange", () => {
+    if (hiddenAt !== null && paintedAt !== null) awayMs += performance.now() - Math.max(hiddenAt, paintedAt);
+    hiddenAt = document.hidden ? performance.now() : null;
+  });
+  reveal();
+}
+
+// A page that the back button restores from memory would show a step that is over.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+if (byId("screen")) runScreen(byId("screen"));
+if (byId("trials")) runTrials(byId("trials"));

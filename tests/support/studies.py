@@ -1,0 +1,85 @@
+"""Studies and participants for tests."""
+
+import re
+import uuid
+
+from django.contrib.auth.models import User
+from django.test import Client
+
+from annotation.services import tokens
+from studies.kinds import kind_of, template_named
+from studies.models import Job, Participant
+from studies.services import job_runner, lifecycle
+
+
+def new_researcher(name=None):
+    return User.objects.create_user(name or f"researcher-{uuid.uuid4().hex[:8]}", is_staff=True)
+
+
+def logged_in(user):
+    client = Client()
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def new_study(owner, template="sentiment-en", items=6, launch=True, **fields):
+    study = template_named(template).create(owner, **{"places": 6, "seed": 1} | fields)
+    kind_of(study).use_sample_material(study, items)
+    if launch:
+        lifecycle.launch(study, owner)
+    return study
+
+
+def run_queued_jobs():
+    """Run the jobs here and now, for tests that are not about the worker."""
+    while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
+        job_runner.run(job.pk)
+
+
+class Visitor:
+    """A participant's browser, without cookies or JavaScript."""
+
+    def __init__(self, study, **query):
+        self.client = Client()
+        self.arrival = self.client.get(f"/join/{study.key}/", query)
+        self.address = self.arrival.get("Location")
+
+    @property
+    def participant(self):
+        return Participant.objects.get(pseudonym=tokens.pseudonym_in(self.address.split("/")[2]))
+
+    @property
+    def api(self):
+        return f"/api/v1/participation/{self.address.split('/')[2]}/answers/"
+
+    def page(self):
+        return self.client.get(self.address).text
+
+    def press(self, step, **fields):
+        return self.client.post(self.address, {"step": step, **fields})
+
+    def begin(self):
+        self.press("agree", version=re.search(r'name="version" value="(\d+)"', self.page())[1])
+        self.press("start")
+        return self
+
+    def send(self, position, answer, **more):
+        body = {"position": position, "answer": answer, "time_ms": 3000} | more
+        return self.client.post(self.api, body, content_type="application/json")
+
+    def answer(self, count=None, careful=True, **more):
+        """Answer the next `count` trials, or all that are left."""
+        participant = self.participant
+        trials = list(
+            participant.trials.filter(answer__isnull=True).select_related("item").order_by("position")
+        )
+        study, seen = participant.study, [(trial.item.data, trial.shown) for trial in trials]
+        answers = kind_of(study).simulate(study, seen, participant.pk, careful)
+        for trial, answer in list(zip(trials, answers, strict=True))[:count]:
+            assert self.send(trial.position, answer, **more).status_code == 200
+        return self
+
+
+def participate(study, platform_id="", answers=None, **query):
+    """Take part through the real views, giving `answers` answers or all."""
+    return Visitor(study, **query or {"id": platform_id}).begin().answer(answers).participant
