@@ -13,9 +13,12 @@ from explainee.display.pictures import checked_scores
 from explainee.display.saving import captioned_html, save_pictures
 from explainee.errors import InputError
 from explainee.progress import Progress, part, silent
-from explainee.saliency.scores import FORMAT_VERSION, ScoredSentence, scored_sentence
-from explainee.text import Sentence, Token, covariate_recipe, word_covariates
-from explainee.text.parsing import SPACY_MODELS, has_parser, parse_tokens
+from explainee.saliency.scores import FORMAT_VERSION, ScoredSentence, annotate, scored_sentence
+from explainee.text import Sentence, covariate_recipe, word_covariates
+from explainee.text.parsing import SPACY_MODELS
+
+# About one rating point. One scale for all maps keeps a slight bias from looking grave.
+FULL_BIAS = 2.0
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class CorrectionMap(Correction):
             ("Original", heatmap(self.tokens, self.scores)),
             (
                 "Predicted bias: red looks too important, blue too little",
-                bias_map(self.tokens, self.bias_before),
+                bias_map(self.tokens, self.bias_before, scale=FULL_BIAS),
             ),
             (
                 f"Corrected: {self.removed_share:.0%} of the predicted bias removed",
@@ -101,7 +104,7 @@ def _maps(
     progress: Progress,
 ) -> list[CorrectionMap]:
     model.require_recipe(covariate_recipe(language))
-    annotated = _annotated(sentences, language, part(progress, 0, 0.6))
+    annotated = annotate(sentences, language, part(progress, 0, 0.6))
     corrections = correct_many(
         model,
         [word_covariates(Sentence("", tokens), language) for tokens in annotated],
@@ -139,22 +142,3 @@ def summarize_notes(corrections: Sequence[Correction]) -> list[str]:
         note if count == len(corrections) else f"{note} ({count:,} of {len(corrections):,} sentences)"
         for note, count in counts.most_common()
     ]
-
-
-def _annotated(
-    sentences: Sequence[ScoredSentence], language: str, progress: Progress
-) -> list[tuple[Token, ...]]:
-    """Each sentence's own lemmas and relations, else spaCy's, else none."""
-    bare = (sentence.tokens for sentence in sentences if sentence.relations is None)
-    parsed = parse_tokens(bare, language) if has_parser(language) else None
-    annotated = []
-    for done, sentence in enumerate(sentences):
-        progress(done / len(sentences), "Parsing sentences")
-        if sentence.relations is None and parsed:
-            annotated.append(next(parsed))
-        else:
-            relations = sentence.relations or [""] * len(sentence.tokens)
-            annotated.append(
-                tuple(map(Token, sentence.tokens, sentence.lemmas or sentence.tokens, relations))
-            )
-    return annotated

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
+from typing import Literal
 
 from explainee.display.pictures import Picture, showable
 from explainee.display.style import FONT_FAMILY, STEPS, colour, embedded_font_url, font_face, shade
@@ -30,11 +31,12 @@ class Box:
 
 @dataclass(frozen=True)
 class Label:
-    centre: float
+    x: float
     baseline: float
     text: str
     size: int = FONT_SIZE
     fill: str = "#000000"
+    anchor: Literal["start", "middle"] = "middle"
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Drawing:
 
     def _add_caption(self, caption: str) -> None:
         width = _text_width(caption) * SMALL / FONT_SIZE
-        self.labels.append(Label(MARGIN + width / 2, self.height + SMALL, caption, SMALL, GREY))
+        self.labels.append(Label(MARGIN, self.height + SMALL, caption, SMALL, GREY, "start"))
         self.width = max(self.width, width + 2 * MARGIN)
         self.height += SMALL + 10
 
@@ -99,7 +101,7 @@ class Drawing:
         text_style = f"font-family:{FONT_FAMILY};white-space:pre;unicode-bidi:plaintext"
         return "\n".join(
             [
-                f'<svg xmlns="http://www.w3.org/2000/svg" {size} text-anchor="middle" '
+                f'<svg xmlns="http://www.w3.org/2000/svg" {size} '
                 f'viewBox="0 0 {self.width:.0f} {self.height:.0f}">',
                 f"<style>{font_face(embedded_font_url())}text{{{text_style}}}</style>",
                 f'<rect {size} fill="#ffffff"/>',
@@ -109,8 +111,8 @@ class Drawing:
                     for box in self.boxes
                 ),
                 *(
-                    f'<text x="{label.centre:.2f}" y="{label.baseline:.2f}" font-size="{label.size}" '
-                    f'fill="{label.fill}">{escape(label.text)}</text>'
+                    f'<text x="{label.x:.2f}" y="{label.baseline:.2f}" font-size="{label.size}" '
+                    f'text-anchor="{label.anchor}" fill="{label.fill}">{escape(label.text)}</text>'
                     for label in self.labels
                 ),
                 "</svg>\n",
@@ -132,13 +134,13 @@ class Drawing:
             axes.add_artist(Rectangle((box.x, box.y), box.width, box.height, facecolor=box.fill, linewidth=0))
         for label in self.labels:
             axes.text(
-                label.centre,
+                label.x,
                 label.baseline,
                 label.text,
                 size=label.size,
                 color=label.fill,
                 family=families,
-                horizontalalignment="center",
+                horizontalalignment="left" if label.anchor == "start" else "center",
                 parse_math=False,
                 usetex=False,
             )

@@ -1,12 +1,13 @@
 """Captioned pictures as one HTML, SVG or PNG file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
 
 from explainee.display.drawing import Drawing
 from explainee.display.pictures import Picture, self_contained, showable
+from explainee.display.style import stylesheet
 from explainee.errors import InputError
 
 FORMATS = ("html", "svg", "png")
@@ -25,12 +26,19 @@ def _caption(text: str) -> str:
     return f'<p class="xp-caption">{escape(showable(text))}</p>' if text else ""
 
 
+def html_page(captioned: Iterable[tuple[str, Picture]], notes: Sequence[str] = ()) -> Iterator[str]:
+    """A self-contained page in pieces, however many pictures there are."""
+    yield '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Explainee</title>\n'
+    yield f'<meta name="viewport" content="width=device-width"><style>{stylesheet()}</style>\n'
+    yield from map(_caption, notes)
+    for caption, picture in captioned:
+        yield f"{_caption(caption)}{picture.html}\n"
+
+
 def file_content(captioned: Captioned, format: str, notes: Sequence[str] = ()) -> bytes:
     """Only HTML carries the notes: an image is meant to stand in a document that has its own."""
     if format == "html":
-        head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        body = captioned_html(captioned, notes)
-        return f'<!doctype html>\n<html lang="en">{head}<title>Explainee</title>\n{body}\n'.encode()
+        return "".join(html_page(captioned, notes)).encode()
     drawing = Drawing.of(captioned)
     if format == "svg":
         return drawing.svg().encode()

@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
-from explainee.saliency.scores import FORMAT_VERSION, Normalization, normalize
+from explainee.saliency.scores import Normalization, normalize
 from explainee.text import Sentence
 
 if TYPE_CHECKING:
@@ -38,6 +38,12 @@ class Explanation:
     def flagged(self) -> bool:
         return (self.completeness_error or 0) >= COMPLETENESS_TOLERANCE
 
+    @property
+    def details(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ("signed_scores", "label", "completeness_error", "steps")
+        }
+
 
 @dataclass(frozen=True)
 class Explanations:
@@ -58,21 +64,9 @@ class Explanations:
         }
         return [f"{finding}: {_some(ids)}." for finding, ids in findings.items() if ids]
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """The lines of a scores file."""
-        for explanation in self.explained:
-            yield explanation.sentence.to_json() | {
-                "scores": explanation.scores,
-                "signed_scores": explanation.signed_scores,
-                "label": explanation.label,
-                "completeness_error": explanation.completeness_error,
-                "steps": explanation.steps,
-                "flagged": explanation.flagged,
-                "model": self.model,
-                "method": self.method,
-                "normalization": self.normalization,
-                "format_version": FORMAT_VERSION,
-            }
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {"model": self.model, "method": self.method, "normalization": self.normalization}
 
 
 def explain(

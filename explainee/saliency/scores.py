@@ -1,13 +1,17 @@
 """Tokens with scores, from any tool."""
 
+import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError, model_validator
 
 from explainee.errors import InputError
+from explainee.progress import Progress, silent
+from explainee.text import Sentence, Token
+from explainee.text.parsing import has_parser, parse_tokens
 from explainee.text.readers import MAX_SENTENCES, MAX_TOKEN_CHARACTERS, TABLE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -32,16 +36,21 @@ class ScoredSentence(BaseModel):
     id: StrictStr | StrictInt | None = None
     tokens: Annotated[list[Text], Field(min_length=1, max_length=MAX_SCORED_TOKENS)]
     scores: list[Score]
+    signed_scores: list[Score] | None = None
+    flagged: bool = False
     lemmas: list[str] | None = None
     relations: list[str] | None = None
+    has_multiword: bool = False
     language: Literal["en", "de"] | None = None
     format_version: Literal[1] = 1
 
     @model_validator(mode="after")
     def _one_for_each_token(self) -> Self:
-        for name, values in (("scores", self.scores), ("lemmas", self.lemmas), ("relations", self.relations)):
-            if values is not None and len(values) != len(self.tokens):
+        for name in ("scores", "signed_scores", "lemmas", "relations"):
+            if (values := getattr(self, name)) is not None and len(values) != len(self.tokens):
                 raise ValueError(f"there are {len(self.tokens)} tokens but {len(values)} {name}")
+        if "\0" in "".join([str(self.id), *self.tokens, *(self.lemmas or ()), *(self.relations or ())]):
+            raise ValueError("text must not hold the null character")
         return self
 
 
@@ -52,6 +61,33 @@ def scored_sentence(**fields: Any) -> ScoredSentence:
         from explainee.files.documents import first_problem
 
         raise InputError(first_problem(error)) from error
+
+
+def scores_line(sentence: Sentence, language: str, **fields: Any) -> str:
+    """A line of the scores file that `read_scores` reads."""
+    return (
+        json.dumps(sentence.to_json() | fields | {"language": language, "format_version": FORMAT_VERSION})
+        + "\n"
+    )
+
+
+def annotate(
+    sentences: Sequence[ScoredSentence], language: str, progress: Progress = silent
+) -> list[tuple[Token, ...]]:
+    """The tokens with each sentence's own lemmas and relations, else spaCy's, else none."""
+    bare = (sentence.tokens for sentence in sentences if sentence.relations is None)
+    parsed = parse_tokens(bare, language) if has_parser(language) else None
+    annotated = []
+    for done, sentence in enumerate(sentences):
+        progress(done / len(sentences), "Parsing sentences")
+        if sentence.relations is None and parsed:
+            annotated.append(next(parsed))
+        else:
+            lemmas = sentence.lemmas or sentence.tokens
+            annotated.append(
+                tuple(map(Token, sentence.tokens, lemmas, sentence.relations or [""] * len(lemmas)))
+            )
+    return annotated
 
 
 def normalize(scores: Iterable[float], by: Normalization = "sum") -> list[float]:
@@ -83,7 +119,7 @@ def read_scores(
     sentences = []
     for row, sentence in _from_table(source) if is_table else read_json_lines(source, ScoredSentence):
         if normalization:
-            signed = getattr(sentence, "signed_scores", sentence.scores)
+            signed = sentence.signed_scores or sentence.scores
             changes = {"scores": normalize(sentence.scores, normalization), "signed_scores": signed}
             sentence = sentence.model_copy(update=changes)
         elif outside := [score for score in sentence.scores if not 0 <= score <= 1]:

@@ -1,10 +1,9 @@
-import json
 from pathlib import Path
 
 import click
 
 from explainee.saliency import METHODS, NORMALIZATIONS, Method, Normalization, explain
-from explainee.saliency.scores import MAX_SCORED_TOKENS
+from explainee.saliency.scores import MAX_SCORED_TOKENS, scores_line
 from explainee.text import LANGUAGES, read_sentences
 from server.terminal import progress_bar
 
@@ -51,8 +50,11 @@ def command(
             skip_too_long=skip_too_long,
             progress=progress,
         )
-        for record in explanations.records():
-            file.write(json.dumps(record | {"language": language}) + "\n")
+        for result in explanations.explained:
+            fields = result.details | explanations.parameters
+            file.write(
+                scores_line(result.sentence, language, scores=result.scores, flagged=result.flagged, **fields)
+            )
     for note in explanations.notes:
         click.echo(note, err=True)
     click.echo(f"Wrote {out}. Sentences explained: {len(explanations.explained):,}.")

@@ -1,9 +1,19 @@
 import pytest
+from click.testing import CliRunner
 
-from explainee.correction import REFERENCES, correct_many, correction_maps, removed_share, shipped_model
+from explainee.correction import (
+    REFERENCES,
+    PerceptionModel,
+    correct_many,
+    correction_maps,
+    removed_share,
+    shipped_model,
+)
 from explainee.correction.published import third_study
 from explainee.saliency import ScoredSentence
 from explainee.text import word_covariates
+from server.cli import main
+from tests.support import needs
 
 
 @pytest.fixture(scope="module")
@@ -35,3 +45,17 @@ def test_also_from_bare_tokens(study):
         [ScoredSentence(tokens=sentence.forms, scores=scores) for sentence, scores in study]
     )
     assert removed_share(maps) >= 0.95
+
+
+@needs.mgcv
+def test_refit_joins_ratings_to_the_treebank_and_credits_them(reference_data, tmp_path):
+    # Two workers' ratings: enough for a reduced model, in seconds.
+    lines = (reference_data / "ratings/responses_de.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "ratings").mkdir()
+    (tmp_path / "ratings/responses_de.csv").write_text("".join(lines[:301]))
+    (tmp_path / "treebanks").symlink_to(reference_data.resolve() / "treebanks")
+    result = CliRunner().invoke(main, ["refit", str(tmp_path), "--out", str(tmp_path), "--language", "de"])
+    assert result.exit_code == 0, result.output
+    model, shipped = PerceptionModel.load(tmp_path / "de.json"), shipped_model("de")
+    assert (model.recipe, model.credit, model.origin["engine"]) == (shipped.recipe, shipped.credit, "mgcv")
+    assert model.unbiased(0.9, "average") > model.unbiased(0.1, "average") + 2

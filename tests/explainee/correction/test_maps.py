@@ -42,7 +42,7 @@ def test_the_command_draws(run, tmp_path):
     for suffix in ("html", "svg"):
         assert (tmp_path / f"out.{suffix}").read_text().count(">&lt;b&gt;<") == 3
     colours = {colour for _, colour in Image.open(tmp_path / "out.png").convert("RGB").getcolors(10**6)}
-    assert {(255, 127, 127), (255, 102, 102), (255, 153, 153), (64, 128, 255)} <= colours
+    assert {(255, 127, 127), (255, 102, 102), (255, 153, 153), (159, 191, 255)} <= colours
 
 
 def test_each_line_is_corrected_in_its_own_language(run, tmp_path):
