@@ -11,6 +11,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="PowerPlan",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("studies.job",),
+        ),
+        migrations.CreateModel(
             name="CorrectedSet",
             fields=[
                 (
