@@ -1,3 +1,4 @@
 from analysis.models.correction_maps import CorrectedSentence, CorrectedSet
+from analysis.models.power import PowerPlan
 
-__all__ = ["CorrectedSentence", "CorrectedSet"]
+__all__ = ["CorrectedSentence", "CorrectedSet", "PowerPlan"]
