@@ -668,7 +668,7 @@ class Migration(migrations.Migration):
                 ("creation_tried", models.BooleanField(default=False)),
                 ("remote_id", models.CharField(blank=True, max_length=200)),
                 ("remote_places", models.PositiveIntegerField(default=0)),
-                ("availability", models.CharField(default="draft", max_length=10)),
+                ("availability", models.CharField(blank=True, max_length=10)),
                 (
                     "study",
                     models.ForeignKey(
