@@ -57,9 +57,7 @@ def main() -> None:
         (folder / "model.json").write_text(fit_logistic(rows, labels).json_text())
         start, _ = cost(rows[:1], folder)
         costs = {size: cost(rows[:size], folder) for size in SIZES}
-    print(
-        f"{len(features)} features, each with a definition. Start-up, {start:.1f} s, is left out of the time a row."
-    )
+    print(f"{len(features)} defined features. Start-up, {start:.1f} s, is left out of the time a row.")
     print("| Rows | CPU s | ms a row | Ratio | Peak MB | Ratio |\n|--:|--:|--:|--:|--:|--:|")
     first_pace, first_memory = (costs[SIZES[0]][0] - start) / SIZES[0], costs[SIZES[0]][1]
     for size, (seconds, memory) in costs.items():

@@ -60,6 +60,10 @@ class Glossary:
             if entry.definition
         ]
 
+    def covering(self, features: Iterable[str]) -> "Glossary":
+        """With an empty entry, ready to be filled in, for each feature that has none."""
+        return Glossary([*self.entries, *(Entry(feature) for feature in features if feature not in self)])
+
     def csv(self) -> str:
         return "".join(csv_lines([field.name for field in fields(Entry)], map(astuple, self.entries)))
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from explainee.errors import InputError
 from explainee.narrative.classifiers import instances as rows
+from explainee.narrative.classifiers.instance_file import InstanceFile
 from explainee.narrative.classifiers.linear import LinearModel
 from explainee.narrative.evidence import Evidence
 from explainee.narrative.glossary import Glossary
@@ -45,10 +46,10 @@ def justify(
     if isinstance(model, dict | LinearModel) or (is_path and Path(model).suffix.lower() == ".json"):
         linear = LinearModel.of(model)
         if is_file := isinstance(instances, str | PathLike):
-            frame = rows.instances_in(rows.read_instance_table(instances, linear), linear)
+            evidence: Iterator[Evidence] = (each for _, each in InstanceFile(instances, linear).evidence())
         else:
-            frame = rows.instances_from(instances, linear)
-        evidence, single = linear.evidence(frame), not is_file and _is_one(instances)
+            evidence = linear.evidence(rows.instances_from(instances, linear))
+        single = not is_file and _is_one(instances)
         outcomes = linear.outcome_phrases | dict(outcomes or {})
     elif is_path:
         from explainee.narrative.classifiers.attributions import transformer_evidence

@@ -30,7 +30,7 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
     Role.CONTRARIAN_EVIDENCE: (
         "{subject} [supports|support] the prediction, although {factor} would normally count against it",
         "{subject} [points|point] to this outcome, contrary to the usual pattern",
-        "{subject} [is a surprising point|are surprising points] in favour, since {factor} would normally raise doubts",
+        "{subject} [helps|help] the prediction here, whereas {factor} would normally raise doubts",
         "{subject} [counts|count] for the prediction this time, rather than against it",
         "{subject} unexpectedly [backs|back] the prediction instead of weakening it",
     ),
@@ -65,7 +65,7 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
     Role.CONTRARIAN_COUNTER_EVIDENCE: (
         "{subject} [counts|count] against the prediction, although {factor} would normally support it",
         "{subject} [points|point] away from this outcome, contrary to the usual pattern",
-        "{subject} [is a surprising reason|are surprising reasons] for doubt, since {factor} would normally help",
+        "{subject} [raises|raise] doubts here, whereas {factor} would normally help the prediction",
         "{subject} [speaks|speak] against the prediction this time, rather than for it",
         "{subject} unexpectedly [weakens|weaken] the prediction instead of backing it",
     ),

@@ -21,13 +21,13 @@ def command(corpora: tuple[Path, ...], model: Path, out: Path, glossary: Path | 
     """
     from explainee.files import replacing
     from explainee.narrative.classifiers.linear import LinearModel
-    from explainee.narrative.glossary import Entry, Glossary
+    from explainee.narrative.glossary import Glossary
     from explainee.narrative.mining import mine_definitions
 
     features = LinearModel.of(model).columns
     with replacing(out) as file, progress_bar() as progress:
         mined = mine_definitions(features, corpora, Glossary.of(glossary), progress)
         lacking = [feature for feature in features if not mined.definitions(feature)]
-        file.write(Glossary([*mined.entries, *(Entry(name) for name in lacking if name not in mined)]).csv())
+        file.write(mined.covering(features).csv())
     click.echo(f"Wrote {out}. Features defined: {len(features) - len(lacking):,} of {len(features):,}.")
     click.echo("Read it before use: a word may have another meaning in the corpus than in your data.")

@@ -38,7 +38,7 @@ def command(
     `explainee saliency` wrote.
     """
     from explainee.files import replacing
-    from explainee.narrative.classifiers.instances import instances_in, read_instance_table, row_ids
+    from explainee.narrative.classifiers.instance_file import InstanceFile
     from explainee.narrative.classifiers.linear import LinearModel
     from explainee.narrative.glossary import Glossary
     from explainee.narrative.justification import Narrator
@@ -46,22 +46,18 @@ def command(
     if out.resolve() in [path.resolve() for path in (instances, model, glossary) if path]:
         raise InputError(f"{out}: this is one of the input files. Write to another.")
     if model:
-        linear = LinearModel.of(model)
-        table = read_instance_table(instances, linear)
-        ids, evidence, outcomes = (
-            row_ids(table),
-            linear.evidence(instances_in(table, linear)),
-            linear.outcome_phrases,
-        )
+        rows = InstanceFile(instances, LinearModel.of(model))
+        total, evidence, outcomes = rows.rows, rows.evidence(), rows.model.outcome_phrases
     elif instances.suffix.lower() == ".jsonl":
         from explainee.narrative.classifiers.attributions import saliency_evidence
 
-        (ids, evidence), outcomes = saliency_evidence(instances), {}
+        ids, found = saliency_evidence(instances)
+        total, evidence, outcomes = len(ids), zip(ids, found, strict=True), {}
     else:
         raise InputError(f"{instances}: a table needs its classifier. Add --model MODEL.json.")
     narrator = Narrator(Glossary.of(glossary), outcomes, seed, max_features, numbers)
     with replacing(out) as file, progress_bar() as progress:
-        for done, (id, each) in enumerate(zip(ids, evidence, strict=True)):
-            progress(done / len(ids), "Justifying")
+        for done, (id, each) in enumerate(evidence):
+            progress(done / total, "Justifying")
             file.write(json.dumps({"id": id} | narrator.tell(each).as_dict()) + "\n")
-    click.echo(f"Wrote {out}. Predictions justified: {len(ids):,}.")
+    click.echo(f"Wrote {out}. Predictions justified: {total:,}.")

@@ -35,14 +35,15 @@ class SaliencyLine(BaseModel):
 
 def saliency_evidence(
     path: str | PathLike[str] | Source,
-) -> tuple[list[str | int | None], Iterator[Evidence]]:
+) -> tuple[list[str | int], Iterator[Evidence]]:
     """Each line's id, and its evidence. The file's own sentences show what is usual."""
     source = Source.open(path)
     lines = [line for _, line in read_json_lines(source, SaliencyLine)]
     if not 0 < len(lines) <= MAX_SENTENCES:
         raise source.error(f"it must hold from 1 to {MAX_SENTENCES:,} sentences, but holds {len(lines):,}.")
     attributions = [Attribution(line.label, line.tokens, line.signed_scores) for line in lines]
-    return [line.id for line in lines], word_evidence(attributions, attributions)
+    ids = [number if line.id is None else line.id for number, line in enumerate(lines, start=1)]
+    return ids, word_evidence(attributions, attributions)
 
 
 def transformer_evidence(model: str, texts: Sequence[str], examples: Sequence[str]) -> Iterator[Evidence]:

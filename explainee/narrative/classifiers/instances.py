@@ -1,14 +1,13 @@
 """The rows that a `LinearModel` is asked about, checked against its columns."""
 
 from collections.abc import Sequence
-from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from explainee.errors import InputError
-from explainee.files import Source, Table, column_key, read_table
+from explainee.files import Source, Table, column_key
 from explainee.files.cells import BLANKS
 from explainee.narrative.classifiers.linear import MAX_MAGNITUDE, LinearModel
 
@@ -24,15 +23,6 @@ _YES_OR_NO = {
 }
 # 'None' is a level of many a column, such as 'insurance'.
 _BLANK_LEVELS = set(BLANKS) - {"none"}
-
-
-def read_instance_table(path: str | PathLike[str] | Source, model: LinearModel) -> Table:
-    return read_table(path, required=[column_key(column) for column in model.columns])
-
-
-def row_ids(table: Table) -> list[Any]:
-    """The column named id, or else the rows counted from 1."""
-    return list(table.text("id", allow_blank=True) if "id" in table else range(1, len(table) + 1))
 
 
 def instances_in(table: Table, model: LinearModel) -> pd.DataFrame:

@@ -33,11 +33,17 @@ class Training:
     base_rate: float
     """The accuracy of always naming the commonest class."""
     notes: list[str]
+    held_out: pd.DataFrame
+    """The rows that were kept from training, as a table to justify."""
 
 
-def train(table: Table, target: str, ignored: Sequence[str] = ()) -> Training:
+def train(
+    table: Table, target: str, ignored: Sequence[str] = (), held_out_share: float = 0, return_column: str = ""
+) -> Training:
     """Predict the `target` column from all others. Columns of text become categories."""
-    target, left_out = column_key(target), {column_key(name) for name in ignored}
+    # What acting returned is known only afterwards, so it is carried along but is no feature.
+    carried = [column_key(return_column)] if return_column else []
+    target, left_out = column_key(target), {*map(column_key, ignored), *carried}
     if lacking := [name for name in (target, *sorted(left_out)) if name not in table]:
         raise table.source.error(
             f"no column named {lacking[0]}. The header has: {', '.join(table.headers.values())[:300]}."
@@ -47,11 +53,12 @@ def train(table: Table, target: str, ignored: Sequence[str] = ()) -> Training:
             f"more than the limit of {MAX_TRAINING_COLUMNS} columns or {MAX_TRAINING_CELLS:,} cells."
         )
     labels = _labels(table, target)
+    kept = _training_rows(labels, held_out_share)
     columns, notes = {}, []
     for key, header in table.headers.items():
         if key != target and key not in left_out:
             values = _column(table, key)
-            if reason := _unusable(key, values):
+            if reason := _unusable(key, values[kept]):
                 notes.append(f"The column {header} was left out: {reason}.")
             else:
                 columns[header[:100]] = values
@@ -59,7 +66,7 @@ def train(table: Table, target: str, ignored: Sequence[str] = ()) -> Training:
         raise table.source.error(
             f"no column is left to predict {table.headers[target]} from. {' '.join(notes)[:300]}".strip()
         )
-    instances = pd.DataFrame(columns)
+    instances, all_labels, labels = pd.DataFrame(columns)[kept], labels, labels[kept]
     design, _ = design_matrix(instances)
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
     accuracy = cross_val_score(_regression(), design.fillna(design.mean()), labels, cv=folds).mean()
@@ -68,7 +75,32 @@ def train(table: Table, target: str, ignored: Sequence[str] = ()) -> Training:
         answers = level_key(pd.Series(model.classes, dtype=object))
         outcomes = [f"“{answer}” for “{readable(table.headers[target])}”" for answer in answers]
         model = model.model_copy(update={"outcomes": outcomes})
-    return Training(model, float(accuracy), float(labels.value_counts(normalize=True).max()), notes)
+    held_out = _held_out(table, pd.DataFrame(columns)[~kept], all_labels[~kept], model, carried)
+    return Training(model, float(accuracy), float(labels.value_counts(normalize=True).max()), notes, held_out)
+
+
+def _training_rows(labels: pd.Series, held_out_share: float) -> pd.Series:
+    """The same share is held out of each class, but enough are left for every fold."""
+    draws = pd.Series(np.random.default_rng(0).random(len(labels)), index=labels.index).groupby(labels)
+    return draws.rank() <= np.maximum(FOLDS, (draws.transform("size") * (1 - held_out_share)).round())
+
+
+def _held_out(
+    table: Table, instances: pd.DataFrame, labels: pd.Series, model: LinearModel, carried: list[str]
+) -> pd.DataFrame:
+    # A level that training never met counts as blank.
+    known = {
+        name: instances[name].where(instances[name].isin(levels), "")
+        for name, levels in model.categories.items()
+    }
+    others = {key: table.numbers(key, allow_blank=True) for key in carried}
+    ids = (
+        table.text("id", allow_blank=True)
+        if "id" in table
+        else "row " + table.frame.index.to_series().astype(str)
+    )
+    columns = {"id": ids} | others | dict(instances) | known | {labels.name: labels}
+    return pd.DataFrame({name: values[instances.index] for name, values in columns.items()})
 
 
 def fit_logistic(
@@ -119,7 +151,7 @@ def _labels(table: Table, target: str) -> pd.Series:
     counts = labels.value_counts()
     if not 2 <= len(counts) <= MAX_TRAINING_CLASSES:
         raise table.source.error(
-            f"{table.headers[target]} must hold from 2 to {MAX_TRAINING_CLASSES} classes, but holds {len(counts):,}."
+            f"{table.headers[target]} needs 2 to {MAX_TRAINING_CLASSES} classes, but has {len(counts):,}."
         )
     table.require(target, labels.map(counts) >= FOLDS, f"is a class with fewer than {FOLDS} rows")
     return labels

@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from explainee.errors import InputError
 from explainee.narrative.decisions import CONDITIONS
 from explainee.narrative.decisions.inference import Clusters, Ratio, holm
 
@@ -46,13 +45,10 @@ class Results:
 
 def measure(answers: pd.DataFrame) -> Results:
     """`answers` has the columns of the study's export, without traps and excluded participants."""
-    if answers.empty:
-        raise InputError(
-            "There are no usable answers yet. A participant's answers count once they have finished."
-        )
-    participants, items = pd.factorize(answers["participant"])[0], pd.factorize(answers["item"])[0]
+    participants, items = pd.factorize(answers["worker_id"])[0], pd.factorize(answers["item_id"])[0]
     clusters = Clusters(participants, items)
     members = {condition: (answers["condition"] == condition).to_numpy() for condition in CONDITIONS}
+    members = {condition: rows for condition, rows in members.items() if rows.any()}
     estimates, comparisons = [], []
     for name, ratio in _ratios(answers).items():
         parts = {condition: ratio.among(rows) for condition, rows in members.items()}
@@ -74,13 +70,15 @@ def measure(answers: pd.DataFrame) -> Results:
                 parts[second].value - parts[first].value,
                 *clusters.compare(parts[first], parts[second]),
             )
-            for first, second in combinations(CONDITIONS, 2)
+            for first, second in combinations(members, 2)
             if name in MEASURES
         ]
     tests = pd.DataFrame(
         comparisons, columns=["measure", "first", "second", "difference", "low", "high", "p_value"]
     )
-    tests["p_holm"] = tests.groupby("measure")["p_value"].transform(lambda values: holm(values.to_numpy()))
+    tests["p_holm"] = (
+        tests["p_value"].astype(float).groupby(tests["measure"]).transform(lambda p: holm(p.to_numpy()))
+    )
     table = pd.DataFrame(estimates, columns=["measure", "condition", "estimate", "low", "high", "n"])
     return Results(table, tests, len(answers), participants.max() + 1, items.max() + 1)
 

@@ -1,6 +1,7 @@
 """The measures with their intervals, one panel each."""
 
 import io
+from typing import Literal
 
 import pandas as pd
 from matplotlib import rc_context
@@ -25,10 +26,11 @@ MARKS = {
 }
 
 
-def measures_svg(measures: pd.DataFrame) -> str:
+def measures_figure(measures: pd.DataFrame, format: Literal["svg", "pdf"], title: str = "") -> bytes:
     figure = Figure(figsize=(8.5, 6.6), layout="constrained")
     by_measure = dict(list(measures.groupby("measure")))
-    positions = range(len(CONDITIONS))
+    labels = [CONDITIONS[condition] for condition in measures["condition"].unique()]
+    positions = range(len(labels))
     for name, axes in zip(PANELS, figure.subplots(3, 2, sharey=True).flat, strict=True):
         rows = by_measure[name]
         axes.hlines(positions, rows["low"], rows["high"], color=FOR_COLOUR)
@@ -39,8 +41,8 @@ def measures_svg(measures: pd.DataFrame) -> str:
                 by_measure[yardstick]["estimate"], positions, marker, color=colour, markersize=5, label=label
             )
         axes.set_title(MEASURES[name], loc="left", fontsize=11)
-        axes.set_yticks(positions, CONDITIONS.values())
-        axes.set_ylim(len(CONDITIONS) - 0.5, -0.5)
+        axes.set_yticks(positions, labels)
+        axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if name not in MEANS:
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -50,7 +52,9 @@ def measures_svg(measures: pd.DataFrame) -> str:
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
     )
-    drawing = io.StringIO()
-    with rc_context({"svg.hashsalt": "explainee"}):
-        figure.savefig(drawing, format="svg", metadata={"Date": None})
+    if title:
+        figure.suptitle(title, fontsize=11)
+    drawing = io.BytesIO()
+    with rc_context({"svg.hashsalt": "explainee", "pdf.fonttype": 42}):
+        figure.savefig(drawing, format=format)
     return drawing.getvalue()

@@ -11,27 +11,35 @@ from explainee import __version__
 from explainee.narrative.decisions import CONDITIONS
 from explainee.narrative.decisions.inference import MIN_CLUSTERS
 from explainee.narrative.decisions.measures import MEANS, MEASURES, YARDSTICKS, Results
-from explainee.narrative.decisions.plot import measures_svg
+from explainee.narrative.decisions.plot import measures_figure
 
 ALPHA = 0.05
+METHOD = (
+    "Accuracy, precision, recall and F1 compare each decision with what really happened, whatever the model "
+    "said. Acting is the positive class, and not acting returns 0.",
+    "Intervals and tests allow for repeated participants and repeated items: standard errors are clustered "
+    "both ways, and t has one degree of freedom fewer than there are participants or items, whichever is "
+    "less. Shares have Wilson intervals at their effective sample size.",
+    "Holm's adjustment covers the pairwise comparisons within each measure, not the ten measures.",
+)
 
 
 def report_html(results: Results, title: str, *, simulated: bool = False, notes: Sequence[str] = ()) -> str:
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
-    pages.filters |= {"shown": _shown, "difference": _difference, "p": _p_value}
+    pages.filters |= {"shown": shown, "difference": _difference, "p": _p_value}
     cells = {(row["measure"], row["condition"]): row for row in results.measures.to_dict("records")}
     return pages.get_template("report.html").render(
         title=title,
         simulated=simulated,
-        notes=notes,
+        notes=[*notes, *METHOD],
         results=results,
         findings=findings(results),
         cells=cells,
         comparisons=results.comparisons.to_dict("records"),
-        plot=base64.b64encode(measures_svg(results.measures).encode()).decode(),
-        conditions=CONDITIONS,
+        plot=base64.b64encode(measures_figure(results.measures, "svg")).decode(),
+        conditions={name: CONDITIONS[name] for name in results.measures["condition"].unique()},
         measures=MEASURES,
         yardsticks=YARDSTICKS,
         alpha=ALPHA,
@@ -48,9 +56,9 @@ def findings(results: Results) -> list[str]:
     ].sum()
     habit = "always" if pooled["base_rate"] >= 0.5 else "never"
     lines = [
-        f"Participants decided rightly in {pooled['accuracy']:.1%} of cases. On the same items the model was right "
-        f"in {pooled['model_accuracy']:.1%}, and someone who {habit} acted would have been right in "
-        f"{max(pooled['base_rate'], 1 - pooled['base_rate']):.1%}."
+        f"Participants decided rightly in {pooled['accuracy']:.1%} of cases. On the same items the model "
+        f"was right in {pooled['model_accuracy']:.1%}, and someone who {habit} acted would have been "
+        f"right in {max(pooled['base_rate'], 1 - pooled['base_rate']):.1%}."
     ]
     against_bare = results.comparisons[results.comparisons["first"] == "prediction"]
     for condition, tests in against_bare.groupby("second", sort=False):
@@ -66,7 +74,7 @@ def findings(results: Results) -> list[str]:
     return lines
 
 
-def _shown(value: float, measure: str) -> str:
+def shown(value: float, measure: str) -> str:
     if math.isnan(value):
         return "–"
     return (_mean(value, measure) if measure in MEANS else f"{value:.1%}").replace("-", "−")

@@ -58,7 +58,8 @@ def stock_example(prices: Prices, day: date | None = None, seed: int = 0) -> Exa
     today = pd.Timestamp(day) if day else days[max(len(days) - 1 - HORIZON, 0)]
     if today not in days:
         raise InputError(
-            f"There are no prices for {day}. Name a trading day from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}."
+            f"There are no prices for {day}. "
+            f"Name a trading day from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}."
         )
     # Everything up to the prediction is computed from `known`, which holds no later price.
     known = prices.until(today)
@@ -69,8 +70,8 @@ def stock_example(prices: Prices, day: date | None = None, seed: int = 0) -> Exa
     labels = _outcomes(returns[usable])
     if len(labels) < MIN_TRAINING_ROWS or labels.nunique() < 2:
         raise InputError(
-            f"Too few prices before {today:%Y-%m-%d}: training needs {MIN_TRAINING_ROWS} stock-days, rising and "
-            f"falling, each with {QUARTER} trading days before it and {HORIZON} after it."
+            f"Too few prices before {today:%Y-%m-%d}: training needs {MIN_TRAINING_ROWS} stock-days, "
+            f"rising and falling, each with {QUARTER} trading days before it and {HORIZON} after it."
         )
     features = features.loc[:, features[usable].nunique() > 1]
     features = features.clip(features[usable].quantile(TAIL), features[usable].quantile(1 - TAIL), axis=1)

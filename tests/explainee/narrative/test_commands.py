@@ -63,6 +63,14 @@ def test_bad_rows_write_nothing(folder, content, message):
     assert message in result.output
 
 
+def test_a_file_read_in_blocks_gives_the_same_lines_and_rows(folder, monkeypatch):
+    content = "income,debts\n" + "".join(f"{n},{n % 4}\n\n" for n in range(9)) + ",\n" * 9
+    _, whole = justify(folder, content)
+    monkeypatch.setattr("explainee.narrative.classifiers.instance_file.BLOCK_LINES", 4)
+    assert justify(folder, content)[1] == whole and [line["id"] for line in whole] == list(range(1, 10))
+    assert "row 29: debts ('x')" in justify(folder, content + "1,x\n")[0].output
+
+
 def test_a_saliency_file_is_put_into_words(folder):
     usual = [
         {"label": "good", "tokens": ["Great", f"thing{n}", "!"], "signed_scores": [2, 0.01, 0.1]}

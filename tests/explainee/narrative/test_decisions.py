@@ -18,8 +18,8 @@ def answers_of(participants, items, lift=0.0):
     right = random.random(len(who)) < 0.55 + lift * (condition == "both")
     return pd.DataFrame(
         {
-            "participant": who,
-            "item": what,
+            "worker_id": who,
+            "item_id": what,
             "condition": condition,
             "acted": should[what] == right,
             "should_act": should[what],

@@ -43,8 +43,13 @@ def test_definitions_from_medlineplus(reference_data):
         [" ".join(text.split()[:3]) for text, _ in glossary.definitions(name)][:1] for name in features
     ]
     assert openings == [
-        ["Blood pressure is"], ["Cholesterol is a"], ["Triglycerides are a"], ["A1C is a"], ["Obesity is excess"], [],
-    ]  # fmt: skip
+        ["Blood pressure is"],
+        ["Cholesterol is a"],
+        ["Triglycerides are a"],
+        ["A1C is a"],
+        ["Obesity is excess"],
+        [],
+    ]
     assert glossary.definitions("cholesterol")[0][1].endswith("/cholesterol.html")
 
 

@@ -60,13 +60,30 @@ def test_indicators_of_a_steady_rise():
     # The close is 400, and rose by 1 a day. Twenty such closes have a variance of (20² − 1) / 12.
     deviation = (399 / 12) ** 0.5
     expected = {
-        "return_week": 5 / 395, "return_month": 21 / 379, "return_quarter": 63 / 337, "return_year": 252 / 148,
-        "moving_average_gap": 400 / 375.5 - 1, "long_term_trend": 375.5 / 300.5 - 1, "yearly_high": 1, "macd": 0,
-        "adx": 100, "aroon": 100, "rsi": 100, "stochastic": 100 * 16 / 17, "cci": 9.5 / (0.015 * 5),
-        "bollinger_position": 9.5 / (4 * deviation) + 0.5, "bollinger_width": 4 * deviation / 390.5, "atr": 4 / 400,
-        "volatility": np.std(1 / np.arange(379, 400), ddof=1) * 252**0.5, "ulcer_index": 0, "beta": 1,
-        "relative_volume": 1, "on_balance_volume": 1, "money_flow_index": 100, "chaikin_money_flow": 0.5,
-    }  # fmt: skip
+        "return_week": 5 / 395,
+        "return_month": 21 / 379,
+        "return_quarter": 63 / 337,
+        "return_year": 252 / 148,
+        "moving_average_gap": 400 / 375.5 - 1,
+        "long_term_trend": 375.5 / 300.5 - 1,
+        "yearly_high": 1,
+        "macd": 0,
+        "adx": 100,
+        "aroon": 100,
+        "rsi": 100,
+        "stochastic": 100 * 16 / 17,
+        "cci": 9.5 / (0.015 * 5),
+        "bollinger_position": 9.5 / (4 * deviation) + 0.5,
+        "bollinger_width": 4 * deviation / 390.5,
+        "atr": 4 / 400,
+        "volatility": np.std(1 / np.arange(379, 400), ddof=1) * 252**0.5,
+        "ulcer_index": 0,
+        "beta": 1,
+        "relative_volume": 1,
+        "on_balance_volume": 1,
+        "money_flow_index": 100,
+        "chaikin_money_flow": 0.5,
+    }
     assert last == pytest.approx(expected, abs=1e-7)
     assert len(last) == 23 and all(map(read_glossary(GLOSSARY).definitions, last))
 

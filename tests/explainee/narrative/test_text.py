@@ -164,7 +164,7 @@ def small_model(*features):
 
 
 def test_only_a_feature_that_matters_enough_is_defined():
-    # b = 0.07. Income holds 20/21 of the strength and costs 0.07 − 0.48; rent holds 1/21 and costs 0.07 − 0.02.
+    # Income holds 20/21 of the strength and costs b − 0.48; rent costs b − 0.02; b is 0.07.
     glossary = {"income": "what a person earns", "rent": "what a home costs"}
     text = explainee.justify(small_model("income", "rent"), [20, 1], glossary=glossary).text
     assert "The income is what a person earns." in text

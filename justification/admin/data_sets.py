@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Count, F, Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+
+from explainee.narrative.graphic import effect_bars
+from justification.models import DataSet
+from justification.services import data_sets
+from studies.admin.downloads import download
+from studies.admin.pages import render_admin
+from studies.admin.scoped import ScopedAdmin
+from studies.kinds import template_named
+
+FILES = {"justifications.jsonl": data_sets.json_lines, "justifications.csv": data_sets.csv}
+
+
+@admin.register(DataSet)
+class DataSetAdmin(ScopedAdmin):
+    list_display = ["name", "classifier_name", "size", "created_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[DataSet]:
+        finished = super().get_queryset(request).filter(size__isnull=False)
+        return finished.annotate(classifier_title=F("classifier__name"))
+
+    @admin.display(description="classifier")
+    def classifier_name(self, data_set: Any) -> str:
+        return data_set.classifier_title
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.file_view)
+        return [
+            path("<int:pk>/files/<str:name>", view, name="justification_dataset_file"),
+            *super().get_urls(),
+        ]
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        data_set = self.get_object(request, object_id)
+        if data_set is None:
+            raise Http404
+        if "again" in request.POST:
+            return redirect(data_sets.justify_again(request.user, data_set))
+        if "study" in request.POST:
+            study = template_named("decision").create(request.user)
+            return redirect(f"{study.page_url('material')}?data_set={data_set.pk}")
+        cases, query = data_set.cases.all(), request.GET.get("q", "").replace("\0", "").strip()
+        known = cases.exclude(outcome="")
+        if query:
+            cases = cases.filter(Q(name=query) | Q(justification__text__icontains=query))
+        if "wrong" in request.GET:
+            cases = cases.exclude(outcome="").exclude(outcome=F("prediction"))
+        rows = Paginator(cases, 20).get_page(request.GET.get("page"))
+        counts = list(known.order_by().values("outcome").annotate(n=Count("pk")).values_list("n", flat=True))
+        return render_admin(
+            request,
+            "justification/data_set.html",
+            data_set.name,
+            data_set=data_set,
+            files=list(FILES),
+            query=query,
+            rows=rows,
+            shown=[(case, effect_bars(case.bars)) for case in rows],
+            accuracy=100 * known.filter(outcome=F("prediction")).count() / sum(counts) if counts else None,
+            base_rate=100 * max(counts) / sum(counts) if counts else None,
+        )
+
+    def file_view(self, request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+        data_set = get_object_or_404(self.get_queryset(request), pk=pk)
+        if name not in FILES:
+            raise Http404
+        return download(name, FILES[name](data_set))

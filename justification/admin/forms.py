@@ -1,0 +1,142 @@
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+
+from explainee.errors import InputError
+from explainee.narrative.glossary import Glossary, read_glossary
+from justification.models import Classifier
+from justification.services.data_sets import MAX_ROWS, Options
+from studies.admin.uploads import SourceField
+
+MAX_GLOSSARY_BYTES = 10_000_000
+NAME_HELP = "By default, the file's name."
+
+
+class GlossaryField(SourceField):
+    def __init__(self, **kwargs: Any) -> None:
+        help_text = "Optional: a table with the columns feature, name and definition."
+        super().__init__(**{"required": False, "help_text": help_text} | kwargs)
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        source = super().clean(data, initial)
+        try:
+            if source and len(source.data) > MAX_GLOSSARY_BYTES:
+                raise source.error(
+                    f"larger than the limit of {MAX_GLOSSARY_BYTES // 10**6} MB for a glossary."
+                )
+            return read_glossary(source) if source else Glossary()
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class TrainForm(forms.Form):
+    source = SourceField(
+        label="Table", help_text="CSV or .xlsx, one row a case. Columns of text become categories."
+    )
+    target = forms.CharField(label="Column to predict", max_length=200)
+    ignored = forms.CharField(
+        label="Columns to leave out",
+        required=False,
+        max_length=5000,
+        help_text="Separated by commas. Leave out whatever is known only after the outcome.",
+    )
+    return_column = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="Optional: what acting on a case would return. Never a feature.",
+    )
+    held_out_percent = forms.IntegerField(
+        label="Rows to hold out (%)",
+        min_value=0,
+        max_value=50,
+        initial=25,
+        help_text="These are kept from training and justified at once, ready for a decision study.",
+    )
+    glossary = GlossaryField()
+    name = forms.CharField(max_length=200, required=False, help_text=NAME_HELP)
+
+    def clean_ignored(self) -> list[str]:
+        return [name.strip() for name in self.cleaned_data["ignored"].split(",") if name.strip()]
+
+
+class UploadForm(forms.Form):
+    source = SourceField(
+        label="Model",
+        help_text="JSON with classes, features, coefficients, intercepts and class_means. "
+        "explainee.narrative.export_model writes it from scikit-learn. A pickle is never loaded.",
+    )
+    glossary = GlossaryField()
+    name = forms.CharField(max_length=200, required=False, help_text=NAME_HELP)
+
+
+class JustifyForm(forms.Form):
+    source = SourceField(
+        label="Table",
+        help_text=f"CSV or .xlsx with a column for each feature, and at most {MAX_ROWS:,} rows.",
+    )
+    outcome_column = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="The true class, which a decision study needs. By default a column named outcome, if there is one.",
+    )
+    return_column = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="What acting returns. By default a column named return; without one, +1 if right and −1 if wrong.",
+    )
+    max_features = forms.IntegerField(
+        label="Most features in a text", min_value=1, max_value=24, initial=Options.max_features
+    )
+    numbers = forms.BooleanField(label="Give effects as numbers", required=False)
+    seed = forms.IntegerField(
+        min_value=0, max_value=2**31, initial=0, help_text="Another seed gives other wording."
+    )
+
+
+class MineForm(forms.Form):
+    source = SourceField(
+        label="Corpus", help_text="English plain text, or JSON Lines or a table with a field named text."
+    )
+
+
+class ClassifierForm(forms.ModelForm):
+    """The weights never change. What the texts call things does."""
+
+    new_glossary = GlossaryField(
+        label="Replace the glossary", help_text="Download the glossary below, fill it in, and upload it here."
+    )
+    outcomes = forms.CharField(
+        label="The model predicts …",
+        widget=forms.Textarea(attrs={"rows": 3}),
+        required=False,
+    )
+
+    class Meta:
+        model = Classifier
+        fields = ["name", "outcomes", "new_glossary", "shared_with"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.model = self.instance.linear_model
+        self.initial["outcomes"] = "\n".join(self.model.outcomes or [])
+        self.fields["outcomes"].help_text = format_html(
+            "The words that complete this sentence, one line for each class in this order: {}.",
+            ", ".join(map(str, self.model.classes)),
+        )
+
+    def clean_outcomes(self) -> list[str] | None:
+        lines = [line.strip() for line in self.cleaned_data["outcomes"].splitlines() if line.strip()]
+        if lines and (len(lines) != len(self.model.classes) or max(map(len, lines)) > 200):
+            raise forms.ValidationError(
+                f"Write {len(self.model.classes)} lines of at most 200 characters, or none."
+            )
+        return lines or None
+
+    def save(self, commit: bool = True) -> Classifier:
+        self.instance.document = self.model.model_copy(
+            update={"outcomes": self.cleaned_data["outcomes"]}
+        ).json_text()
+        if self.cleaned_data["new_glossary"].entries:
+            self.instance.glossary_csv = self.cleaned_data["new_glossary"].csv()
+        return super().save(commit)

@@ -1,0 +1,1 @@
+"""The decision task: a prediction, perhaps its justification, and three questions."""

@@ -1,0 +1,90 @@
+from django.db import models
+from django.urls import reverse
+
+from explainee.files import Source
+from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.glossary import Glossary, read_glossary
+from studies.models import Job, Owned
+
+
+class Classifier(Owned):
+    name = models.CharField(max_length=200)
+    document = models.TextField(editable=False)
+    """The linear model's JSON file."""
+    glossary_csv = models.TextField(blank=True, editable=False)
+    accuracy = models.FloatField(null=True, editable=False)
+    """Cross-validated, if it was trained here."""
+    base_rate = models.FloatField(null=True, editable=False)
+    notes = models.JSONField(default=list, editable=False)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:justification_classifier_change", args=[self.pk])
+
+    @property
+    def linear_model(self) -> LinearModel:
+        return LinearModel.model_validate_json(self.document)
+
+    @property
+    def glossary(self) -> Glossary:
+        return (
+            read_glossary(Source("glossary.csv", self.glossary_csv.encode()))
+            if self.glossary_csv
+            else Glossary()
+        )
+
+
+class DataSet(models.Model):
+    """A table whose rows were justified by a classifier as it was then."""
+
+    classifier = models.ForeignKey(Classifier, models.CASCADE, related_name="data_sets")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+    name = models.CharField(max_length=300)
+    options = models.JSONField(default=dict)
+    classes = models.JSONField()
+    has_outcomes = models.BooleanField()
+    size = models.PositiveIntegerField("rows", null=True)
+    """None until every row is stored."""
+    created_at = models.DateTimeField("created", auto_now_add=True)
+
+    visible_through = ["classifier"]
+
+    class Meta:
+        verbose_name = "justified data set"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:justification_dataset_change", args=[self.pk])
+
+
+class Upload(models.Model):
+    """A data set's file, kept to be justified again. Apart, so that lists of data sets do not load it."""
+
+    data_set = models.OneToOneField(DataSet, models.CASCADE, related_name="upload")
+    content = models.BinaryField()
+
+
+class Case(models.Model):
+    """One justified row."""
+
+    data_set = models.ForeignKey(DataSet, models.CASCADE, related_name="cases", db_index=False)
+    position = models.PositiveIntegerField()
+    name = models.TextField()
+    prediction = models.TextField()
+    outcome = models.TextField(blank=True)
+    """The true class, if the table gave it."""
+    return_if_acted = models.FloatField(null=True)
+    justification = models.JSONField()
+    bars = models.JSONField()
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["data_set", "position"], name="one_case_a_position")]

@@ -1,0 +1,121 @@
+"""Storing, training and describing classifiers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from explainee.errors import InputError
+from explainee.files import Source, column_key, csv_text, read_table
+from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.glossary import Glossary
+from justification.models import Classifier
+from justification.services import data_sets
+from studies.models import Job
+from studies.services import jobs
+from studies.services.job_runner import Work
+
+MAX_MODEL_BYTES = 20_000_000
+
+
+def create_classifier(
+    owner: Any, name: str, model: LinearModel, glossary: Glossary, **facts: Any
+) -> Classifier:
+    glossary_csv = glossary.csv() if glossary.entries else ""
+    return Classifier.objects.create(
+        owner=owner, name=name[:200], document=model.json_text(), glossary_csv=glossary_csv, **facts
+    )
+
+
+def upload(owner: Any, source: Source, name: str, glossary: Glossary) -> Classifier:
+    if len(source.data) > MAX_MODEL_BYTES:
+        raise source.error(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model.")
+    return create_classifier(owner, name or source.name, LinearModel.of(source), glossary)
+
+
+def start_training(
+    owner: Any,
+    source: Source,
+    *,
+    target: str,
+    name: str = "",
+    ignored: Sequence[str] = (),
+    return_column: str = "",
+    held_out_percent: int = 25,
+    glossary: Glossary | None = None,
+) -> Job:
+    arguments = {
+        "name": name or source.name,
+        "target": target,
+        "ignored": list(ignored),
+        "return_column": return_column,
+        "held_out_percent": held_out_percent,
+        "glossary": glossary.csv() if glossary and glossary.entries else "",
+    }
+    inputs = {source.name: source.data}
+    return jobs.start(
+        "train-classifier", f"Train on {source.name}", owner=owner, arguments=arguments, inputs=inputs
+    )
+
+
+@jobs.handles("train-classifier")
+def train_classifier(work: Work) -> dict[str, Any]:
+    from explainee.narrative.classifiers.training import train
+
+    given, source = work.arguments, work.inputs()[0]
+    work.progress(0, "Training")
+    table = read_table(source, required=[column_key(given["target"])])
+    training = train(
+        table, given["target"], given["ignored"], given["held_out_percent"] / 100, given["return_column"]
+    )
+    glossary = Classifier(glossary_csv=given["glossary"]).glossary
+    result: dict[str, Any] = {
+        "message": f"Cross-validated accuracy: {training.accuracy:.1%}. "
+        f"Always naming the commonest class gives {training.base_rate:.1%}.",
+        "notices": training.notes,
+    }
+
+    def store() -> None:
+        facts = {"accuracy": training.accuracy, "base_rate": training.base_rate, "notes": training.notes}
+        classifier = create_classifier(work.job.owner, given["name"], training.model, glossary, **facts)
+        result.update(url=classifier.get_absolute_url(), link="Open the classifier")
+        work.job.files.all().delete()
+        if len(training.held_out):
+            rows = Source(f"held-out rows of {source.name[:200]}", csv_text(training.held_out).encode())
+            options = data_sets.Options(given["target"], given["return_column"])
+            job = data_sets.start_justifying(work.job.owner, classifier, rows, options)
+            result.update(url=job.get_absolute_url(), link="Go on to the held-out rows")
+
+    work.on_finish(store)
+    return result
+
+
+def start_mining(owner: Any, classifier: Classifier, corpus: Source) -> Job:
+    return jobs.start(
+        "mine-definitions",
+        f"Mine definitions for {classifier}",
+        owner=owner,
+        arguments={"classifier": classifier.pk},
+        inputs={corpus.name: corpus.data},
+    )
+
+
+@jobs.handles("mine-definitions")
+def mine(work: Work) -> dict[str, Any]:
+    from explainee.narrative.mining import mine_definitions
+
+    classifier = data_sets.classifier_of(work)
+    features, before = classifier.linear_model.columns, classifier.glossary
+    mined = mine_definitions(features, work.inputs(), before, work.progress)
+    added = {entry.feature for entry in mined.entries[len(before.entries) :]}
+
+    def store() -> None:
+        unchanged = Classifier.objects.filter(pk=classifier.pk, glossary_csv=classifier.glossary_csv)
+        if added and not unchanged.update(glossary_csv=mined.csv()):
+            raise InputError("The glossary was changed while this ran. Retry.")
+        work.job.files.all().delete()
+
+    work.on_finish(store)
+    return {
+        "message": f"Features newly defined: {len(added):,}. Read the definitions before use: "
+        "a word may have another meaning in the corpus than in your data.",
+        "url": classifier.get_absolute_url(),
+    }

@@ -1,0 +1,124 @@
+import json
+import re
+
+import pytest
+
+from annotation.services.simulation import fill_with_simulated
+from explainee.errors import InputError
+from explainee.files import Source
+from justification.services import material, returns, sample
+from studies.kinds import kind_of
+from studies.models import Job
+from studies.services import lifecycle
+from studies.services.study_file import export_study, import_study
+from tests.support.studies import Visitor, logged_in
+
+
+@pytest.fixture
+def study(make_study):
+    return make_study("decision", items=8)
+
+
+def decide(study, name, acts):
+    """Take part, acting on the items for which `acts` holds, and on every trap."""
+    visitor = Visitor(study, id=name).begin()
+    for trial in visitor.participant.trials.order_by("position"):
+        decision = "act" if trial.is_trap or acts(trial.item.data) else "pass"
+        answer = {"decision": decision, "helped": "yes", "satisfaction": trial.shown.get("expected", 3)}
+        assert visitor.send(trial.position, answer).status_code == 200
+    return visitor.participant
+
+
+def test_each_condition_shows_its_own_parts_and_a_trap_looks_like_the_rest(study):
+    trials = list(Visitor(study).begin().participant.trials.all())
+    parts = {"prediction": (0, 0), "graphic": (0, 1), "text": (1, 0), "both": (1, 1)}
+    assert {trial.condition for trial in trials} == set(parts) and sum(trial.is_trap for trial in trials) == 3
+    for trial in trials:
+        html = kind_of(study).render(study, trial.shown)
+        assert (html.count('class="justification"'), html.count("effect-bars")) == parts[trial.condition]
+        assert html.count("<fieldset") == 3 and "outcome" not in trial.shown
+        if trial.is_trap:
+            assert f"answer {trial.shown['expected']} to the last question" in html
+            ordinary = {key: value for key, value in trial.shown.items() if key != "expected"}
+            assert html == kind_of(study).render(study, ordinary)
+
+
+def test_edited_wording_is_shown_as_text(make_study):
+    study = make_study("decision", items=4)
+    study.wording |= {"decision": "Buy <this> if {outcome}?", "act": "<Buy>"}
+    study.save()
+    text = re.sub(r"<[^>]+>", "", Visitor(study).begin().page())
+    assert "Buy &lt;this&gt; if “fast progression”?" in text and "&lt;Buy&gt;" in text
+
+
+def test_an_incomplete_answer_is_refused_and_a_careless_reader_fails_the_traps(study):
+    visitor = Visitor(study).begin()
+    assert "satisfaction must be one of" in visitor.send(0, {"decision": "act", "helped": "no"}).text
+    for trial in visitor.participant.trials.order_by("position"):
+        other = trial.shown.get("expected", 0) % 5 + 1
+        visitor.send(trial.position, {"decision": "act", "helped": "no", "satisfaction": other})
+    assert visitor.participant.failed_traps == 3 and visitor.participant.exclusion_reason
+
+
+def test_cases_are_drawn_with_the_wanted_share_of_wrong_advice():
+    wrong = {position: position < 5 for position in range(100)}
+    drawn = material.draw(wrong, 12, 25, seed=1)
+    assert (len(set(drawn)), sum(map(wrong.get, drawn))) == (12, 3)
+    assert drawn == material.draw(wrong, 12, 25, seed=1) != material.draw(wrong, 12, 25, seed=2)
+    with pytest.raises(InputError, match="6 cases with wrong advice are wanted, but the data set has 5"):
+        material.draw(wrong, 12, 50, seed=1)
+
+
+def test_a_study_file_carries_the_cases_and_a_faulty_one_is_refused(study, researcher):
+    text = export_study(study)
+    assert export_study(import_study(Source("study.json", text.encode()), researcher)) == text
+    document = json.loads(text)
+    document["items"][1]["data"]["return_if_acted"] = "1"
+    with pytest.raises(InputError, match="Case 2"):
+        import_study(Source("study.json", json.dumps(document).encode()), researcher)
+
+
+def test_the_ranking_shares_ties_and_leads_to_one_bonus_each(study, panel, researcher, take_part):
+    good = sum(item.data["return_if_acted"] == 1 for item in study.items.all())
+    best = [decide(study, name, lambda case: case["return_if_acted"] > 0) for name in ("a", "b")]
+    worst = decide(study, "c", lambda case: case["return_if_acted"] < 0)
+    idle = decide(study, "d", lambda case: False)
+    assert [(each.rank, each.participant, each.total) for each in returns.ranking(study)] == [
+        (1, best[0], good),
+        (1, best[1], good),
+        (3, idle, 0),
+        (4, worst, good - 8),
+    ]
+    bonus = {"places": 1, "amount": "2.50"}
+    assert "Close the study first" in panel.post(study.page_url("returns"), bonus, follow=True).text
+    lifecycle.close(study, researcher)
+    for _ in range(2):
+        assert "Bonuses proposed: 2" in panel.post(study.page_url("returns"), bonus, follow=True).text
+    payments = Payment.objects.filter(key__contains=returns.BONUS_KEY)
+    assert sorted(payments.values_list("participant", "amount")) == [(each.pk, 250) for each in best]
+
+
+def test_the_demos_report_finds_the_simulated_habits(researcher, panel, colleague, run_jobs):
+    study = sample.demo_study(researcher, simulated=True, places=32, seed=1)
+    lifecycle.launch(study, researcher)
+    assert "no usable answers yet" in panel.post(study.page_url("decisions"), follow=True).text
+    fill_with_simulated(study, careless=2)
+    panel.post(study.page_url("decisions"))
+    run_jobs()
+    job = Job.objects.get()
+    html = job.read("report.html").decode()
+    assert "768 decisions by 32 participants on 24 items" in html and "Participants left out: 2 (" in html
+    assert re.search(r"Text and graphic, compared with the prediction alone:.*Rejected wrong advice \+", html)
+    assert all(b"Simulated" in job.read(name) for name in ("report.html", "publication/measures.tex"))
+    for address in (job.file_url("report.html"), study.page_url("decisions"), study.page_url("returns")):
+        assert logged_in(colleague).get(address).status_code == 404
+
+
+def test_a_study_of_one_condition_has_a_report(make_study, take_part, panel, run_jobs):
+    study = make_study("decision", items=4, conditions=["text"])
+    take_part(study)
+    take_part(study, answers=2)
+    panel.post(study.page_url("decisions"))
+    run_jobs()
+    html = Job.objects.get().read("report.html").decode()
+    assert "4 decisions by 1 participant" in html and "1 (did not finish)" in html and "Graphic" not in html
