@@ -66,7 +66,9 @@ class Payment(models.Model):
                 fields=["participant", "purpose"], condition=~Q(state="cancelled"), name="pay_a_person_once"
             ),
             models.UniqueConstraint(
-                fields=["submission", "purpose"], condition=~Q(state="cancelled"), name="pay_a_submission_once"
+                fields=["submission", "purpose"],
+                condition=~Q(state="cancelled"),
+                name="pay_a_submission_once",
             ),
             # With two in flight, nobody could tell which of them had arrived.
             models.UniqueConstraint(

@@ -10,7 +10,6 @@ from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models.participant import Participant, new_completion_code
 from studies.models.study import Study
 from studies.recruiters.money import SYMBOLS
-from studies.recruiters.platform import Availability
 
 
 def new_token() -> str:
@@ -18,7 +17,9 @@ def new_token() -> str:
 
 
 def new_outcome_codes() -> dict[str, str]:
-    return {outcome: new_completion_code() for outcome in ("completed", "declined", "screened_out", "turned_away")}
+    return {
+        outcome: new_completion_code() for outcome in ("completed", "declined", "screened_out", "turned_away")
+    }
 
 
 def work_digest(work_id: str, worker_id: str) -> str:
@@ -51,14 +52,18 @@ class Recruitment(models.Model):
     description = models.TextField(max_length=2000, blank=True)
     currency = models.CharField(max_length=3, choices={code: code for code in SYMBOLS}, default="GBP")
     reward = models.PositiveIntegerField(default=0)
-    minutes = models.PositiveSmallIntegerField(default=20, validators=[MinValueValidator(1), MaxValueValidator(600)])
+    minutes = models.PositiveSmallIntegerField(
+        default=20, validators=[MinValueValidator(1), MaxValueValidator(600)]
+    )
     pilot = models.ForeignKey(Study, models.SET_NULL, null=True, blank=True, related_name="+")
     top_up_budget = models.PositiveIntegerField(default=0)
     approval = models.CharField(max_length=20, choices=Approval, default=Approval.UNREMARKABLE)
 
     countries = models.JSONField(default=list, blank=True)
     languages = models.JSONField(default=list, blank=True)
-    min_approval_rate = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MaxValueValidator(100)])
+    min_approval_rate = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MaxValueValidator(100)]
+    )
     min_approved_tasks = models.PositiveSmallIntegerField(null=True, blank=True)
     min_age = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MaxValueValidator(120)])
     max_age = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MaxValueValidator(120)])
@@ -99,8 +104,8 @@ class Posting(models.Model):
     creation_tried = models.BooleanField(default=False)
     remote_id = models.CharField(max_length=MAX_PLATFORM_ID_CHARACTERS, blank=True)
     remote_places = models.PositiveIntegerField(default=0)
-    availability = models.CharField(max_length=10, default=Availability.DRAFT.value)
-    """What we last set on the platform, which someone may since have changed there."""
+    availability = models.CharField(max_length=10, blank=True)
+    """The `Availability` that we last set on the platform. Blank while it has to be set again."""
 
     visible_through = ["study"]
 

@@ -1,1 +1,1 @@
-"""The ways in which participants reach a study and are paid. Nothing here touches the database."""
+"""The ways in which participants reach a study and are paid. `base.Recruiter` is the interface."""

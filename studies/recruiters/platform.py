@@ -148,8 +148,7 @@ class Payroll(ABC):
 
     # How long the platform recognises a bonus's token and refuses to pay it again.
     token_memory = timedelta(0)
-    takes_return_requests = False
-    rejection_length: range
+    pays_bonuses_at_once: bool
 
     @abstractmethod
     def all_work(self, posting_id: str) -> list[Work]: ...

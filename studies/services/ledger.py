@@ -13,21 +13,20 @@ from studies.services import audit, seats
 State = Payment.State
 
 
-def move(
-    payment: Payment, target: State, note: str = "", *, actor: Any = None, log: bool = True, **changes: Any
-) -> bool:
+def move(payment: Payment, target: State, note: str = "", *, actor: Any = None, **changes: Any) -> bool:
     """Change a payment, unless someone else has since `payment` was read. Says whether it did."""
     changes |= {"state": target, "note": note}
     if target == State.PAID:
         changes["paid_at"] = timezone.now()
-    as_read = Payment.objects.filter(pk=payment.pk, state=payment.state, attempts=payment.attempts, kind=payment.kind)
+    as_read = Payment.objects.filter(
+        pk=payment.pk, state=payment.state, attempts=payment.attempts, kind=payment.kind
+    )
     try:
         with transaction.atomic():
             if not as_read.update(**changes):
                 return False
-            if log:
-                detail = f"{payment}. {note}".strip()
-                audit.record(payment.study, actor, f"payment {target}", detail, payment.participant)
+            detail = f"{payment}. {note}".strip()
+            audit.record(payment.study, actor, f"payment {target}", detail, payment.participant)
     except IntegrityError:
         # Another bonus to the same person is in flight.
         return False
@@ -71,10 +70,16 @@ def approve_by_rule(study: Study) -> None:
         return
     with seats.locked(study.pk):
         decided = study.payments.filter(purpose=Payment.FOR_TAKING_PART).exclude(participant=None)
-        finished = study.participants.payable().exclude(finished_at=None).exclude(pk__in=decided.values("participant"))
+        finished = (
+            study.participants.payable()
+            .exclude(finished_at=None)
+            .exclude(pk__in=decided.values("participant"))
+        )
         for participant in finished.select_related("submission"):
             submission = getattr(participant, "submission", None)
-            if submission and (submission.decision or submission.problem or submission.status == WorkStatus.REJECTED):
+            if submission and (
+                submission.decision or submission.problem or submission.status == WorkStatus.REJECTED
+            ):
                 continue
             if not submission and uses_platform(study) and not participant.platform_id:
                 continue
@@ -84,7 +89,7 @@ def approve_by_rule(study: Study) -> None:
 
 
 def record_approvals(study: Study) -> None:
-    """Enter the rewards that the platform shows as paid, whether we asked, its clock ran out or someone clicked."""
+    """Enter what the platform shows as paid, whether we asked, its clock ran out or someone clicked."""
     rewards = study.payments.filter(kind=Payment.Kind.REWARD).exclude(state=State.CANCELLED)
     entered = rewards.filter(state=State.PAID).exclude(submission=None).values("submission")
     for submission in study.submissions.filter(status=WorkStatus.APPROVED).exclude(pk__in=entered):

@@ -21,7 +21,9 @@ def offer_for(study: Study) -> Offer:
         ).exclude(remote_id="")
         blocked_postings = list(posted.values_list("remote_id", flat=True))
         # Prolific knows who took the studies that we posted. Those who came by a link, it must be told.
-        by_link = _took_part(study).exclude(study__in=posted.values("study")).values_list("platform_id", flat=True)
+        by_link = (
+            _took_part(study).exclude(study__in=posted.values("study")).values_list("platform_id", flat=True)
+        )
         blocked_workers = sorted(set(filter(PROLIFIC_ID.fullmatch, by_link)))
     return Offer(
         key=recruitment.token,
@@ -54,8 +56,12 @@ def barred_workers(study: Study) -> set[str]:
     """
     done = study.participants.filter(Q(submission__isnull=False) | Q(status=Participant.Status.SCREENED_OUT))
     earlier = _took_part(study)
-    return {*done.values_list("platform_id", flat=True), *earlier.values_list("platform_id", flat=True)} - {""}
+    return {*done.values_list("platform_id", flat=True), *earlier.values_list("platform_id", flat=True)} - {
+        ""
+    }
 
 
 def _took_part(study: Study) -> QuerySet[Participant]:
-    return Participant.objects.payable().filter(study__in=study.excluded_studies.all()).exclude(started_at=None)
+    return (
+        Participant.objects.payable().filter(study__in=study.excluded_studies.all()).exclude(started_at=None)
+    )

@@ -47,15 +47,21 @@ def _advance_reward(payment: Payment, work: Work, payroll: Payroll) -> None:
         return
     if work.status == WorkStatus.APPROVED:
         ledger.move(payment, State.PAID)
-    elif work.status == WorkStatus.SUBMITTED or (work.status == WorkStatus.REJECTED and payment.authorised_by_id):
+    elif work.status == WorkStatus.SUBMITTED or (
+        work.status == WorkStatus.REJECTED and payment.authorised_by_id
+    ):
         # Safe after an unknown outcome too: the platform shows the work as unpaid, and approves it only once.
         if _claim(payment):
-            _send(payment, work, lambda: _approve(work, payroll), if_not_sent=State.DUE, if_accepted=State.PAID)
+            _send(
+                payment, work, lambda: _approve(work, payroll), if_not_sent=State.DUE, if_accepted=State.PAID
+            )
         if payment.state == State.PAID and payment.submission:
             submissions.note_status(payment.submission, WorkStatus.APPROVED)
     else:
         status = work.status.replace("_", " ")
-        ledger.move(payment, State.FAILED, f"The platform shows the work as {status}, so it was not approved.")
+        ledger.move(
+            payment, State.FAILED, f"The platform shows the work as {status}, so it was not approved."
+        )
 
 
 def _approve(work: Work, payroll: Payroll) -> None:
@@ -83,7 +89,9 @@ def _advance_bonus(payment: Payment, work: Work, payroll: Payroll) -> None:
 
 
 def _send_bonus(payment: Payment, work: Work, payroll: Payroll, received: int) -> None:
-    others = Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(pk=payment.pk)
+    others = Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(
+        pk=payment.pk
+    )
     if others.filter(state__in=Payment.IN_FLIGHT).exists():
         return
     before, equal = payment.state, payment.equal_bonuses_before
@@ -106,7 +114,9 @@ def _claim(payment: Payment, **changes: int) -> bool:
     return ledger.move(payment, State.SENDING, attempts=payment.attempts + 1, **times, **changes)
 
 
-def _send(payment: Payment, work: Work, call: Callable[[], None], if_not_sent: State, if_accepted: State) -> None:
+def _send(
+    payment: Payment, work: Work, call: Callable[[], None], if_not_sent: State, if_accepted: State
+) -> None:
     try:
         call()
     except OutcomeUnknown as error:
@@ -116,7 +126,9 @@ def _send(payment: Payment, work: Work, call: Callable[[], None], if_not_sent: S
         raise
     except Refused as refusal:
         # A refusal of this call says nothing about an earlier one whose outcome is unknown.
-        ledger.move(payment, State.FAILED if if_not_sent == State.DUE else if_not_sent, without_ids(refusal, work))
+        ledger.move(
+            payment, State.FAILED if if_not_sent == State.DUE else if_not_sent, without_ids(refusal, work)
+        )
     else:
         ledger.move(payment, if_accepted)
 

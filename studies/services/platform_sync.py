@@ -56,7 +56,9 @@ def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str
 
 
 def _apply_decisions(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn) -> None:
-    undone = study.submissions.exclude(decision="").filter(status__in=[WorkStatus.SUBMITTED, WorkStatus.WORKING])
+    undone = study.submissions.exclude(decision="").filter(
+        status__in=[WorkStatus.SUBMITTED, WorkStatus.WORKING]
+    )
     for submission_id in list(undone.values_list("pk", flat=True)):
         turn.keep()
         # Read again: the researcher may have changed their mind while the others were sent.

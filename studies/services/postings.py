@@ -26,7 +26,7 @@ class Need:
 
 
 def withdraw(study: Study, platform: Postings, turn: Turn) -> None:
-    """Take a paused or closed study off offer. Checked every time, as a return can reopen a Prolific study."""
+    """Take a paused or closed study off offer. Checked every time: on Prolific a return can reopen it."""
     wanted = Availability.STOPPED if study.state == Study.State.CLOSED else Availability.PAUSED
     offer = offers.offer_for(study)
     for posting in study.postings.all():
@@ -47,7 +47,9 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
         recruitment.kept_out = len(barred)
         recruitment.save(update_fields=["kept_out"])
     if _halted_on_platform(study, platform, turn):
-        return ["The study has expired or was halted on the platform. To reopen it, pause and resume it here."]
+        return [
+            "The study has expired or was halted on the platform. To reopen it, pause and resume it here."
+        ]
     total = _plan(study, need, platform.most_places)
     # Places can outnumber the need when an exclusion is undone. They cannot be handed back.
     wanted = Availability.PAUSED if not need.unfilled_seats and total > need.places else Availability.OPEN
@@ -59,12 +61,14 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
             _save(posting, creation_tried=True)
             remote_id = platform.create(offer, _token(study, posting), posting.places)
             # Should two workers each have made a draft, only the one that is recorded gets published.
-            Posting.objects.filter(pk=posting.pk, remote_id="").update(remote_id=remote_id, remote_places=posting.places)
+            Posting.objects.filter(pk=posting.pk, remote_id="").update(
+                remote_id=remote_id, remote_places=posting.places
+            )
             posting.refresh_from_db()
         if posting.remote_places < posting.places:
             if (current := platform.inspect(posting.remote_id).places) < posting.places:
                 platform.raise_places(posting.remote_id, current, posting.places)
-            _save(posting, remote_places=posting.places, availability=Availability.DRAFT)
+            _save(posting, remote_places=posting.places, availability="")
         if posting.availability != wanted:
             platform.set_availability(offer, posting.remote_id, wanted)
             _save(posting, availability=wanted)
@@ -84,13 +88,17 @@ def _need(study: Study, platform: Postings) -> Need:
     may_be_returned = Q(status=WorkStatus.SUBMITTED, return_requested_at__gt=timezone.now() - TIME_TO_RETURN)
     wasted = spent.exclude(participant__in=filled).exclude(may_be_returned).count()
     # Such as someone who finished after the platform had timed them out and offered their place again.
-    placeless = study.submissions.filter(participant__in=filled).exclude(pk__in=_holding_a_place(study, platform))
+    placeless = study.submissions.filter(participant__in=filled).exclude(
+        pk__in=_holding_a_place(study, platform)
+    )
     return Need(study.places + wasted - placeless.count(), study.places - seated.count())
 
 
 def _holding_a_place(study: Study, platform: Postings) -> QuerySet[Submission]:
     freed = [WorkStatus.RETURNED, WorkStatus.TIMED_OUT, WorkStatus.SCREENED_OUT]
-    return study.submissions.exclude(status__in=freed + [WorkStatus.REJECTED] * platform.rejection_frees_place)
+    return study.submissions.exclude(
+        status__in=freed + [WorkStatus.REJECTED] * platform.rejection_frees_place
+    )
 
 
 def _plan(study: Study, need: Need, most: int | None) -> int:

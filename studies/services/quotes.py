@@ -74,7 +74,9 @@ def quote(study: Study) -> Confirmation:
     stated_rate = hourly_pay(recruitment.reward, 60 * recruitment.minutes)
     on_prolific = recruitment.route == Recruitment.Route.PROLIFIC
     if on_prolific and stated_rate < LEAST_HOURLY_PAY.get(recruitment.currency, 0):
-        raise InputError(f"{pay_warning(stated_rate, recruitment.currency)} Raise the reward under Recruiting.")
+        raise InputError(
+            f"{pay_warning(stated_rate, recruitment.currency)} Raise the reward under Recruiting."
+        )
     try:
         with connect(study) as platform:
             platform.postings.check(offer_for(study))
@@ -83,7 +85,9 @@ def quote(study: Study) -> Confirmation:
     except PlatformError as error:
         raise InputError(str(error)) from None
     if funds.currency != recruitment.currency:
-        raise InputError(f"The account pays in {funds.currency}, but the reward is in {recruitment.currency}.")
+        raise InputError(
+            f"The account pays in {funds.currency}, but the reward is in {recruitment.currency}."
+        )
     if funds.amount < total:
         raise InputError(f"The study costs {money(total)}, but the account holds {money(funds.amount)}.")
 

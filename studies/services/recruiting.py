@@ -6,12 +6,12 @@ from typing import Any
 from django.dispatch import receiver
 
 from explainee.errors import InputError
-from studies.models import Participant, Recruitment, Study
+from studies.models import Participant, Payment, Recruitment, Study
 from studies.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
 from studies.recruiters.link import LinkRecruiter
 from studies.recruiters.money import divide_up, format_money
 from studies.recruiters.routes import recruiter_of, recruitment_of, uses_platform
-from studies.services import audit, quotes, submissions
+from studies.services import audit, ledger, quotes, submissions
 from studies.services.quotes import Confirmation
 from studies.services.sync_schedule import request_sync
 from studies.signals import erasing_participant
@@ -19,8 +19,26 @@ from studies.signals import erasing_participant
 Route = Recruitment.Route
 # Not the completion addresses: they lead to the original's page on its platform.
 COPIED_FIELDS = (
-    *("route", "id_parameter", "description", "currency", "reward", "minutes", "pilot", "top_up_budget", "approval"),
-    *("countries", "languages", "min_approval_rate", "min_approved_tasks", "min_age", "max_age", "desktop_only"),
+    *(
+        "route",
+        "id_parameter",
+        "description",
+        "currency",
+        "reward",
+        "minutes",
+        "pilot",
+        "top_up_budget",
+        "approval",
+    ),
+    *(
+        "countries",
+        "languages",
+        "min_approval_rate",
+        "min_approved_tasks",
+        "min_age",
+        "max_age",
+        "desktop_only",
+    ),
 )
 
 
@@ -89,6 +107,7 @@ def study_changed(study: Study, actor: Any) -> None:
     """Called inside the transaction that paused, resumed or closed the study."""
     if uses_platform(study) and not recruitment_of(study).confirmed_places:
         raise InputError("The study's spending has not been confirmed.")
+    study.postings.update(availability="")
     request_sync(study)
 
 
@@ -128,4 +147,11 @@ def _criteria(recruitment: Recruitment) -> list[str]:
 
 @receiver(erasing_participant)
 def _erase_platform_ids(participant: Participant, **signal: Any) -> None:
+    study = participant.study
+    if participant.platform_id and not uses_platform(study):
+        ledger.approve_by_rule(study)
+        if participant.payments.filter(state__in=Payment.OWED).exists():
+            raise InputError(
+                "They are owed money, and their id is needed to pay it. Settle that under Pay first."
+            )
     submissions.erase_platform_ids(participant)

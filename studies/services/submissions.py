@@ -69,7 +69,9 @@ def _update(submission: Submission, work: Work, posting: Posting) -> None:
         "status": work.status.value,
         "code": work.code,
         "submitted_at": work.submitted_at,
-        "return_requested_at": (submission.return_requested_at or timezone.now()) if work.return_requested else None,
+        "return_requested_at": (submission.return_requested_at or timezone.now())
+        if work.return_requested
+        else None,
     }
     changed = [name for name, value in seen.items() if getattr(submission, name) != value]
     for name in changed:
@@ -78,7 +80,7 @@ def _update(submission: Submission, work: Work, posting: Posting) -> None:
 
 
 def _match(study: Study) -> None:
-    """By who submitted, as the platform says. The assignment in a link proves nothing: a returned one is reused."""
+    """By who submitted, as the platform says. A link's assignment proves nothing: returned ones are reused."""
     for submission in study.submissions.filter(participant=None, is_repeat=False).exclude(platform_id=""):
         if study.submissions.filter(platform_id=submission.platform_id, pk__lt=submission.pk).exists():
             submission.is_repeat = True
@@ -90,13 +92,17 @@ def _match(study: Study) -> None:
             if submission.participant:
                 _adopt_payments(submission)
     own = Submission.objects.filter(participant=OuterRef("participant")).values("pk")
-    study.payments.filter(submission=None, participant__submission__isnull=False).update(submission=Subquery(own))
+    study.payments.filter(submission=None, participant__submission__isnull=False).update(
+        submission=Subquery(own)
+    )
 
 
 def _adopt_payments(submission: Submission) -> None:
     """Work may have been approved before its author's record existed. That is the one reward they get."""
     approved = submission.payments.filter(participant=None).exclude(state=Payment.State.CANCELLED)
-    doubles = Payment.objects.filter(participant=submission.participant, purpose__in=approved.values("purpose"))
+    doubles = Payment.objects.filter(
+        participant=submission.participant, purpose__in=approved.values("purpose")
+    )
     doubles.filter(state__in=Payment.UNSENT).update(state=Payment.State.CANCELLED)
     if not doubles.exclude(state=Payment.State.CANCELLED).exists():
         approved.update(participant=submission.participant)

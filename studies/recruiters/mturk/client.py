@@ -26,6 +26,8 @@ class MTurkClient:
 
         if not (access_key and secret_key):
             raise Refused("MTurk needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment.")
+        if not all(part.isascii() and part.isprintable() for part in (access_key, secret_key, session_token)):
+            raise Refused("The AWS credentials in the environment hold characters that no key has.")
         # At debug level botocore logs every signed header.
         logging.getLogger("botocore").setLevel(logging.INFO)
         self._secrets = (access_key, secret_key, session_token)
@@ -45,6 +47,9 @@ class MTurkClient:
                 read_timeout=timeout,
             ),
         )
+
+    def close(self) -> None:
+        self._boto.close()
 
     def call(self, operation: str, **parameters: Any) -> dict[str, Any]:
         return with_backoff(

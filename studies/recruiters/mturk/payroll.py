@@ -36,7 +36,7 @@ def _work(assignment: dict[str, Any]) -> Work:
 class MTurkPayroll(Payroll):
     # Amazon promises 24 hours; the last one is left for clocks that disagree.
     token_memory = timedelta(hours=23)
-    rejection_length = range(1, 1025)
+    pays_bonuses_at_once = True
 
     def __init__(self, client: MTurkClient) -> None:
         self.client = client

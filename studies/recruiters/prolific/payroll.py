@@ -42,8 +42,7 @@ def _work(row: dict[str, Any], *, posting_id: str, worker_id: str, code: str | N
 
 
 class ProlificPayroll(Payroll):
-    takes_return_requests = True
-    rejection_length = range(100, 2001)
+    pays_bonuses_at_once = False
 
     def __init__(self, client: ProlificClient) -> None:
         self.client = client

@@ -1,0 +1,39 @@
+"""Where the paid platforms are. Their credentials are not settings: they are read when a call is made."""
+
+import environ
+
+from server.settings.jobs import CELERY_BEAT_SCHEDULE
+
+_env = environ.Env()
+
+MTURK_LIVE = _env.bool("MTURK_LIVE", default=False)
+MTURK_ENDPOINT = _env.str(
+    "MTURK_ENDPOINT",
+    default=f"https://mturk-requester{'' if MTURK_LIVE else '-sandbox'}.us-east-1.amazonaws.com",
+)
+MTURK_SUBMIT_ORIGIN = _env.str(
+    "MTURK_SUBMIT_ORIGIN", default=f"https://{'www' if MTURK_LIVE else 'workersandbox'}.mturk.com"
+).rstrip("/")
+MTURK_FRAME_ORIGINS = _env.list(
+    "MTURK_FRAME_ORIGINS",
+    default=[MTURK_SUBMIT_ORIGIN, "https://worker.mturk.com"],
+)
+
+PROLIFIC_ENDPOINT = _env.str("PROLIFIC_ENDPOINT", default="https://api.prolific.com/api/v1/")
+PROLIFIC_COMPLETION_URL = _env.str(
+    "PROLIFIC_COMPLETION_URL", default="https://app.prolific.com/submissions/complete"
+)
+PROLIFIC_WORKSPACE_ID = _env.str("PROLIFIC_WORKSPACE_ID", default="")
+PROLIFIC_PROJECT_ID = _env.str("PROLIFIC_PROJECT_ID", default="")
+
+PLATFORM_TIMEOUT_SECONDS = _env.float("PLATFORM_TIMEOUT_SECONDS", default=30)
+PLATFORM_RETRY_SECONDS = _env.float("PLATFORM_RETRY_SECONDS", default=1)
+PLATFORM_SYNC_SECONDS = _env.float("PLATFORM_SYNC_SECONDS", default=120)
+
+CELERY_IMPORTS = ["studies.platform_tasks"]
+_tick = min(10, PLATFORM_SYNC_SECONDS)
+CELERY_BEAT_SCHEDULE["synchronise-platforms"] = {
+    "task": "studies.synchronise_due",
+    "schedule": _tick,
+    "options": {"expires": _tick},
+}
