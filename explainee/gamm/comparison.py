@@ -1,6 +1,7 @@
 """The displays side by side: where their curves differ, and which of them removed which bias."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -9,19 +10,11 @@ from explainee.gamm.effects import Effect, Effects
 from explainee.gamm.findings import Finding
 from explainee.gamm.tables import ALPHA
 
-Outcome = Literal["removed", "not detected", "remains", "changed", "introduced", "appears", "absent"]
+Outcome = Literal[
+    "removed", "not detected", "remains", "changed", "reversed", "introduced", "appears", "absent"
+]
 
 BAND_DRAWS = 10_000
-
-# By whether the bias is significant in the reference, in the other display, and in their difference.
-_OUTCOMES: dict[tuple[bool, bool, bool], Outcome] = {
-    (True, False, True): "removed",
-    (True, False, False): "not detected",
-    (True, True, True): "changed",
-    (True, True, False): "remains",
-    (False, True, True): "introduced",
-    (False, True, False): "appears",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +39,24 @@ class Comparison:
     other: Finding
     difference: Difference | None
     """None for a factor, and for a straight line that the displays share."""
+    opposed: bool
+    """Whether the words that one display favours are mostly those that the other does not."""
 
     @property
     def outcome(self) -> Outcome:
+        """One significant effect beside one that is not proves no difference, so that is tested too."""
         differs = bool(self.difference and self.difference.stretches)
-        return _OUTCOMES.get((self.reference.significant, self.other.significant, differs), "absent")
+        match self.reference.significant, self.other.significant:
+            case True, False:
+                small = self.other.size.points < self.reference.size.points / 2
+                return "removed" if differs and small else "not detected"
+            case True, True if differs:
+                return "reversed" if self.opposed else "changed"
+            case True, True:
+                return "remains"
+            case False, True:
+                return "introduced" if differs else "appears"
+        return "absent"
 
     @property
     def is_bias(self) -> bool:
@@ -66,19 +72,20 @@ class Comparison:
 
 
 def compare_displays(effects: Effects, findings: list[Finding], seed: int) -> list[Comparison]:
-    displays = effects.specification.displays
+    displays, comparisons = effects.specification.displays, []
     found = {(finding.covariate, finding.display): finding for finding in findings}
-    return [
-        Comparison(
-            found[covariate, displays[0]],
-            found[covariate, display],
-            simultaneous_band(effects.difference(covariate, display), seed)
-            if effects.term(covariate, display).kind == "smooth"
-            else None,
+    for display, covariate in product(displays[1:], effects.covariates):
+        before, after = effects.of(covariate, displays[0]), effects.of(covariate, display)
+        smooth = effects.term(covariate, display).kind == "smooth"
+        comparisons.append(
+            Comparison(
+                found[covariate, displays[0]],
+                found[covariate, display],
+                simultaneous_band(effects.difference(covariate, display), seed) if smooth else None,
+                opposed=bool(before.shares @ (before.values * after.values) < 0),
+            )
         )
-        for display in displays[1:]
-        for covariate in effects.covariates
-    ]
+    return comparisons
 
 
 def simultaneous_band(effect: Effect, seed: int) -> Difference:

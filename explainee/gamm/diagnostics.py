@@ -16,6 +16,7 @@ CALIBRATION_BINS = 12
 FEW_PARTICIPANTS = 10
 FULL_BASIS_SHARE = 0.9
 HIGH_CORRELATION = 0.9
+WIDEST_CATEGORY = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,11 @@ def cautions(specification: Specification, estimate: Estimate) -> list[str]:
     rows, notes = specification.rows, []
     if not estimate.converged:
         notes.append("The fit did not converge. Treat every figure as rough, and collect more ratings.")
+    if np.diff(estimate.cut_points).max() > WIDEST_CATEGORY:
+        notes.append(
+            "The model predicts some ratings almost without error, which makes its estimates extreme and "
+            "its p-values unreliable. More ratings usually cure that."
+        )
     if (people := rows[WORKER].nunique() if WORKER in rows else 1) < FEW_PARTICIPANTS:
         who = "one participant" if people == 1 else f"{people} participants"
         notes.append(f"This is a pilot of {who}: what it finds may not hold for other readers.")

@@ -55,6 +55,6 @@ def select_rows(
     if max_word_length and "word_length" in rows:
         long = rows["word_length"] > max_word_length
         longer = f"longer than {max_word_length} characters"
-        exclusions.append(Exclusion(f"Word {longer}", f"of words {longer}", int(long.sum())))
+        exclusions.append(Exclusion(f"Word {longer}", f"for words {longer}", int(long.sum())))
         rows = rows[~long]
     return Selection(rows, tuple(exclusions))

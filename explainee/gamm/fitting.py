@@ -55,6 +55,10 @@ def fit(
         raise InputError(f"{data.name}: {error}") from error
     notes, share = list(remarks), 0.7 if checks else 1
     engine, estimate = _estimate(specification, engine, seed, time_limit, notes, part(progress, 0, share))
+    checked = Checks()
+    if checks:
+        checked = run_checks(data, settings, specification, estimate, part(progress, share, 1))
+    progress(1, "Fitted")
     return Fit(
         ratings=data,
         settings=settings,
@@ -63,9 +67,7 @@ def fit(
         engine=engine,
         estimate=estimate,
         versions=_versions() | estimate.versions,
-        checks=run_checks(data, settings, specification, estimate, part(progress, share, 1))
-        if checks
-        else Checks(),
+        checks=checked,
         title=title,
         remarks=tuple(notes),
     )

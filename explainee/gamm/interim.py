@@ -11,7 +11,7 @@ from explainee.gamm.exclusions import select_rows
 from explainee.gamm.models import specify
 from explainee.gamm.ratings import RatingsInput, read_ratings
 from explainee.gamm.report.canvas import SIGNAL, render, styled
-from explainee.gamm.report.effect_charts import EFFECT_AXIS, draw_curves
+from explainee.gamm.report.effect_charts import EFFECT_AXIS, display_labels, draw_curves
 from explainee.gamm.report.phrases import PHRASES, counted
 
 COLUMNS = 4
@@ -32,7 +32,9 @@ def interim_curves(ratings: RatingsInput) -> str:
         for place, covariate in enumerate(numeric):
             axes = figure.add_subplot(lines, COLUMNS, place + 1, xlabel=PHRASES[covariate].axis)
             axes.set_ylabel("" if place % COLUMNS else EFFECT_AXIS)
-            draw_curves(axes, effects, covariate, legend=place == 0)
+            curves = draw_curves(axes, effects, covariate)
+        if labels := display_labels(effects):
+            figure.legend(curves, labels, loc="outside lower center", ncols=len(labels))
         figure.suptitle(
             f"Interim, from {counted(len(rows), 'rating')} by {people}. "
             "Curves and bands will still move: finish the planned sample before you draw conclusions.",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from explainee.errors import InputError
@@ -15,7 +16,9 @@ from explainee.gamm.specification import Specification, Term
 Model = Literal["main", "interactions"]
 
 MIN_RATINGS = 30
+MIN_DISPLAY_RATINGS = 10
 MAX_COEFFICIENTS = 12_000
+MAX_FIXED_LEVELS = 200
 RATINGS_PER_COEFFICIENT = 2
 SALIENCY_K, DEFAULT_K, INTERACTION_K, PILOT_K = 20, 10, 5, 4
 
@@ -62,6 +65,11 @@ def _require_enough(rows: pd.DataFrame, neighbours: bool) -> None:
         raise InputError(f"An ordinal model needs three different ratings, but everyone answered {used}.")
     if rows[SALIENCY].nunique() < 2:
         raise InputError("Every rated word has the same saliency, so its effect cannot be estimated.")
+    if DISPLAY in rows and (counts := rows[DISPLAY].value_counts()).min() < MIN_DISPLAY_RATINGS:
+        raise InputError(
+            f"Too few ratings to compare the displays: “{counts.idxmin()}” has {counts.min()}, and each "
+            f"needs {MIN_DISPLAY_RATINGS}."
+        )
     if neighbours and not all(name in rows for name in columns.NEIGHBOURS):
         raise InputError("The neighbour terms need the columns left_saliency and right_saliency.")
 
@@ -121,7 +129,30 @@ def _numeric_terms(rows: pd.DataFrame, names: list[str], notes: list[str]) -> li
 
 def _categorical_terms(rows: pd.DataFrame, per_display: bool, notes: list[str]) -> list[Term]:
     names = [name for name in (*columns.CATEGORICAL, ORDER) if name in rows]
-    return [Term("random" if per_display else "factor", (name,)) for name in names]
+    if per_display:
+        return [Term("random", (name,)) for name in names]
+    terms: list[Term] = []
+    for name in names:
+        fixed = [*(term.label for term in terms if term.parametric), name]
+        if obstacle := _separation(rows, name) or _aliasing(rows, fixed):
+            notes.append(f"Fitted as a random effect, which draws its levels together: {name}. {obstacle}")
+        terms.append(Term("random" if obstacle else "factor", (name,)))
+    return terms
+
+
+def _separation(rows: pd.DataFrame, factor: str) -> str | None:
+    """Such a level's own coefficient is infinite, and mgcv chases it without ever converging."""
+    ratings = rows.groupby(factor, observed=True)[RATING]
+    extreme = (ratings.max() == rows[RATING].min()) | (ratings.min() == rows[RATING].max())
+    return f"All ratings of “{extreme.idxmax()}” lie at one end of the scale." if extreme.any() else None
+
+
+def _aliasing(rows: pd.DataFrame, factors: list[str]) -> str | None:
+    if sum(rows[name].nunique() for name in factors) > MAX_FIXED_LEVELS:
+        return "It has too many levels."
+    dummies = pd.get_dummies(rows[factors].drop_duplicates(), drop_first=True).assign(intercept=True)
+    repeats = np.linalg.matrix_rank(dummies.to_numpy(dtype=float)) < dummies.shape[1]
+    return f"Some of its levels only repeat {factors[0]}." if repeats else None
 
 
 def _by_display(rows: pd.DataFrame, terms: list[Term]) -> list[Term]:
@@ -169,7 +200,10 @@ def _within_budget(specification: Specification) -> Specification:
             specification = replace(specification, terms=terms)
             applied.append(description)
     if (size := specification.size) > ratings:
-        raise InputError(f"Too few ratings: {ratings}, where the smallest model has {size} coefficients.")
+        raise InputError(
+            f"Too few ratings for each participant: {ratings} in all, where the smallest model has {size} "
+            "coefficients."
+        )
     if size > MAX_COEFFICIENTS:
         raise InputError(
             f"The model would have {size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. "

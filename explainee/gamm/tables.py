@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import stdtr, stdtrit
 
-from explainee.gamm.effects import Z_95
 from explainee.gamm.estimate import Estimate
 from explainee.gamm.specification import Specification
 
@@ -19,10 +18,13 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 
 def term_table(specification: Specification, estimate: Estimate) -> pd.DataFrame:
-    """Holm's adjustment takes all of the model's terms as one family."""
+    """The statistic is F, as mgcv prints it. Holm's adjustment takes all the terms as one family."""
     terms = {term.label: estimate.terms[term.label] for term in specification.terms}
     table = pd.DataFrame(
-        [(label, term.edf, term.statistic, term.p_value) for label, term in terms.items()],
+        [
+            (label, term.edf, term.statistic / (term.reference_df or 1), term.p_value)
+            for label, term in terms.items()
+        ],
         columns=["term", "edf", "statistic", "p_value"],
     )
     return table.assign(p_holm=holm(table["p_value"].to_numpy()))
@@ -39,15 +41,17 @@ def coefficient_table(specification: Specification, estimate: Estimate) -> pd.Da
     values, errors = estimate.coefficients[positions], np.sqrt(np.diag(estimate.covariance)[positions])
     # mgcv gives a level that only repeats others neither an estimate nor an error.
     statistics = values / np.where(errors > 0, errors, np.nan)
+    freedom = len(specification.rows) - 1 - sum(term.edf for term in estimate.terms.values())
+    margins = stdtrit(freedom, 1 - ALPHA / 2) * errors
     return pd.DataFrame(
         {
             "term": names,
             "estimate": values,
             "std_error": errors,
             "statistic": statistics,
-            "p_value": 2 * ndtr(-np.abs(statistics)),
-            "lower": values - Z_95 * errors,
-            "upper": values + Z_95 * errors,
+            "p_value": 2 * stdtr(freedom, -np.abs(statistics)),
+            "lower": values - margins,
+            "upper": values + margins,
         }
     )
 

@@ -28,6 +28,12 @@ POLL_SECONDS = 0.5
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
+_NO_SOLUTION = (
+    "mgcv found no solution: these ratings are too few, or too uniform, to tell the model's terms apart. "
+    "Collect more ratings, or use the builtin engine."
+)
+
+
 class NoSolution(FitError):
     """R ran, and the ratings defeated it. Trying again would not help."""
 
@@ -106,10 +112,7 @@ def _failure(folder: Path, status: int) -> FitError:
         )
     if (error := folder / "error.txt").exists():
         logging.getLogger(__name__).info("R stopped: %s", error.read_text(encoding="utf-8"))
-        return NoSolution(
-            "mgcv found no solution: these ratings are too few, or too uniform, to tell the model's terms "
-            "apart. Collect more ratings, or use the builtin engine. Running its analysis.R shows R's words."
-        )
+        return NoSolution(_NO_SOLUTION)
     last_line = (folder / "log.txt").read_text(errors="replace").strip().rpartition("\n")[2]
     return FitError(f"R could not be started; the builtin engine needs none. The cause: {last_line}")
 
@@ -117,6 +120,8 @@ def _failure(folder: Path, status: int) -> FitError:
 def _estimate(
     specification: Specification, results: dict[str, np.ndarray], versions: dict[str, str]
 ) -> Estimate:
+    if not all(np.isfinite(values).all() for values in results.values()):
+        raise NoSolution(_NO_SOLUTION)
     terms = {}
     for index, term in enumerate(specification.terms):
         first, width = int(results["first"][index]) - 1, specification.width(term)

@@ -15,8 +15,8 @@ gather <- function(grids) {
     linear_predictor = model$linear.predictors,
     first = c(match(parametric_terms, model$assign), sapply(model$smooth, `[[`, "first.para")),
     edf = term_table$edf,
-    reference_df = c(parametric$df, smooth$Ref.df),
-    statistic = term_table$statistic,
+    reference_df = reference_df,
+    statistic = chi_squared,
     p_value = term_table$p_value,
     converged = model$iter < model$control$maxit
   )

@@ -40,10 +40,12 @@ cut_points <- model$family$getTheta(TRUE)
 
 parametric <- as.data.frame(results$pTerms.table)
 smooth <- as.data.frame(results$s.table)
+chi_squared <- c(results$pTerms.chi.sq, results$chi.sq)
+reference_df <- c(parametric$df, smooth$Ref.df)
 term_table <- data.frame(
   term = c(rownames(parametric), rownames(smooth)),
   edf = c(parametric$df, smooth$edf),
-  statistic = unname(c(results$pTerms.chi.sq, results$chi.sq)),
+  statistic = unname(chi_squared / ifelse(reference_df > 0, reference_df, 1)),
   p_value = c(parametric$`p-value`, smooth$`p-value`)
 )
 term_table$p_holm <- p.adjust(term_table$p_value, "holm")

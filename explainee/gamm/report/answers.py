@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from explainee.gamm.columns import PLAIN_NAMES, SALIENCY, display_name
-from explainee.gamm.comparison import Outcome
+from explainee.gamm.columns import DISPLAY, ORDER, PLAIN_NAMES, SALIENCY, display_name
+from explainee.gamm.comparison import Comparison, Outcome
 from explainee.gamm.findings import Finding, size_of
 from explainee.gamm.report.phrases import amount, direction, interval, listed, number, sentence_case
 from explainee.gamm.tables import ALPHA
@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 _CHANGES: dict[Outcome, str] = {
     "removed": "Removed the bias from {}.",
-    "not detected": "No bias is detected from {}, but no difference from the {reference} is shown either.",
-    "remains": "The bias remains from {}.",
-    "changed": "The bias remains, in another shape or size, from {}.",
+    "not detected": "No bias is detected from {}, but the evidence is too weak to call it removed.",
+    "remains": "The bias from {} remains.",
+    "changed": "The bias from {} remains, in another shape or size.",
+    "reversed": "Reversed the bias from {}.",
     "introduced": "Introduced a bias from {}.",
-    "appears": "A bias appears from {}, though no difference from the {reference} is shown.",
+    "appears": "A bias from {} appears, without a clear difference from the {reference}.",
 }
 
 
@@ -60,6 +61,7 @@ def answer(fit: "Fit") -> Answer:
         remarks=[
             _saliency(saliency),
             *_unbiased(fit, [found for found in candidates if found not in biases]),
+            *_carry_over(fit),
         ],
         displays=[_display(fit, str(reference), str(display)) for display in others],
     )
@@ -88,12 +90,19 @@ def _detail(finding: Finding) -> str:
     return amount(finding) + (f" The size depends on {listed(partners)}." if partners else "")
 
 
+def _hangs_on_exclusions(fit: "Fit", finding: Finding) -> bool:
+    pairs = fit.checks.sensitivity.pairs if fit.checks.sensitivity else []
+    return any(
+        without.term == finding.term and finding.significant == without.significant != everyone.significant
+        for without, everyone in pairs
+    )
+
+
 def _marks(fit: "Fit", finding: Finding) -> tuple[str, ...]:
-    sensitivity = fit.checks.sensitivity
     doubts = {
         "not significant after Holm's adjustment": finding.p_holm >= ALPHA,
         "fragile": fit.checks.verdict(finding.term) == "fragile",
-        "depends on the exclusions": sensitivity and finding.term in [f.term for f in sensitivity.changed],
+        "depends on the exclusions": _hangs_on_exclusions(fit, finding),
     }
     return tuple(mark for mark, applies in doubts.items() if applies)
 
@@ -117,20 +126,41 @@ def _unbiased(fit: "Fit", findings: list[Finding]) -> list[str]:
         remarks.append(f"No bias was detected from {_names(alone, 'or')}. That does not prove there is none.")
     if fragile:
         remarks.append(f"An equally good fit does find an effect of {_names(fragile, 'or')}.")
+    if hidden := [finding for finding in findings if _hangs_on_exclusions(fit, finding)]:
+        remarks.append(f"With the excluded participants, there is an effect of {_names(hidden)}.")
     return remarks
 
 
 def _display(fit: "Fit", reference: str, display: str) -> Point:
     comparisons = [each for each in fit.comparisons if each.other.display == display and each.is_bias]
     sentences = [
-        wording.format(_names(found), reference=display_name(reference))
+        wording.format(listed(names), reference=display_name(reference))
         for outcome, wording in _CHANGES.items()
-        if (found := [each.other for each in comparisons if each.outcome == outcome])
+        if (names := [_name_with_doubt(fit, each) for each in comparisons if each.outcome == outcome])
     ]
     levels = fit.effects.levels_of_displays()
     size = size_of(fit.effects, levels, levels.nearest(display), 0)
+    coefficient = fit.coefficients.set_index("term").at[DISPLAY + display, "estimate"]
     sentences.append(
-        f"On average, the same word and score is rated {number(size.points, signed=True)} points relative "
-        f"to the {display_name(reference)} (95% interval {interval(size)})."
+        f"Overall, ratings differ from the {display_name(reference)} by {number(size.points, signed=True)} "
+        f"points (95% interval {interval(size)}; latent coefficient {number(coefficient, signed=True)})."
     )
     return Point(f"{sentence_case(display_name(display))}:", " ".join(sentences))
+
+
+def _name_with_doubt(fit: "Fit", comparison: Comparison) -> str:
+    both = (comparison.reference, comparison.other)
+    doubts = {
+        "weak": any(finding.significant and finding.p_holm >= ALPHA for finding in both),
+        "fragile": any(fit.checks.verdict(finding.term) == "fragile" for finding in both),
+    }
+    marks = ", ".join(mark for mark, applies in doubts.items() if applies)
+    return PLAIN_NAMES[comparison.other.covariate] + (f" ({marks})" if marks else "")
+
+
+def _carry_over(fit: "Fit") -> list[str]:
+    found = [finding for finding in fit.findings if finding.covariate == ORDER and finding.significant]
+    names = [display_name(str(finding.display)) for finding in found]
+    return (
+        [f"The order in which the displays came changes the ratings for: {listed(names)}."] if names else []
+    )

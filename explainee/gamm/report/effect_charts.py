@@ -1,9 +1,11 @@
 """Partial effects, interactions, and the differences between displays."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from scipy.spatial import KDTree
@@ -50,26 +52,28 @@ def partial_effects(fit: "Fit") -> Iterator[Chart]:
                 yield _levels_chart(effects, covariate, name, caption)
             continue
         chart, axes = new_chart(name, caption, PHRASES[covariate].axis, EFFECT_AXIS)
-        draw_curves(axes, effects, covariate)
         if any(
             term.kind == "interaction" and covariate in term.covariates for term in fit.specification.terms
         ):
             total = effects.of(covariate, interactions=True)
-            axes.plot(total.at, total.values, "--", color="black", linewidth=1)
+            axes.plot(total.at, total.values, "--", color="black", linewidth=1, zorder=3)
+        _add_legend(chart, draw_curves(axes, effects, covariate), effects)
         yield chart
 
 
 def _test(fit: "Fit", term: str) -> str:
     fitted = fit.estimate.terms[term]
     p_value = p_text(fitted.p_value)
-    return f"edf {fitted.edf:.2f}, p {p_value if p_value.startswith('<') else '= ' + p_value}"
+    freedom = f"edf {fitted.edf:.2f}" if "(" in term else f"df {fitted.edf:.0f}"
+    return f"{freedom}, " + f"p {p_value if p_value.startswith('<') else '= ' + p_value}".replace(" ", "\xa0")
 
 
 def _each_display(effects: Effects, covariate: str) -> list[Effect]:
     return [effects.of(covariate, display) for display in effects.specification.displays or [None]]
 
 
-def draw_curves(axes: Axes, effects: Effects, covariate: str, *, legend: bool = True) -> None:
+def draw_curves(axes: Axes, effects: Effects, covariate: str) -> list[Artist]:
+    """Returns a line for each display."""
     curves, lines = _each_display(effects, covariate), []
     for index, curve in enumerate(curves):
         colour, margin = COLOURS[index % len(COLOURS)], Z_95 * curve.errors
@@ -77,9 +81,24 @@ def draw_curves(axes: Axes, effects: Effects, covariate: str, *, legend: bool = 
             curve.at, curve.values - margin, curve.values + margin, color=colour, alpha=0.17, lw=0
         )
         lines += axes.plot(curve.at, curve.values, DASHES[index % len(DASHES)], color=colour, linewidth=1.6)
-    if legend and len(curves) > 1:
-        axes.legend(lines, [label(display_name(str(curve.display))) for curve in curves])
     _frame(axes, curves[0])
+    return list(lines)
+
+
+def display_labels(effects: Effects) -> list[str]:
+    return [label(display_name(display)) for display in effects.specification.displays]
+
+
+def _add_legend(chart: Chart, marks: Sequence[Any], effects: Effects) -> None:
+    """Below the plot, where it hides nothing."""
+    if labels := display_labels(effects):
+        figure, added = chart.figure, 0.2 * ceil(len(labels) / 3)
+        old, margins = figure.get_figheight(), figure.subplotpars
+        figure.set_figheight(new := old + added)
+        figure.subplots_adjust(
+            bottom=(margins.bottom * old + added) / new, top=(margins.top * old + added) / new
+        )
+        figure.legend(marks, labels, loc="lower center", ncols=3, borderaxespad=0, columnspacing=1.2)
 
 
 def _frame(axes: Axes, effect: Effect) -> None:
@@ -103,15 +122,14 @@ def _levels_chart(effects: Effects, covariate: str, name: str, caption: str) -> 
     if len(shown) < len(first.at):
         caption += f", the {MAX_LEVELS} most frequent"
     shown = shown[np.argsort(first.values[shown], kind="stable")]
-    height = max(HEIGHT, 0.7 + 0.13 * len(shown))
-    chart, axes = new_chart(name, f"{caption}, with each level's ratings", EFFECT_AXIS, "", height=height)
+    height = max(HEIGHT, 0.7 + (0.08 + 0.05 * len(series)) * len(shown))
+    chart, axes = new_chart(name, f"{caption}. Counts in brackets.", EFFECT_AXIS, "", height=height)
     marks = []
     for index, effect in enumerate(series):
         places = np.arange(len(shown)) + ((len(series) - 1) / 2 - index) * 0.7 / len(series)
         style = {"color": COLOURS[index % len(COLOURS)], "fmt": "osD^"[index % 4], "ms": 3, "lw": 0.9}
         marks.append(axes.errorbar(effect.values[shown], places, xerr=Z_95 * effect.errors[shown], **style))  # type: ignore[arg-type]
-    if len(series) > 1:
-        axes.legend(marks, [label(display_name(str(effect.display))) for effect in series])
+    _add_legend(chart, marks, effects)
     names = [f"{label(first.at[level])} ({round(first.shares[level] * rows):,})" for level in shown]
     axes.set_yticks(range(len(shown)), names, fontsize=7.5)
     axes.axvline(0, color=MUTED, linewidth=0.6, zorder=0)
@@ -135,7 +153,7 @@ def _surface_chart(fit: "Fit", term: Term) -> Chart:
         f"{sentence_case(PLAIN_NAMES[first])} × {PLAIN_NAMES[second]} ({_test(fit, term.label)})",
         PHRASES[first].axis,
         sentence_case(PLAIN_NAMES[second]),
-        right=0.93,
+        right=0.88,
     )
     rated = fit.specification.rows[[first, second]].to_numpy()
     grid, span = np.column_stack(list(fit.specification.grid(term).values())), np.ptp(rated, axis=0)
@@ -143,7 +161,7 @@ def _surface_chart(fit: "Fit", term: Term) -> Chart:
     distances, _ = KDTree(rated / span).query(grid / span)
     surface = np.ma.masked_where(distances.reshape(surface.shape) > TOO_FAR, surface)
     reach = max(np.abs(surface).max(), LEAST_REACH)
-    levels = MaxNLocator(12, symmetric=True).tick_values(-reach, reach)
+    levels = MaxNLocator(12, steps=[1, 2, 5, 10], symmetric=True).tick_values(-reach, reach)
     filled = axes.contourf(*fit.specification.axes(term), surface.T, levels=levels, cmap="RdBu_r")
     axes.set_facecolor("#d1d5db")
     chart.figure.colorbar(filled, fraction=0.07)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from explainee.gamm.columns import DISPLAY, PLAIN_NAMES, display_name
+from explainee.gamm.columns import DISPLAY, ORDER, PLAIN_NAMES, display_name
 from explainee.gamm.findings import Finding
 from explainee.gamm.report.phrases import counted, interval, number, sentence_case, short_number
 from explainee.gamm.tables import ALPHA, p_text
@@ -70,7 +70,8 @@ def _exclusions(fit: "Fit") -> Grid:
 
 
 def _sizes(fit: "Fit") -> Grid:
-    findings = sorted(fit.findings, key=lambda finding: fit.effects.covariates.index(finding.covariate))
+    findings = [finding for finding in fit.findings if finding.covariate != ORDER]
+    findings.sort(key=lambda finding: fit.effects.covariates.index(finding.covariate))
     rows = [
         [
             _subject(finding),
@@ -106,11 +107,13 @@ def _displays(fit: "Fit") -> Grid:
 
 
 def _terms(fit: "Fit", caption: str, kinds: tuple[str, ...]) -> Grid:
+    parametric = "factor" in kinds
     chosen = fit.terms[[term.kind in kinds for term in fit.specification.terms]]
     rows = [
         [
             row.term.replace(f":{DISPLAY}", ": "),
-            number(row.edf, 0 if "factor" in kinds else 3),
+            *([] if parametric else [number(row.edf, 3)]),
+            number(fit.estimate.terms[row.term].reference_df, 0),
             number(row.statistic),
             p_text(row.p_value),
             p_text(row.p_holm),
@@ -118,15 +121,16 @@ def _terms(fit: "Fit", caption: str, kinds: tuple[str, ...]) -> Grid:
         ]
         for row in chosen.itertuples()
     ]
-    header = ["Term", "df" if "factor" in kinds else "edf", "χ²", "p", "p (Holm)"]
-    header += ["Verdict"] if fit.checks.stability else []
-    return Grid(caption, header, "lrrrrl"[: len(header)], rows, _significant(list(chosen["p_value"])))
+    figures = [*(["df"] if parametric else ["edf", "Ref. df"]), "F", "p", "p (Holm)"]
+    verdict = ["Verdict"] if fit.checks.stability else []
+    alignment = "l" + "r" * len(figures) + "l" * len(verdict)
+    return Grid(caption, ["Term", *figures, *verdict], alignment, rows, _significant(list(chosen["p_value"])))
 
 
 def _coefficients(fit: "Fit") -> Grid:
     factors = [term.label for term in fit.specification.terms if term.kind == "factor"]
     references = ", ".join(f"{name} = {fit.specification.levels(name)[0]}" for name in factors)
-    table, rows = fit.coefficients, []
+    table, rows = fit.coefficients.sort_values("term"), []
     for row in table.itertuples():
         factor = next((name for name in factors if row.term.startswith(name)), None)
         rows.append(

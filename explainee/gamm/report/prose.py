@@ -27,7 +27,7 @@ def _data(fit: "Fit") -> list[str]:
             people = counted(exclusion.participants, "participant")
             removed.append(f"{exclusion.ratings:,} from {people} ({exclusion.subject})")
         else:
-            removed.append(f"{exclusion.ratings:,} {exclusion.subject}")
+            removed.append(f"{f'{exclusion.ratings:,}' if exclusion.ratings else 'none'} {exclusion.subject}")
     everyone = counted(fit.n_participants, "participant")
     sentences = f" on {counted(fit.n_sentences, 'sentence')}" if fit.n_sentences else ""
     return [
