@@ -10,6 +10,7 @@ from django.urls import URLPattern, path
 
 from analysis.models import CorrectedSet
 from analysis.services import correction_maps
+from analysis.services.fits import finished_fits
 from explainee.correction import PerceptionModel, shipped_model
 from explainee.display.saving import FORMATS, file_content
 from explainee.errors import InputError
@@ -52,7 +53,7 @@ class MapsForm(forms.Form):
         fields: Any = self.fields
         fields["score_set"].queryset = visible_to(user, ScoreSet).select_related("corpus")
         fields["score_set"].label_from_instance = lambda scores: f"{scores.corpus}: {scores}"
-        fields["fit"].queryset = visible_to(user, Job).filter(kind="fit", state=Job.State.FINISHED)
+        fields["fit"].queryset = finished_fits(user)
         fields["fit"].label_from_instance = _fit_name
 
     def named_model(self) -> tuple[PerceptionModel, str]:

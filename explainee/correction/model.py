@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Reference = Literal["average", "paper"]
 REFERENCES: tuple[Reference, ...] = ("average", "paper")
 SHIPPED = Path(__file__).parent / "shipped"
+# The largest model, with neighbours and interactions, has 57.
+MAX_TERMS = 200
 
 Curve = Annotated[list[Number], Field(min_length=2)]
 
@@ -50,7 +52,7 @@ class PerceptionModel(Part):
     spreads: dict[str, Number]
     """Standard deviations of worker_intercept, worker_slope, sentence_intercept and sentence_slope."""
     references: References
-    terms: list[Term]
+    terms: Annotated[list[Term], Field(max_length=MAX_TERMS)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -16,7 +16,8 @@ LINE = 30
 MARGIN = 14
 WRAP_WIDTH = 960
 BAR_WIDTH, BAR_HEIGHT, COLUMN_WIDTH, AXIS_WIDTH = 28, 100, 44, 16
-SMALL, GREY = 14, "#555555"
+SMALL = 14
+BLACK, GREY = "#000000", "#555555"
 PNG_SCALE = 2
 
 
@@ -35,7 +36,7 @@ class Label:
     baseline: float
     text: str
     size: int = FONT_SIZE
-    fill: str = "#000000"
+    fill: str = BLACK
     anchor: Literal["start", "middle"] = "middle"
 
 
@@ -93,8 +94,11 @@ class Drawing:
                 self.labels.append(Label(x - 11, y + 5, name, SMALL, GREY))
 
     def _add_marker(self, x: float, y: float, width: float) -> None:
-        for edge in ((x, y, 1, 5), (x, y + 4, width, 1), (x + width - 1, y, 1, 5)):
-            self.boxes.append(Box(*edge, "#000000"))
+        self.boxes += [
+            Box(x, y, 1, 5, BLACK),
+            Box(x, y + 4, width, 1, BLACK),
+            Box(x + width - 1, y, 1, 5, BLACK),
+        ]
 
     def svg(self) -> str:
         size = f'width="{self.width:.0f}" height="{self.height:.0f}"'
