@@ -63,6 +63,11 @@ class Effects:
         names = dict.fromkeys(term.covariates[0] for term in terms)
         return [name for name in names if name not in (DISPLAY, WORKER, SENTENCE)]
 
+    @property
+    def displays(self) -> list[str | None]:
+        """Each display that has effects of its own; None stands for all of the ratings."""
+        return [*self.specification.displays] or [None]
+
     def term(self, covariate: str, display: str | None = None) -> Term:
         return next(
             term

@@ -62,7 +62,7 @@ def find_all(effects: Effects) -> list[Finding]:
         if term.kind == "interaction" and tests.at[term.label, "p_value"] < ALPHA
     ]
     findings = []
-    for display in specification.displays or [None]:
+    for display in effects.displays:
         for covariate in effects.covariates:
             effect = effects.of(covariate, display, interactions=True)
             usual = _usual_points(effect)

@@ -52,7 +52,7 @@ def specify(rows: pd.DataFrame, model: Model = "main", *, neighbours: bool = Fal
             terms += [Term("random", (group,)), Term("random", (SALIENCY, group))]
     terms.sort(key=lambda term: not term.parametric)
     name = "per-display" if per_display else model
-    return _within_budget(Specification(name, tuple(terms), prepared, tuple(notes)))  # type: ignore[arg-type]
+    return _within_budget(Specification(name, tuple(terms), prepared, tuple(notes)))
 
 
 def _require_enough(rows: pd.DataFrame, neighbours: bool) -> None:
@@ -172,7 +172,7 @@ _REDUCTIONS: list[tuple[str, Callable[[Term], Term | None]]] = [
     (f"simpler curves (k = {PILOT_K})", lambda term: replace(term, k=min(term.k, PILOT_K))),
     ("no saliency slope for each participant", _without("random", SALIENCY, WORKER)),
     *(
-        (f"no {PLAIN_NAMES[name]}", lambda term, name=name: None if name in term.covariates else term)  # type: ignore[misc]
+        (f"no {PLAIN_NAMES[name]}", lambda term, name=name: None if name in term.covariates else term)
         for name in (
             "dependency_relation",
             ORDER,

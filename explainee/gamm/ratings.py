@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from os import PathLike
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from explainee.files.cells import BLANKS
 from explainee.gamm import columns
 from explainee.gamm.columns import DISPLAY, EXCLUSION, ORDER, RATING, SALIENCY, SENTENCE, TIME, WORKER
 
-RatingsInput = str | PathLike[str] | Source | pd.DataFrame
+RatingsInput: TypeAlias = str | PathLike[str] | Source | pd.DataFrame
 
 _SHARE = (0, 1)
 _RANGES = {
@@ -20,6 +21,10 @@ _RANGES = {
     "right_saliency": _SHARE,
     "normalized_saliency_rank": _SHARE,
     "lemma_polarity": (-1, 1),
+}
+_KEYWORDS = {
+    DISPLAY: (columns.HEATMAP, columns.BARS, columns.CORRECTED),
+    "capitalization": ("all_upper", "first_upper", "other"),
 }
 _TRUE, _FALSE = ("true", "1", "yes", "wahr"), ("false", "0", "no", "falsch", "")
 
@@ -57,7 +62,7 @@ def read_ratings(ratings: RatingsInput) -> Ratings:
             frame[name] = _covariate(table, name)
     for name in (*columns.CATEGORICAL, SENTENCE, DISPLAY, ORDER):
         if _is_filled(table, name):
-            frame[name] = table.text(name)
+            frame[name] = _labels(table, name)
     if _is_filled(table, TIME):
         frame[TIME] = table.numbers(TIME, allow_blank=True)
     if _is_filled(table, EXCLUSION):
@@ -88,6 +93,12 @@ def _covariate(table: Table, column: str) -> pd.Series:
     low, high = _RANGES.get(column, (0, 10**9))
     table.require(column, values.between(low, high), f"must be between {low} and {high:,}")
     return values
+
+
+def _labels(table: Table, column: str) -> pd.Series:
+    """A spreadsheet that capitalizes "saliency" must not make another display of it."""
+    labels = table.text(column)
+    return labels.mask(labels.str.lower().isin(_KEYWORDS.get(column, ())), labels.str.lower())
 
 
 def _is_simulated(table: Table) -> bool:

@@ -9,6 +9,7 @@ import sys
 import threading
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,8 @@ def main() -> None:
         "rpy2": version("rpy2"),
     }
     Path("versions.json").write_text(json.dumps(versions))
-    np.savez("results.npz", **{name: np.array(values) for name, values in numbers.items()})
+    arrays: dict[str, Any] = {name: np.array(values) for name, values in numbers.items()}
+    np.savez("results.npz", **arrays)
 
 
 if __name__ == "__main__":

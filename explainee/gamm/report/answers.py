@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from explainee.gamm.columns import DISPLAY, ORDER, PLAIN_NAMES, SALIENCY, display_name
+from explainee.gamm.columns import ORDER, PLAIN_NAMES, SALIENCY, display_name
 from explainee.gamm.comparison import Comparison, Outcome
 from explainee.gamm.findings import Finding, size_of
 from explainee.gamm.report.phrases import amount, direction, interval, listed, number, sentence_case
@@ -48,7 +48,7 @@ class Answer:
 
 def answer(fit: "Fit") -> Answer:
     """With several displays, the biases are those of the reference, and the others are compared with it."""
-    reference, *others = fit.specification.displays or [None]
+    reference, *others = fit.effects.displays
     findings = [finding for finding in fit.findings if finding.display == reference]
     candidates = [finding for finding in findings if finding.is_bias]
     biases = sorted(
@@ -140,10 +140,9 @@ def _display(fit: "Fit", reference: str, display: str) -> Point:
     ]
     levels = fit.effects.levels_of_displays()
     size = size_of(fit.effects, levels, levels.nearest(display), 0)
-    coefficient = fit.coefficients.set_index("term").at[DISPLAY + display, "estimate"]
     sentences.append(
         f"Overall, ratings differ from the {display_name(reference)} by {number(size.points, signed=True)} "
-        f"points (95% interval {interval(size)}; latent coefficient {number(coefficient, signed=True)})."
+        f"points (95% interval {interval(size)})."
     )
     return Point(f"{sentence_case(display_name(display))}:", " ".join(sentences))
 
@@ -162,5 +161,7 @@ def _carry_over(fit: "Fit") -> list[str]:
     found = [finding for finding in fit.findings if finding.covariate == ORDER and finding.significant]
     names = [display_name(str(finding.display)) for finding in found]
     return (
-        [f"The order in which the displays came changes the ratings for: {listed(names)}."] if names else []
+        [f"The order in which the displays came changes the ratings given to the {listed(names)}."]
+        if names
+        else []
     )

@@ -47,7 +47,7 @@ def partial_effects(fit: "Fit") -> Iterator[Chart]:
             if found.covariate == covariate
         ]
         name, caption = f"effect-{covariate}", f"{sentence_case(PLAIN_NAMES[covariate])} ({'; '.join(tests)})"
-        if effects.term(covariate, fit.findings[0].display).categorical:
+        if effects.term(covariate, effects.displays[0]).categorical:
             if covariate != ORDER:
                 yield _levels_chart(effects, covariate, name, caption)
             continue
@@ -69,7 +69,7 @@ def _test(fit: "Fit", term: str) -> str:
 
 
 def _each_display(effects: Effects, covariate: str) -> list[Effect]:
-    return [effects.of(covariate, display) for display in effects.specification.displays or [None]]
+    return [effects.of(covariate, display) for display in effects.displays]
 
 
 def draw_curves(axes: Axes, effects: Effects, covariate: str) -> list[Artist]:

@@ -93,8 +93,7 @@ def test_displays_with_the_same_weak_bias_are_seldom_said_to_differ():
         specification = specify(table[ESSENTIAL])
         effects = Effects(specification, builtin.fit_model(specification, starts=1))
         marked += bool(simultaneous_band(effects.difference("word_length", DISPLAYS[2]), seed).stretches)
-    # At a true rate of 5%, more than 17 of 200 happens once in 80 times.
-    assert marked <= 17
+    assert marked / 200 <= 0.05
 
 
 def test_a_verdict_that_hangs_on_excluded_participants_is_pointed_out():

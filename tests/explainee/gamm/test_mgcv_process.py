@@ -5,13 +5,16 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import psutil
 import pytest
 
 import explainee
 from explainee.gamm import mgcv
+from explainee.gamm.models import specify
 from explainee.gamm.simulated_study import simulate_ratings
+from explainee.gamm.specification import Term
 from tests.support import needs
 
 SMALL = simulate_ratings(5, 30)[["saliency", "word_length", "human_importance_rating", "worker_id"]]
@@ -103,3 +106,17 @@ def test_a_broken_r_is_not_blamed_on_the_ratings(monkeypatch, tmp_path):
     monkeypatch.setenv("R_HOME", str(tmp_path))
     with pytest.raises(explainee.InputError, match="R could not be started"):
         fit()
+
+
+@needs.mgcv
+def test_a_model_that_defeats_r_gives_a_plain_statement_or_the_other_engine(monkeypatch):
+    specification = specify(SMALL)
+    # More basis functions than there are word lengths.
+    impossible = replace(specification, terms=(Term("smooth", ("word_length",), k=60),))
+    real = mgcv.fit_model
+    monkeypatch.setattr(mgcv, "fit_model", lambda _, **options: real(impossible, **options))
+    with pytest.raises(explainee.InputError, match=r"^mgcv found no solution: .* builtin engine\.$"):
+        fit()
+    by_default = explainee.fit(SMALL, checks=False)
+    assert by_default.engine == "builtin"
+    assert "mgcv found no solution for these ratings, so the built-in engine fitted them." in by_default.notes

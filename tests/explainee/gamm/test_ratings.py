@@ -81,3 +81,9 @@ def test_exclusions_count_each_rating_once():
 def test_a_limit_of_zero_is_none():
     rows = select_rows(read(EXCLUDABLE).table, max_word_length=0, max_seconds=0).rows
     assert rows["saliency"].tolist() == [0.1, 0.2, 0.3, 0.4]
+
+
+def test_a_known_label_in_another_case_is_the_same_label():
+    table = read(f"{HEADER},visualization_condition\n0.1,1,A,Bars\n0.2,2,a,bars\n0.3,3,a,Dots\n").table
+    assert table["visualization_condition"].tolist() == ["bars", "bars", "Dots"]
+    assert table["worker_id"].nunique() == 2
