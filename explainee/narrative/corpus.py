@@ -27,6 +27,8 @@ class Paragraph(NamedTuple):
 def paragraphs(path: str | PathLike[str] | Source) -> Iterator[Paragraph]:
     """From plain text, WikiText, or JSON Lines or a table with `text` and perhaps `title` and `url`."""
     source = Source.open(path)
+    if not source.data.strip():
+        raise source.error("the file is empty.")
     if source.suffix in (".jsonl", ".ndjson", ".json"):
         for row, article in read_json_lines(source, Article):
             yield _paragraph(article.text, article.title or "", article.url or "", source, row)
@@ -40,7 +42,8 @@ def paragraphs(path: str | PathLike[str] | Source) -> Iterator[Paragraph]:
 
 
 def _plain_paragraphs(source: Source) -> Iterator[Paragraph]:
-    title, start, lines = "", 0, []
+    title, start = "", 0
+    lines: list[str] = []
     for row, line in enumerate([*source.text().splitlines(), ""], start=1):
         if heading := _WIKITEXT_TITLE.fullmatch(line):
             title = "" if "<unk>" in line else _detokenised(heading[1])

@@ -130,7 +130,10 @@ class Narrator:
         )
 
     def _opening(self, evidence: Evidence, keys: list[KeyFeature]) -> list[Sentence]:
-        outcome = self.outcomes.get(evidence.prediction) or f"“{str(evidence.prediction).replace('_', ' ')}”"
+        name = str(evidence.prediction).replace("_", " ")
+        outcome = self.outcomes.get(evidence.prediction) or (
+            f"class {name}" if name.isdecimal() else f"“{name}”"
+        )
         clauses = [templates.OPENING.format(outcome=outcome.removesuffix("."))]
         if not any(key.role.is_evidence for key in keys):
             lack = templates.NO_EVIDENCE if keys else templates.NO_FEATURES

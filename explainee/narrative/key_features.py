@@ -87,7 +87,12 @@ def key_features(evidence: Evidence, roles: list[Role], glossary: Glossary, limi
     effects, importances = evidence.effects, evidence.expectation.importances
     candidates = [
         KeyFeature(
-            feature, feature, role, float(effects[index]), float(importances[index]), evidence.readings[index]
+            feature,
+            "I" if feature == "i" else feature,
+            role,
+            float(effects[index]),
+            float(importances[index]),
+            evidence.readings[index],
         )
         for index, (feature, role) in enumerate(zip(evidence.features, roles, strict=True))
         if role is not Role.NEGLIGIBLE

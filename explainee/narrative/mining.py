@@ -21,7 +21,7 @@ MAX_PARSED_PER_FEATURE = 200
 
 # An initial, as in 'H. americanus' or 'U.S. Route', does not end a sentence.
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z]\.)(?<=[.!?])\s+(?=[A-Z\"(<-])|\s*\n\s*\n\s*|^Summary : ")
-_NOT_PROSE = re.compile(r"<unk>| - |[:=|]")
+_NOT_PROSE = re.compile(r"<unk>| - |[:=|\x00-\x1f]")
 # Taken out of its paragraph, a sentence with one of these points at nothing.
 _POINTING = {
     "also",

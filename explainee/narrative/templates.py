@@ -21,9 +21,9 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
         "this prediction rests on {subject}, as such predictions often do",
     ),
     Role.EXCEPTIONAL_EVIDENCE: (
-        "{subject} [counts|count] for the prediction more than usual",
+        "{subject} [counts|count] in favour of the prediction more than usual",
         "{subject} [gives|give] unusually strong support to the prediction",
-        "{subject} [is an uncommon reason|are uncommon reasons] to expect this outcome",
+        "{subject} [is a stronger sign|are stronger signs] of this outcome than usual",
         "{subject} [points|point] to this outcome more strongly than usual",
         "{subject} [supports|support] the prediction, although {factor} would normally play little part",
     ),
@@ -31,7 +31,7 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
         "{subject} [supports|support] the prediction, although {factor} would normally count against it",
         "{subject} [points|point] to this outcome, contrary to the usual pattern",
         "{subject} [helps|help] the prediction here, whereas {factor} would normally raise doubts",
-        "{subject} [counts|count] for the prediction this time, rather than against it",
+        "{subject} [speaks|speak] for the prediction this time, rather than against it",
         "{subject} unexpectedly [backs|back] the prediction instead of weakening it",
     ),
     Role.MISSING_EVIDENCE: (

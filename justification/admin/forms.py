@@ -15,8 +15,8 @@ NAME_HELP = "By default, the file's name."
 
 class GlossaryField(SourceField):
     def __init__(self, **kwargs: Any) -> None:
-        help_text = "Optional: a table with the columns feature, name and definition."
-        super().__init__(**{"required": False, "help_text": help_text} | kwargs)
+        kwargs.setdefault("help_text", "Optional: a table with the columns feature, name and definition.")
+        super().__init__(required=False, **kwargs)
 
     def clean(self, data: Any, initial: Any = None) -> Any:
         source = super().clean(data, initial)
@@ -44,7 +44,7 @@ class TrainForm(forms.Form):
     return_column = forms.CharField(
         required=False,
         max_length=200,
-        help_text="Optional: what acting on a case would return. Never a feature.",
+        help_text="What acting would return, by default a column named return. Never a feature.",
     )
     held_out_percent = forms.IntegerField(
         label="Rows to hold out (%)",
@@ -78,12 +78,12 @@ class JustifyForm(forms.Form):
     outcome_column = forms.CharField(
         required=False,
         max_length=200,
-        help_text="The true class, which a decision study needs. By default a column named outcome, if there is one.",
+        help_text="The true class, which a decision study needs. By default a column named outcome.",
     )
     return_column = forms.CharField(
         required=False,
         max_length=200,
-        help_text="What acting returns. By default a column named return; without one, +1 if right and −1 if wrong.",
+        help_text="What acting returns. By default a column named return, or else +1 or −1.",
     )
     max_features = forms.IntegerField(
         label="Most features in a text", min_value=1, max_value=24, initial=Options.max_features
@@ -107,8 +107,8 @@ class ClassifierForm(forms.ModelForm):
         label="Replace the glossary", help_text="Download the glossary below, fill it in, and upload it here."
     )
     outcomes = forms.CharField(
-        label="The model predicts …",
-        widget=forms.Textarea(attrs={"rows": 3}),
+        label="The model predicts",
+        widget=forms.Textarea(attrs={"rows": 3, "class": "vLargeTextField"}),
         required=False,
     )
 

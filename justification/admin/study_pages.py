@@ -12,6 +12,7 @@ from justification.services import reports, returns
 from studies.admin.pages import render_page, study_page
 from studies.models import Study
 from studies.recruiters.money import to_minor
+from studies.services.spending import currency_of
 
 
 class BonusForm(forms.Form):
@@ -39,8 +40,6 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("returns", tab="Ranking", position=65, when=_is_running)
 def ranking(request: HttpRequest, study: Study) -> HttpResponse:
-    from studies.services.spending import currency_of
-
     form = BonusForm(request.POST or None)
     form.fields["amount"].label = f"Bonus each ({currency_of(study)})"
     if form.is_valid():

@@ -144,11 +144,12 @@ class Decision(TaskKind):
             else f"at random so that the model's advice was wrong in about {share}%"
         )
         return (
-            f"Participants saw a classifier's predictions for {study.items.count()} anonymised cases, drawn {drawn}. "
-            "Depending on the condition, a prediction stood alone or came with a bar chart of its key features' "
-            "effects, a generated justification (after Biran and McKeown, 2017), or both. For each case they "
-            f"decided whether to act, which was right if the true class was “{study.settings.get('act_on')}”, "
-            "said whether the information helped, and rated their satisfaction with it from 1 to 5."
+            f"Participants saw a classifier's predictions for {study.items.count()} anonymised cases, "
+            f"drawn {drawn}. Depending on the condition, a prediction stood alone or came with a bar chart "
+            "of its key features' effects, a generated justification (after Biran and McKeown, 2017), or "
+            "both. For each case they decided whether to act, which was right if the true class was "
+            f"“{study.settings.get('act_on')}”, said whether the information helped, and rated their "
+            "satisfaction with it from 1 to 5."
         )
 
     def dashboard(self, study: Study) -> str:

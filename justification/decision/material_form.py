@@ -27,14 +27,14 @@ class DecisionMaterialForm(MaterialForm):
         min_value=1,
         max_value=MAX_ITEMS,
         initial=24,
-        help_text="Drawn by the study's seed. Each participant decides on all of them, and sees no name or id.",
+        help_text="Drawn by the study's seed. Each participant decides on all, and sees no name or id.",
     )
     wrong_percent = forms.IntegerField(
         label="Wrong advice (%)",
         min_value=0,
         max_value=100,
         required=False,
-        help_text="Leave blank to draw at random. A good model errs too rarely to show who rejects wrong advice.",
+        help_text="Blank draws at random. A good model errs too rarely to show who rejects wrong advice.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

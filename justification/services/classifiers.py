@@ -63,9 +63,10 @@ def train_classifier(work: Work) -> dict[str, Any]:
     given, source = work.arguments, work.inputs()[0]
     work.progress(0, "Training")
     table = read_table(source, required=[column_key(given["target"])])
-    training = train(
-        table, given["target"], given["ignored"], given["held_out_percent"] / 100, given["return_column"]
+    returns = given["return_column"] or (
+        "return" if "return" in table and column_key(given["target"]) != "return" else ""
     )
+    training = train(table, given["target"], given["ignored"], given["held_out_percent"] / 100, returns)
     glossary = Classifier(glossary_csv=given["glossary"]).glossary
     result: dict[str, Any] = {
         "message": f"Cross-validated accuracy: {training.accuracy:.1%}. "
@@ -80,7 +81,7 @@ def train_classifier(work: Work) -> dict[str, Any]:
         work.job.files.all().delete()
         if len(training.held_out):
             rows = Source(f"held-out rows of {source.name[:200]}", csv_text(training.held_out).encode())
-            options = data_sets.Options(given["target"], given["return_column"])
+            options = data_sets.Options(given["target"], returns)
             job = data_sets.start_justifying(work.job.owner, classifier, rows, options)
             result.update(url=job.get_absolute_url(), link="Go on to the held-out rows")
 

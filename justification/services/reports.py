@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from annotation.services.exports import ratings_source
+from annotation.services.publishing import take_snapshot
 from explainee.errors import InputError
 from explainee.files import csv_text
 from studies.kinds import kind_of
@@ -19,7 +19,7 @@ def start_report(study: Study, owner: Any) -> Job:
     return jobs.start(KIND, f"Report on {study}", owner=owner, study=study)
 
 
-@jobs.handles(KIND, queue="short", uses_answers=True)
+@jobs.handles(KIND, queue="short", uses_answers=True, outlasts_erasure=("report.html",))
 def write_report(work: Work) -> dict[str, Any]:
     from explainee.narrative.decisions import publication, report
     from explainee.narrative.decisions.answers import read_answers
@@ -28,8 +28,8 @@ def write_report(work: Work) -> dict[str, Any]:
     study = Study.objects.get(jobs=work.job)
     _require_answers(study)
     work.progress(0, "Measuring")
-    source = ratings_source(study)
-    answers = read_answers(source)
+    snapshot = take_snapshot(study)
+    answers = read_answers(snapshot.ratings)
     results = measure(answers.usable)
     left_out = "; ".join(f"{count} ({reason.rstrip('.')})" for reason, count in answers.left_out.items())
     notes = [
@@ -38,16 +38,15 @@ def write_report(work: Work) -> dict[str, Any]:
     ]
     page = report.report_html(results, study.title, simulated=study.simulated, notes=notes)
     marked = {"simulated": study.simulated}
-    work.attach(
-        {
-            "report.html": page,
-            "measures.csv": csv_text(results.measures.assign(**marked)),
-            "comparisons.csv": csv_text(results.comparisons.assign(**marked)),
-        }
-    )
-    for name, content in publication.files(results, simulated=study.simulated).items():
-        work.attach({f"publication/{name}": content})
-    return {"answers": results.answers, "data_sha256": hashlib.sha256(source.data).hexdigest()}
+    files: dict[str, str | bytes] = {
+        "report.html": page,
+        "measures.csv": csv_text(results.measures.assign(**marked)),
+        "comparisons.csv": csv_text(results.comparisons.assign(**marked)),
+    }
+    work.attach(files)
+    files |= publication.files(results, simulated=study.simulated)
+    work.attach(snapshot.bundle(files, publication.methods(results)))
+    return {"answers": results.answers, "data_sha256": hashlib.sha256(snapshot.ratings.data).hexdigest()}
 
 
 def _require_answers(study: Study) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from annotation.models import Trial
 from explainee.errors import InputError
 from studies.models import Participant, Study
+from studies.services.bonuses import propose_bonuses
 
 BONUS_KEY = "top-earners"
 BONUS_REASON = "Your decisions were among the best in this study. Thank you."
@@ -21,7 +22,7 @@ class Standing:
 
 
 def ranking(study: Study) -> list[Standing]:
-    """Everyone who finished, best first; equal totals share a rank. Exclusion from the data is not about pay."""
+    """Everyone who finished, even if excluded from the data, best first. Equal totals share a rank."""
     finished = Participant.objects.counted().filter(study=study, status=Participant.Status.COMPLETED)
     worth = {item.pk: item.data["return_if_acted"] for item in study.items.all()}
     acts = Trial.objects.filter(participant__in=finished, display_index__isnull=False, answer__decision="act")
@@ -38,9 +39,7 @@ def ranking(study: Study) -> list[Standing]:
 
 
 def propose_top_bonuses(study: Study, places: int, amount: int, user: Any) -> int:
-    """Propose `amount` minor units for each of the top ranks, ties included. Returns how many are proposed."""
-    from studies.services.bonuses import propose_bonuses
-
+    """Propose `amount` minor units for each of the top ranks, ties included, and count the proposals."""
     if study.state != Study.State.CLOSED:
         raise InputError("Close the study first: until then the ranking can change.")
     if study.participants.filter(status=Participant.Status.ACTIVE, is_preview=False).exists():

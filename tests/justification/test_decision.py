@@ -1,6 +1,10 @@
+import io
 import json
 import re
+import subprocess
+import zipfile
 
+import pandas as pd
 import pytest
 
 from annotation.services.simulation import fill_with_simulated
@@ -11,6 +15,7 @@ from studies.kinds import kind_of
 from studies.models import Job
 from studies.services import lifecycle
 from studies.services.study_file import export_study, import_study
+from tests.support import needs
 from tests.support.studies import Visitor, logged_in
 
 
@@ -78,7 +83,7 @@ def test_a_study_file_carries_the_cases_and_a_faulty_one_is_refused(study, resea
         import_study(Source("study.json", json.dumps(document).encode()), researcher)
 
 
-def test_the_ranking_shares_ties_and_leads_to_one_bonus_each(study, panel, researcher, take_part):
+def test_the_ranking_shares_ties_and_leads_to_one_bonus_each(study, panel, researcher):
     good = sum(item.data["return_if_acted"] == 1 for item in study.items.all())
     best = [decide(study, name, lambda case: case["return_if_acted"] > 0) for name in ("a", "b")]
     worst = decide(study, "c", lambda case: case["return_if_acted"] < 0)
@@ -94,7 +99,7 @@ def test_the_ranking_shares_ties_and_leads_to_one_bonus_each(study, panel, resea
     lifecycle.close(study, researcher)
     for _ in range(2):
         assert "Bonuses proposed: 2" in panel.post(study.page_url("returns"), bonus, follow=True).text
-    payments = Payment.objects.filter(key__contains=returns.BONUS_KEY)
+    payments = study.payments.filter(kind="bonus")
     assert sorted(payments.values_list("participant", "amount")) == [(each.pk, 250) for each in best]
 
 
@@ -108,10 +113,34 @@ def test_the_demos_report_finds_the_simulated_habits(researcher, panel, colleagu
     job = Job.objects.get()
     html = job.read("report.html").decode()
     assert "768 decisions by 32 participants on 24 items" in html and "Participants left out: 2 (" in html
-    assert re.search(r"Text and graphic, compared with the prediction alone:.*Rejected wrong advice \+", html)
-    assert all(b"Simulated" in job.read(name) for name in ("report.html", "publication/measures.tex"))
+    assert re.search(
+        r"Text and graphic, compared with the prediction alone:.*rejected wrong advice more often", html
+    )
+    bundle = zipfile.ZipFile(io.BytesIO(job.read("publication.zip")))
+    assert all(b"Simulated" in bundle.read(name) for name in ("report.html", "tables/measures.tex"))
     for address in (job.file_url("report.html"), study.page_url("decisions"), study.page_url("returns")):
         assert logged_in(colleague).get(address).status_code == 404
+
+
+@needs.mgcv
+def test_the_bundles_r_script_gives_the_reports_numbers(make_study, panel, run_jobs, tmp_path):
+    study = make_study("decision", items=12, simulated=True, places=12)
+    fill_with_simulated(study, careless=1)
+    panel.post(study.page_url("decisions"))
+    run_jobs()
+    zipfile.ZipFile(io.BytesIO(Job.objects.get().read("publication.zip"))).extractall(tmp_path)
+    subprocess.run(["Rscript", "analysis.R"], cwd=tmp_path, check=True, capture_output=True)
+    for name in ("measures.csv", "comparisons.csv"):
+        theirs = pd.read_csv(tmp_path / f"r-{name}")
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name)[list(theirs)][: len(theirs)], theirs)
+    assert theirs["p_holm"].notna().sum() > 40
+
+
+def test_the_dashboard_counts_right_decisions(study):
+    decide(study, "a", lambda case: case["return_if_acted"] > 0)
+    decide(study, "b", lambda case: case["return_if_acted"] < 0)
+    cells = re.findall(r"<td[^>]*>([^<]*)", kind_of(study).dashboard(study))
+    assert (cells[1::4], cells[2::4]) == (["4"] * 4, ["50%"] * 4)
 
 
 def test_a_study_of_one_condition_has_a_report(make_study, take_part, panel, run_jobs):

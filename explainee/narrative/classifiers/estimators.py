@@ -6,7 +6,7 @@ such as its one-hot levels or splines, are added up and told as that column.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,12 +19,18 @@ from explainee.narrative.classifiers.columns import Column
 from explainee.narrative.evidence import ABSENT, PLAIN, Evidence, plain_label
 from explainee.narrative.roles import Expectation
 
-Rows = pd.DataFrame | list[str]
+Rows: TypeAlias = pd.DataFrame | list[str]
 
 
 def as_fitted(estimator: Any, rows: Rows) -> Any:
     """The rows in the form that the estimator was fitted on, as scikit-learn warns of any other."""
     return rows if isinstance(rows, list) or hasattr(estimator, "feature_names_in_") else rows.to_numpy()
+
+
+def has_pairwise_margins(estimator: Any) -> bool:
+    """A one-against-one SVC scores pairs of classes, and three classes happen to make three pairs."""
+    last = _steps(getattr(estimator, "best_estimator_", estimator))[-1]
+    return getattr(last, "decision_function_shape", "") == "ovo" and len(last.classes_) > 2
 
 
 def require_classifier(estimator: Any) -> None:
@@ -67,6 +73,8 @@ class LinearEstimator:
         """None unless the estimator is linear in values that can be named after its input."""
         *preparation, last = _steps(getattr(estimator, "best_estimator_", estimator))
         weights, sources = _weights(last), _sources(preparation, training)
+        if has_pairwise_margins(estimator):
+            return None
         if weights is None or sources is None or len(sources) != weights[0].shape[1]:
             return None
         positions, features = pd.factorize(pd.Series(sources, dtype=object))

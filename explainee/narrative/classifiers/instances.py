@@ -80,7 +80,7 @@ def column_names(estimator: Any, given: Sequence[str] | None) -> list[str] | Non
 
 def level_key(values: pd.Series) -> pd.Series:
     """Levels whatever their case, with the usual spellings of yes and no as one, and blanks as ''."""
-    folded = values.str.casefold()
+    folded = values.str.normalize("NFKC").str.casefold().str.removesuffix(".")
     return folded.replace(_YES_OR_NO).mask(folded.isin(_BLANK_LEVELS), "")
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from explainee.narrative.classifiers.columns import Column
-from explainee.narrative.classifiers.estimators import Rows, as_fitted
+from explainee.narrative.classifiers.estimators import Rows, as_fitted, has_pairwise_margins
 from explainee.narrative.classifiers.words import Attribution, word_evidence
 from explainee.narrative.evidence import Evidence, Label, plain_label
 from explainee.narrative.roles import Expectation
@@ -137,7 +137,7 @@ def _fit(distances: np.ndarray, scores: np.ndarray, departures: np.ndarray) -> L
 def _scores(classifier: Any, rows: Rows, label: Label) -> np.ndarray:
     """The margin where there is one, as it does not saturate; else the probability; else the vote."""
     rows, classes = as_fitted(classifier, rows), list(getattr(classifier, "classes_", []))
-    if classes and hasattr(classifier, "decision_function"):
+    if classes and hasattr(classifier, "decision_function") and not has_pairwise_margins(classifier):
         margins = classifier.decision_function(rows)
         return (np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)[
             :, classes.index(label)

@@ -1,6 +1,7 @@
 """Text classifiers: the features are words, and the effects are their signed attributions."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ class Attribution:
         """Repeats are added up whatever their case. Punctuation is no word, and joins the intercept."""
         effects: dict[str, float] = defaultdict(float)
         for token, value in zip(self.tokens, self.values, strict=True):
-            if word := re.sub(r"^[^\w']+|\W+$", "", token.lower()):
+            if word := re.sub(r"^[^\w']+|\W+$", "", unicodedata.normalize("NFC", token.lower())):
                 effects[word] += value
         return effects
 

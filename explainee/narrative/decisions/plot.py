@@ -27,7 +27,8 @@ MARKS = {
 
 
 def measures_figure(measures: pd.DataFrame, format: Literal["svg", "pdf"], title: str = "") -> bytes:
-    figure = Figure(figsize=(8.5, 6.6), layout="constrained")
+    figure = Figure(figsize=(8.5, 6.6))
+    figure.set_layout_engine("constrained", hspace=0.08, wspace=0.06)
     by_measure = dict(list(measures.groupby("measure")))
     labels = [CONDITIONS[condition] for condition in measures["condition"].unique()]
     positions = range(len(labels))

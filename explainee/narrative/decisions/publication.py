@@ -1,4 +1,8 @@
-"""What a paper needs of a decision study: a LaTeX table, a vector figure and a paragraph on the analysis."""
+"""What a paper needs of a decision study: a table, a figure, an R script and the methods."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
 
 from explainee import __version__
 from explainee.narrative.decisions import CONDITIONS
@@ -10,16 +14,20 @@ SIMULATED = "Simulated participants: these figures say nothing about people."
 
 
 def files(results: Results, *, simulated: bool) -> dict[str, str | bytes]:
-    warning = [SIMULATED] if simulated else []
-    counts = (
-        f"We analysed {results.answers:,} decisions by {results.participants} participants on {results.items} "
-        f"items with Explainee {__version__}."
-    )
+    warning = SIMULATED if simulated else ""
+    versions = {"explainee": __version__} | {name: version(name) for name in ("numpy", "pandas", "scipy")}
     return {
-        "measures.tex": _table(results, " ".join([*warning, "Measures by condition, with 95% intervals."])),
-        "measures.pdf": measures_figure(results.measures, "pdf", SIMULATED if simulated else ""),
-        "methods.txt": " ".join([*warning, counts, *METHOD]) + "\n",
+        "tables/measures.tex": _table(
+            results, f"Measures by condition, with 95% intervals. {warning}".strip()
+        ),
+        "figures/measures.pdf": measures_figure(results.measures, "pdf", warning),
+        "analysis.R": Path(__file__).with_name("analysis.R").read_bytes(),
+        "versions.json": json.dumps(versions, indent=2) + "\n",
     }
+
+
+def methods(results: Results) -> str:
+    return " ".join([f"We analysed {results.answers:,} decisions with Explainee {__version__}.", *METHOD])
 
 
 def _table(results: Results, caption: str) -> str:

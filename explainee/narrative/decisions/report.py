@@ -12,8 +12,21 @@ from explainee.narrative.decisions import CONDITIONS
 from explainee.narrative.decisions.inference import MIN_CLUSTERS
 from explainee.narrative.decisions.measures import MEANS, MEASURES, YARDSTICKS, Results
 from explainee.narrative.decisions.plot import measures_figure
+from explainee.narrative.names import listed
 
 ALPHA = 0.05
+CHANGES = {
+    "accuracy": ("decided rightly more often", "decided rightly less often"),
+    "precision": ("were more often right when they acted", "were less often right when they acted"),
+    "recall": ("took more of the good chances", "took fewer of the good chances"),
+    "f1": ("had a higher F1", "had a lower F1"),
+    "mean_return": ("earned more", "earned less"),
+    "agreement": ("followed the model more often", "followed the model less often"),
+    "followed_right_advice": ("followed right advice more often", "followed right advice less often"),
+    "rejected_wrong_advice": ("rejected wrong advice more often", "rejected wrong advice less often"),
+    "helpfulness": ("felt helped more often", "felt helped less often"),
+    "satisfaction": ("were more satisfied", "were less satisfied"),
+}
 METHOD = (
     "Accuracy, precision, recall and F1 compare each decision with what really happened, whatever the model "
     "said. Acting is the positive class, and not acting returns 0.",
@@ -60,16 +73,21 @@ def findings(results: Results) -> list[str]:
         f"was right in {pooled['model_accuracy']:.1%}, and someone who {habit} acted would have been "
         f"right in {max(pooled['base_rate'], 1 - pooled['base_rate']):.1%}."
     ]
+    estimates = rows.set_index(["measure", "condition"])["estimate"]
     against_bare = results.comparisons[results.comparisons["first"] == "prediction"]
     for condition, tests in against_bare.groupby("second", sort=False):
         clear = [
-            f"{MEASURES[row.measure]} {_difference(row.difference, row.measure)}"
+            f"{CHANGES[row.measure][int(row.difference < 0)]} "
+            f"({shown(estimates[row.measure, condition], row.measure)} "
+            f"against {shown(estimates[row.measure, 'prediction'], row.measure)})"
             for row in tests[tests["p_holm"] < ALPHA].itertuples()
         ]
         if tests["p_holm"].isna().all():
             verdict = "there are too few answers for a test"
+        elif clear:
+            verdict = f"people {listed(clear)}"
         else:
-            verdict = "; ".join(clear) or "no clear difference, which does not show that there is none"
+            verdict = "no clear difference, which does not show that there is none"
         lines.append(f"{CONDITIONS[condition]}, compared with the prediction alone: {verdict}.")
     return lines
 

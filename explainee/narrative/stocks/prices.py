@@ -32,7 +32,9 @@ def read_prices(path: str | PathLike[str] | Source) -> Prices:
     ticker = next((name for name in TICKER_COLUMNS if name in table), None)
     if ticker is None:
         raise table.source.error("no column names the stock. Call it ticker, symbol or name.")
-    rows = pd.DataFrame({"date": table.dates("date"), "ticker": table.text(ticker).str.upper()})
+    rows = pd.DataFrame(
+        {"date": table.dates("date"), "ticker": table.text(ticker).str.normalize("NFKC").str.upper()}
+    )
     table.require("date", ~rows.duplicated(), "is given twice for this stock")
     if rows["date"].nunique() * rows["ticker"].nunique() > MAX_STOCK_DAYS:
         raise table.source.error(f"days times stocks is more than the limit of {MAX_STOCK_DAYS:,}.")

@@ -106,6 +106,13 @@ def test_other_classifiers_get_a_surrogate_through_their_own_score(model):
     assert max(justification.effects, key=justification.effects.get).startswith("petal")
 
 
+def test_margins_between_pairs_of_classes_are_not_taken_for_a_classs_own():
+    model = SVC(kernel="linear", decision_function_shape="ovo").fit(X, Y)
+    justification = explainee.justify(model, X.iloc[-1], X, Y)
+    assert (justification.prediction, justification.score) == (2, pytest.approx(1))
+    assert justification.effects["petal length (cm)"] > 0
+
+
 def test_a_poor_surrogate_says_so():
     class Parity:
         def predict(self, rows):

@@ -80,6 +80,7 @@ def test_error_rates_hold_when_participants_and_items_differ_in_what_helps_them(
         naive.append(abs(first.value - second.value) > 1.96 * (0.5 / 192) ** 0.5)
         low, high = clusters.interval(first, is_share=True)
         covered.append(low < 0.5 < high)
+    print(f"rejected {np.mean(rejected):.1%}, covered {np.mean(covered):.1%}, naive {np.mean(naive):.1%}")
     # Three standard errors of a 5% rate in 1,000 runs are 2 points.
     assert 0.02 < np.mean(rejected) < 0.07 and 0.93 < np.mean(covered) < 0.98
     assert np.mean(naive) > 0.2
@@ -90,7 +91,10 @@ def test_a_planted_benefit_is_found_and_holm_adjusts_within_the_measure():
     tests = results.comparisons.query("measure == 'accuracy'")
     assert set(tests[tests["p_holm"] < 0.05]["second"]) == {"both"}
     assert tests["p_holm"].min() == pytest.approx(6 * tests["p_value"].min())
-    assert "Text and graphic, compared with the prediction alone: Accuracy +" in findings(results)[3]
+    assert (
+        "Text and graphic, compared with the prediction alone: people decided rightly more often"
+        in findings(results)[3]
+    )
 
 
 def test_a_pilot_gets_figures_but_no_tests():
