@@ -1,0 +1,20 @@
+"""Study 1 takes mgcv minutes: benchmarks/builtin_engine.py compares that one."""
+
+import pytest
+
+from explainee.gamm import builtin
+from tests.support import needs
+from tests.support.agreement import agreement_of_estimates
+
+
+@needs.mgcv
+@pytest.mark.parametrize(("study", "least_compared"), [(2, 10), (3, 25)])
+def test_the_published_studies_come_out_as_in_mgcv(published_fit, study, least_compared):
+    theirs = published_fit(study)
+    ours = builtin.fit_model(theirs.specification)
+
+    found = agreement_of_estimates(theirs.specification, ours, theirs.estimate)
+
+    assert ours.converged
+    assert found.holds, found
+    assert len(found.compared) >= least_compared
