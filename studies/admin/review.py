@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 
 from explainee.errors import InputError
 from studies.admin.pages import render_page, study_page
-from studies.models import Payment, Study, Submission
+from studies.models import Payment, Study
 from studies.recruiters.platform import Ground
 from studies.recruiters.routes import recruiter_of, recruitment_of, uses_platform
 from studies.services import review
@@ -76,7 +76,7 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
         shown = study.submissions.filter(platform_id=sought)
     rewards = Payment.objects.filter(purpose=Payment.FOR_TAKING_PART).exclude(state=Payment.State.CANCELLED)
     shown = shown.select_related("participant").prefetch_related(Prefetch("payments", rewards, "rewards"))
-    rows = Paginator[Submission](shown, 200).get_page(request.GET.get("page"))
+    rows = Paginator(shown, 200).get_page(request.GET.get("page"))
     return render_page(
         request,
         study,

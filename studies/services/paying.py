@@ -17,6 +17,10 @@ from studies.services.sync_schedule import patience
 
 State = Payment.State
 LONGEST_DELIVERY = timedelta(hours=2)
+NOT_IN_LEDGER = (
+    "The platform already shows a bonus of this amount that the ledger lacks. It may have been paid on the "
+    "platform itself, or after a backup was made."
+)
 
 
 def advance(payment: Payment, work: Work, payroll: Payroll) -> None:
@@ -96,8 +100,11 @@ def _send_bonus(payment: Payment, work: Work, payroll: Payroll, received: int) -
         return
     before, equal = payment.state, payment.equal_bonuses_before
     if not payment.attempts:
-        # The ledger counts too, in case the platform is slow to list an earlier one.
-        equal = max(received, others.filter(state=State.PAID, amount=payment.amount).count())
+        equal = others.filter(state=State.PAID, amount=payment.amount).count()
+        if received > equal:
+            # Counted as an attempt, so that a researcher's "send it" gets past this check.
+            ledger.move(payment, State.FAILED, NOT_IN_LEDGER, attempts=1, equal_bonuses_before=received)
+            return
     bonus = Bonus(work, payment.amount, payment.reason, payment.token)
     reference, fee = payroll.prepare_bonus(bonus)
     if _claim(payment, fee=fee, equal_bonuses_before=equal):

@@ -86,7 +86,12 @@ def _need(study: Study, platform: Postings) -> Need:
     filled = seated.values("participant")
     spent = _holding_a_place(study, platform).exclude(status__in=[WorkStatus.WORKING, WorkStatus.OTHER])
     may_be_returned = Q(status=WorkStatus.SUBMITTED, return_requested_at__gt=timezone.now() - TIME_TO_RETURN)
-    wasted = spent.exclude(participant__in=filled).exclude(may_be_returned).count()
+    # A finisher without a seat inherits one if its holder, who may have left already, falls silent.
+    unsettled_orders = study.seats.filter(participant__status=Participant.Status.ACTIVE).values("order")
+    heirs = study.participants.filter(exclusion_reason=seats.SURPLUS, order__in=unsettled_orders)
+    wasted = (
+        spent.exclude(participant__in=filled).exclude(participant__in=heirs).exclude(may_be_returned).count()
+    )
     # Such as someone who finished after the platform had timed them out and offered their place again.
     placeless = study.submissions.filter(participant__in=filled).exclude(
         pk__in=_holding_a_place(study, platform)

@@ -80,7 +80,7 @@ def _update(submission: Submission, work: Work, posting: Posting) -> None:
 
 
 def _match(study: Study) -> None:
-    """By who submitted, as the platform says. A link's assignment proves nothing: returned ones are reused."""
+    """By who submitted, as the platform says. A link's assignment may since have been returned."""
     for submission in study.submissions.filter(participant=None, is_repeat=False).exclude(platform_id=""):
         if study.submissions.filter(platform_id=submission.platform_id, pk__lt=submission.pk).exists():
             submission.is_repeat = True

@@ -59,6 +59,10 @@ class FakePlatform:
         """
         self._faults[operation].extend([(fault, when)] * times)
 
+    def has_faults(self):
+        with self.lock:
+            return any(self._faults.values())
+
     def catch_up(self):
         with self.lock:
             while self._late:
