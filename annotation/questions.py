@@ -22,11 +22,14 @@ def fill(wording: str, **values: object) -> str:
 def choice_group(name: str, question_html: str, options: Sequence[tuple[object, str]]) -> str:
     """A question with a row of (value, caption) options. The keys 1, 2, … choose them in order."""
     buttons = "".join(
-        f'<label class="choice"><input type="radio" name="{escape(name)}" value="{escape(str(value))}" required>'
-        f'<span class="key">{number}</span><span class="caption">{escape(caption)}</span></label>'
+        f'<label class="choice"><input type="radio" name="{escape(name)}" value="{escape(str(value))}"'
+        f' required><span class="key">{number}</span><span class="caption">{escape(caption)}</span></label>'
         for number, (value, caption) in enumerate(options, start=1)
     )
-    return f'<fieldset class="question"><legend>{question_html}</legend><div class="choices">{buttons}</div></fieldset>'
+    return (
+        f'<fieldset class="question"><legend>{question_html}</legend><div'
+        f' class="choices">{buttons}</div></fieldset>'
+    )
 
 
 def chosen(answer: Mapping[str, Any], name: str, values: Sequence[Any]) -> Any:

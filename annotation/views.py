@@ -16,6 +16,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotation.phrases import PHRASES
 from annotation.services import answers, erasure, journey, screening, tokens
 from explainee.display import FONT_FILE, stylesheet
+from explainee.errors import InputError
 from studies import limits
 from studies.kinds import kind_of
 from studies.models import Participant, Study
@@ -32,7 +33,10 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
         return _notice(request, None, "too_many", status=429)
     if (study := Study.objects.filter(key=key).exclude(state=Study.State.DRAFT).first()) is None:
         return _notice(request, None, "bad_link", status=404)
-    arrival = recruiting.arrival(study, request.GET.dict())
+    try:
+        arrival = recruiting.arrival(study, request.GET.dict())
+    except InputError:
+        return _notice(request, study, "bad_link", status=400)
     if arrival.only_looking:
         return _page(request, study, "instructions", only_looking=True)
     try:

@@ -1,2 +1,6 @@
-from analysis.admin import correction_maps, power, saliencies  # noqa: F401
-from analysis.admin import results  # noqa: F401
+from analysis.admin import (  # noqa: F401
+    correction_maps,
+    power,
+    results,
+    saliencies,
+)

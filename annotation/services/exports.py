@@ -1,6 +1,6 @@
 """The study's tables. Downloads and analyses read the same text, so they give the same numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from annotation.models import Trial
@@ -8,6 +8,7 @@ from explainee.design import order_name
 from explainee.files import Source, csv_lines
 from studies.kinds import kind_of
 from studies.models import Participant, Study
+from studies.services.study_file import export_study
 
 Columns = dict[str, str]
 TRIALS_A_QUERY = 5000
@@ -40,7 +41,9 @@ def rating_columns(study: Study) -> Columns:
         kind.item_column: "The item's id.",
         kind.condition_column: f"One of {', '.join(study.conditions)}.",
         **ORDER,
-        "display_index": "How many trials, traps aside, the participant had seen before. From 0, across blocks.",
+        "display_index": (
+            "How many trials, traps aside, the participant had seen before. From 0, across blocks."
+        ),
         **kind.columns,
         "completion_time_ms": "From the painting of the stimulus to the answer, by the browser's clock.",
         "comment": "What the participant wrote about this trial.",
@@ -80,6 +83,13 @@ def codebook_csv(study: Study) -> Iterator[str]:
     }
     rows = ((f"{table}.csv", *entry) for table, columns in tables.items() for entry in columns.items())
     return csv_lines(["file", "column", "meaning"], rows)
+
+
+DOWNLOADS: dict[str, Callable[[Study], Iterable[str]]] = {
+    **{f"{name}.csv": table for name, table in TABLES.items()},
+    "codebook.csv": codebook_csv,
+    "study.json": lambda study: [export_study(study)],
+}
 
 
 def ratings_source(study: Study) -> Source:

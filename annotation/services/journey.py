@@ -29,11 +29,11 @@ def arrive(study: Study, arrival: recruiting.Arrival) -> Participant:
     ):
         raise NotAdmitted("bad_link")
     if not arrival.platform_id:
-        _require_admission(study)
+        _require_admission(study, arrival)
         return study.participants.create(**claims)
     participant = study.participants.filter(platform_id=arrival.platform_id).first()
     if participant is None:
-        _require_admission(study)
+        _require_admission(study, arrival)
         earlier = Participant.objects.filter(study__in=study.excluded_studies.all(), started_at__isnull=False)
         if earlier.filter(platform_id=arrival.platform_id).exists():
             raise NotAdmitted("took_earlier_study")
@@ -47,8 +47,8 @@ def arrive(study: Study, arrival: recruiting.Arrival) -> Participant:
     return participant
 
 
-def _require_admission(study: Study) -> None:
-    promised = recruiting.promises_places(study)
+def _require_admission(study: Study, arrival: recruiting.Arrival) -> None:
+    promised = recruiting.promises_places(study) and bool(arrival.platform_id)
     # A platform takes a moment to pause, and whoever it sent meanwhile holds a place there.
     if study.state != Study.State.OPEN and not (promised and study.state == Study.State.PAUSED):
         raise NotAdmitted("closed" if study.state == Study.State.CLOSED else "not_open")
@@ -104,7 +104,7 @@ def start(participant: Participant) -> None:
 def _admit(study: Study, participant: Participant) -> None:
     """Needs the lock. Seat and trials come in one transaction, so nobody has one without the other."""
     own = study.participants.filter(pk=participant.pk)
-    promised = recruiting.promises_places(study)
+    promised = recruiting.promises_places(study) and bool(participant.platform_id)
     if participant.is_preview:
         # Each preview shows the next order.
         seat = study.participants.filter(is_preview=True, pk__lt=participant.pk).count()

@@ -58,8 +58,10 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
     broken = {
         "traps": participant.failed_traps > study.max_failed_traps,
         "speed": participant.median_seconds < study.min_median_seconds,
-        "flat": len(values) >= LEAST_TRIALS_FOR_FLAT_RULE
-        and most_equal * 100 > study.max_same_answer_percent * len(values),
+        "flat": (
+            len(values) >= LEAST_TRIALS_FOR_FLAT_RULE
+            and most_equal * 100 > study.max_same_answer_percent * len(values)
+        ),
     }
     participant.broken_rules = [rule for rule, is_broken in broken.items() if is_broken]
     flags = {
@@ -71,25 +73,22 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
 
 def describe_rules(study: Study) -> list[str]:
     """The study's screens and exclusion rules, in sentences."""
-    rules = {
-        "Participants had to read three of four dot plates that screen for red–green colour vision.": (
-            study.screens_colour_vision
-        ),
-        f"Participants needed a window at least {study.min_window_width} pixels wide.": study.min_window_width,
-        (
-            f"Each participant met {study.traps} traps (explicit instructions), and was excluded on failing more "
-            f"than {study.max_failed_traps}."
-        ): study.traps,
-        f"Participants with a median time under {study.min_median_seconds:g} s a trial were excluded.": (
-            study.min_median_seconds
-        ),
-        (
-            f"Participants who gave one answer on more than {study.max_same_answer_percent}% of the trials were "
-            "excluded."
-        ): study.max_same_answer_percent < 100 and study.items.count() >= LEAST_TRIALS_FOR_FLAT_RULE,
-        (
-            f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, went to a new participant "
-            "in the same group."
-        ): True,
-    }
-    return [sentence for sentence, applies in rules.items() if applies]
+    rules = []
+    if study.screens_colour_vision:
+        rules.append("Participants had to read three of four dot plates that screen for colour vision.")
+    if study.min_window_width:
+        rules.append(f"Participants needed a window at least {study.min_window_width} pixels wide.")
+    if study.traps:
+        rules.append(
+            f"Each participant met {study.traps} traps (explicit instructions), and was excluded on "
+            f"failing more than {study.max_failed_traps}."
+        )
+    if seconds := study.min_median_seconds:
+        rules.append(f"Participants with a median time under {seconds:g} s a trial were excluded.")
+    if (percent := study.max_same_answer_percent) < 100 and study.items.count() >= LEAST_TRIALS_FOR_FLAT_RULE:
+        rules.append(f"Participants who gave one answer on more than {percent}% of the trials were excluded.")
+    rules.append(
+        f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, went to a new "
+        "participant in the same group."
+    )
+    return rules

@@ -23,7 +23,10 @@ def replies(study: Study, trials: Sequence[Trial], number: int, *, careful: bool
     if not study.simulated:
         raise ValueError("Simulated answers must not enter a study of real participants.")
     seed = study.seed * 100_000 + number
-    chance, median_ms = random.Random(seed), CAREFUL_MS if careful else CARELESS_MS
+    chance, median_ms = (
+        random.Random(seed),
+        max(CAREFUL_MS, 2000 * study.min_median_seconds) if careful else CARELESS_MS,
+    )
     given = kind_of(study).simulate(
         study, [(trial.item.data, trial.shown) for trial in trials], seed, careful
     )

@@ -38,7 +38,10 @@ class SentencesForm(MaterialForm):
         label="Plain sentences only",
         required=False,
         initial=True,
-        help_text="No repeated token and no split word, so that the question can name the word. Otherwise a thin bracket marks it.",
+        help_text=(
+            "No repeated token and no split word, so that the question can name the word. Otherwise a thin"
+            " bracket marks it."
+        ),
     )
     sample_seed = forms.IntegerField(label="Seed of the sample", min_value=0, max_value=2**31 - 1, initial=1)
     model = forms.ChoiceField(

@@ -135,14 +135,18 @@ class WordRating(TaskKind):
             else "were uniform random draws, new for each participant"
         )
         text = (
-            f"Each participant rated one randomly chosen token in each of {len(lengths)} {study.get_language_display()} "
-            f"sentences of {min(lengths)} to {max(lengths)} tokens, from {settings.get('source') or 'a corpus'}, in "
-            f"random order, on a scale from 1 (“{study.wording['lowest']}”) to 7 (“{study.wording['highest']}”). "
-            f"The saliency scores {scores}."
+            f"Each participant rated one randomly chosen token in each of {len(lengths)}"
+            f" {study.get_language_display()} sentences of {min(lengths)} to {max(lengths)} tokens, from"
+            f" {settings.get('source') or 'a corpus'}, in random order, on a scale from 1"
+            f" (“{study.wording['lowest']}”) to 7 (“{study.wording['highest']}”). The saliency scores"
+            f" {scores}."
         )
         if CORRECTED in study.conditions:
             reference = settings.get("reference", "average")
-            text += f" Heatmaps were corrected for each trial as in Schuff et al. (2022), with the “{reference}” reference context."
+            text += (
+                f" Heatmaps were corrected for each trial as in Schuff et al. (2022), with the “{reference}”"
+                " reference context."
+            )
         return text
 
     def use_sample_material(self, study: Study, count: int | None = None) -> None:

@@ -107,6 +107,6 @@ def check(study: Study, items: Sequence[Json]) -> None:
         settings.perception_model.require_recipe(settings.covariate_recipe)
         if settings.perception_model.simulated and not study.simulated:
             raise InputError(
-                "The perception model was fitted on simulated participants, so it cannot correct for real ones. "
-                "Choose another under Material."
+                "The perception model was fitted on simulated participants, so it cannot correct for real"
+                " ones. Choose another under Material."
             )

@@ -73,11 +73,16 @@ nacheinander. Die Farbe hinter einem Wort zeigt, wie sehr es die Entscheidung de
 **Je kräftiger das Rot, desto wichtiger war es.**
 
 Wir fragen jeweils, wie wichtig ein Wort **für das Modell** war, von 1 (überhaupt nicht wichtig) bis 7 (sehr \
-wichtig). Satzzeichen zählen als Wörter. Richten Sie sich nach der Darstellung, nicht nach Ihrer eigenen Meinung.
+wichtig). Satzzeichen zählen als Wörter. Richten Sie sich nach der Darstellung, nicht \
+nach Ihrer eigenen Meinung.
 
 Bitte lesen Sie jede Frage, denn einige verlangen eine bestimmte Antwort. Nach einer Unterbrechung öffnen \
 Sie dieselbe Seite wieder und machen dort weiter, wo Sie aufgehört haben.
 """
+
+GERMAN_DISPLAYS_INSTRUCTIONS = GERMAN_INSTRUCTIONS.replace(
+    "Die Farbe hinter einem Wort", "Die Farbe hinter einem Wort oder der Balken darüber"
+).replace("das Rot,", "das Rot oder je höher der Balken,")
 
 _THANKS = """\
 ## Thank you
@@ -102,6 +107,11 @@ Alle Ihre Antworten sind gespeichert.
 Wir untersuchen, ob Nebensächliches wie die Länge eines Wortes verändert, wie wichtig es wirkt. Dafür haben \
 wir die Farben zufällig gewählt: Sie stammten nicht von einem echten Modell.
 """
+
+GERMAN_DISPLAYS_DEBRIEF = (
+    GERMAN_DEBRIEF.partition("Dafür")[0]
+    + "Wir vergleichen Arten der Darstellung und haben dafür einige Farben angepasst.\n"
+)
 
 WORDING = {
     "en": {

@@ -140,16 +140,16 @@ def _header_position(rows: list[list[str]], required: Sequence[str]) -> int:
 def _text_rows(source: Source, required: Sequence[str]) -> Rows:
     text = source.text()
 
-    def likeness(separator: str) -> int:
+    def likeness(separator: str) -> tuple[int, int]:
         reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
+        rows = list(islice(reader, HEADER_SEARCH_ROWS))
         # Only rows of names count: decimal commas would make a row of numbers look well split.
-        return max(
-            (
-                _fit([cell for cell in row if re.search(r"[^\W\d]", cell)], required)
-                for row in islice(reader, HEADER_SEARCH_ROWS)
-            ),
-            default=0,
-        )
+        fits = [_fit([cell for cell in row if re.search(r"[^\W\d]", cell)], required) for row in rows]
+        if not fits:
+            return 0, 0
+        # A header of one column fits every separator: take one that splits no row into more cells.
+        header = rows[fits.index(max(fits))]
+        return max(fits), -sum(len(row) > len(header) for row in rows)
 
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(SEPARATORS, key=likeness), strict=True)
     number = 1

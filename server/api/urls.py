@@ -1,1 +1,17 @@
-urlpatterns: list = []
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
+
+from server.api.jobs import Jobs
+from server.api.studies import Studies
+
+router = SimpleRouter()
+router.register("studies", Studies)
+router.register("jobs", Jobs)
+
+urlpatterns = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("studies/<int:pk>/exports/<str:name>", Studies.as_view({"get": "export"})),
+    path("jobs/<int:pk>/files/<path:name>", Jobs.as_view({"get": "file"})),
+    *router.urls,
+]

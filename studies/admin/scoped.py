@@ -1,4 +1,4 @@
-"""The base of every admin page: a researcher may do everything with what they can see, and sees nothing else."""
+"""The base of every admin page: researchers may do all with what they can see, and see nothing else."""
 
 from typing import Any
 

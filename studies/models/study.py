@@ -81,7 +81,9 @@ class Study(Owned):
         "most equal answers (%)",
         default=95,
         validators=[MinValueValidator(50), MaxValueValidator(100)],
-        help_text="Whoever gives one answer more often, over ten trials or more, is excluded. 100 switches it off.",
+        help_text=(
+            "Whoever gives one answer more often, over ten trials or more, is excluded. 100 switches it off."
+        ),
     )
     screens_colour_vision = models.BooleanField(
         "screen for colour vision",
@@ -98,7 +100,9 @@ class Study(Owned):
         "minutes until a seat is given up",
         default=30,
         validators=[MinValueValidator(0.01), MaxValueValidator(10_080)],
-        help_text="After this long without an answer the seat goes to someone else. A late returner can finish.",
+        help_text=(
+            "After this long without an answer the seat goes to someone else. A late returner can finish."
+        ),
     )
     excluded_studies = models.ManyToManyField(
         "self",

@@ -69,8 +69,12 @@ def start(
     arguments: Mapping[str, Any] | None = None,
     inputs: Mapping[str, bytes] | None = None,
     key: str | None = None,
+    send: bool = True,
 ) -> Job:
-    """Queue a job. If one with this `key` exists already, that one is returned instead."""
+    """Queue a job. If one with this `key` exists already, that one is returned instead.
+
+    Without `send` no worker is woken, because the caller will run the job.
+    """
     values = {"kind": kind, "title": title[:300], "owner": owner, "study": study, "corpus": corpus}
     values |= {"parent": parent, "arguments": dict(arguments or {})}
     job, created = Job.objects.get_or_create(key=key, defaults=values) if key else (Job(**values), True)
@@ -78,7 +82,8 @@ def start(
         job.save()
         for name, content in (inputs or {}).items():
             JobFile.objects.create(job=job, name=name, content=content, is_input=True)
-        transaction.on_commit(lambda: _send(job.pk, kind))
+        if send:
+            transaction.on_commit(lambda: _send(job.pk, kind))
     return job
 
 

@@ -39,8 +39,8 @@ def launch_warnings(study: Study) -> list[str]:
         fewer = study.places - study.places % orders
         better = f"{fewer} or {fewer + orders}" if fewer else str(orders)
         warnings.append(
-            f"{study.places} places do not divide by the {orders} orders of conditions, so the groups will be "
-            f"unequal. {better} places would."
+            f"{study.places} places do not divide by the {orders} orders of conditions, so the groups will be"
+            f" unequal. {better} places would."
         )
     if study.items.count() % blocks:
         warnings.append(
@@ -75,7 +75,7 @@ def launch(study: Study, actor: Any, *, confirmed_total: int | None = None) -> N
         seats.add_seats(study)
         publish_consent(study)
         audit.record(study, actor, "launched", f"{study.places} places")
-        recruiting.study_changed(study, actor)
+        recruiting.launched(study, actor, confirmation)
 
 
 def pause(study: Study, actor: Any) -> None:

@@ -1,5 +1,6 @@
 """A study's design and material as one versioned JSON file. It holds no participant and no pay."""
 
+import json
 from typing import Any, Literal
 
 from django.core.exceptions import ValidationError
@@ -49,11 +50,16 @@ class StudyFile(Strict):
 
 
 def export_study(study: Study) -> str:
-    items = [FileItem(name=item.name, data=item.data) for item in study.items.all()]
-    design = {name: getattr(study, name) for name in drafts.DESIGN_FIELDS}
+    items = [FileItem(name=item.name, data=_sorted_keys(item.data)) for item in study.items.all()]
+    design = {name: _sorted_keys(getattr(study, name)) for name in drafts.DESIGN_FIELDS}
     return (
         StudyFile(format="explainee-study", version=1, items=items, **design).model_dump_json(indent=1) + "\n"
     )
+
+
+def _sorted_keys(value: Any) -> Any:
+    """SQLite and PostgreSQL return keys in different orders, and a study must give one file on both."""
+    return json.loads(json.dumps(value, sort_keys=True))
 
 
 def import_study(source: Source, owner: Any) -> Study:

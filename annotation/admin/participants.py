@@ -1,0 +1,80 @@
+"""A study's participants and their comments."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from annotation.models import Trial
+from annotation.services import erasure
+from explainee.errors import InputError
+from studies.admin.pages import render_page, study_page
+from studies.kinds import kind_of
+from studies.models import Participant, Study
+from studies.services import seats
+
+FILTERS = {
+    "all": Q(),
+    "usable": Q(status=Participant.Status.COMPLETED, exclusion_reason=""),
+    "working": Q(status=Participant.Status.ACTIVE),
+    "excluded": ~Q(exclusion_reason=""),
+    "flagged": ~Q(flags=[]),
+}
+
+
+def launched(study: Study) -> bool:
+    return not study.is_draft
+
+
+@study_page("participants", tab="Participants", position=40, when=launched)
+def participants(request: HttpRequest, study: Study) -> HttpResponse:
+    people = study.participants.counted()
+    if request.method == "POST":
+        chosen = list(people.filter(pseudonym__in=request.POST.getlist("participant")))
+        if not chosen:
+            raise InputError("Tick the participants first.")
+        for participant in chosen:
+            if "reinstate" in request.POST:
+                seats.reinstate(participant, request.user)
+            else:
+                seats.exclude(participant, request.POST.get("reason", ""), request.user)
+        verb = "taken back into" if "reinstate" in request.POST else "excluded from"
+        messages.success(request, f"{len(chosen)} {verb} the data. Their pay is not affected.")
+        return redirect(request.get_full_path())
+    shown, wanted = request.GET.get("show", "all"), request.GET.get("q", "").replace("\0", "").strip()
+    people = people.filter(FILTERS.get(shown, Q()))
+    if wanted:
+        people = people.filter(
+            Q(pseudonym=wanted) | Q(completion_code__iexact=wanted) | Q(platform_id=wanted)
+        )
+    rows = Paginator(people, 100).get_page(request.GET.get("page"))
+    answered = Trial.objects.filter(participant__in=list(rows), answered_at__isnull=False)
+    counts = dict(answered.values_list("participant").annotate(Count("pk")))
+    table = [(participant, counts.get(participant.pk, 0)) for participant in rows]
+    context = {"rows": rows, "table": table, "filters": FILTERS, "shown": shown, "wanted": wanted}
+    return render_page(request, study, "annotation/participants.html", **context)
+
+
+@study_page("erase", when=launched)
+@require_POST
+def erase(request: HttpRequest, study: Study) -> HttpResponse:
+    try:
+        participant = erasure.erase(study, request.POST.get("identifier", ""), request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"The answers, comments and platform id of {participant} are erased.")
+    return redirect(study.page_url("participants"))
+
+
+@study_page("comments", tab="Comments", position=50, when=launched)
+def comments(request: HttpRequest, study: Study) -> HttpResponse:
+    kind = kind_of(study)
+    trials = Trial.objects.filter(participant__in=study.participants.counted(), comment__gt="")
+    rows = Paginator(trials.select_related("participant").order_by("-answered_at"), 30).get_page(
+        request.GET.get("page")
+    )
+    table = [(trial, kind.render(study, trial.shown)) for trial in rows]
+    return render_page(request, study, "annotation/comments.html", rows=rows, table=table, kind=kind)

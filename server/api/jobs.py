@@ -1,0 +1,45 @@
+from django.db.models import QuerySet
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.mixins import RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import GenericViewSet
+
+from server.api.files import AnyAccept
+from server.api.serializers import JobSerializer
+from studies.admin.downloads import download
+from studies.models import Job, visible_to
+from studies.services import jobs
+
+
+class Jobs(RetrieveModelMixin, GenericViewSet):
+    """An analysis or other work. Ask again until its state is no longer queued or running."""
+
+    queryset = Job.objects.none()
+    serializer_class = JobSerializer
+    content_negotiation_class = AnyAccept
+    lookup_value_regex = r"\d{1,18}"
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return visible_to(self.request.user, Job)
+
+    @extend_schema(request=None, summary="Stop the job")
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        jobs.cancel(self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=None, summary="Run a failed or cancelled job again")
+    @action(["post"], detail=True)
+    def retry(self, request: Request, pk: str) -> Response:
+        jobs.retry(self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY}, summary="One of the job's files")
+    def file(self, request: Request, pk: str, name: str) -> HttpResponseBase:
+        file = get_object_or_404(self.get_object().files, name=name, is_input=False)
+        return download(name, [bytes(file.content)])

@@ -1,0 +1,141 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.viewsets import ReadOnlyModelViewSet
+
+from analysis.services.fits import start_fit
+from annotation.services import exports
+from annotation.services.progress import progress_of
+from explainee.files import Source
+from server.api import serializers
+from server.api.files import AnyAccept
+from studies.admin.downloads import download
+from studies.kinds import kind_of, template_named
+from studies.models import Study, visible_to
+from studies.services import jobs, lifecycle, recruiting, study_file
+
+
+def _checked(shape: type[Serializer], request: Request) -> dict[str, Any]:
+    serializer = shape(data=request.data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+class Studies(ReadOnlyModelViewSet):
+    """Your own studies, and those shared with you."""
+
+    queryset = Study.objects.none()
+    serializer_class = serializers.StudySerializer
+    content_negotiation_class = AnyAccept
+    lookup_value_regex = r"\d{1,18}"
+
+    def get_queryset(self) -> QuerySet[Study]:
+        return visible_to(self.request.user, Study)
+
+    @extend_schema(request=serializers.NewStudySerializer, summary="Make a draft from a template")
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        data = _checked(serializers.NewStudySerializer, request)
+        template, with_sample = template_named(data.pop("template")), data.pop("sample_material")
+        study = template.create(request.user, **data)
+        if with_sample:
+            kind_of(study).use_sample_material(study)
+        return Response(self.get_serializer(study).data, status=201)
+
+    @extend_schema(
+        request=study_file.StudyFile,
+        responses={201: serializer_class},
+        summary="Make a draft from a study file",
+    )
+    @action(["post"], detail=False, url_path="import")
+    def import_file(self, request: Request) -> Response:
+        study = study_file.import_study(Source("The study file", request.body), request.user)
+        return Response(self.get_serializer(study).data, status=201)
+
+    @extend_schema(
+        methods=["GET"],
+        responses=serializers.LaunchCheckSerializer,
+        summary="What a launch would meet and cost",
+    )
+    @extend_schema(
+        methods=["POST"], request=serializers.LaunchSerializer, summary="Freeze the draft and open it"
+    )
+    @action(["get", "post"], detail=True)
+    def launch(self, request: Request, pk: str) -> Response:
+        study = self.get_object()
+        if request.method == "POST":
+            lifecycle.launch(study, request.user, **_checked(serializers.LaunchSerializer, request))
+            return Response(self.get_serializer(study).data)
+        problems = lifecycle.launch_problems(study)
+        quote = None if problems else recruiting.confirmation(study)
+        warnings = [*lifecycle.launch_warnings(study), *(quote.warnings if quote else ())]
+        facts = dict(quote.facts) if quote else {}
+        return Response(
+            {"problems": problems, "warnings": warnings, "total": quote and quote.total, "facts": facts}
+        )
+
+    @extend_schema(request=None, summary="Admit nobody new for now")
+    @action(["post"], detail=True)
+    def pause(self, request: Request, pk: str) -> Response:
+        return self._move(lifecycle.pause)
+
+    @extend_schema(request=None, summary="Admit participants again")
+    @action(["post"], detail=True)
+    def resume(self, request: Request, pk: str) -> Response:
+        return self._move(lifecycle.resume)
+
+    @extend_schema(request=None, summary="Admit nobody new, for good")
+    @action(["post"], detail=True)
+    def close(self, request: Request, pk: str) -> Response:
+        return self._move(lifecycle.close)
+
+    def _move(self, change: Callable[[Study, Any], None]) -> Response:
+        change(study := self.get_object(), self.request.user)
+        return Response(self.get_serializer(study).data)
+
+    @extend_schema(responses=serializers.ProgressSerializer, summary="The dashboard's figures")
+    @action(["get"], detail=True)
+    def progress(self, request: Request, pk: str) -> Response:
+        return Response(serializers.ProgressSerializer(progress_of(self.get_object())).data)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("name", str, "path", enum=list(exports.DOWNLOADS))],
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
+        summary="A table, the codebook or the study file",
+    )
+    def export(self, request: Request, pk: str, name: str) -> HttpResponseBase:
+        study = self.get_object()
+        if name not in exports.DOWNLOADS:
+            raise NotFound
+        return download(name, exports.DOWNLOADS[name](study))
+
+    @extend_schema(
+        methods=["GET"], responses=serializers.JobSerializer(many=True), summary="The study's analyses"
+    )
+    @extend_schema(
+        methods=["POST"],
+        request=serializers.FitOptionsSerializer,
+        responses={202: serializers.JobSerializer},
+        summary="Start an analysis. A decision study's takes no options.",
+    )
+    @action(["get", "post"], detail=True)
+    def fits(self, request: Request, pk: str) -> Response:
+        study = self.get_object()
+        kind = kind_of(study).report_job
+        if request.method != "POST":
+            return Response(serializers.JobSerializer(study.jobs.filter(kind=kind), many=True).data)
+        if kind == "fit":
+            job = start_fit(study, request.user, _checked(serializers.FitOptionsSerializer, request))
+        else:
+            job = jobs.start(kind, "Analysis", owner=request.user, study=study)
+        return Response(serializers.JobSerializer(job).data, status=202)

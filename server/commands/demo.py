@@ -1,0 +1,67 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from server import installation
+from server.processes import free_port, local_server
+
+if TYPE_CHECKING:
+    from studies.models import Job
+
+
+@click.command()
+@click.option("--no-serve", is_flag=True, help="Make the studies, but start no server.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write the ratings and the report here.",
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+def command(no_serve: bool, out: Path | None, port: int) -> None:
+    """Show finished studies of simulated participants, and open ones to try."""
+    port = port if no_serve else free_port(port)
+    installation.use_port(port)
+    installation.migrate()
+    from django.conf import settings
+
+    from server import demo
+
+    click.echo("Simulating participants and analysing their answers…", err=True)
+    researcher, password = installation.first_researcher()
+    try:
+        report = demo.finished_study(
+            researcher, "sentiment-en", "Demo: what biases readers?", places=30, items=150, engine="builtin"
+        )
+        demo.finished_study(researcher, "decision", "Demo: do justifications help?", places=24, items=20)
+        words = demo.open_study(researcher, "three-displays", "Try it: how important is this word?", items=12)
+        decisions = demo.open_study(researcher, "decision", "Try it: would you follow the model?", items=8)
+        if out:
+            _write_files(report, out)
+    finally:
+        click.echo(installation.describe_login(researcher, password))
+    addresses = (
+        f"Admin panel:  {settings.PUBLIC_URL}/admin/\n"
+        f"Report:       {settings.PUBLIC_URL}{report.get_absolute_url()}   (simulated participants)\n"
+        f"Open study:   {words.link}\n"
+        f"And another:  {decisions.link}"
+    )
+    if no_serve:
+        click.echo(f"{addresses}\nThese addresses work once you run: explainee serve --port {port}")
+        return
+    with local_server(port) as server:
+        click.echo(f"{addresses}\nStop with Ctrl-C.")
+        server.keep_running()
+
+
+def _write_files(report: "Job", folder: Path) -> None:
+    from annotation.services.exports import ratings_source
+    from explainee.files import replacing
+    from studies.models import Study
+
+    files = {file.name: bytes(file.content) for file in report.files.all()}
+    files["ratings.csv"] = ratings_source(Study.objects.get(jobs=report)).data
+    for name, content in files.items():
+        with replacing(folder / name) as file:
+            file.buffer.write(content)
+    click.echo(f"Files:        {folder}")
