@@ -9,3 +9,4 @@ class ServerConfig(AppConfig):
     def ready(self) -> None:
         # The apps send their tasks to Celery's default app, which must be ours by then.
         import_module("server.celery")
+        import_module("server.doctor.probes")

@@ -54,4 +54,7 @@ def use_port(port: int) -> None:
 def describe_login(researcher: "User", password: str | None) -> str:
     if password:
         return f"User name:    {researcher.username}\nPassword:     {password}   (shown only this once)"
-    return f"User name:    {researcher.username}   (for a new password: explainee password {researcher.username})"
+    return (
+        f"User name:    {researcher.username}   (for a new password: explainee password"
+        f" {researcher.username})"
+    )

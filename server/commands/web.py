@@ -1,7 +1,8 @@
 import click
 
 from server.installation import set_up_django
-from server.processes import run_web
+from server.processes import end_with_supervisor
+from server.web import run_web
 
 
 @click.command()
@@ -9,7 +10,10 @@ from server.processes import run_web
     "--bind", default="127.0.0.1:8000", show_default=True, help="The address and port to listen on."
 )
 @click.option("--processes", type=click.IntRange(1), default=2, show_default=True)
-def command(bind: str, processes: int) -> None:
+@click.option("--supervised", is_flag=True, hidden=True)
+def command(bind: str, processes: int, supervised: bool) -> None:
     """Run the web server alone, for hosting."""
+    if supervised:
+        end_with_supervisor()
     set_up_django()
     run_web(bind, processes)

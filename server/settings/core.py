@@ -1,12 +1,15 @@
 """Apps, database, templates and static files."""
 
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import environ
 
 import explainee
 from explainee.display.style import FONT_FILE
+from explainee.errors import InputError, import_extra
 from server.home import home
+from server.settings.addresses import service_url
 
 _env = environ.Env()
 _project = Path(__file__).resolve().parents[2]
@@ -14,7 +17,11 @@ _project = Path(__file__).resolve().parents[2]
 DEBUG = False
 ROOT_URLCONF = "server.urls"
 USE_I18N = False
-TIME_ZONE = _env.str("EXPLAINEE_TIME_ZONE", "UTC")
+TIME_ZONE = _env.str("EXPLAINEE_TIME_ZONE", "") or "UTC"
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, ValueError, OSError) as error:
+    raise InputError("EXPLAINEE_TIME_ZONE must name a time zone, such as Europe/Berlin.") from error
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -52,8 +59,10 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
-if _env.str("DATABASE_URL", ""):
-    _database = _env.db_url("DATABASE_URL")
+if _url := service_url(
+    "DATABASE_URL", ["postgres", "postgresql", "sqlite"], "postgres://USER:PASSWORD@HOST/NAME"
+):
+    _database = _env.db_url_config(_url)
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": home() / "explainee.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):
@@ -64,6 +73,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         # FULL: an acknowledged rating is on the disk. secure_delete: an erased one is not.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    import_extra("psycopg2", "postgres")
+    _database["OPTIONS"] = {"connect_timeout": 10} | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 TEMPLATES = [

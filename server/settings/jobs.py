@@ -5,19 +5,23 @@ from typing import Any
 import environ
 
 from server.home import home
+from server.settings.addresses import service_url
 
 _env = environ.Env()
 
 EMBEDDED_BROKER_FILE = home() / "broker.sqlite3"
-REDIS_URL = _env.str("REDIS_URL", "")
+REDIS_URL = service_url("REDIS_URL", ["redis", "rediss"], "redis://HOST:6379/0")
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 1, "socket_connect_timeout": 2}
 else:
+    from sqlalchemy import NullPool
+
     CELERY_BROKER_URL = f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}?timeout=30"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {}
+    # No pool: workers fork, and a SQLite connection must not cross a fork.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"poolclass": NullPool}
 
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
@@ -27,6 +31,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+CELERY_BEAT_SCHEDULER = "server.scheduler:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "revive-jobs": {"task": "studies.revive_jobs", "schedule": 10, "options": {"expires": 10}},
     "release-idle-seats": {"task": "studies.release_idle_seats", "schedule": 30, "options": {"expires": 30}},

@@ -3,17 +3,14 @@
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-import environ
-
 from server.home import secret_key
-
-_env = environ.Env()
+from server.settings.addresses import site_url
 
 SECRET_KEY = secret_key()
 
-PUBLIC_URL = _env.str("EXPLAINEE_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL = site_url("EXPLAINEE_PUBLIC_URL", "http://127.0.0.1:8000")
 """Where participants and researchers reach the server."""
-INTERNAL_URL = _env.str("EXPLAINEE_INTERNAL_URL", PUBLIC_URL).rstrip("/")
+INTERNAL_URL = site_url("EXPLAINEE_INTERNAL_URL", PUBLIC_URL)
 """Where workers reach it, for rehearsals."""
 
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(PUBLIC_URL).hostname, urlsplit(INTERNAL_URL).hostname]

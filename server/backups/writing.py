@@ -1,0 +1,77 @@
+"""Making a backup while the server runs."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import BinaryField, Model
+from django.utils import timezone
+
+import explainee
+from explainee.errors import InputError
+from explainee.progress import Progress
+from server.backups import archive
+
+ROWS_A_FETCH = 200
+
+
+def write_backup(file: IO[bytes], progress: Progress) -> archive.Manifest:
+    with _snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as zipped:
+        made_at, migrations = timezone.now(), archive.applied_migrations()
+        if not migrations:
+            raise InputError("There is nothing to back up: Explainee has never run on this database.")
+        if archive.unknown_to_this_release(migrations):
+            raise InputError("A later release has changed this database. Make the backup with that release.")
+        models = archive.kept_models(archive.state_after(migrations))
+        total = sum(model._base_manager.count() for model in models.values())
+        tables, done = {}, 0
+        for name, model in models.items():
+            table = tables[name] = archive.Table(
+                columns=[field.attname for field in model._meta.local_concrete_fields], rows=0
+            )
+            with io.TextIOWrapper(
+                zipped.open(archive.member_for(name), "w", force_zip64=True), "ascii"
+            ) as out:
+                for row in _rows(model, table.columns):
+                    out.write(archive.encode_row(row) + "\n")
+                    table.rows, done = table.rows + 1, done + 1
+                    if not done % ROWS_A_FETCH:
+                        progress(done / total, "Writing the backup")
+        manifest = archive.Manifest(
+            format="explainee-backup",
+            version=1,
+            release=explainee.__version__,
+            made_at=made_at,
+            migrations=migrations,
+            tables=tables,
+        )
+        zipped.writestr(archive.SECRET_KEY, settings.SECRET_KEY)
+        zipped.writestr(archive.MANIFEST, manifest.model_dump_json(indent=1))
+    return manifest
+
+
+def _rows(model: type[Model], columns: list[str]) -> Iterator[tuple]:
+    holds_files = any(isinstance(field, BinaryField) for field in model._meta.fields)
+    return (
+        model._base_manager.order_by("pk").values_list(*columns).iterator(1 if holds_files else ROWS_A_FETCH)
+    )
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A transaction that sees one moment, and for which no writer waits."""
+    connection.ensure_connection()
+    if connection.vendor == "sqlite":
+        connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+    finally:
+        # The next connection has the usual mode again.
+        connection.close()

@@ -1,0 +1,44 @@
+"""The web server. The same one runs on a laptop and in a container."""
+
+import gc
+from typing import Any
+
+# Each thread keeps a connection to the database.
+THREADS_A_PROCESS = 8
+SECONDS_TO_FINISH_REQUESTS = 4
+
+
+def run_web(address: str, processes: int) -> None:
+    from django.core.wsgi import get_wsgi_application
+    from django.db import connections
+    from django.urls import get_resolver
+    from gunicorn.app.base import BaseApplication
+
+    options = {
+        "bind": address,
+        "workers": processes,
+        "worker_class": "gthread",
+        "threads": THREADS_A_PROCESS,
+        "worker_connections": 2000,
+        # Longer than the proxy keeps an idle connection, so that it never writes to one that we are closing.
+        "keepalive": 75,
+        "timeout": 120,
+        "graceful_timeout": SECONDS_TO_FINISH_REQUESTS,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+    }
+    # Loaded before the processes fork, so that they share the memory and are ready at once.
+    application = get_wsgi_application()
+    get_resolver().url_patterns  # noqa: B018
+    connections.close_all()
+    gc.freeze()
+
+    class Server(BaseApplication):
+        def load_config(self) -> None:
+            for name in options.keys() & self.cfg.settings.keys():
+                self.cfg.set(name, options[name])
+
+        def load(self) -> Any:
+            return application
+
+    Server().run()
