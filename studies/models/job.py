@@ -46,7 +46,7 @@ class Job(models.Model):
     heard_at = models.DateTimeField(default=timezone.now)
     """When it was last sent to the broker or gave a sign of life."""
 
-    visible_through = ["owner", "study", "corpus"]
+    visible_through = ["study", "corpus", "owner"]
 
     class Meta:
         ordering = ["-pk"]

@@ -26,6 +26,7 @@ def visible_to(user: Any, model: type[Row]) -> models.QuerySet[Row]:
     """The rows that a researcher owns or was given. Administrators see all.
 
     A model that is not `Owned` names, in `visible_through`, the foreign keys that lead to one or to a user.
+    The first that is set decides, so that whoever loses a study also loses the jobs that they ran on it.
     """
     rows = model._default_manager.all()
     if not (user.is_active and user.is_staff):
@@ -35,10 +36,10 @@ def visible_to(user: Any, model: type[Row]) -> models.QuerySet[Row]:
     if issubclass(model, Owned):
         shared = rows.filter(shared_with=user).values("pk")
         return rows.filter(models.Q(owner=user) | models.Q(pk__in=shared))
-    allowed = models.Q(pk__in=[])
+    allowed, undecided = models.Q(pk__in=[]), models.Q()
     for name in model.visible_through:  # type: ignore[attr-defined]
         parent: Any = model._meta.get_field(name).related_model
-        allowed |= models.Q(
-            **{f"{name}__in": [user] if isinstance(user, parent) else visible_to(user, parent)}
-        )
+        parents = [user] if isinstance(user, parent) else visible_to(user, parent)
+        allowed |= undecided & models.Q(**{f"{name}__in": parents})
+        undecided &= models.Q(**{f"{name}__isnull": True})
     return rows.filter(allowed)

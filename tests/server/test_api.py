@@ -23,22 +23,36 @@ def test_a_script_runs_a_study_from_draft_to_fit(api, take_part, run_jobs):
     assert "No usable participant" in api.post(address + "fits/").json()["detail"]
     for _ in range(3):
         take_part(Study.objects.get())
-    assert [api.post(f"{address}{move}/").json()["state"] for move in ("pause", "resume", "close")] == ["paused", "open", "closed"]
+    assert [api.post(f"{address}{move}/").json()["state"] for move in ("pause", "resume", "close")] == [
+        "paused",
+        "open",
+        "closed",
+    ]
     assert api.post(address + "resume/").json() == {"detail": "A study that is closed cannot be resumed."}
     progress = api.get(address + "progress/").json()
     assert (progress["usable_per_order"], progress["ratings"]) == ({"saliency": 3}, 180)
-    assert b"".join(api.get(address + "exports/ratings.csv", headers={"Accept": "text/csv"})).count(b"\n") == 181
+    assert (
+        b"".join(api.get(address + "exports/ratings.csv", headers={"Accept": "text/csv"})).count(b"\n") == 181
+    )
 
     job = f"/api/v1/jobs/{api.post(address + 'fits/', {'engine': 'builtin'}, format='json').json()['id']}/"
     run_jobs()
-    assert api.get(job).json()["state"] == "finished" and "fit.json" in api.get(address + "fits/").json()[0]["files"]
+    assert (
+        api.get(job).json()["state"] == "finished"
+        and "fit.json" in api.get(address + "fits/").json()[0]["files"]
+    )
     assert json.loads(b"".join(api.get(job + "files/fit.json")))["engine"] == "builtin"
 
 
 def test_a_study_file_travels_through_the_api(api, make_study):
     file = b"".join(api.get(f"/api/v1/studies/{make_study().pk}/exports/study.json"))
-    assert api.post("/api/v1/studies/import/", file, content_type="application/json").json()["state"] == "draft"
-    assert "Invalid JSON" in api.post("/api/v1/studies/import/", b"{", content_type="application/json").json()["detail"]
+    assert (
+        api.post("/api/v1/studies/import/", file, content_type="application/json").json()["state"] == "draft"
+    )
+    assert (
+        "Invalid JSON"
+        in api.post("/api/v1/studies/import/", b"{", content_type="application/json").json()["detail"]
+    )
     assert len(api.get("/api/v1/studies/").json()) == 2
 
 

@@ -20,8 +20,20 @@ def test_a_rehearsal_with_dropouts_ends_with_nine_in_each_order(tmp_path):
 
 @pytest.mark.parametrize(("template", "orders"), [("three-displays", [9] * 6), ("decision", [2] * 4)])
 def test_rehearsals_on_postgresql(postgres, template, orders):
-    options = ["--template", template, "--participants", sum(orders), "--dropout", 0.3, "--items", 12, "--json"]
-    outcome = json.loads(explainee("rehearse", *options, env={"DATABASE_URL": postgres.new_database()}).stdout)
+    options = [
+        "--template",
+        template,
+        "--participants",
+        sum(orders),
+        "--dropout",
+        0.3,
+        "--items",
+        12,
+        "--json",
+    ]
+    outcome = json.loads(
+        explainee("rehearse", *options, env={"DATABASE_URL": postgres.new_database()}).stdout
+    )
     assert list(outcome["usable_per_order"].values()) == orders
     assert outcome["ratings_sent"] == outcome["ratings_stored"] >= 12 * sum(orders)
 
