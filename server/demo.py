@@ -1,9 +1,12 @@
 """The demo's studies: finished ones of simulated participants, and open ones to try."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from annotation.services.simulation import fill_with_simulated
 from explainee.errors import InputError
+from justification.services.sample import demo_study
 from studies.kinds import kind_of, template_named
 from studies.models import Job, Study
 from studies.services import job_runner, jobs, lifecycle
@@ -14,12 +17,28 @@ DEMO_CONTACT = {
 }
 
 
-def finished_study(owner: Any, template: str, title: str, *, places: int, items: int, **options: Any) -> Job:
+def word_rating_report(owner: Any) -> Job:
+    draft = partial(_sample_draft, template="sentiment-en", items=150, places=30)
+    return _report(owner, "Demo: what biases readers?", draft, engine="builtin")
+
+
+def decision_report(owner: Any) -> Job:
+    return _report(owner, "Demo: do justifications help?", partial(demo_study, places=24))
+
+
+def open_study(owner: Any, template: str, title: str, *, items: int) -> Study:
+    earlier = Study.objects.filter(title=title, owner=owner, simulated=False, state=Study.State.OPEN)
+    return earlier.first() or _launch(
+        _sample_draft(owner, template, items, title=title, seed=1, min_median_seconds=0)
+    )
+
+
+def _report(owner: Any, title: str, draft: Callable[..., Study], **options: Any) -> Job:
     """The report of a closed study of simulated participants. A second demo finds the first one's."""
     earlier = Job.objects.filter(study__simulated=True, study__title=title, study__owner=owner, stale=False)
     if report := earlier.filter(files__name="report.html").first():
         return report
-    study = _launched(owner, template, items, title=title, places=places, simulated=True)
+    study = _launch(draft(owner, title=title, seed=1, simulated=True))
     fill_with_simulated(study, careless=2)
     lifecycle.close(study, owner)
     report = jobs.start(
@@ -33,16 +52,15 @@ def finished_study(owner: Any, template: str, title: str, *, places: int, items:
     return report
 
 
-def open_study(owner: Any, template: str, title: str, *, items: int) -> Study:
-    earlier = Study.objects.filter(title=title, owner=owner, simulated=False, state=Study.State.OPEN)
-    return earlier.first() or _launched(owner, template, items, title=title, min_median_seconds=0)
+def _sample_draft(owner: Any, template: str, items: int, **fields: Any) -> Study:
+    study = template_named(template).create(owner, **fields)
+    kind_of(study).use_sample_material(study, items)
+    return study
 
 
-def _launched(owner: Any, template: str, items: int, **fields: Any) -> Study:
-    study = template_named(template).create(owner, seed=1, **fields)
+def _launch(study: Study) -> Study:
     for blank, filling in DEMO_CONTACT.items():
         study.consent = study.consent.replace(blank, filling)
-    study.save()
-    kind_of(study).use_sample_material(study, items)
-    lifecycle.launch(study, owner)
+    study.save(update_fields=["consent"])
+    lifecycle.launch(study, study.owner)
     return study

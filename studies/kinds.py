@@ -118,6 +118,8 @@ class Template:
         from studies.models import Study
 
         values = deepcopy(dict(self.fields)) | changes
+        # As a form would store them, so that saving the settings untouched changes nothing.
+        values |= {name: text.strip() for name, text in values.items() if isinstance(text, str)}
         return Study.objects.create(owner=owner, template=self.name, kind=self.kind, **values)
 
 

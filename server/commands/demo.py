@@ -30,10 +30,8 @@ def command(no_serve: bool, out: Path | None, port: int) -> None:
     click.echo("Simulating participants and analysing their answers…", err=True)
     researcher, password = installation.first_researcher()
     try:
-        report = demo.finished_study(
-            researcher, "sentiment-en", "Demo: what biases readers?", places=30, items=150, engine="builtin"
-        )
-        demo.finished_study(researcher, "decision", "Demo: do justifications help?", places=24, items=20)
+        report = demo.word_rating_report(researcher)
+        demo.decision_report(researcher)
         words = demo.open_study(researcher, "three-displays", "Try it: how important is this word?", items=12)
         decisions = demo.open_study(researcher, "decision", "Try it: would you follow the model?", items=8)
         if out:

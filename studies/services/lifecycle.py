@@ -95,7 +95,8 @@ def close(study: Study, actor: Any) -> None:
 def publish_consent(study: Study) -> ConsentVersion:
     """The version that holds the study's present consent text. Needs the lock."""
     latest = study.consent_versions.last()
-    if latest and latest.text == study.consent:
+    # A browser sends an untouched text back with other line ends.
+    if latest and latest.text.strip().splitlines() == study.consent.strip().splitlines():
         return latest
     return study.consent_versions.create(number=latest.number + 1 if latest else 1, text=study.consent)
 

@@ -47,13 +47,17 @@ def test_the_publication_download_holds_all_that_a_paper_needs(make_study, take_
     methods = bundle.read("methods.txt").decode()
     assert "Of 7 who opened the study, 5 were analysed" in methods and "30 English sentences" in methods
 
-    downloaded = Source("ratings.csv", b"".join(panel.get(study.page_url("download"), {"file": "ratings.csv"})))
+    downloaded = Source(
+        "ratings.csv", b"".join(panel.get(study.page_url("download"), {"file": "ratings.csv"}))
+    )
     again = explainee.fit(downloaded, engine="builtin", checks=False)
     assert json.loads(job.read("fit.json"))["cut_points"] == again.cut_points
     assert job.result["n_used"] == 5 * 30 and job.result["data_sha256"] == again.summary()["data_sha256"]
 
 
-def test_erasure_purges_answers_and_files_and_marks_fits_as_stale(make_study, take_part, analyse, panel, run_jobs):
+def test_erasure_purges_answers_and_files_and_marks_fits_as_stale(
+    make_study, take_part, analyse, panel, run_jobs
+):
     study = make_study(items=30)
     for _ in range(4):
         take_part(study)
@@ -67,7 +71,9 @@ def test_erasure_purges_answers_and_files_and_marks_fits_as_stale(make_study, ta
 
     gone.refresh_from_db()
     assert (gone.status, gone.platform_id, gone.trials.count()) == ("erased", "", 0)
-    assert not Trial.objects.exclude(comment="").exists() and study.seats.filter(participant=None).count() == 2
+    assert (
+        not Trial.objects.exclude(comment="").exists() and study.seats.filter(participant=None).count() == 2
+    )
     assert gone.pseudonym not in "".join(exports.ratings_csv(study))
     assert dict(study.jobs.values_list("pk", "stale")) == {
         before_they_came.pk: False,
@@ -108,7 +114,9 @@ def test_interim_curves_follow_the_finished_participants(make_study, take_part, 
 
 
 @pytest.mark.parametrize("simulated", [False, True])
-def test_one_action_makes_a_follow_up_that_uses_the_fits_correction(make_study, take_part, analyse, panel, researcher, simulated):
+def test_one_action_makes_a_follow_up_that_uses_the_fits_correction(
+    make_study, take_part, analyse, panel, researcher, simulated
+):
     study = make_study("factcheck-de", items=30, places=4, simulated=simulated)
     if simulated:
         simulation.fill_with_simulated(study)
@@ -118,7 +126,10 @@ def test_one_action_makes_a_follow_up_that_uses_the_fits_correction(make_study, 
     panel.post(study.page_url("follow-up"), {"fit": job.pk})
     follow_up = Study.objects.latest("pk")
     assert follow_up.settings["perception_model"] == json.loads(job.read("model.json"))
-    assert (len(follow_up.orders), follow_up.simulated) == (6, simulated) and "Balken" in follow_up.instructions
+    assert (len(follow_up.orders), follow_up.simulated) == (
+        6,
+        simulated,
+    ) and "Balken" in follow_up.instructions
     lifecycle.launch(follow_up, researcher)
     corrected = take_part(follow_up, "NEW").trials.filter(condition="saliency-corrected")
     assert any(trial.shown["corrected"] != trial.shown["scores"] for trial in corrected)

@@ -22,12 +22,16 @@ def download(panel, study, name):
 
 
 def table(panel, study, name):
-    return pd.read_csv(io.BytesIO(download(panel, study, name)), keep_default_na=False, dtype={"worker_id": str})
+    return pd.read_csv(
+        io.BytesIO(download(panel, study, name)), keep_default_na=False, dtype={"worker_id": str}
+    )
 
 
 def study_of(make_study, researcher, words, scores, **fields):
     study = make_study(launch=False, traps=0, **fields)
-    sentences = [Sentence(str(n), tuple(Token(word, word.lower(), "obj") for word in words)) for n in range(30)]
+    sentences = [
+        Sentence(str(n), tuple(Token(word, word.lower(), "obj") for word in words)) for n in range(30)
+    ]
     material.use_sentences(study, sentences, {sentence.id: scores for sentence in sentences})
     lifecycle.launch(study, researcher)
     return study
@@ -50,7 +54,9 @@ def test_the_ratings_table_holds_what_was_shown_and_answered(make_study, researc
     assert set(ratings.worker_id) == {participant.pseudonym} and not ratings.simulated.any()
 
 
-def test_a_corrected_heatmap_exports_both_the_original_and_the_shown_score(make_study, researcher, take_part, panel):
+def test_a_corrected_heatmap_exports_both_the_original_and_the_shown_score(
+    make_study, researcher, take_part, panel
+):
     words, scores = ["a", "extraordinarily", "good", "day"], [0.5, 0.5, 0.5, 0.5]
     study = study_of(make_study, researcher, words, scores, conditions=["saliency-corrected"])
     take_part(study)

@@ -7,7 +7,10 @@ def finish(study, *, fail_traps=0, rating=lambda index: index % 7 + 1, **more):
     visitor = Visitor(study).begin()
     for trial in visitor.participant.trials.order_by("position"):
         if trial.is_trap:
-            answer, fail_traps = trial.shown["expected"] % 7 + 1 if fail_traps > 0 else trial.shown["expected"], fail_traps - 1
+            answer, fail_traps = (
+                trial.shown["expected"] % 7 + 1 if fail_traps > 0 else trial.shown["expected"],
+                fail_traps - 1,
+            )
         else:
             answer = rating(trial.display_index)
         visitor.send(trial.position, {"rating": answer}, **more)

@@ -124,10 +124,14 @@ def test_the_painted_colours_and_bars_are_the_exported_shown_saliency(browser, l
             assert page.locator(".xp-picture[translate=no] .xp-word").all_inner_texts() == words
             target = words.index(page.locator("legend [translate=no]").inner_text())
             if page.locator(".xp-bars").count():
-                area, bar = (page.locator(f".xp-scale {part}").nth(target).bounding_box() for part in ("svg", "rect"))
+                area, bar = (
+                    page.locator(f".xp-scale {part}").nth(target).bounding_box() for part in ("svg", "rect")
+                )
                 painted.append(bar["height"] / area["height"])
             else:
-                patch = Image.open(io.BytesIO(page.locator(".xp-word").nth(target).screenshot())).convert("RGB")
+                patch = Image.open(io.BytesIO(page.locator(".xp-word").nth(target).screenshot())).convert(
+                    "RGB"
+                )
                 red, green, blue = max(patch.getcolors(10**6))[1]
                 assert (red, green) == (255, blue)
                 painted.append(1 - green / 255)

@@ -17,7 +17,9 @@ PATIENT = {"timeout": 240_000}
 @pytest.mark.parametrize(
     ("server", "engine"), [("live", "builtin"), pytest.param("live_postgres", "mgcv", marks=needs.mgcv)]
 )
-def test_from_uploaded_sentences_to_the_report(request, browser, page, reference_data, tmp_path, server, engine):
+def test_from_uploaded_sentences_to_the_report(
+    request, browser, page, reference_data, tmp_path, server, engine
+):
     live, complaints = request.getfixturevalue(server), []
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.on("pageerror", complaints.append)

@@ -86,7 +86,10 @@ def test_an_abandoned_seat_returns_to_its_order(make_study):
     fall_silent(visitors[4].answer(2))
     newcomer = Visitor(study).begin()
     assert (newcomer.participant.order, visitors[4].participant.status) == (4, "abandoned")
-    blocks = [[*visitor.participant.trials.exclude(display_index=None).values_list("item", "condition")] for visitor in (newcomer, visitors[4])]
+    blocks = [
+        [*visitor.participant.trials.exclude(display_index=None).values_list("item", "condition")]
+        for visitor in (newcomer, visitors[4])
+    ]
     assert sorted(blocks[0]) == sorted(blocks[1])
 
 

@@ -56,7 +56,9 @@ def test_a_bad_upload_names_its_row_and_makes_no_corpus(panel, run_jobs):
 def test_one_seed_gives_one_sample_and_a_refused_one_changes_nothing(make_study, panel):
     study, samples = make_study(launch=False), []
     for seed in (1, 2, 1):
-        panel.post(study.page_url("material"), SAMPLE | {"sample_seed": seed, "min_tokens": 6, "max_tokens": 7})
+        panel.post(
+            study.page_url("material"), SAMPLE | {"sample_seed": seed, "min_tokens": 6, "max_tokens": 7}
+        )
         samples.append(sentences_of(study))
     assert samples[0] == samples[2] != samples[1]
     assert {len(item.data["tokens"]) for item in study.items.all()} <= {6, 7}
@@ -112,7 +114,9 @@ def test_a_study_file_gives_the_same_study(make_study, colleague, take_part, tem
     copy = import_study(Source("study.json", export_study(original).encode("utf-16")), colleague)
     assert export_study(copy) == export_study(original) and copy.owner == colleague
     lifecycle.launch(copy, colleague)
-    shown = [list(take_part(study).trials.order_by("position").values_list("shown")) for study in (original, copy)]
+    shown = [
+        list(take_part(study).trials.order_by("position").values_list("shown")) for study in (original, copy)
+    ]
     assert shown[0] == shown[1]
 
 

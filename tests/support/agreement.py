@@ -4,10 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explainee.gamm.columns import BARS, HEATMAP
+from explainee.gamm.models import specify
+from explainee.gamm.simulated_study import simulate_ratings
 from explainee.gamm.stability import assess_stability
 
 CUT_POINT_LIMIT, PREDICTOR_LIMIT = 0.05, 0.12
 BORDERLINE = (0.02, 0.10)
+
+# mgcv is slow, so the larger models do without these.
+LEFT_OUT = ["lemma_polarity", "word_position", "relative_word_frequency", "normalized_saliency_rank"]
+SIMULATIONS = {
+    "main": lambda seed: specify(simulate_ratings(20, 50, seed=seed)),
+    "pilot": lambda seed: specify(simulate_ratings(5, 30, seed=seed)),
+    "interactions": lambda seed: specify(
+        simulate_ratings(25, 40, seed=seed).drop(columns=LEFT_OUT), "interactions"
+    ),
+    "per-display": lambda seed: specify(
+        simulate_ratings(24, 40, displays=(HEATMAP, BARS), seed=seed).drop(columns=LEFT_OUT)
+    ),
+}
 
 
 @dataclass
@@ -23,24 +39,21 @@ class Agreement:
         return self.cut_points <= CUT_POINT_LIMIT and self.predictor <= PREDICTOR_LIMIT and not self.differing
 
 
-def agreement(specification, ours, cut_points, predictor, p_values):
-    """The last three are mgcv's. Which verdicts are stable is decided without looking at them."""
+def agreement(specification, ours, theirs):
+    """`theirs` is mgcv's estimate. Which verdicts are stable is decided without looking at it."""
     verdicts = assess_stability(specification, ours).verdicts
     labels = [term.label for term in specification.terms if term.kind != "interaction"]
     pairs = {
-        label: (ours.terms[label].p_value, p_values[label]) for label in labels if verdicts[label].stable
+        label: (ours.terms[label].p_value, theirs.terms[label].p_value)
+        for label in labels
+        if verdicts[label].stable
     }
     low, high = BORDERLINE
     compared = [label for label, pair in pairs.items() if not any(low <= p <= high for p in pair)]
     return Agreement(
-        cut_points=float(np.abs(ours.cut_points - cut_points).max()),
-        predictor=float(np.sqrt(np.mean((ours.linear_predictor - predictor) ** 2))),
+        cut_points=float(np.abs(ours.cut_points - theirs.cut_points).max()),
+        predictor=float(np.sqrt(np.mean((ours.linear_predictor - theirs.linear_predictor) ** 2))),
         compared=compared,
         differing=[label for label in compared if min(pairs[label]) < 0.05 <= max(pairs[label])],
         fragile=[label for label in labels if label not in pairs],
     )
-
-
-def agreement_of_estimates(specification, ours, theirs):
-    p_values = {label: term.p_value for label, term in theirs.terms.items()}
-    return agreement(specification, ours, theirs.cut_points, theirs.linear_predictor, p_values)
