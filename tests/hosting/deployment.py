@@ -17,6 +17,8 @@ COMPOSE_TEXT = (ROOT / "docker-compose.yml").read_text()
 SERVICES = yaml.safe_load(COMPOSE_TEXT)["services"]
 DOMAIN = "studies.example.org"
 FROM_THE_PROXY = {"Host": DOMAIN, "X-Forwarded-Proto": "https"}
+# A container would not have the test run's settings for Django.
+INHERITED = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
 
 
 class Deployment:
@@ -52,7 +54,7 @@ class Deployment:
 
     def start(self, name):
         command = [sys.executable, "-P", "-m", "explainee", *self._here(name, self._service(name)["command"])]
-        environment = os.environ | self.environment(name)
+        environment = INHERITED | self.environment(name)
         with (self.folder / name / "log.txt").open("a") as log:
             self.processes[name] = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
         return self.processes[name]

@@ -1,6 +1,5 @@
 """The hosted installation: the compose file's processes on a real PostgreSQL and Redis, and their deaths."""
 
-import os
 import subprocess
 import sys
 import time
@@ -20,7 +19,7 @@ from annotation.services.simulation import fill_with_simulated
 from studies.models import Job
 from studies.services import jobs
 from tests.hosting.contents import downloads
-from tests.hosting.deployment import DOMAIN, ROOT, Deployment
+from tests.hosting.deployment import DOMAIN, INHERITED, ROOT, Deployment
 from tests.support import needs
 from tests.support.commands import explainee
 from tests.support.live import Server, attached
@@ -104,7 +103,7 @@ def answered(study):
 def test_djangos_deployment_check_is_clean(deployment):
     check = [sys.executable, ROOT / "manage.py", "check", "--deploy", "--fail-level=WARNING"]
     result = subprocess.run(
-        check, env=os.environ | deployment.environment("web"), capture_output=True, text=True
+        check, env=INHERITED | deployment.environment("web"), capture_output=True, text=True
     )
     assert (result.returncode, result.stderr) == (0, "")
     assert "no issues (0 silenced)" in result.stdout
