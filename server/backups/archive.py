@@ -55,7 +55,7 @@ def unknown_to_this_release(migrations: Iterable[Migration]) -> set[Migration]:
 
 def state_after(migrations: Iterable[Migration]) -> ProjectState:
     graph = MigrationLoader(None, replace_migrations=False).graph
-    return graph.make_state([migration for migration in migrations if migration in graph])  # type: ignore[arg-type]
+    return graph.make_state([migration for migration in migrations if migration in graph])
 
 
 def kept_models(state: ProjectState) -> dict[str, type[Model]]:

@@ -119,7 +119,7 @@ def _rebuild_tables(migrations: list[archive.Migration]) -> dict[str, type[Model
     graph = executor.loader.graph
     whole_plan = executor.migration_plan(graph.leaf_nodes(), clean_start=True)
     plan = [step for step in whole_plan if (step[0].app_label, step[0].name) in migrations]
-    return archive.kept_models(executor.migrate(migrations, plan))  # type: ignore[arg-type]
+    return archive.kept_models(executor.migrate(migrations, plan))
 
 
 def _fill(
@@ -138,7 +138,7 @@ def _fill(
         for field in fields.values():
             field.auto_now = field.auto_now_add = False  # type: ignore[attr-defined]
         # A data migration may have added rows, which the backup has too.
-        model._base_manager.all()._raw_delete(connection.alias)  # type: ignore[attr-defined]
+        model._base_manager.all()._raw_delete(connection.alias)
         with zipped.open(archive.member_for(name)) as member:
             while lines := member.readlines(BYTES_A_BATCH):
                 rows = (zip(table.columns, json.loads(line), strict=True) for line in lines)
