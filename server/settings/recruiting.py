@@ -1,13 +1,25 @@
 """Where the paid platforms are. Their credentials are not settings: they are read when a call is made."""
 
+import re
+
 import environ
 
+from explainee.errors import InputError
 from server.settings.jobs import CELERY_BEAT_SCHEDULE
 
 _env = environ.Env()
 
+
+def _endpoint(name: str, default: str) -> str:
+    """An endpoint is stored and shown, and the credentials are sent to it. A message never quotes it."""
+    url = _env.str(name, default="").strip() or default
+    if not re.fullmatch(r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1))(:\d+)?(/[\w./-]*)?", url):
+        raise InputError(f"{name} must look like {default}: HTTPS, and without a password or a query.")
+    return url
+
+
 MTURK_LIVE = _env.bool("MTURK_LIVE", default=False)
-MTURK_ENDPOINT = _env.str(
+MTURK_ENDPOINT = _endpoint(
     "MTURK_ENDPOINT",
     default=f"https://mturk-requester{'' if MTURK_LIVE else '-sandbox'}.us-east-1.amazonaws.com",
 )
@@ -19,7 +31,7 @@ MTURK_FRAME_ORIGINS = _env.list(
     default=[MTURK_SUBMIT_ORIGIN, "https://worker.mturk.com"],
 )
 
-PROLIFIC_ENDPOINT = _env.str("PROLIFIC_ENDPOINT", default="https://api.prolific.com/api/v1/")
+PROLIFIC_ENDPOINT = _endpoint("PROLIFIC_ENDPOINT", default="https://api.prolific.com/api/v1/")
 PROLIFIC_COMPLETION_URL = _env.str(
     "PROLIFIC_COMPLETION_URL", default="https://app.prolific.com/submissions/complete"
 )

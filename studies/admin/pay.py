@@ -19,7 +19,7 @@ from studies.admin.recruiting_form import MoneyField
 from studies.admin.review import chosen_ids, report
 from studies.models import Participant, Payment, Study
 from studies.recruiters.routes import recruitment_of, uses_platform
-from studies.services import audit, bonuses, quotes, settling
+from studies.services import audit, bonuses, quotes, review, settling
 from studies.services.payment_export import payment_csv
 from studies.services.spending import spend
 
@@ -35,7 +35,7 @@ class BonusForm(forms.Form):
     )
     amount = MoneyField(most=bonuses.LARGEST_BONUS, help_text="For each of them.")
     reason = forms.CharField(
-        max_length=bonuses.LONGEST_REASON, help_text="MTurk shows this to the participant."
+        max_length=bonuses.LONGEST_REASON, help_text="For the ledger. On MTurk, the participant reads it too."
     )
     # The same for a form that is sent twice, so that a double click proposes once.
     key = forms.SlugField(widget=forms.HiddenInput, max_length=32, initial=lambda: secrets.token_hex(8))
@@ -95,7 +95,11 @@ def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
     if not (chosen and values["amount"]):
         raise InputError("A bonus needs an amount, and someone to receive it.")
     amounts = dict.fromkeys(chosen, values["amount"])
-    bonuses.propose_bonuses(study, amounts, key=values["key"], reason=values["reason"], user=request.user)
+    key, reason = values["key"], values["reason"]
+    if not bonuses.propose_bonuses(study, amounts, key=key, reason=reason, user=request.user):
+        messages.warning(
+            request, "They already have the bonus from that form. To give another, enter it again."
+        )
 
 
 def _act(request: HttpRequest, study: Study, action: str) -> None:
@@ -127,6 +131,7 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
     recruitment, on_platform = recruitment_of(study), uses_platform(study)
     lines = [(payment, settling.remedies(payment, on_platform)) for payment in rows]
     offered = {remedy for _, remedies in lines for remedy in remedies}
+    overlooked = settling.finished_without_reward(study) if recruitment.reward else []
     return render_page(
         request,
         study,
@@ -136,9 +141,7 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
         on_platform=on_platform,
         proposed=proposed,
         quote_problem=quote_problem,
-        overlooked=settling.finished_without_reward(study).select_related("submission")
-        if recruitment.reward
-        else [],
+        overlooked=[(person, review.remarks(person)) for person in overlooked],
         has_unknown=any(payment.state == State.UNKNOWN for payment in rows),
         rows=rows,
         lines=lines,

@@ -86,10 +86,10 @@ class RecruitingForm(forms.ModelForm):
             "early_exit_url": "Address for those who leave early",
             "minutes": "Estimated minutes",
             "approval": "Approve without review",
-            "min_approval_rate": "Least approval rate (%)",
-            "min_approved_tasks": "Least approved tasks",
-            "min_age": "Least age",
-            "max_age": "Greatest age",
+            "min_approval_rate": "Minimum approval rate (%)",
+            "min_approved_tasks": "Minimum approved tasks",
+            "min_age": "Minimum age",
+            "max_age": "Maximum age",
         }
         help_texts = {
             "id_parameter": "Names the participant in the link, as in ?id=123. They may come without.",
@@ -110,13 +110,16 @@ class RecruitingForm(forms.ModelForm):
             field.disabled = not study.is_draft and name not in OPEN_AFTER_LAUNCH
         if isinstance(pilot := self.fields.get("pilot"), forms.ModelChoiceField):
             launched = visible_to(user, Study).filter(simulated=False).exclude(state=Study.State.DRAFT)
+            pilot.empty_label = "None"
             pilot.queryset = launched | Study.objects.filter(pk=instance.pilot_id or 0)
         if "description" in self.fields:
             self.fields["description"].required = True
         if self.route in (Route.SONA, Route.PROLIFIC_LINK):
             self.fields["completion_url"].required = True
         if "top_up_budget" in self.fields and not study.is_draft:
-            self.fields["confirmed"] = forms.BooleanField(required=False, label="I confirm a higher budget")
+            self.fields["confirmed"] = forms.BooleanField(
+                required=False, label="I confirm a higher budget", help_text="Needed only if you raise it."
+            )
             self.order_fields(
                 [*FIELDS[self.route][: FIELDS[self.route].index("top_up_budget") + 1], "confirmed"]
             )
@@ -142,7 +145,7 @@ class RecruitingForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if (values.get("min_age") or 0) > (values.get("max_age") or 120):
-            self.add_error("max_age", "This is below the least age.")
+            self.add_error("max_age", "This is below the minimum age.")
         if values.get("confirmed") is False and values.get("top_up_budget", 0) > self.instance.top_up_budget:
             self.add_error("confirmed", "A higher budget may be spent at once. Please confirm it.")
         return values

@@ -27,7 +27,7 @@ MOST_REASONS_SHOWN = 10
 
 class DecisionForm(forms.Form):
     ground = forms.ChoiceField(
-        choices=GROUNDS,
+        choices={"": "Choose one"} | GROUNDS,
         required=False,
         label="Ground for rejecting",
         help_text="It is checked against our records.",
@@ -36,7 +36,7 @@ class DecisionForm(forms.Form):
         required=False,
         max_length=2000,
         widget=forms.Textarea({"rows": 3}),
-        help_text="The participant reads this.",
+        help_text="The participant reads this. For a rejection, Prolific needs at least 100 characters.",
     )
 
 

@@ -49,11 +49,13 @@ class Payment(models.Model):
     note = models.TextField(blank=True)
     token = models.CharField(max_length=32, default=new_token, unique=True)
     attempts = models.PositiveIntegerField(default=0)
-    equal_bonuses_before = models.PositiveIntegerField(default=0)
-    """Platforms list bonuses by amount alone: this one has arrived when there is one more of its size."""
+    foreign_bonuses = models.PositiveIntegerField(default=0)
+    """Platforms list bonuses by amount alone. So many of this size are listed that Explainee did not send."""
+    paid_by_hand = models.BooleanField(default=False)
 
     created_at = models.DateTimeField(auto_now_add=True)
     first_sent_at = models.DateTimeField(null=True)
+    """The first call that may have moved the money. None while it is certain that no call did."""
     last_sent_at = models.DateTimeField(null=True)
     paid_at = models.DateTimeField(null=True)
 

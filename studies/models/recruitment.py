@@ -2,14 +2,19 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models.participant import Participant, new_completion_code
 from studies.models.study import Study
 from studies.recruiters.money import SYMBOLS
+
+LONGEST_DELAY = timedelta(minutes=10)
+STALLED = "Nothing is being posted, approved or paid. Are the worker and the scheduler running?"
 
 
 def new_token() -> str:
@@ -89,6 +94,13 @@ class Recruitment(models.Model):
     kept_out = models.PositiveIntegerField(default=0)
 
     visible_through = ["study"]
+
+    @property
+    def problems(self) -> list[str]:
+        """What the last synchronisation met, or that the next one is not coming."""
+        if self.reward and self.next_sync_at and timezone.now() - self.next_sync_at > LONGEST_DELAY:
+            return [STALLED, *self.sync_problems]
+        return self.sync_problems
 
     @property
     def affordable_places(self) -> int:

@@ -90,14 +90,18 @@ def approve_by_rule(study: Study) -> None:
 
 def record_approvals(study: Study) -> None:
     """Enter what the platform shows as paid, whether we asked, its clock ran out or someone clicked."""
-    rewards = study.payments.filter(kind=Payment.Kind.REWARD).exclude(state=State.CANCELLED)
+    rewards = study.payments.filter(kind=Payment.Kind.REWARD, paid_by_hand=False).exclude(
+        state=State.CANCELLED
+    )
     entered = rewards.filter(state=State.PAID).exclude(submission=None).values("submission")
     for submission in study.submissions.filter(status=WorkStatus.APPROVED).exclude(pk__in=entered):
         payment = (
             rewards.filter(submission=submission).first()
             or owe_reward(study, submission.participant, submission, None)
-            # The reward was sent as a bonus, and then the platform approved the work after all.
+            # It was sent as a bonus or paid by hand, and then the platform approved the work after all.
             or owe_reward(study, submission.participant, submission, None, purpose="approved on the platform")
         )
         if payment:
-            move(payment, State.PAID, "" if payment.attempts else "It was approved on the platform.")
+            note = "" if payment.attempts else "It was approved on the platform."
+            second = payment.purpose != Payment.FOR_TAKING_PART
+            move(payment, State.PAID, f"{note} The ledger has another reward for them." if second else note)

@@ -6,6 +6,7 @@ A payment is committed as "sending" just before its call. If no answer comes, or
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 
 from django.utils import timezone
 
@@ -55,11 +56,8 @@ def _advance_reward(payment: Payment, work: Work, payroll: Payroll) -> None:
         work.status == WorkStatus.REJECTED and payment.authorised_by_id
     ):
         # Safe after an unknown outcome too: the platform shows the work as unpaid, and approves it only once.
-        if _claim(payment):
-            _send(
-                payment, work, lambda: _approve(work, payroll), if_not_sent=State.DUE, if_accepted=State.PAID
-            )
-        if payment.state == State.PAID and payment.submission:
+        call = partial(_approve, work, payroll)
+        if _send(payment, work, call, if_not_sent=State.DUE, if_accepted=State.PAID) and payment.submission:
             submissions.note_status(payment.submission, WorkStatus.APPROVED)
     else:
         status = work.status.replace("_", " ")
@@ -78,66 +76,71 @@ def _approve(work: Work, payroll: Payroll) -> None:
 
 
 def _advance_bonus(payment: Payment, work: Work, payroll: Payroll) -> None:
-    if work.status == WorkStatus.WORKING:
+    others = Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(
+        pk=payment.pk
+    )
+    if work.status == WorkStatus.WORKING or others.filter(state__in=Payment.IN_FLIGHT).exists():
         return
-    received = payroll.bonuses_received(work.id).count(payment.amount)
-    if payment.attempts and received > payment.equal_bonuses_before:
+    listed = payroll.bonuses_received(work.id).count(payment.amount)
+    # Counted each time: another bonus of this size may have been paid while this one waited.
+    by_hand = list(
+        others.filter(state=State.PAID, amount=payment.amount).values_list("paid_by_hand", flat=True)
+    )
+    foreign = max(0, listed - by_hand.count(False))
+    if payment.first_sent_at and foreign > payment.foreign_bonuses:
         ledger.move(payment, State.PAID)
     elif payment.state == State.SENT:
         if _since_sending(payment) > LONGEST_DELIVERY:
             ledger.move(payment, State.UNKNOWN, "The platform accepted it, but still does not show it.")
     elif payment.state == State.DUE and _replaces_paid_reward(payment, work):
         ledger.move(payment, State.CANCELLED, "The platform has paid the reward after all.")
+    elif foreign > max(payment.foreign_bonuses, by_hand.count(True)):
+        # Noted, so that a researcher's "send it" gets past this check.
+        ledger.move(
+            payment, State.FAILED, NOT_IN_LEDGER, attempts=payment.attempts + 1, foreign_bonuses=foreign
+        )
     elif payment.state == State.DUE or _token_is_remembered(payment, payroll):
-        _send_bonus(payment, work, payroll, received)
+        _send_bonus(payment, work, payroll, max(foreign, payment.foreign_bonuses))
 
 
-def _send_bonus(payment: Payment, work: Work, payroll: Payroll, received: int) -> None:
-    others = Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(
-        pk=payment.pk
-    )
-    if others.filter(state__in=Payment.IN_FLIGHT).exists():
-        return
-    before, equal = payment.state, payment.equal_bonuses_before
-    if not payment.attempts:
-        equal = others.filter(state=State.PAID, amount=payment.amount).count()
-        if received > equal:
-            # Counted as an attempt, so that a researcher's "send it" gets past this check.
-            ledger.move(payment, State.FAILED, NOT_IN_LEDGER, attempts=1, equal_bonuses_before=received)
-            return
+def _send_bonus(payment: Payment, work: Work, payroll: Payroll, foreign: int) -> None:
     bonus = Bonus(work, payment.amount, payment.reason, payment.token)
     reference, fee = payroll.prepare_bonus(bonus)
-    if _claim(payment, fee=fee, equal_bonuses_before=equal):
-        accepted = State.PAID if payroll.pays_bonuses_at_once else State.SENT
-        _send(payment, work, lambda: payroll.send_bonus(bonus, reference), State(before), accepted)
-    if payment.state == State.SENT:
+    accepted = State.PAID if payroll.pays_bonuses_at_once else State.SENT
+    call = partial(payroll.send_bonus, bonus, reference)
+    sent = _send(payment, work, call, State(payment.state), accepted, fee=fee, foreign_bonuses=foreign)
+    if sent and accepted == State.SENT:
         _advance_bonus(payment, work, payroll)
 
 
-def _claim(payment: Payment, **changes: int) -> bool:
-    """Two workers may have read the same payment: only the one whose update matches makes the call."""
-    now = timezone.now()
-    times = {"first_sent_at": payment.first_sent_at or now, "last_sent_at": now}
-    return ledger.move(payment, State.SENDING, attempts=payment.attempts + 1, **times, **changes)
-
-
 def _send(
-    payment: Payment, work: Work, call: Callable[[], None], if_not_sent: State, if_accepted: State
-) -> None:
+    payment: Payment,
+    work: Work,
+    call: Callable[[], None],
+    if_not_sent: State,
+    if_accepted: State,
+    **changes: int,
+) -> bool:
+    """Make the call, and say whether the platform accepted it."""
+    now, earlier = timezone.now(), payment.first_sent_at
+    times = {"first_sent_at": earlier or now, "last_sent_at": now}
+    # Two workers may have read the same payment: only the one whose update matches makes the call.
+    if not ledger.move(payment, State.SENDING, attempts=payment.attempts + 1, **times, **changes):
+        return False
     try:
         call()
     except OutcomeUnknown as error:
         ledger.move(payment, State.UNKNOWN, str(error))
     except Busy as error:
-        ledger.move(payment, if_not_sent, str(error))
+        ledger.move(payment, if_not_sent, str(error), first_sent_at=earlier)
         raise
     except Refused as refusal:
         # A refusal of this call says nothing about an earlier one whose outcome is unknown.
-        ledger.move(
-            payment, State.FAILED if if_not_sent == State.DUE else if_not_sent, without_ids(refusal, work)
-        )
+        target = State.FAILED if if_not_sent == State.DUE else if_not_sent
+        ledger.move(payment, target, without_ids(refusal, work), first_sent_at=earlier)
     else:
-        ledger.move(payment, if_accepted)
+        return ledger.move(payment, if_accepted)
+    return False
 
 
 def _replaces_paid_reward(payment: Payment, work: Work) -> bool:

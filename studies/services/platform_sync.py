@@ -14,6 +14,9 @@ from studies.recruiters.routes import connect, uses_platform
 from studies.services import audit, ledger, paying, postings, submissions
 from studies.services.sync_schedule import Turn, TurnOver
 
+# Fewer may be one record that the platform cannot read, and the other payments go on.
+FAULTS_OF_AN_OUTAGE = 3
+
 
 def synchronise(study_id: int) -> None:
     if not (turn := Turn.claim(study_id)):
@@ -39,17 +42,22 @@ def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str
     is_open = study.state == Study.State.OPEN
     if not is_open:
         with _noting(problems):
-            postings.withdraw(study, platform.postings, turn)
-    listed = {}
-    for posting in study.postings.exclude(remote_id=""):
+            problems += postings.withdraw(study, platform.postings, turn)
+    posted, listed = list(study.postings.exclude(remote_id="")), {}
+    for posting in posted:
         turn.keep()
-        listed[posting] = platform.payroll.all_work(posting.remote_id)
+        try:
+            listed[posting] = platform.payroll.all_work(posting.remote_id)
+        except Refused as refusal:
+            # A HIT that was deleted on the platform must not hold up the pay for the others.
+            problems.append(str(refusal))
     works = submissions.store(study, listed)
     ledger.record_approvals(study)
     ledger.approve_by_rule(study)
     with _noting(problems):
         _apply_decisions(study, works, platform.payroll, turn)
-    if is_open:
+    # No place is bought on a partial view of those that are taken.
+    if is_open and len(listed) == len(posted):
         with _noting(problems):
             problems += postings.supply(study, platform.postings, turn)
     _pay(study, works, platform.payroll, turn, problems)
@@ -82,6 +90,7 @@ def _apply_decision(submission: Submission, work: Work, payroll: Payroll) -> Non
 
 def _pay(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, problems: list[str]) -> None:
     unsettled = study.payments.filter(state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
+    faults = 0
     # Rewards before bonuses, and what has waited longest for its turn first.
     for payment in unsettled.select_related("participant", "submission").order_by("attempts", "-kind", "pk"):
         if not (work := works.get(payment.submission_id or 0)):
@@ -91,7 +100,8 @@ def _pay(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, 
             paying.advance(payment, work, payroll)
         except PlatformError as error:
             problems.append(paying.without_ids(error, work))
-            if not isinstance(error, Refused):
+            faults += not isinstance(error, Refused)
+            if faults == FAULTS_OF_AN_OUTAGE:
                 return
 
 

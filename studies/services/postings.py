@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import zip_longest
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from studies.models import Participant, Posting, Study, Submission
+from studies.recruiters.errors import Refused
 from studies.recruiters.money import format_money
 from studies.recruiters.places import spread_places
 from studies.recruiters.platform import Availability, Postings, WorkStatus
@@ -25,18 +27,23 @@ class Need:
     unfilled_seats: int
 
 
-def withdraw(study: Study, platform: Postings, turn: Turn) -> None:
+def withdraw(study: Study, platform: Postings, turn: Turn) -> list[str]:
     """Take a paused or closed study off offer. Checked every time: on Prolific a return can reopen it."""
     wanted = Availability.STOPPED if study.state == Study.State.CLOSED else Availability.PAUSED
-    offer = offers.offer_for(study)
+    offer, problems = offers.offer_for(study), []
     for posting in study.postings.all():
         turn.keep()
-        if not _recover(study, posting, platform):
-            continue
-        listing = platform.inspect(posting.remote_id)
-        if listing.availability == Availability.OPEN or posting.availability != wanted:
-            platform.set_availability(offer, posting.remote_id, wanted)
-        _save(posting, availability=wanted, remote_places=listing.places)
+        try:
+            if not _recover(study, posting, platform):
+                continue
+            listing = platform.inspect(posting.remote_id)
+            if listing.availability == Availability.OPEN or posting.availability != wanted:
+                platform.set_availability(offer, posting.remote_id, wanted)
+        except Refused as refusal:
+            problems.append(str(refusal))
+        else:
+            _save(posting, availability=wanted, remote_places=listing.places)
+    return problems
 
 
 def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
@@ -50,25 +57,26 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
         return [
             "The study has expired or was halted on the platform. To reopen it, pause and resume it here."
         ]
+    for posting in study.postings.exclude(places=F("remote_places")):
+        turn.keep()
+        if _recover(study, posting, platform):
+            _count_places(posting, platform)
     total = _plan(study, need, platform.most_places)
     # Places can outnumber the need when an exclusion is undone. They cannot be handed back.
     wanted = Availability.PAUSED if not need.unfilled_seats and total > need.places else Availability.OPEN
-    for posting in study.postings.all():
+    for posting in study.postings.exclude(places=0):
         turn.keep()
         if not Study.objects.filter(pk=study.pk, state=Study.State.OPEN).exists():
             return []
-        if not _recover(study, posting, platform):
+        if not posting.remote_id:
             _save(posting, creation_tried=True)
             remote_id = platform.create(offer, _token(study, posting), posting.places)
             # Should two workers each have made a draft, only the one that is recorded gets published.
-            Posting.objects.filter(pk=posting.pk, remote_id="").update(
-                remote_id=remote_id, remote_places=posting.places
-            )
+            Posting.objects.filter(pk=posting.pk, remote_id="").update(remote_id=remote_id)
             posting.refresh_from_db()
-        if posting.remote_places < posting.places:
-            if (current := platform.inspect(posting.remote_id).places) < posting.places:
-                platform.raise_places(posting.remote_id, current, posting.places)
-            _save(posting, remote_places=posting.places, availability="")
+        if posting.remote_places < posting.places and _count_places(posting, platform) < posting.places:
+            platform.raise_places(posting.remote_id, posting.remote_places, posting.places)
+            _count_places(posting, platform)
         if posting.availability != wanted:
             platform.set_availability(offer, posting.remote_id, wanted)
             _save(posting, availability=wanted)
@@ -107,20 +115,27 @@ def _holding_a_place(study: Study, platform: Postings) -> QuerySet[Submission]:
 
 
 def _plan(study: Study, need: Need, most: int | None) -> int:
-    """Write down the places to buy, and return how many there will be in all."""
+    """Write down the places to buy, and return how many there will be in all.
+
+    It starts from what the platform has. An order that did not go through is dropped if the need has gone
+    or the budget was lowered since.
+    """
     with seats.locked(study.pk) as current:
         postings = list(current.postings.all())
-        have = [posting.places for posting in postings]
+        ordered = sum(posting.places for posting in postings)
         total = min(need.places, recruitment_of(current).affordable_places) if need.unfilled_seats else 0
-        if total <= sum(have):
-            return sum(have)
-        for number, places in enumerate(spread_places(have, total, most)):
-            if number >= len(postings):
+        plan = spread_places(
+            [posting.remote_places for posting in postings if posting.remote_id], total, most
+        )
+        for number, (posting, places) in enumerate(zip_longest(postings, plan)):
+            if posting is None:
                 current.postings.create(number=number, places=places)
-            elif places != have[number]:
-                _save(postings[number], places=places)
-        audit.record(current, None, "places ordered", f"{total - sum(have)}, making {total}")
-        return total
+            elif posting.places != (places or 0):
+                _save(posting, places=places or 0)
+        if change := sum(plan) - ordered:
+            action = "places ordered" if change > 0 else "order of places dropped"
+            audit.record(current, None, action, f"{abs(change)}, making {sum(plan)}")
+        return sum(plan)
 
 
 def _halted_on_platform(study: Study, platform: Postings, turn: Turn) -> bool:
@@ -137,8 +152,14 @@ def _halted_on_platform(study: Study, platform: Postings, turn: Turn) -> bool:
 def _recover(study: Study, posting: Posting, platform: Postings) -> bool:
     """Whether the posting exists on the platform, which it may although we never heard so."""
     if posting.creation_tried and not posting.remote_id and (found := platform.find(_token(study, posting))):
-        _save(posting, remote_id=found, remote_places=platform.inspect(found).places)
+        _save(posting, remote_id=found)
     return bool(posting.remote_id)
+
+
+def _count_places(posting: Posting, platform: Postings) -> int:
+    if (places := platform.inspect(posting.remote_id).places) != posting.remote_places:
+        _save(posting, remote_places=places, availability="")
+    return places
 
 
 def _token(study: Study, posting: Posting) -> str:

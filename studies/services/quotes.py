@@ -18,11 +18,13 @@ from studies.services.offers import offer_for
 @dataclass(frozen=True)
 class Confirmation:
     total: int
-    """In minor units, with fees."""
+    """The most that the launch may spend: the places and the budget for replacements, with fees."""
+    due_now: int
     facts: Sequence[tuple[str, str]]
     warnings: Sequence[str]
     terms: tuple[object, ...]
     """The settings for which the total holds."""
+    currency: str
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,8 @@ def quote(study: Study) -> Confirmation:
 
     rewards, budget, rate = recruitment.reward * study.places, recruitment.top_up_budget, expected_rate(study)
     replacements = budget // divide_up(total, study.places)
-    sandbox = "" if on_prolific or settings.MTURK_LIVE else " (sandbox)"
+    # By the address itself, which MTURK_ENDPOINT can set whatever MTURK_LIVE says.
+    sandbox = " (sandbox)" if not on_prolific and "-sandbox." in settings.MTURK_ENDPOINT else ""
     facts = [
         ("Platform", recruitment.get_route_display() + sandbox),
         ("Hourly pay", f"{money(rate.amount)}, {rate.basis}"),
@@ -109,4 +112,6 @@ def quote(study: Study) -> Confirmation:
         warnings.append("The budget buys no replacements, so the study falls short if anyone is excluded.")
     elif funds.amount < total + budget:
         warnings.append("The account does not hold enough for all the replacements.")
-    return Confirmation(total, facts, list(filter(None, warnings)), terms(recruitment))
+    return Confirmation(
+        total + budget, total, facts, list(filter(None, warnings)), terms(recruitment), recruitment.currency
+    )

@@ -95,7 +95,7 @@ def launched(study: Study, actor: Any, confirmed: Confirmation | None) -> None:
         if confirmed is None or confirmed.terms != quotes.terms(recruitment):
             raise InputError("The study's pay changed just now. Look at the total again.")
         recruitment.endpoint, recruitment.confirmed_places = recruiter.endpoint, study.places
-        recruitment.reward_fee = divide_up(confirmed.total, study.places) - recruitment.reward
+        recruitment.reward_fee = divide_up(confirmed.due_now, study.places) - recruitment.reward
         recruitment.save()
         facts = "; ".join(f"{name}: {value}" for name, value in confirmed.facts)
         audit.record(study, actor, "confirmed spending", facts)

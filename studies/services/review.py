@@ -34,9 +34,16 @@ class Outcome:
 
 def undecided(study: Study) -> QuerySet[Submission]:
     """Submitted work that waits for a researcher, until the platform's clock approves it."""
-    rewards = study.payments.filter(submission=OuterRef("pk"), purpose=Payment.FOR_TAKING_PART)
+    # Whoever was paid by hand before they submitted is about to be paid again.
+    rewards = study.payments.filter(
+        submission=OuterRef("pk"), purpose=Payment.FOR_TAKING_PART, paid_by_hand=False
+    )
     waiting = study.submissions.filter(status=WorkStatus.SUBMITTED, decision="")
     return waiting.exclude(Exists(rewards.exclude(state=State.CANCELLED)))
+
+
+def remarks(participant: Participant) -> list[str]:
+    return [REMARKS.get(name, name) for name in participant.broken_rules + participant.flags]
 
 
 def findings(submission: Submission, recruitment: Recruitment) -> list[str]:
@@ -48,7 +55,7 @@ def findings(submission: Submission, recruitment: Recruitment) -> list[str]:
         return ["never opened the study"]
     if not participant.finished_at:
         return [f"did not finish ({participant.status.replace('_', ' ')})"]
-    found = [REMARKS.get(name, name) for name in participant.broken_rules + participant.flags]
+    found = remarks(participant)
     shared_code = recruitment.route == Recruitment.Route.PROLIFIC
     expected = recruitment.outcome_codes["completed"] if shared_code else participant.completion_code
     if submission.submitted_at and submission.code != expected:
@@ -135,7 +142,8 @@ def _decide(submission: Submission, decision: str, ground: str = "", message: st
 
 
 def _cancel_reward(submission: Submission, actor: Any) -> str | None:
-    for reward in submission.payments.filter(purpose=Payment.FOR_TAKING_PART).exclude(state=State.CANCELLED):
+    rewards = submission.payments.filter(purpose=Payment.FOR_TAKING_PART, paid_by_hand=False)
+    for reward in rewards.exclude(state=State.CANCELLED):
         if reward.state not in Payment.UNSENT or not ledger.move(reward, State.CANCELLED, actor=actor):
             return "the reward has been sent"
     return None

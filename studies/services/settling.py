@@ -1,9 +1,11 @@
 """What a researcher can do about a payment that Explainee cannot settle by itself."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from explainee.errors import InputError
 from studies.models import Participant, Payment, Study
@@ -21,6 +23,7 @@ REMEDIES = {
     "as_bonus": "Send it as a bonus",
     "cancel": "Cancel it",
 }
+LONGEST_WAIT = timedelta(days=1)
 INSTEAD_OF_REWARD = "Your reward for finishing our study, whose submission the platform could not approve."
 
 
@@ -33,10 +36,11 @@ def remedies(payment: Payment, on_platform: bool) -> list[str]:
         return ["paid", "send"]
     if payment.state != State.FAILED:
         return []
-    unapprovable = (
-        payment.kind == Payment.Kind.REWARD and payment.submission and payment.submission.status in GAVE_UP
-    )
-    return ["paid", "as_bonus" if unapprovable else "send", "cancel"]
+    status = payment.submission.status if payment.kind == Payment.Kind.REWARD and payment.submission else ""
+    if status == WorkStatus.SUBMITTED:
+        # Paid by hand, it would be paid again when the platform's clock approves it.
+        return ["send", "cancel"]
+    return ["paid", "as_bonus" if status in GAVE_UP else "send", "cancel"]
 
 
 def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: Any) -> Outcome:
@@ -64,15 +68,23 @@ def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: A
 
 def _apply(payment: Payment, remedy: str, actor: Any) -> bool:
     if remedy == "paid":
-        # Without an attempt of ours it was paid some other way, and the platform charged no fee.
-        fee = payment.fee if payment.state == State.UNKNOWN else 0
-        return ledger.move(payment, State.PAID, "A researcher marked it as paid.", actor=actor, fee=fee)
+        # Unless a call of ours is in doubt, it was paid some other way, and we were charged no fee.
+        by_hand: dict[str, Any] = {} if payment.state == State.UNKNOWN else {"paid_by_hand": True, "fee": 0}
+        return ledger.move(payment, State.PAID, "A researcher marked it as paid.", actor=actor, **by_hand)
     if remedy == "cancel":
         return ledger.move(payment, State.CANCELLED, actor=actor)
-    as_bonus: dict[str, Any] = (
-        {"kind": Payment.Kind.BONUS, "reason": INSTEAD_OF_REWARD} if remedy == "as_bonus" else {}
-    )
-    return ledger.move(payment, State.DUE, actor=actor, authorised_by=actor, **as_bonus)
+    as_bonus: dict[str, Any] = {
+        "kind": Payment.Kind.BONUS,
+        "reason": INSTEAD_OF_REWARD,
+        "first_sent_at": None,
+    }
+    changes = as_bonus if remedy == "as_bonus" else {}
+    return ledger.move(payment, State.DUE, actor=actor, authorised_by=actor, **changes)
+
+
+def overdue(study: Study) -> QuerySet[Payment]:
+    """Owed for so long that waiting will hardly settle it: the work was never submitted, for instance."""
+    return study.payments.filter(state=State.DUE, created_at__lt=timezone.now() - LONGEST_WAIT)
 
 
 def finished_without_reward(study: Study) -> QuerySet[Participant]:

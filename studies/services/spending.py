@@ -24,7 +24,7 @@ class Spend:
     """The most that the places may cost. None where Explainee buys no places."""
     to_review: int
     to_settle: int
-    """Payments that failed, are in doubt or are missing, and bonuses that wait to be confirmed."""
+    """Payments that failed, are in doubt, overdue or missing, and bonuses that wait to be confirmed."""
 
     def hourly_pay(self, median_seconds: float) -> int:
         return policy.hourly_pay(self.reward, median_seconds)
@@ -41,6 +41,7 @@ def spend(study: Study) -> Spend:
         owed=Sum(cost, filter=Q(state__in=Payment.OWED), default=0),
     )
     waiting = study.payments.filter(state__in=[State.UNKNOWN, State.FAILED, State.PROPOSED]).count()
+    waiting += settling.overdue(study).count()
     if recruitment.reward:
         waiting += settling.finished_without_reward(study).count()
     places = recruitment.confirmed_places * (recruitment.reward + recruitment.reward_fee)

@@ -97,7 +97,8 @@ class MTurkPostings(Postings):
                 "create_additional_assignments_for_hit",
                 HITId=posting_id,
                 NumberOfAdditionalAssignments=total - current,
-                UniqueRequestToken=f"{total}-{posting_id}"[:64],
+                # By the starting point: of two increments from it, one that arrives late is refused.
+                UniqueRequestToken=f"{current}-{posting_id}"[:64],
             )
         except Refused as refusal:
             if not is_repeat(refusal):

@@ -16,7 +16,7 @@ NOT_ACCEPTED = "ASSIGNMENT_ID_NOT_AVAILABLE"
 class MTurkRecruiter(PlatformRecruiter):
     rejection_length = range(1, 1025)
     notice = (
-        "Amazon announced that Mechanical Turk closes for good on 30 September 2026. This recruiter is "
+        "Amazon announced Mechanical Turk's permanent closure for 30 September 2026. This recruiter is "
         "tested against the published contract only. For a live study, use Prolific."
     )
 

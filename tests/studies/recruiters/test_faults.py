@@ -3,7 +3,8 @@
 import pytest
 
 from studies.models import Payment
-from studies.services import settling
+from studies.recruiters.platform import Ground
+from studies.services import review, settling
 from studies.services.spending import spend
 from tests.support.platforms.market import REWARD, give_bonus, let_time_pass, states, sync
 
@@ -46,26 +47,17 @@ def resolve(study, remedy):
 
 
 @pytest.mark.parametrize(("fault", "when"), FAULTS)
-def test_a_reward_is_paid_once(market, researcher, spoil, fault, when):
+def test_a_reward_and_a_bonus_are_each_paid_once(market, researcher, spoil, fault, when):
     study = market.launch(researcher, places=1)
-    market.complete(study, "A1")
+    participant = market.complete(study, "A1").participant
     spoil(market, study, market.approval, fault, when)
     assert (states(study), spend(study).to_settle) == ([("reward", "unknown")], 1)
 
-    sync(study)
-    market.fake.catch_up()
-    sync(study)
-    assert (market.paid("A1"), states(study)) == ([PAID_REWARD], [("reward", "paid")])
-    assert market.fake.calls[market.approval] == (1 if when == "after" else 2)
-
-
-@pytest.mark.parametrize(("fault", "when"), FAULTS)
-def test_a_bonus_is_paid_once(market, researcher, spoil, fault, when):
-    study = bonus_due(market, researcher)
+    give_bonus(study, participant)
     spoil(market, study, market.bonus, fault, when)
     assert states(study)[1] == ("bonus", "unknown")
 
-    sync(study, times=2)
+    sync(study)
     market.fake.catch_up()
     sync(study)
     if market.route == "prolific":
@@ -74,7 +66,31 @@ def test_a_bonus_is_paid_once(market, researcher, spoil, fault, when):
             assert (market.paid("A1"), spend(study).to_settle) == ([PAID_REWARD], 1)
             resolve(study, "send")
             sync(study)
-    assert (market.paid("A1"), states(study)[1]) == ([PAID_REWARD, PAID_BONUS], ("bonus", "paid"))
+    assert sorted(market.paid("A1")) == [PAID_BONUS, PAID_REWARD]
+    assert states(study) == [("reward", "paid"), ("bonus", "paid")]
+    assert market.fake.calls[market.approval] == (1 if when == "after" else 2)
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.parametrize("fault", ["timeout", "5xx"])
+def test_places_are_bought_once_and_an_override_pays_once(market, researcher, spoil, fault, when):
+    study = market.confirm(market.draft(researcher, places=1))
+    spoil(market, study, market.creation, fault, when)
+    if market.route == "prolific":
+        spoil(market, study, "transition_study", fault, when)
+    sync(study)
+    market.complete_carelessly(study, "A1")
+    spoil(market, study, market.top_up, fault, when)
+    ids = [study.submissions.get().pk]
+    review.reject(study, ids, researcher, Ground.LOW_EFFORT, "No effort. " * 10)
+    sync(study)
+    review.approve(study, ids, researcher)
+    spoil(market, study, market.approval, fault, when)
+
+    assert sync(study, times=2) == []
+    assert (market.paid("A1"), states(study)) == ([PAID_REWARD], [("reward", "paid")])
+    assert (market.places(), market.is_on_offer(study)) == (2, True)
+    assert market.fake.balance == 100_000 - 2 * (REWARD + market.fee)
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
@@ -147,25 +163,52 @@ def test_an_accepted_bonus_counts_as_paid_only_once_prolific_shows_it(prolific, 
     assert prolific.paid("A1") == [PAID_REWARD, PAID_BONUS, PAID_BONUS]
 
 
-def test_lasting_throttling_delays_a_payment_without_putting_it_in_doubt(market, researcher):
+def test_a_throttled_bonus_is_not_in_doubt_nor_mistaken_for_an_equal_one_that_overtakes_it(
+    market, researcher
+):
     study = bonus_due(market, researcher)
     market.fake.inject(market.bonus, "throttle", times=4)
     assert "limiting our requests" in sync(study)[0]
     assert states(study)[1] == ("bonus", "due")
-    assert (sync(study), market.paid("A1")) == ([], [PAID_REWARD, PAID_BONUS])
+
+    give_bonus(study, study.participants.get(), key="again")
+    assert (sync(study), market.paid("A1")) == ([], [PAID_REWARD, PAID_BONUS, PAID_BONUS])
 
 
-def test_a_refused_payment_says_why_and_can_be_sent_again(market, researcher):
+def test_a_refused_bonus_says_why_and_can_be_sent_again_after_an_equal_one(market, researcher):
     study = bonus_due(market, researcher)
     market.fake.balance = 0
-    sync(study, times=2)
+    sync(study)
     assert "insufficient funds" in Payment.objects.get(state="failed").note
-    assert market.fake.calls[market.bonus] == 1
 
     market.fake.balance = 100
-    resolve(study, "send")
+    give_bonus(study, study.participants.get(), key="again")
     sync(study)
     assert market.paid("A1") == [PAID_REWARD, PAID_BONUS]
+    resolve(study, "send")
+    sync(study)
+    assert market.paid("A1") == [PAID_REWARD, PAID_BONUS, PAID_BONUS]
+
+
+def test_a_bonus_paid_by_hand_does_not_put_a_later_equal_one_in_doubt(prolific, researcher):
+    study = bonus_due(prolific, researcher)
+    prolific.fake.balance = 0
+    sync(study)
+    resolve(study, "paid")
+    prolific.fake.balance = 100
+    give_bonus(study, study.participants.get(), key="again")
+    sync(study)
+    assert (prolific.paid("A1"), states(study)[1:]) == ([PAID_REWARD, PAID_BONUS], [("bonus", "paid")] * 2)
+
+
+def test_a_record_that_the_platform_cannot_read_holds_up_nobody_else(prolific, researcher):
+    study = prolific.launch(researcher)
+    for worker in ("A1", "A2"):
+        give_bonus(study, prolific.complete(study, worker).participant, key=worker)
+    prolific.fake.inject("get_submission", "5xx", times=4)
+
+    assert "a fault of its own" in sync(study)[0]
+    assert prolific.fake.paid == {"A1": [PAID_REWARD], "A2": [PAID_REWARD, PAID_BONUS]}
 
 
 def test_a_bonus_that_the_platform_shows_and_the_ledger_lacks_is_put_to_the_researcher(prolific, researcher):

@@ -105,25 +105,45 @@ def test_excluding_someone_who_was_paid_buys_a_place_and_undoing_it_withdraws_th
     assert (market.places(), market.is_on_offer(study)) == (2, False)
 
 
-@pytest.mark.parametrize("when", ["before", "after"])
-@pytest.mark.parametrize("call", ["creation", "top_up"])
-def test_places_are_bought_once_when_a_reply_is_lost(market, researcher, call, when):
-    market.fake.inject(getattr(market, call), "5xx", when)
-    study = market.draft(researcher, places=1)
-    lifecycle.launch(study, researcher, confirmed_total=REWARD + market.fee)
-    problems = sync(study) + sync(study)
+def test_an_order_that_failed_is_dropped_when_the_budget_is_lowered(market, researcher):
+    # Nine, so that MTurk's replacement is a HIT of its own.
+    study = market.launch(researcher, places=9)
     market.complete_carelessly(study, "A1")
-    problems += sync(study) + sync(study)
+    market.fake.balance = 0
+    assert "insufficient funds" in sync(study)[0]
 
-    assert len(problems) == 1
-    assert (market.places(), market.is_on_offer(study)) == (2, True)
-    assert market.fake.balance == 100_000 - 2 * (REWARD + market.fee)
+    Recruitment.objects.update(top_up_budget=0)
+    market.fake.balance = 1000
+    assert "budget for replacements is used up" in sync(study)[0]
+    assert (market.places(), market.fake.balance) == (9, 1000)
+    Recruitment.objects.update(top_up_budget=1000)
+    assert (sync(study), market.places()) == ([], 10)
+
+
+def test_a_top_up_that_arrives_after_a_larger_one_buys_nothing(mturk, researcher):
+    study = mturk.launch(researcher)
+    mturk.fake.inject(mturk.top_up, "5xx", "late")
+    for worker in ("A1", "A2"):
+        mturk.complete_carelessly(study, worker)
+        sync(study)
+    mturk.fake.catch_up()
+    assert mturk.places() == 4
+
+
+def test_a_deleted_hit_holds_up_neither_the_pay_nor_the_closing_of_the_others(mturk, researcher):
+    study = mturk.launch(researcher, places=11)
+    del mturk.fake.hits[study.postings.first().remote_id]
+    mturk.complete(study, "A1")
+    lifecycle.close(study, researcher)
+
+    assert "does not exist" in sync(study)[0]
+    assert (mturk.paid("A1"), mturk.fake.open_hits()) == ([("reward", REWARD)], [])
 
 
 def test_a_hit_whose_creation_went_unanswered_is_still_withdrawn_at_closing(mturk, researcher):
     mturk.fake.inject("CreateHIT", "disconnect", "after")
     study = mturk.draft(researcher, places=1)
-    lifecycle.launch(study, researcher, confirmed_total=180)
+    mturk.confirm(study)
     sync(study)
     lifecycle.close(study, researcher)
     sync(study)
@@ -173,7 +193,7 @@ def test_participants_of_earlier_studies_are_blocked_on_the_platform(
     take_part(by_link, linked_worker, answers=1)
     study = market.draft(researcher)
     study.excluded_studies.set([earlier, by_link])
-    lifecycle.launch(study, researcher, confirmed_total=2 * (REWARD + market.fee))
+    market.confirm(study)
     sync(study)
 
     for worker in ("A1", linked_worker):
@@ -183,8 +203,9 @@ def test_participants_of_earlier_studies_are_blocked_on_the_platform(
 
 
 def test_nothing_is_posted_without_the_confirmed_total(market, researcher):
-    study = market.draft(researcher)
-    for total in (None, 2 * REWARD):
+    study = market.draft(researcher, top_up_budget=5000)
+    # The last is what a page showed before someone raised the budget.
+    for total in (None, 2 * (REWARD + market.fee), 2 * (REWARD + market.fee) + 1000):
         with pytest.raises(InputError, match="Confirm the total"):
             lifecycle.launch(study, researcher, confirmed_total=total)
     sync(study)

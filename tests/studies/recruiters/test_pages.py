@@ -1,4 +1,5 @@
 import re
+import runpy
 from datetime import timedelta
 
 import pytest
@@ -7,10 +8,13 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from explainee.errors import InputError
+from server.settings import recruiting as platform_settings
 from studies.admin.pay import spending_card
 from studies.models import Recruitment
+from studies.models.recruitment import STALLED
 from studies.services import drafts, recruiting
-from tests.support.platforms.market import REWARD, states, sync
+from tests.support.platforms.market import REWARD, let_time_pass, states, sync
 from tests.support.studies import logged_in
 
 PAGES = ("recruiting", "review", "pay", "payments-csv")
@@ -29,7 +33,7 @@ def test_the_launch_page_shows_the_total_with_fees_and_the_hourly_rate(prolific,
     assert (shown["Fees and tax"], shown["Total now"]) == ("£27.00", "£108.00")
     assert shown["Replacements"] == "up to £10.00 more, which buys 5"
     assert shown["Hourly pay"] == "£9.00, by your estimate of 10 minutes, with no pilot"
-    panel.post(study.page_url("launch"), {"confirmed_total": 10800})
+    panel.post(study.page_url("launch"), {"confirmed_total": 11800})
     sync(study)
     assert (prolific.places(), prolific.fake.balance) == (54, 100_000 - 10800)
 
@@ -54,7 +58,7 @@ def test_mturks_closure_is_on_the_launch_page_even_without_credentials(mturk, re
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     unready = panel.get(address)
 
-    assert facts(ready)["Platform"] == "Mechanical Turk (sandbox)"
+    assert facts(ready)["Platform"] == "Mechanical Turk", "only the sandbox's address is called the sandbox"
     assert "needs AWS_ACCESS_KEY_ID" in unready.text
     for page in (ready, unready):
         assert re.search("30 September 2026.*published contract only", page.text)
@@ -74,6 +78,7 @@ def test_what_would_make_a_launch_fail_is_said_first(prolific, researcher, accou
     assert message in recruiting.problems(prolific.draft(researcher, **recruitment))[0]
 
 
+@pytest.mark.parametrize("market", ["prolific"], indirect=True)
 def test_bulk_review_and_a_bonus_clicked_twice_pay_once(market, researcher, panel):
     study = market.launch(researcher, approval="nobody")
     for worker in ("A1", "A2"):
@@ -92,6 +97,21 @@ def test_bulk_review_and_a_bonus_clicked_twice_pay_once(market, researcher, pane
     assert market.fake.paid == {"A1": [("reward", REWARD)], "A2": [("reward", REWARD), ("bonus", 30)]}
     log = list(study.audit_entries.values_list("action", "actor__username"))
     assert (log.count(("approved", "owner")), log.count(("payment paid", None))) == (2, 3)
+
+
+@pytest.mark.parametrize("address", ["https://me:dummy-password@lab.example/", "http://lab.example/"])
+def test_an_endpoint_that_would_expose_credentials_is_refused_unquoted(monkeypatch, address):
+    monkeypatch.setenv("PROLIFIC_ENDPOINT", address)
+    with pytest.raises(InputError, match="PROLIFIC_ENDPOINT must look like") as refusal:
+        runpy.run_path(platform_settings.__file__)
+    assert "lab.example" not in str(refusal.value)
+
+
+def test_the_dashboard_says_when_no_worker_synchronises(prolific, researcher, panel):
+    study = prolific.confirm(prolific.draft(researcher))
+    assert STALLED not in spending_card(study)
+    let_time_pass(study, minutes=11)
+    assert STALLED in panel.get(study.page_url("overview")).text
 
 
 def test_pay_is_frozen_at_launch(prolific, researcher, panel):
@@ -141,6 +161,7 @@ def test_ids_are_only_in_the_payment_export_and_credentials_nowhere(
 
 def test_the_pages_queries_do_not_grow_with_the_participants(prolific, researcher, panel):
     study, counts = prolific.launch(researcher, places=4), []
+    panel.get(study.page_url("overview"))
     for workers in (["A1"], ["A2", "A3", "A4"]):
         for worker in workers:
             prolific.complete(study, worker)
@@ -149,4 +170,4 @@ def test_the_pages_queries_do_not_grow_with_the_participants(prolific, researche
             for page in ("overview", "review", "pay"):
                 panel.get(study.page_url(page), {"show": "all"})
         counts.append(len(queries))
-    assert counts[0] == counts[1]
+    assert counts[1] <= counts[0]

@@ -1,36 +1,15 @@
 """Double clicks and redelivered jobs, at the same moment, on PostgreSQL."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connection
 
 from studies.models import Payment
 from studies.recruiters.platform import Ground
 from studies.recruiters.routes import connect
 from studies.services import paying, review
 from tests.support.platforms.market import REWARD, give_bonus, states, sync
+from tests.support.races import at_once
 
-
-@pytest.fixture(autouse=True)
-def _on_postgres(transactional_db):
-    if connection.vendor != "postgresql":
-        pytest.skip("these races need PostgreSQL")
-
-
-def at_once(*actions):
-    start = threading.Barrier(len(actions))
-
-    def run(action):
-        try:
-            start.wait()
-            return action()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(actions)) as pool:
-        return list(pool.map(run, actions))
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_simultaneous_clicks_and_jobs_pay_once(market, researcher):

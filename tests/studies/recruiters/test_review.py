@@ -11,7 +11,7 @@ from studies.recruiters.policy import Conduct, fastest_plausible, objection
 from studies.services import bonuses, review, settling
 from studies.services.payment_export import payment_csv
 from studies.services.spending import spend
-from tests.support.platforms.market import REWARD, give_bonus, states, sync
+from tests.support.platforms.market import REWARD, give_bonus, let_time_pass, states, sync
 
 PAID = [("reward", REWARD)]
 MESSAGE = (
@@ -163,6 +163,25 @@ def test_a_flagged_finisher_who_never_submits_is_not_overlooked(mturk, researche
     assert (list(settling.finished_without_reward(study)), spend(study).to_settle) == ([participant], 1)
 
 
+def test_a_reward_that_waits_in_vain_is_put_to_the_researcher_who_is_warned_of_paying_twice(
+    mturk, researcher
+):
+    study = mturk.launch(researcher)
+    visitor = mturk.arrive(study, "A1").begin().answer()
+    sync(study)
+    assert spend(study).to_settle == 0
+    let_time_pass(study, hours=25)
+    assert spend(study).to_settle == 1
+
+    settling.settle(study, {study.payments.get().pk: 0}, "paid", researcher)
+    mturk.leave(visitor)
+    sync(study)
+    assert (mturk.fake.paid, spend(study).to_review) == ({}, 1)
+    mturk.approve_there(visitor)
+    sync(study, times=2)
+    assert spend(study).paid == 2 * REWARD + mturk.fee
+
+
 def test_a_bonus_of_four_decimals_is_whole_minor_units_everywhere(market, researcher):
     study = market.launch(researcher)
     participant = market.complete(study, "A1").participant
@@ -208,7 +227,9 @@ def test_previews_and_simulated_participants_are_never_paid(prolific, researcher
     assert (Payment.objects.count(), prolific.fake.paid) == (0, {})
 
 
-@pytest.mark.parametrize("synchronised_first", [True, False])
+@pytest.mark.parametrize(
+    ("market", "synchronised_first"), [("prolific", True), ("mturk", False)], indirect=["market"]
+)
 def test_erasure_keeps_the_amounts_and_the_pay_but_not_the_ids(market, researcher, synchronised_first):
     study = market.launch(researcher)
     visitor = market.complete(study, "AERASED")

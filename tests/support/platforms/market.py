@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from studies.models import Recruitment
-from studies.services import bonuses, lifecycle, platform_sync, recruiting
+from studies.services import bonuses, lifecycle, platform_sync
 from tests.support.platforms import mturk, prolific
 from tests.support.studies import Visitor, new_study
 
@@ -29,9 +29,13 @@ class Market:
         )
         return study
 
+    def confirm(self, study):
+        total = study.places * (REWARD + self.fee) + study.recruitment.top_up_budget
+        lifecycle.launch(study, study.owner, confirmed_total=total)
+        return study
+
     def launch(self, owner, *args, **kwargs):
-        study = self.draft(owner, *args, **kwargs)
-        lifecycle.launch(study, owner, confirmed_total=recruiting.confirmation(study).total)
+        study = self.confirm(self.draft(owner, *args, **kwargs))
         assert sync(study) == []
         return study
 
@@ -162,7 +166,7 @@ def give_bonus(study, participant, amount=25, key="thanks"):
 
 def let_time_pass(study, **duration):
     ago = timedelta(**duration)
-    study.payments.update(first_sent_at=F("first_sent_at") - ago, last_sent_at=F("last_sent_at") - ago)
+    study.payments.update(**{name: F(name) - ago for name in ("created_at", "first_sent_at", "last_sent_at")})
     study.submissions.update(return_requested_at=F("return_requested_at") - ago)
     moments = ("sync_heard_at", "next_sync_at", "changed_at")
     Recruitment.objects.filter(study=study).update(**{name: F(name) - ago for name in moments})
