@@ -1,13 +1,14 @@
 """Storing answers. This is the one path that every rating takes, so it keeps to three queries."""
 
+import json
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from django.db import connection
 from django.utils import timezone
 
-from annotation.models import Trial
 from annotation.services import quality
 from studies.kinds import Json, kind_of
 from studies.models import Participant, Study
@@ -15,6 +16,22 @@ from studies.services import seats
 
 Status = Participant.Status
 MOST_TIME_BETWEEN_SIGNS_OF_LIFE = timedelta(seconds=30)
+
+# Written out, because composing these three in the ORM took half of an answer's CPU time.
+FIND_TAKER = """
+    SELECT p.id, p.status, p.last_seen_at, p.is_preview, s."key"
+    FROM studies_participant p JOIN studies_study s ON s.id = p.study_id WHERE p.pseudonym = %s
+"""
+FIND_UNANSWERED = """
+    SELECT id, position, shown FROM annotation_trial
+    WHERE participant_id = %s AND answered_at IS NULL ORDER BY position LIMIT 2
+"""
+# A retry can overtake the request that it repeats: the condition lets one of them write.
+WRITE_ANSWER = """
+    UPDATE annotation_trial
+    SET answer = %s, time_ms = %s, comment = %s, away_ms = %s, automated = %s, answered_at = %s
+    WHERE id = %s AND answered_at IS NULL
+"""
 
 
 class Reply(NamedTuple):
@@ -43,7 +60,7 @@ class _Taker(NamedTuple):
     status: str
     last_seen_at: datetime
     is_preview: bool
-    study__key: str
+    study_key: str
 
 
 def next_step(pseudonym: str) -> Step:
@@ -61,26 +78,29 @@ def store(pseudonym: str, reply: Reply) -> Step:
         raise OutOfTurn
     if waiting and reply.position == waiting[0][1]:
         pk, _, shown = waiting.pop(0)
-        values: dict[str, Any] = reply._asdict() | {
-            "answer": kind_of(study).clean_answer(shown, reply.answer)
-        }
-        # A retry can overtake the request that it repeats: the condition lets one of them write.
-        Trial.objects.filter(pk=pk, answered_at=None).update(answered_at=timezone.now(), **values)
+        _write(pk, kind_of(study).clean_answer(shown, reply.answer), reply)
         _keep_seat(taker, study)
     return _step(taker, study, waiting)
 
 
 def _taker(pseudonym: str) -> _Taker | None:
-    rows = Participant.objects.filter(pseudonym=pseudonym).order_by().values_list(*_Taker._fields)
-    return next(
-        (taker for taker in map(_Taker._make, rows) if taker.status in (Status.ACTIVE, Status.ABANDONED)),
-        None,
-    )
+    with connection.cursor() as cursor:
+        cursor.execute(FIND_TAKER, [pseudonym])
+        takers = map(_Taker._make, cursor.fetchall())
+    return next((taker for taker in takers if taker.status in (Status.ACTIVE, Status.ABANDONED)), None)
 
 
 def _unanswered(taker: _Taker) -> list[tuple[int, int, Json]]:
-    trials = Trial.objects.filter(participant_id=taker.pk, answered_at=None).order_by("position")
-    return list(trials.values_list("pk", "position", "shown")[:2])
+    with connection.cursor() as cursor:
+        cursor.execute(FIND_UNANSWERED, [taker.pk])
+        return [(pk, position, json.loads(shown)) for pk, position, shown in cursor.fetchall()]
+
+
+def _write(trial: int, answer: Json, reply: Reply) -> None:
+    given = [json.dumps(answer), reply.time_ms, reply.comment, reply.away_ms, reply.automated]
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(WRITE_ANSWER, [*given, now, trial])
 
 
 def _step(taker: _Taker, study: Study, waiting: list[tuple[int, int, Json]]) -> Step:
@@ -96,12 +116,13 @@ def _keep_seat(taker: _Taker, study: Study) -> None:
     often_enough = min(MOST_TIME_BETWEEN_SIGNS_OF_LIFE, timedelta(minutes=study.idle_minutes) / 10)
     if taker.status == Status.ABANDONED:
         seats.resume(Participant.objects.get(pk=taker.pk))
-    elif timezone.now() - taker.last_seen_at > often_enough:
+    # SQLite gives the time, which is in UTC, without its zone.
+    elif timezone.now() - taker.last_seen_at.replace(tzinfo=UTC) > often_enough:
         Participant.objects.filter(pk=taker.pk).update(last_seen_at=timezone.now())
 
 
 def _study(taker: _Taker) -> Study:
-    return Study.objects.get(key=taker.study__key) if taker.is_preview else _launched_study(taker.study__key)
+    return Study.objects.get(key=taker.study_key) if taker.is_preview else _launched_study(taker.study_key)
 
 
 @lru_cache(maxsize=64)
