@@ -54,7 +54,8 @@ class Answers(APIView):
         except ValidationError as error:
             raise ParseError(first_problem(error)) from error
         # PostgreSQL cannot hold the null character, which nobody can see.
-        reply = answers.Reply(**answer.model_dump() | {"comment": answer.comment.replace("\0", "").strip()})
+        answer.comment = answer.comment.replace("\0", "").strip()
+        reply = answers.Reply(**answer.model_dump())
         try:
             return _reply(asdict(answers.store(pseudonym, reply)))
         except answers.OutOfTurn:

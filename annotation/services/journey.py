@@ -105,13 +105,12 @@ def _admit(study: Study, participant: Participant) -> None:
     """Needs the lock. Seat and trials come in one transaction, so nobody has one without the other."""
     own = study.participants.filter(pk=participant.pk)
     promised = recruiting.promises_places(study) and bool(participant.platform_id)
+    seat: int | None = None
     if participant.is_preview:
         # Each preview shows the next order.
         seat = study.participants.filter(is_preview=True, pk__lt=participant.pk).count()
     elif study.state == Study.State.OPEN or promised:
         seat = seats.take_seat(study, participant, promised=promised)
-    else:
-        seat = None
     if seat is None:
         own.update(status=Status.TURNED_AWAY)
         return

@@ -158,4 +158,4 @@ class WordRating(TaskKind):
 
 
 def _drawn(shown: Json) -> list[float]:
-    return shown.get("corrected", shown["scores"])
+    return shown.get("corrected") or shown["scores"]

@@ -7,13 +7,13 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from rest_framework.authtoken import admin as token_admin
-from rest_framework.authtoken.models import Token
+from rest_framework.authtoken import admin as _registers_tokens  # noqa: F401
+from rest_framework.authtoken.models import Token, TokenProxy
 
 from studies.admin.pages import render_admin
 
 # Rights follow from owning and sharing, and a token is shown to its researcher alone.
-admin.site.unregister([Group, User, token_admin.TokenProxy])
+admin.site.unregister([Group, User, TokenProxy])
 
 
 @admin.register(User)
@@ -22,7 +22,7 @@ class ResearcherAdmin(UserAdmin):
     list_filter = []
     filter_horizontal = []
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
-    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]  # type: ignore[assignment]
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = True
@@ -30,9 +30,10 @@ class ResearcherAdmin(UserAdmin):
 
 
 def api_token(request: HttpRequest) -> HttpResponse:
-    tokens, created = Token.objects.filter(user_id=request.user.pk), None
+    user: Any = request.user
+    tokens, created = Token.objects.filter(user=user), None
     if request.method == "POST":
         with transaction.atomic():
             tokens.delete()
-            created = None if "revoke" in request.POST else Token.objects.create(user_id=request.user.pk)
+            created = None if "revoke" in request.POST else Token.objects.create(user=user)
     return render_admin(request, "studies/api_token.html", "API token", token=tokens.first(), created=created)

@@ -52,8 +52,8 @@ class StudyForm(forms.ModelForm):
         fields = [name for names in SECTIONS.values() for name in names if name != WORDING]
         widgets = dict.fromkeys(["excluded_studies", "shared_with"], forms.CheckboxSelectMultiple)
 
-    def __init__(self, *args: Any, instance: Study, user: Any, **kwargs: Any) -> None:
-        super().__init__(*args, instance=instance, **kwargs)
+    def __init__(self, data: Any = None, *, instance: Study, user: Any) -> None:
+        super().__init__(data, instance=instance)
         fields: dict[str, Any] = self.fields
         self.kind = kind_of(instance)
         fields["conditions"].choices = list(self.kind.conditions.items())

@@ -125,7 +125,7 @@ def vacate(study: Study, participant: Participant) -> None:
 
 
 def _retake_seat(participant: Participant) -> None:
-    seats = Seat.objects.filter(study_id=participant.study_id, order=participant.order)
+    seats = Seat.objects.filter(study_id=participant.study_id, order=participant.order or 0)
     if (
         participant.exclusion_reason
         or participant.is_preview

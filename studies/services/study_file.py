@@ -4,7 +4,7 @@ import json
 from typing import Any, Literal
 
 from django.core.exceptions import ValidationError
-from django.db import DataError, transaction
+from django.db import transaction
 from pydantic import BaseModel, ConfigDict, Field
 
 from explainee.errors import InputError
@@ -65,6 +65,9 @@ def _sorted_keys(value: Any) -> Any:
 def import_study(source: Source, owner: Any) -> Study:
     """Make a draft from a study file."""
     document = read_json(source, StudyFile)
+    # SQLite would take it, but its backup could then not be restored to PostgreSQL.
+    if "\\u0000" in document.model_dump_json().replace("\\\\", ""):
+        raise source.error("it holds a null character, which cannot be stored.")
     study = Study(owner=owner, **{name: getattr(document, name) for name in drafts.DESIGN_FIELDS})
     try:
         _check(study)
@@ -77,8 +80,6 @@ def import_study(source: Source, owner: Any) -> Study:
         raise source.error(f"{name}: {problems[0]}") from error
     except InputError as error:
         raise source.error(str(error)) from error
-    except (DataError, ValueError) as error:
-        raise source.error("it holds characters that cannot be stored.") from error
     return study
 
 

@@ -130,7 +130,7 @@ def test_a_study_file_gives_the_same_study(make_study, colleague, take_part, tem
         ({"wording": {}}, "wording.question"),
         ({"language": "de"}, "another language"),
         ({"items": [{"name": "1", "data": {"tokens": ["a"]}}]}, "covariates"),
-        ({"title": "nul\0"}, "characters"),
+        ({"title": "nul\0"}, "null character"),
     ],
 )
 def test_a_bad_study_file_names_the_cause_and_makes_nothing(make_study, researcher, change, cause):
