@@ -38,7 +38,7 @@ def _report(owner: Any, title: str, draft: Callable[..., Study], **options: Any)
     earlier = Job.objects.filter(study__simulated=True, study__title=title, study__owner=owner, stale=False)
     if report := earlier.filter(files__name="report.html").first():
         return report
-    study = _launch(draft(owner, title=title, seed=1, simulated=True))
+    study = _launch(draft(owner, title=title, seed=2, simulated=True))
     fill_with_simulated(study, careless=2)
     lifecycle.close(study, owner)
     report = jobs.start(
