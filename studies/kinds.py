@@ -101,6 +101,10 @@ class TaskKind(ABC):
     def use_sample_material(self, study: "Study", count: int | None = None) -> None:
         """Give a draft the material that ships with Explainee, for the demo and rehearsals."""
 
+    def warnings(self, study: "Study") -> list[str]:
+        """What the researcher should look at again before launching."""
+        return []
+
     def dashboard(self, study: "Study") -> str:
         """Safe HTML that sums up the answers so far, from a fixed number of queries."""
         return ""

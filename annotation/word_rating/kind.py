@@ -1,4 +1,5 @@
 import random
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -41,6 +42,16 @@ class WordRating(TaskKind):
 
     def check_material(self, study: Study, items: Sequence[Json]) -> None:
         material.check(study, items)
+
+    def warnings(self, study: Study) -> list[str]:
+        says_random = bool(re.search("random|zufäll|zufall", study.debrief, re.IGNORECASE))
+        if says_random == bool(study.settings.get("score_source")):
+            return [
+                "The debrief speaks of random scores, but the study shows a set of saliencies."
+                if says_random
+                else "The scores are random, and the debrief does not seem to say so."
+            ]
+        return []
 
     def build(
         self, study: Study, items: Sequence[Item], slots: Sequence[Slot], chance: random.Random

@@ -96,7 +96,7 @@ RANDOM_DEBRIEF = (
     _THANKS + "To find out, we drew the colours at random: they did not come from a real model.\n"
 )
 DISPLAYS_DEBRIEF = (
-    _THANKS + "We compare ways of showing importance, and some colours were adjusted for this.\n"
+    RANDOM_DEBRIEF + "\nWe also compare ways of showing importance, and adjusted some colours for this.\n"
 )
 
 GERMAN_DEBRIEF = """\
@@ -109,8 +109,7 @@ wir die Farben zufällig gewählt: Sie stammten nicht von einem echten Modell.
 """
 
 GERMAN_DISPLAYS_DEBRIEF = (
-    GERMAN_DEBRIEF.partition("Dafür")[0]
-    + "Wir vergleichen Arten der Darstellung und haben dafür einige Farben angepasst.\n"
+    GERMAN_DEBRIEF + "\nWir vergleichen auch Arten der Darstellung und haben dafür einige Farben angepasst.\n"
 )
 
 WORDING = {

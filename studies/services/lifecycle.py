@@ -50,7 +50,7 @@ def launch_warnings(study: Study) -> list[str]:
         warnings.append(f"The texts still have blanks to fill in: {'; '.join(dict.fromkeys(blanks))}.")
     if study.traps and study.max_failed_traps >= study.traps:
         warnings.append("Participants may fail every trap, so the traps exclude nobody.")
-    return warnings
+    return warnings + kind_of(study).warnings(study)
 
 
 def launch(study: Study, actor: Any, *, confirmed_total: int | None = None) -> None:

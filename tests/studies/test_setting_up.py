@@ -101,6 +101,16 @@ def test_the_launch_page_warns_of_unequal_groups_and_unfilled_blanks(make_study,
     assert "your contact address" in page
 
 
+@pytest.mark.parametrize("template", ["sentiment-en", "factcheck-de", "three-displays"])
+def test_the_launch_page_warns_of_a_debrief_that_misstates_the_scores(make_study, panel, template):
+    study = make_study(template, launch=False)
+    assert "debrief" not in panel.get(study.page_url("launch")).text
+    Study.objects.update(settings=study.settings | {"score_source": "integrated gradients"})
+    assert "The debrief speaks of random scores" in panel.get(study.page_url("launch")).text
+    Study.objects.update(settings=study.settings, debrief="Thanks.")
+    assert "The scores are random" in panel.get(study.page_url("launch")).text
+
+
 def test_a_study_without_sentences_cannot_be_launched(panel):
     panel.post("/admin/studies/study/add/", {"template": "factcheck-de"})
     study = Study.objects.get()
