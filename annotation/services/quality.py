@@ -10,7 +10,6 @@ from annotation.models import Trial
 from studies.kinds import kind_of
 from studies.models import Participant, Study
 from studies.services import audit, seats
-from studies.signals import participant_finished
 
 Status = Participant.Status
 LEAST_TRIALS_FOR_FLAT_RULE = 10
@@ -42,7 +41,6 @@ def complete(participant: Participant) -> None:
         if participant.exclusion_reason and not decided:
             audit.record(study, None, "excluded", participant.exclusion_reason, participant)
             seats.vacate(study, participant)
-        participant_finished.send(Participant, participant=participant)
 
 
 def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> None:

@@ -12,7 +12,6 @@ from django.utils import timezone
 from explainee.errors import InputError
 from studies.models import Participant, Seat, Study
 from studies.services import audit
-from studies.signals import seat_reopened
 
 Status = Participant.Status
 SURPLUS = "surplus: the seat had gone to someone else"
@@ -27,14 +26,10 @@ def locked(study_id: int) -> Iterator[Study]:
 
 
 def add_seats(study: Study) -> None:
-    """Bring the seats up to the study's places."""
-    orders, existing = len(study.orders), study.seats.count()
+    orders = len(study.orders)
     Seat.objects.bulk_create(
-        Seat(study=study, number=number, order=number % orders) for number in range(existing, study.places)
+        Seat(study=study, number=number, order=number % orders) for number in range(study.places)
     )
-    if existing:
-        for seat in study.seats.filter(number__gte=existing):
-            _offer_to_waiting(seat)
 
 
 def has_room(study: Study) -> bool:
@@ -120,8 +115,7 @@ def vacate(study: Study, participant: Participant) -> None:
     if seat := study.seats.filter(participant=participant).first():
         seat.participant = None
         seat.save(update_fields=["participant"])
-        if not _offer_to_waiting(seat):
-            seat_reopened.send(Study, study=study)
+        _offer_to_waiting(seat)
 
 
 def _retake_seat(participant: Participant) -> None:
@@ -136,7 +130,7 @@ def _retake_seat(participant: Participant) -> None:
         seats.filter(pk=free.pk).update(participant=participant)
 
 
-def _offer_to_waiting(seat: Seat) -> bool:
+def _offer_to_waiting(seat: Seat) -> None:
     """Someone of this order who has done the work without a seat comes before a newcomer."""
     seatless = Participant.objects.counted().filter(study_id=seat.study_id, order=seat.order, seat=None)
     waiting = seatless.filter(
@@ -146,7 +140,6 @@ def _offer_to_waiting(seat: Seat) -> bool:
     if heir:
         Seat.objects.filter(pk=seat.pk).update(participant=heir)
         Participant.objects.filter(pk=heir.pk).update(exclusion_reason="")
-    return heir is not None
 
 
 def _idle(study: Study, prefix: str = "") -> Q:
