@@ -27,6 +27,7 @@ def specify(rows: pd.DataFrame, model: Model = "main", *, neighbours: bool = Fal
     """Several displays in the rows select the per-display model, whatever `model` says."""
     if model not in ("main", "interactions"):
         raise InputError(f"The model must be main or interactions, not {model!r}.")
+    rows = rows.assign(**{name: _without_near_twins(rows[name]) for name in columns.NUMERIC if name in rows})
     _require_enough(rows, neighbours)
     notes = _scale_notes(rows)
     candidates = (*columns.NUMERIC, *(columns.NEIGHBOURS if neighbours else ()), *columns.CATEGORICAL)
@@ -53,6 +54,12 @@ def specify(rows: pd.DataFrame, model: Model = "main", *, neighbours: bool = Fal
     terms.sort(key=lambda term: not term.parametric)
     name = "per-display" if per_display else model
     return _within_budget(Specification(name, tuple(terms), prepared, tuple(notes)))
+
+
+def _without_near_twins(values: pd.Series) -> pd.Series:
+    """0.1 + 0.2 and 0.3 are one value: a spline cannot have a knot at each."""
+    rounded = (values / (values.abs().max() or 1)).round(12)
+    return values.groupby(rounded.to_numpy(), dropna=False).transform("first")
 
 
 def _require_enough(rows: pd.DataFrame, neighbours: bool) -> None:

@@ -33,8 +33,7 @@ class Posterior:
     def times(self, columns: Floats) -> Floats:
         core, grouped = np.split(columns, [self.core_width])
         core = linalg.cho_solve((self.factor, True), core - self.gain.T @ grouped, check_finite=False)
-        within = self.block_inverses @ grouped.reshape(self.levels, self.effects, columns.shape[1])
-        return np.vstack([core, within.reshape(grouped.shape) - self.gain @ core])
+        return self._completed(core, grouped)
 
     @cached_property
     def diagonal(self) -> Floats:
@@ -44,7 +43,9 @@ class Posterior:
     def columns(self, chosen: Integers) -> Floats:
         units = np.zeros((self.core_width + len(self.gain), len(chosen)))
         units[chosen, np.arange(len(chosen))] = 1
-        return self.times(units)
+        core, grouped = np.split(units, [self.core_width])
+        # Every term's test asks for its columns, so C is worth forming once.
+        return self._completed(self._core_covariance @ (core - self.gain.T @ grouped), grouped)
 
     def squared_form(self, rows: Floats) -> Floats:
         """rows (V∘V) rowsᵀ, for rows that treat all levels alike, as penalties do."""
@@ -63,6 +64,16 @@ class Posterior:
         shared = self._level_blocks - self.block_inverses
         grouped = grams @ grams.T + (self._level_blocks**2 - shared**2).sum(axis=0)
         return half + half.T + effect_rows @ grouped @ effect_rows.T
+
+    def _completed(self, core: Floats, grouped: Floats) -> Floats:
+        """A whole product with V, from its core rows and the other factor's grouped rows."""
+        within = self.block_inverses @ grouped.reshape(self.levels, self.effects, grouped.shape[1])
+        return np.vstack([core, within.reshape(grouped.shape) - self.gain @ core])
+
+    @cached_property
+    def _core_covariance(self) -> Floats:
+        lower = lapack.dlauum(self._root, lower=True)[0]
+        return lower + np.tril(lower, -1).T
 
     @cached_property
     def _root(self) -> Floats:

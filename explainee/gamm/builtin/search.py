@@ -17,6 +17,9 @@ MAX_HALVINGS = 12
 LOSS_TOLERANCE = 1e-3
 ROUGH_STEPS = 3
 START_SPREAD = 3.0
+# Further than this on the latent scale, a rating's log likelihood is nothing like the working model's
+# parabola. A rare level's few ratings would overshoot unnoticed while the total still improves.
+TRUSTED_REACH = 4.0
 # How far the rows' weights may drift before the information is computed anew: on the way, and at the end.
 ROUGH_DRIFT, FINAL_DRIFT = 0.05, 0.002
 
@@ -59,10 +62,15 @@ class Point:
     def loss(self, penalty: Floats) -> float:
         return penalty @ self.coefficients**2 / 2 - self.log_likelihood
 
+    def reach(self, smoothing: Smoothing) -> float:
+        """The most that the Newton step changes a row's predictor."""
+        return np.abs(self.design.matrix.times(smoothing.step[: len(self.coefficients)])).max()
+
     def improved(self, smoothing: Smoothing) -> "Point":
-        """A Newton step, halved until the penalised likelihood rises."""
+        """A Newton step within the trusted reach, halved until the penalised likelihood rises."""
+        step = smoothing.step / max(1, self.reach(smoothing) / TRUSTED_REACH)
         for halvings in range(MAX_HALVINGS):
-            coefficients, cuts = np.split(smoothing.step / 2**halvings, [len(self.coefficients)])
+            coefficients, cuts = np.split(step / 2**halvings, [len(self.coefficients)])
             moved = Point(self.design, self.coefficients + coefficients, self.free_cuts + cuts)
             if moved.loss(smoothing.penalty) <= self.loss(smoothing.penalty):
                 return moved
@@ -87,19 +95,22 @@ def first_optimum(design: Design) -> Optimum:
     point = Point(design, np.append(intercept, np.zeros(design.matrix.width - 1)), free_cuts)
     for _ in range(2):
         point = point.improved(Smoothing(point.working_model(), _middling_smoothing(point)))
-    log_smoothing = _middling_smoothing(point)
-    for _ in range(ROUGH_STEPS):
-        smoothing = Smoothing(point.working_model(), log_smoothing)
-        point, log_smoothing = point.improved(smoothing), fellner_schall(smoothing)
-    return _descend(point, Smoothing(point.working_model(), log_smoothing))
+    smoothing = _rough_smoothing(point, _middling_smoothing(point))
+    point = point.improved(smoothing)
+    return _descend(point, Smoothing(point.working_model(), smoothing.log_smoothing))
 
 
 def another_optimum(anchor: Point, random: np.random.Generator) -> Optimum:
     """From random smoothing parameters. Of `anchor`, only the weights of the rows carry over."""
-    smoothing = Smoothing(anchor.working_model(), random.normal(_middling_smoothing(anchor), START_SPREAD))
+    start = random.normal(_middling_smoothing(anchor), START_SPREAD)
+    return _descend(anchor, _rough_smoothing(anchor, start))
+
+
+def _rough_smoothing(point: Point, log_smoothing: Floats) -> Smoothing:
+    smoothing = Smoothing(point.working_model(), log_smoothing)
     for _ in range(ROUGH_STEPS):
         smoothing = Smoothing(smoothing.model, fellner_schall(smoothing))
-    return _descend(anchor, smoothing)
+    return smoothing
 
 
 def _middling_smoothing(point: Point) -> Floats:
@@ -114,11 +125,13 @@ def _descend(point: Point, smoothing: Smoothing) -> Optimum:
     anchor = point
     for _ in range(MAX_ITERATIONS):
         before, previous = point, smoothing
-        smoothing = settled(smoothing, point.design.is_curve)
+        far = point.reach(smoothing) > TRUSTED_REACH
+        if not far:
+            smoothing = settled(smoothing, point.design.is_curve)
         point = point.improved(smoothing)
         gain = before.loss(smoothing.penalty) - point.loss(smoothing.penalty)
         still = smoothing is previous and gain < LOSS_TOLERANCE
-        if point.drift(anchor) > (FINAL_DRIFT if still else ROUGH_DRIFT):
+        if far or point.drift(anchor) > (FINAL_DRIFT if still else ROUGH_DRIFT):
             anchor, smoothing = point, Smoothing(point.working_model(), smoothing.log_smoothing)
         elif still:
             return Optimum(point, smoothing, converged=True)

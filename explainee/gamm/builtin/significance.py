@@ -50,7 +50,12 @@ def weighted_chi_squared_tail(value: float, weights: Floats) -> float:
         lambda z: np.sum(weights / (1 - 2 * z * weights)) - value - 1 / z, 1e-9, 0.5 - 1e-15
     )
     spacing = 0.1
-    offsets = np.exp(np.arange(-35, 50, spacing) + 1j * np.pi / 3)
+    offsets = np.exp(np.arange(-35, 50, spacing) + 3j * np.pi / 8)
+    # Further out, M has grown by less than 2 for each weight and exp(-z·value) has wiped it out.
+    offsets = offsets[offsets.real * value < 50 + len(weights)]
     z = saddle + offsets
-    integrand = np.exp(-np.log(1 - 2 * z[:, None] * weights).sum(axis=1) / 2 - z * value) / z
+    # In real arithmetic, because the complex logarithm is several times slower.
+    real, imaginary = 1 - 2 * np.outer(z.real, weights), -2 * np.outer(z.imag, weights)
+    logs = np.log(real**2 + imaginary**2).sum(axis=1) / 2 + 1j * np.arctan2(imaginary, real).sum(axis=1)
+    integrand = np.exp(-logs / 2 - z * value) / z
     return float(np.clip(np.sum(integrand * offsets).imag * spacing / np.pi, 0, 1))

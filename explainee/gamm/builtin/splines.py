@@ -34,6 +34,8 @@ def thin_plate(x: Floats, size: int) -> Basis:
     # The kernel's weights must be orthogonal to 1 and x, or the wiggliness would be infinite.
     allowed = linalg.null_space(np.vander(line, 2).T @ shapes)
     wiggliness, rotation = linalg.eigh(allowed.T * strengths @ allowed)
+    # Beside a far outlier, the finer shapes are rounding noise, and their wiggliness may come out negative.
+    wiggliness = wiggliness.clip(min=np.finfo(float).eps * np.abs(strengths).max())
     at_knots = np.column_stack([shapes * strengths @ allowed @ rotation, line])
     at_knots -= CubicSpline(knots, at_knots, bc_type="natural")(distinct).mean(axis=0)
     scale = np.sqrt(np.mean(at_knots**2, axis=0))

@@ -107,7 +107,7 @@ def test_a_narrowed_model_has_the_same_criterion_but_for_a_constant(point, smoot
     kept = np.isin(np.arange(len(point.coefficients)), point.design.columns[TERMS[2]])
     active = smoothing.parts[:, kept].any(axis=1)
     narrow, start = smoothing.narrowed(active, kept), smoothing.log_smoothing
-    end = start + active * np.linspace(-2, 3, len(active))
+    end = start + active * np.linspace(-6, -3, len(active))
 
     change = Smoothing(narrow, end[active]).criterion - Smoothing(narrow, start[active]).criterion
 

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+from explainee.correction import shipped_model
 from explainee.gamm import builtin
 from explainee.gamm.columns import RATING
 from explainee.gamm.models import specify
+from explainee.gamm.power_plan import make_plan
+from explainee.gamm.power_study import simulate_study
 from explainee.gamm.simulated_study import simulate_ratings
 from explainee.gamm.simulation import CUT_POINTS, SALIENCY_SLOPE, TYPICAL
 
@@ -26,6 +29,18 @@ def test_planted_values_are_recovered_whichever_factor_is_eliminated(participant
     assert estimate.cut_points == pytest.approx(CUT_POINTS, abs=0.3)
     assert slope(specification, estimate, "saliency") == pytest.approx(SALIENCY_SLOPE, abs=0.7)
     assert slope(specification, estimate, "word_length") == pytest.approx(TYPICAL.word_length, abs=0.03)
+
+
+def test_relations_with_only_a_few_ratings_do_not_derail_the_search():
+    # As in real text, many relations are rare. An unbounded Newton step diverges on the fourth study.
+    plan = make_plan(shipped_model("en"), trials=40)
+    for replicate in range(8):
+        ratings = simulate_study(plan, 20, np.random.default_rng((0, 20, replicate)))
+
+        estimate = builtin.fit_model(specify(ratings), starts=1)
+
+        assert estimate.converged
+        assert estimate.cut_points == pytest.approx(plan.model.cut_points, abs=1.5)
 
 
 def test_a_seed_gives_one_result():
