@@ -56,7 +56,7 @@ def read_ratings(ratings: RatingsInput) -> Ratings:
         filled = ratings.astype(object).where(ratings.notna(), None)
         ratings = Source("ratings.csv", csv_text(filled).encode())
     table = read_table(ratings, required=(SALIENCY, RATING, WORKER))
-    frame = pd.DataFrame({RATING: _ratings(table), WORKER: table.text(WORKER)})
+    frame = pd.DataFrame({RATING: _ratings(table), WORKER: _labels(table, WORKER)})
     for name in (*columns.NUMERIC, *columns.NEIGHBOURS):
         if name == SALIENCY or _is_filled(table, name):
             frame[name] = _covariate(table, name)
@@ -66,7 +66,7 @@ def read_ratings(ratings: RatingsInput) -> Ratings:
     if _is_filled(table, TIME):
         frame[TIME] = table.numbers(TIME, allow_blank=True)
     if _is_filled(table, EXCLUSION):
-        reasons = table.text(EXCLUSION, allow_blank=True)
+        reasons = _labels(table, EXCLUSION, allow_blank=True)
         frame[EXCLUSION] = reasons.mask(reasons.str.casefold().isin(BLANKS), "")
     return Ratings(
         name=table.source.name,
@@ -95,9 +95,10 @@ def _covariate(table: Table, column: str) -> pd.Series:
     return values
 
 
-def _labels(table: Table, column: str) -> pd.Series:
-    """A spreadsheet that capitalizes "saliency" must not make another display of it."""
-    labels = table.text(column)
+def _labels(table: Table, column: str, *, allow_blank: bool = False) -> pd.Series:
+    """Labels that look alike are one level, and a capitalized "saliency" is not another display."""
+    labels = table.text(column, allow_blank=allow_blank)
+    labels = labels.str.normalize("NFC").str.replace("\N{NO-BREAK SPACE}", " ")
     return labels.mask(labels.str.lower().isin(_KEYWORDS.get(column, ())), labels.str.lower())
 
 

@@ -23,6 +23,12 @@ def test_a_spreadsheets_copy_reads_like_the_clean_file():
     assert table["worker_id"].tolist() == ["007", "NA"]
 
 
+def test_labels_that_look_alike_are_one_participant_and_one_level():
+    rows = "0.2,3,Zo\xeb A,caf\xe9\n0.4,5,Zoe\u0308\xa0A,cafe\u0301\n"
+    table = read(f"{HEADER},sentence_id\n{rows}").table
+    assert (set(table["worker_id"]), set(table["sentence_id"])) == ({"Zo\xeb A"}, {"caf\xe9"})
+
+
 def test_a_blank_column_counts_as_absent():
     ratings = read(f"{HEADER},lemma_polarity,exclusion_reason,language\n0.2,3,a,,,de\n0.4,5,b,NA,,de\n")
     assert set(ratings.table) == {"saliency", "human_importance_rating", "worker_id"}
