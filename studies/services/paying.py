@@ -7,6 +7,7 @@ A payment is committed as "sending" just before its call. If no answer comes, or
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from django.utils import timezone
 
@@ -119,13 +120,13 @@ def _send(
     call: Callable[[], None],
     if_not_sent: State,
     if_accepted: State,
-    **changes: int,
+    **changes: Any,
 ) -> bool:
     """Make the call, and say whether the platform accepted it."""
     now, earlier = timezone.now(), payment.first_sent_at
-    times = {"first_sent_at": earlier or now, "last_sent_at": now}
+    changes |= {"attempts": payment.attempts + 1, "first_sent_at": earlier or now, "last_sent_at": now}
     # Two workers may have read the same payment: only the one whose update matches makes the call.
-    if not ledger.move(payment, State.SENDING, attempts=payment.attempts + 1, **times, **changes):
+    if not ledger.move(payment, State.SENDING, **changes):
         return False
     try:
         call()

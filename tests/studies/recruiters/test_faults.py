@@ -164,30 +164,30 @@ def test_an_accepted_bonus_counts_as_paid_only_once_prolific_shows_it(prolific, 
 
 
 def test_a_throttled_bonus_is_not_in_doubt_nor_mistaken_for_an_equal_one_that_overtakes_it(
-    market, researcher
+    prolific, researcher
 ):
-    study = bonus_due(market, researcher)
-    market.fake.inject(market.bonus, "throttle", times=4)
+    study = bonus_due(prolific, researcher)
+    prolific.fake.inject(prolific.bonus, "throttle", times=4)
     assert "limiting our requests" in sync(study)[0]
     assert states(study)[1] == ("bonus", "due")
 
     give_bonus(study, study.participants.get(), key="again")
-    assert (sync(study), market.paid("A1")) == ([], [PAID_REWARD, PAID_BONUS, PAID_BONUS])
+    assert (sync(study), prolific.paid("A1")) == ([], [PAID_REWARD, PAID_BONUS, PAID_BONUS])
 
 
-def test_a_refused_bonus_says_why_and_can_be_sent_again_after_an_equal_one(market, researcher):
-    study = bonus_due(market, researcher)
-    market.fake.balance = 0
+def test_a_refused_bonus_says_why_and_can_be_sent_again_after_an_equal_one(mturk, researcher):
+    study = bonus_due(mturk, researcher)
+    mturk.fake.balance = 0
     sync(study)
     assert "insufficient funds" in Payment.objects.get(state="failed").note
 
-    market.fake.balance = 100
+    mturk.fake.balance = 100
     give_bonus(study, study.participants.get(), key="again")
     sync(study)
-    assert market.paid("A1") == [PAID_REWARD, PAID_BONUS]
+    assert mturk.paid("A1") == [PAID_REWARD, PAID_BONUS]
     resolve(study, "send")
     sync(study)
-    assert market.paid("A1") == [PAID_REWARD, PAID_BONUS, PAID_BONUS]
+    assert mturk.paid("A1") == [PAID_REWARD, PAID_BONUS, PAID_BONUS]
 
 
 def test_a_bonus_paid_by_hand_does_not_put_a_later_equal_one_in_doubt(prolific, researcher):

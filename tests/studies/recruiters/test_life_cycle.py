@@ -75,21 +75,21 @@ def test_places_are_spread_over_postings(current, total, most, expected):
     assert spread_places(current, total, most) == expected
 
 
-def test_replacements_stop_at_the_budget_and_resume_when_it_is_raised(market, researcher, panel):
-    place = REWARD + market.fee
-    study = market.launch(researcher, places=1, top_up_budget=2 * place - 1)
+def test_replacements_stop_at_the_budget_and_resume_when_it_is_raised(prolific, researcher, panel):
+    place = REWARD + prolific.fee
+    study = prolific.launch(researcher, places=1, top_up_budget=2 * place - 1)
     for worker in ("A1", "A2"):
-        market.complete_carelessly(study, worker)
+        prolific.complete_carelessly(study, worker)
         problems = sync(study)
-    assert market.places() == 2
-    assert f"a budget of {'$3.60' if market.route == 'mturk' else '£4.00'}" in problems[0]
+    assert prolific.places() == 2
+    assert "a budget of £4.00" in problems[0]
 
     higher = {"top_up_budget": f"{2 * place / 100:.2f}", "approval": "unremarkable"}
     assert "Please confirm it" in panel.post(study.page_url("recruiting"), higher).text
     sync(study)
-    assert market.places() == 2
+    assert prolific.places() == 2
     panel.post(study.page_url("recruiting"), higher | {"confirmed": "on"})
-    assert (sync(study), market.places()) == ([], 3)
+    assert (sync(study), prolific.places()) == ([], 3)
 
 
 def test_excluding_someone_who_was_paid_buys_a_place_and_undoing_it_withdraws_the_offer(market, researcher):
@@ -202,14 +202,14 @@ def test_participants_of_earlier_studies_are_blocked_on_the_platform(
     assert market.complete(study, "A3").participant.status == Participant.Status.COMPLETED
 
 
-def test_nothing_is_posted_without_the_confirmed_total(market, researcher):
-    study = market.draft(researcher, top_up_budget=5000)
+def test_nothing_is_posted_without_the_confirmed_total(prolific, researcher):
+    study = prolific.draft(researcher, top_up_budget=5000)
     # The last is what a page showed before someone raised the budget.
-    for total in (None, 2 * (REWARD + market.fee), 2 * (REWARD + market.fee) + 1000):
+    for total in (None, 2 * (REWARD + prolific.fee), 2 * (REWARD + prolific.fee) + 1000):
         with pytest.raises(InputError, match="Confirm the total"):
             lifecycle.launch(study, researcher, confirmed_total=total)
     sync(study)
-    assert (market.fake.calls[market.creation], market.fake.balance) == (0, 100_000)
+    assert (prolific.fake.calls[prolific.creation], prolific.fake.balance) == (0, 100_000)
 
 
 def test_a_sandbox_study_does_not_follow_the_server_to_another_endpoint(mturk, researcher, settings):

@@ -7,6 +7,7 @@ from unittest import mock
 import psutil
 import pytest
 from django.test import override_settings
+from django.utils import timezone
 
 from studies.models import Recruitment
 from studies.services import lifecycle, settling
@@ -61,7 +62,19 @@ def loopback_page(page):
 def launch(server, market):
     """Posted from here, under the HTTPS address that MTurk demands. The server's worker does the rest."""
     with override_settings(PUBLIC_URL=PUBLIC_URL), mock.patch("studies.services.recruiting.request_sync"):
-        return market.launch(server.researcher, places=1, approval="finished")
+        study = market.launch(server.researcher, places=1, approval="finished")
+    rest(study)
+    return study
+
+
+def rest(study):
+    """Spare the worker a synchronisation every second while the test has nothing for it."""
+    Recruitment.objects.filter(study=study).update(next_sync_at=None)
+
+
+def make_due(study):
+    """Nobody wakes the worker, so what follows is the scheduler's doing."""
+    Recruitment.objects.filter(study=study).update(next_sync_at=timezone.now())
 
 
 def test_the_mturk_journey_in_a_cross_site_frame_without_cookies(server, browser):
@@ -98,6 +111,7 @@ def test_the_mturk_journey_in_a_cross_site_frame_without_cookies(server, browser
         frame.get_by_text("HIT submitted").wait_for()
         assert context.cookies() == []
 
+    make_due(study)
     wait_until(lambda: states(study) == [("reward", "paid")])
     assert market.paid("AFRAMED") == [("reward", REWARD)]
     assert study.submissions.get().code == study.participants.get().completion_code
@@ -118,6 +132,7 @@ def test_a_researcher_sets_up_launches_reviews_and_pays_on_prolific(server, loop
     page.get_by_label("I confirm this spending").check()
     page.get_by_role("button", name="Launch the study").click()
     wait_until(lambda: study.postings.filter(availability="open").exists())
+    rest(study)
 
     submission = market.accept(study, "ABROWSER")
     journey.begin(page, market.entry_url(submission))
@@ -125,9 +140,12 @@ def test_a_researcher_sets_up_launches_reviews_and_pays_on_prolific(server, loop
     page.locator(".actions a").click()
     page.get_by_text("Back on Prolific").wait_for()
     market.fake.complete(submission, page.url.partition("cc=")[2])
-    wait_until(study.submissions.filter(status="submitted").exists)
-
     page.goto(server.url + study.page_url("review"))
+    page.get_by_role("button", name="Synchronise").click()
+    wait_until(study.submissions.filter(status="submitted").exists)
+    rest(study)
+
+    page.reload()
     page.get_by_label("Tick all").check()
     page.get_by_role("button", name="Approve and pay").click()
     page.get_by_role("link", name="Pay", exact=True).click()

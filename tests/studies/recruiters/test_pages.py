@@ -78,11 +78,10 @@ def test_what_would_make_a_launch_fail_is_said_first(prolific, researcher, accou
     assert message in recruiting.problems(prolific.draft(researcher, **recruitment))[0]
 
 
-@pytest.mark.parametrize("market", ["prolific"], indirect=True)
-def test_bulk_review_and_a_bonus_clicked_twice_pay_once(market, researcher, panel):
-    study = market.launch(researcher, approval="nobody")
+def test_bulk_review_and_a_bonus_clicked_twice_pay_once(prolific, researcher, panel):
+    study = prolific.launch(researcher, approval="nobody")
     for worker in ("A1", "A2"):
-        market.complete(study, worker)
+        prolific.complete(study, worker)
     sync(study)
     ticked = re.findall(r'name="submission" value="(\d+)"', panel.get(study.page_url("review")).text)
     proposal = {"action": "propose", "people": "A2", "amount": "0.30", "reason": "Thanks", "key": "form"}
@@ -94,7 +93,7 @@ def test_bulk_review_and_a_bonus_clicked_twice_pay_once(market, researcher, pane
         panel.post(study.page_url("pay"), {"action": "confirm", "seal": seal})
         sync(study)
 
-    assert market.fake.paid == {"A1": [("reward", REWARD)], "A2": [("reward", REWARD), ("bonus", 30)]}
+    assert prolific.fake.paid == {"A1": [("reward", REWARD)], "A2": [("reward", REWARD), ("bonus", 30)]}
     log = list(study.audit_entries.values_list("action", "actor__username"))
     assert (log.count(("approved", "owner")), log.count(("payment paid", None))) == (2, 3)
 

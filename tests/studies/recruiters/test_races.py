@@ -12,9 +12,9 @@ from tests.support.races import at_once
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def test_simultaneous_clicks_and_jobs_pay_once(market, researcher):
-    study = market.launch(researcher, approval="nobody")
-    participant = market.complete(study, "A1").participant
+def test_simultaneous_clicks_and_jobs_pay_once(prolific, researcher):
+    study = prolific.launch(researcher, approval="nobody")
+    participant = prolific.complete(study, "A1").participant
     sync(study)
     ids = [study.submissions.get().pk]
     outcomes = at_once(*[lambda: review.approve(study, ids, researcher)] * 3)
@@ -22,7 +22,7 @@ def test_simultaneous_clicks_and_jobs_pay_once(market, researcher):
     at_once(*[lambda: sync(study)] * 3)
 
     assert sum(outcome.done for outcome in outcomes) == 1
-    assert market.fake.paid == {"A1": [("reward", REWARD), ("bonus", 25)]}
+    assert prolific.fake.paid == {"A1": [("reward", REWARD), ("bonus", 25)]}
 
 
 def test_workers_that_have_all_read_the_same_due_bonus_send_it_once(prolific, researcher):

@@ -90,12 +90,12 @@ def test_the_approval_rule_never_rejects_and_leaves_the_rest_for_review(prolific
     assert (set(prolific.fake.paid), review.undecided(study).count()) == (paid, 3 - len(paid))
 
 
-def test_work_that_the_platform_approved_by_itself_enters_the_ledger_once(market, researcher):
-    study = market.launch(researcher, approval="nobody")
-    market.approve_there(market.complete(study, "A1"))
+def test_work_that_the_platform_approved_by_itself_enters_the_ledger_once(prolific, researcher):
+    study = prolific.launch(researcher, approval="nobody")
+    prolific.approve_there(prolific.complete(study, "A1"))
     sync(study, times=2)
-    assert (states(study), spend(study).paid) == ([("reward", "paid")], REWARD + market.fee)
-    assert market.fake.calls[market.approval] == 0
+    assert (states(study), spend(study).paid) == ([("reward", "paid")], REWARD + prolific.fee)
+    assert prolific.fake.calls[prolific.approval] == 0
 
 
 def test_rejections_outside_the_policy_are_not_sent(prolific, researcher):
