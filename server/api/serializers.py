@@ -35,7 +35,7 @@ class LaunchSerializer(serializers.Serializer):
 class LaunchCheckSerializer(serializers.Serializer):
     problems = serializers.ListField(child=serializers.CharField())
     warnings = serializers.ListField(child=serializers.CharField())
-    total = serializers.IntegerField(allow_null=True, help_text="What launching would spend, in minor units.")
+    total = serializers.IntegerField(allow_null=True, help_text="The most that it may cost, in minor units.")
     facts = serializers.DictField(child=serializers.CharField())
 
 
