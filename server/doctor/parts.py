@@ -62,7 +62,9 @@ def _prolific() -> Finding:
 
 
 def _mturk() -> Finding:
-    mode = "Launches spend real money." if settings.MTURK_LIVE else "Launches go to the sandbox."
+    # By the endpoint, which can be set apart from MTURK_LIVE.
+    in_sandbox = "-sandbox." in settings.MTURK_ENDPOINT
+    mode = "Launches go to the sandbox." if in_sandbox else "Launches spend real money."
     finding = _credentials("MTurk", ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], mode)
     if finding.verdict == OK and not find_spec("boto3"):
         return Finding(NOTE, "MTurk", "Lacks boto3.", "To recruit there, install the 'mturk' extra.")

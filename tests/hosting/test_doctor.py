@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from server.doctor import services
+from server.doctor import parts, services
 from server.doctor.findings import Verdict
 from studies.models import Job
 from tests.support.commands import explainee
@@ -73,3 +73,11 @@ def test_a_busy_queue_is_told_from_one_without_a_worker(db, monkeypatch):
     Job.objects.create(kind="fit", title="A long fit", state=Job.State.RUNNING)
     found = {finding.subject: finding.verdict for finding in services._workers()}
     assert found == {"Short jobs": Verdict.FAULT, "Long jobs": Verdict.NOTE}
+
+
+def test_mturks_sandbox_is_told_by_the_endpoint(settings, monkeypatch):
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "dummy")
+    assert "the sandbox" in parts._mturk().detail
+    settings.MTURK_ENDPOINT = settings.MTURK_ENDPOINT.replace("-sandbox", "")
+    assert "real money" in parts._mturk().detail
