@@ -13,6 +13,7 @@ def run_web(address: str, processes: int) -> None:
     from django.db import connections
     from django.urls import get_resolver
     from gunicorn.app.base import BaseApplication
+    from wordfreq import word_frequency
 
     options = {
         "bind": address,
@@ -30,6 +31,8 @@ def run_web(address: str, processes: int) -> None:
     # Loaded before the processes fork, so that they share the memory and are ready at once.
     application = get_wsgi_application()
     get_resolver().url_patterns  # noqa: B018
+    # Or the first English study in each process would hold up that process's participants while this loads.
+    word_frequency("word", "en")
     connections.close_all()
     gc.freeze()
 
