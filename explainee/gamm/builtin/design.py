@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,8 @@ class Design:
     def __init__(self, specification: Specification) -> None:
         self.specification = specification
         self.ratings = specification.categories
-        self._basis = cache(self._make_basis)
+        # Caching a method would make a reference cycle, and keep the matrix until the next collection.
+        self._basis = cache(partial(_make_basis, specification.rows))
         fixed = [term for term in specification.terms if term.kind != "random"]
         grouped = _largest_group(specification)
         others = [term for term in specification.terms if term not in fixed + grouped]
@@ -98,9 +99,10 @@ class Design:
     def _bases(self, term: Term) -> list[Basis]:
         return [self._basis(term.kind, name, term.k) for name in term.covariates]
 
-    def _make_basis(self, kind: str, covariate: str, size: int) -> Basis:
-        make = thin_plate if kind == "smooth" else cubic_margin
-        return make(self.specification.rows[covariate].to_numpy(float), size)
+
+def _make_basis(rows: pd.DataFrame, kind: str, covariate: str, size: int) -> Basis:
+    make = thin_plate if kind == "smooth" else cubic_margin
+    return make(rows[covariate].to_numpy(float), size)
 
 
 def _largest_group(specification: Specification) -> list[Term]:

@@ -26,8 +26,8 @@ def predict_held_out(specification: Specification, folds: list[Integers]) -> Ite
     for held_out in folds:
         training = np.setdiff1d(np.arange(len(design.ratings)), held_out)
         with numerics():
-            optimum = first_optimum(design.of_rows(training))
-        yield _probabilities(optimum, design.of_rows(held_out))
+            probabilities = _probabilities(first_optimum(design.of_rows(training)), design.of_rows(held_out))
+        yield probabilities
 
 
 def _probabilities(optimum: Optimum, design: Design) -> Floats:

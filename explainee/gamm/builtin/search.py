@@ -60,7 +60,7 @@ class Point:
         return np.sqrt(np.mean((weight - other.slopes.weight) ** 2)) / weight.mean()
 
     def loss(self, penalty: Floats) -> float:
-        return penalty @ self.coefficients**2 / 2 - self.log_likelihood
+        return float(penalty @ self.coefficients**2) / 2 - self.log_likelihood
 
     def reach(self, smoothing: Smoothing) -> float:
         """The most that the Newton step changes a row's predictor."""

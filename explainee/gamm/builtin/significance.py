@@ -15,7 +15,7 @@ def term_test(optimum: Optimum, term: Term) -> tuple[float, float]:
     estimate = optimum.point.coefficients[columns]
     covariances = optimum.smoothing.posterior.columns(columns)
     if term.parametric:
-        statistic = estimate @ np.linalg.solve(covariances[columns], estimate)
+        statistic = float(estimate @ np.linalg.solve(covariances[columns], estimate))
         return statistic, special.chdtrc(len(columns), statistic)
     # In units of the term's prior, and along the eigenvectors of its covariance, Q = V⁻¹ - S is diagonal.
     roots = np.sqrt(penalty)
