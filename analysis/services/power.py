@@ -59,7 +59,7 @@ def simulate(work: Work) -> None:
 
 def _sum_up_if_last(part: Job) -> None:
     # Without the lock, two parts that finish together would each see the other still running.
-    parent = Job.objects.select_for_update().filter(pk=part.parent_id).get()
+    parent = Job.objects.select_for_update().get(pk=part.parent_id or 0)
     if not parent.parts.exclude(state=Job.State.FINISHED).exists():
         jobs.start(RESULT, parent.title, owner=parent.owner, parent=parent, key=f"{RESULT}-{parent.pk}")
 

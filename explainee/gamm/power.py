@@ -10,7 +10,7 @@ import numpy as np
 
 from explainee.errors import InputError
 from explainee.gamm import builtin
-from explainee.gamm.columns import NEIGHBOURS
+from explainee.gamm.columns import NEIGHBOURS, SENTENCE, WORKER
 from explainee.gamm.models import specify
 from explainee.gamm.power_curve import Outcome, PowerCurve, effect_name
 from explainee.gamm.power_plan import Plan, make_plan
@@ -59,7 +59,7 @@ def _outcome(plan: Plan, participants: int, replicate: int) -> Outcome:
     verdicts = {
         effect_name(term.covariates): verdict
         for term, verdict in zip(specification.terms, significant, strict=True)
-        if term.kind != "random"
+        if term.covariates[-1] not in (WORKER, SENTENCE)
     }
     detected = [name for name, verdict in verdicts.items() if verdict]
     return Outcome(participants=participants, tested=list(verdicts), detected=detected)

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from explainee.files import csv_text, replacing
-from explainee.gamm.columns import PLAIN_NAMES
+from explainee.gamm.columns import CATEGORICAL, PLAIN_NAMES
 from explainee.gamm.power_plan import HOURLY_COST, RATING_SECONDS, Plan
 
 TARGET = 0.8
@@ -101,6 +101,11 @@ class PowerCurve:
         ]
         if not plan.words:
             notes.append("The sentences are made up to resemble the model's. Yours give a closer answer.")
+        if factors := [PLAIN_NAMES[name] for name in CATEGORICAL if plan.factors.get(name)]:
+            notes.append(
+                f"Power is overstated for {' and '.join(factors)}: the model's estimate for each level "
+                "is taken as true, its noise included."
+            )
         if plan.model.simulated:
             notes.append("The model was itself fitted on simulated participants.")
         if 0 in plan.factors.values():

@@ -11,14 +11,14 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[int]:
-    return [click.INT.convert(size, option, context) for size in text.replace(",", " ").split()]
+    return [click.INT(size, option, context) for size in text.replace(",", " ").split()]
 
 
 def _scales(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write the covariate and its factor, as in word_length=0.5.")
     split = [pair.split("=", 1) for pair in pairs]
-    return {name.strip(): click.FLOAT.convert(factor, option, context) for name, factor in split}
+    return {name.strip(): click.FLOAT(factor, option, context) for name, factor in split}
 
 
 @click.command(context_settings={"show_default": True})

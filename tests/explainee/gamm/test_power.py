@@ -20,7 +20,8 @@ SMALL = {"participants": [6, 3], "trials": 20, "replicates": 2}
 
 def test_power_is_what_the_normal_approximation_gives():
     # Words of 1 or 9 letters differ by 8 × 0.05. A rating on these cut points holds information of about
-    # 0.29 (the logistic's 1/3, less what rounding and the scale's ends take), so 600 give z = 0.2 √(0.29 × 600).
+    # 0.29 (the logistic's 1/3, less what rounding and the scale's ends take), so 600 of them give
+    # z = 0.2 √(0.29 × 600).
     model = linear_model(line("word_length", 1, 9, 0.05))
     plan = make_plan(model, participants=[10], trials=60, replicates=100)
 
@@ -104,6 +105,14 @@ def test_an_effect_that_the_sentences_cannot_show_counts_as_missed_and_is_noted(
 
     assert list(curve.table["power"]) == [0, 0]
     assert "to test word length. They count as misses" in curve.notes()[-1]
+
+
+def test_a_factor_that_is_fitted_as_a_random_effect_is_still_tested():
+    # In studies this small, some rare relation is usually rated at one end of the scale only.
+    curve = estimate_power(make_plan(shipped_model("en"), participants=[6], trials=50, replicates=6))
+
+    assert curve.table.set_index("effect").loc["dependency_relation", "tested"] == 6
+    assert "overstated for capitalization and dependency relation" in " ".join(curve.notes())
 
 
 def test_the_interactions_of_the_model_are_tested_if_the_analysis_has_them():
