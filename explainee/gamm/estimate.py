@@ -48,6 +48,8 @@ class Estimate:
     notes: tuple[str, ...] = ()
     near_optima: tuple[dict[str, float], ...] = ()
     """From an engine that tries several starts: each term's p-value at every near-equal optimum."""
+    script_seconds: float | None = None
+    """From mgcv: the CPU time of analysis.R, without R's start. Benchmarks compare with it."""
 
 
 class Engine(Protocol):

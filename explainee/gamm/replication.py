@@ -135,3 +135,16 @@ def compare_with_paper(result: Fit, study: int) -> list[Agreement]:
         agrees = (theirs < FLAT_EDF) == (ours < FLAT_EDF)
         rows.append(Agreement(f"edf of {label}", f"{theirs:.3f}", f"{ours:.3f}", agrees))
     return rows
+
+
+def markdown_table(result: Fit, study: int) -> str:
+    lines = [
+        f"### Study {study}: {result.ratings.name}, {result.n_used:,} ratings\n",
+        f"| Quantity | Paper | Explainee ({result.engine}) | Agrees |",
+        "|---|--:|--:|---|",
+        *(
+            f"| {row.quantity} | {row.published} | {row.ours} | {'yes' if row.agrees else 'NO'} |"
+            for row in compare_with_paper(result, study)
+        ),
+    ]
+    return "\n".join(lines) + "\n"

@@ -23,20 +23,16 @@ def command(data: Path, studies: tuple[int, ...], engine: str, out: Path | None)
 
     DATA is the folder with their ratings files. The exit status is 1 if a result differs. Takes minutes.
     """
-    from explainee.gamm.replication import STUDIES, compare_with_paper, find_ratings, fit_published
+    from explainee.gamm import replication
 
-    chosen, differences = sorted(set(studies or STUDIES)), 0
+    chosen, differences = sorted(set(studies or replication.STUDIES)), 0
     for study in chosen:
-        find_ratings(data, study)  # a missing file is better found before the first fit
+        replication.find_ratings(data, study)  # a missing file is better found before the first fit
     for study in chosen:
         with progress_bar() as progress:
-            result = fit_published(data, study, engine, progress)
-        click.echo(f"### Study {study}: {result.ratings.name}, {result.n_used:,} ratings\n")
-        click.echo(f"| Quantity | Paper | Explainee ({engine}) | Agrees |\n|---|--:|--:|---|")
-        for row in compare_with_paper(result, study):
-            click.echo(f"| {row.quantity} | {row.published} | {row.ours} | {'yes' if row.agrees else 'NO'} |")
-            differences += not row.agrees
-        click.echo()
+            result = replication.fit_published(data, study, engine, progress)
+        click.echo(replication.markdown_table(result, study))
+        differences += sum(not row.agrees for row in replication.compare_with_paper(result, study))
         if out:
             result.save(out / f"study-{study}")
     if differences:

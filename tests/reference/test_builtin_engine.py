@@ -4,7 +4,7 @@ import pytest
 
 from explainee.gamm import builtin
 from tests.support import needs
-from tests.support.agreement import agreement_of_estimates
+from tests.support.agreement import agreement
 
 
 @needs.mgcv
@@ -13,7 +13,7 @@ def test_the_published_studies_come_out_as_in_mgcv(published_fit, study, least_c
     theirs = published_fit(study)
     ours = builtin.fit_model(theirs.specification)
 
-    found = agreement_of_estimates(theirs.specification, ours, theirs.estimate)
+    found = agreement(theirs.specification, ours, theirs.estimate)
 
     assert ours.converged
     assert found.holds, found

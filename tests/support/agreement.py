@@ -42,7 +42,7 @@ class Agreement:
 def agreement(specification, ours, theirs):
     """`theirs` is mgcv's estimate. Which verdicts are stable is decided without looking at it."""
     verdicts = assess_stability(specification, ours).verdicts
-    labels = [term.label for term in specification.terms if term.kind != "interaction"]
+    labels = [term.label for term in specification.terms if len(term.covariates) == 1]
     pairs = {
         label: (ours.terms[label].p_value, theirs.terms[label].p_value)
         for label in labels

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import threading
+import time
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,9 @@ def main() -> None:
         for grid in json.loads(Path("grids.json").read_text())
     ]
     try:
+        start = time.process_time()
         r["source"]("analysis.R", encoding="UTF-8")
+        seconds = time.process_time() - start
         r["source"](str(Path(__file__).with_name("results.R")))
         numbers = r["gather"](r["list"](*grids))
     except RRuntimeError as error:
@@ -44,7 +47,7 @@ def main() -> None:
     }
     Path("versions.json").write_text(json.dumps(versions))
     arrays: dict[str, Any] = {name: np.array(values) for name, values in numbers.items()}
-    np.savez("results.npz", **arrays)
+    np.savez("results.npz", seconds=seconds, **arrays)
 
 
 if __name__ == "__main__":

@@ -146,4 +146,5 @@ def _estimate(
         linear_predictor=results["linear_predictor"],
         converged=bool(results["converged"][0]),
         versions=versions,
+        script_seconds=float(results["seconds"]),
     )

@@ -87,7 +87,7 @@ def test_neighbour_terms_need_their_columns():
 
 def test_a_model_past_the_size_limit_is_refused_before_fitting():
     with pytest.raises(explainee.InputError, match="the limit is 12,000"):
-        specify(simulate_ratings(6100, 5))
+        specify(simulate_ratings(5, 6100))
 
 
 def test_a_full_study_is_not_reduced():

@@ -17,14 +17,14 @@ def test_a_verdict_is_stable_if_it_stays_on_one_side_of_the_level(lowest, highes
     assert str(Verdict(lowest, highest)) == word
 
 
-def test_a_signal_that_either_of_two_terms_can_carry_is_fragile():
+def test_a_term_that_can_borrow_the_signal_of_its_twin_is_fragile():
     table = simulate_ratings(20, 60)
-    twin = table["word_length"] + np.random.default_rng(0).normal(0, 0.01, len(table))
+    twin = table["word_length"] + np.random.default_rng(0).normal(0, 0.1, len(table))
     specification = specify(table.assign(word_position=twin))
 
     verdicts = assess_stability(specification, builtin.fit_model(specification)).verdicts
 
-    assert not verdicts["s(word_length)"].stable
+    assert verdicts["s(word_length)"].stable
     assert not verdicts["s(word_position)"].stable
     assert verdicts["s(saliency)"].stable
 

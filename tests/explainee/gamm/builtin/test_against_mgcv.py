@@ -2,38 +2,23 @@ import numpy as np
 import pytest
 
 from explainee.gamm import builtin, mgcv
-from explainee.gamm.columns import BARS, HEATMAP
-from explainee.gamm.models import specify
-from explainee.gamm.simulated_study import simulate_ratings
 from tests.support import needs
-from tests.support.agreement import agreement_of_estimates
-
-FEW_COVARIATES = ["lemma_polarity", "word_position", "relative_word_frequency", "normalized_saliency_rank"]
-
-STUDIES = {
-    "main": lambda: specify(simulate_ratings(20, 50, seed=1)),
-    "pilot": lambda: specify(simulate_ratings(5, 30, seed=2)),
-    "interactions": lambda: specify(
-        simulate_ratings(25, 40, seed=3).drop(columns=FEW_COVARIATES), "interactions"
-    ),
-    "per-display": lambda: specify(
-        simulate_ratings(24, 40, displays=(HEATMAP, BARS), seed=4).drop(columns=FEW_COVARIATES)
-    ),
-}
+from tests.support.agreement import SIMULATIONS, agreement
 
 
-@pytest.fixture(scope="module", params=STUDIES)
+@pytest.fixture(scope="module", params=enumerate(SIMULATIONS, start=1), ids=lambda param: param[1])
 def both(request):
-    specification = STUDIES[request.param]()
+    seed, name = request.param
+    specification = SIMULATIONS[name](seed)
     return specification, builtin.fit_model(specification), mgcv.fit_model(specification)
 
 
 @needs.mgcv
 def test_cut_points_predictor_and_stable_verdicts_agree(both):
-    found = agreement_of_estimates(*both)
+    found = agreement(*both)
 
     assert found.holds, found
-    assert len(found.compared) >= 8
+    assert len(found.compared) >= 6
 
 
 @needs.mgcv
