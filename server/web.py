@@ -3,8 +3,8 @@
 import gc
 from typing import Any
 
-# Each thread keeps a connection to the database.
-THREADS_A_PROCESS = 8
+# Each keeps a connection to the database. More of them would only queue for the interpreter lock.
+THREADS_A_PROCESS = 4
 SECONDS_TO_FINISH_REQUESTS = 4
 
 

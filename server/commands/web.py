@@ -9,7 +9,7 @@ from server.web import run_web
 @click.option(
     "--bind", default="127.0.0.1:8000", show_default=True, help="The address and port to listen on."
 )
-@click.option("--processes", type=click.IntRange(1), default=2, show_default=True)
+@click.option("--processes", type=click.IntRange(1), default=4, show_default=True)
 @click.option("--supervised", is_flag=True, hidden=True)
 def command(bind: str, processes: int, supervised: bool) -> None:
     """Run the web server alone, for hosting."""
