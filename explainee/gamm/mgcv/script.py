@@ -35,6 +35,10 @@ model <- bam(
     {formula},
   data = ratings, family = ocat(R = {categories}), method = "fREML", discrete = TRUE, select = TRUE
 )
+# Random intercepts make X'WX singular, and the rows of its pivoted Cholesky factor beyond the rank are
+# then meaningless (see ?chol). bam keeps them, which spoils the tests of a study with few participants.
+rank <- attr(model$R, "rank")
+if (!is.null(rank)) model$R[-seq_len(rank), ] <- 0
 results <- summary(model)
 cut_points <- model$family$getTheta(TRUE)
 
@@ -56,7 +60,10 @@ cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
 print(term_table, digits = 5, row.names = FALSE, right = FALSE)
 """
 _SIMULATED = "# SIMULATED DATA: no person gave these ratings.\n"
-_BUILTIN = "# The report's numbers are the built-in engine's. Those of mgcv are close, but not the same.\n"
+_BUILTIN = """\
+# The report's numbers are the built-in engine's. mgcv's estimates are close to them, and its p-values
+# of smooths are smaller, because it does not allow for the choice of smoothness.
+"""
 
 
 def script_files(

@@ -22,6 +22,14 @@ def test_cut_points_predictor_and_stable_verdicts_agree(both):
 
 
 @needs.mgcv
+def test_mgcv_finds_a_pilots_planted_effects():
+    # Unless analysis.R mends bam's Cholesky factor, these two get p = 0.21 and 0.79.
+    terms = mgcv.fit_model(SIMULATIONS["pilot"](10)).terms
+
+    assert terms["s(word_length)"].p_value < 0.05 and terms["s(worker_id)"].p_value < 0.05
+
+
+@needs.mgcv
 def test_curves_and_their_standard_errors_agree(both):
     specification, *estimates = both
 
