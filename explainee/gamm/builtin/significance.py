@@ -1,4 +1,4 @@
-"""Tests of terms: Wald for parametric terms, and Wood's (2013) test for fully penalised ones."""
+"""Tests of terms: Wald for parametric terms, and Wood's (2013) test, made stricter, for penalised ones."""
 
 import numpy as np
 from scipy import linalg, optimize, special
@@ -28,13 +28,22 @@ def term_test(optimum: Optimum, term: Term) -> tuple[float, float]:
     directions *= np.sqrt(1 / kept - 1)
     statistic = np.sum((roots[columns] * estimate @ directions) ** 2)
     # Under the null the estimate varies by V - VSV, where S leaves out the other random effects:
-    # they vary from sample to sample too.
-    fixed = ~design.is_random
+    # they vary from sample to sample too. For a curve it also leaves out the other curves, because
+    # what smoothing takes from one of them leaks into a correlated one.
+    fixed = ~design.is_random if term.kind == "random" else ~design.is_random & ~design.is_curve
     fixed[columns] = False
     leak = scaled[fixed] @ directions
     weights = linalg.eigvalsh(np.diag((1 - kept) ** 2) - leak.T @ leak)
     weights = weights[weights > 1e-12 * np.abs(weights).max()]
-    return statistic, weighted_chi_squared_tail(statistic, weights)
+    # The ratings chose the smoothing that they are tested with, so each of the term's penalties was a
+    # chance to find a pattern in noise. A random effect has one, a curve two, an interaction three.
+    chances = np.count_nonzero(design.penalties[:, columns].any(axis=1))
+    return statistic, at_least_one_of(chances, weighted_chi_squared_tail(statistic, weights))
+
+
+def at_least_one_of(chances: int, p_value: float) -> float:
+    """Šidák's 1 - (1 - p)ⁿ, in a form that keeps a tiny p's precision."""
+    return float(special.betainc(1, chances, p_value))
 
 
 def weighted_chi_squared_tail(value: float, weights: Floats) -> float:

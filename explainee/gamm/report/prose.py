@@ -77,6 +77,11 @@ def _inference(fit: "Fit") -> list[str]:
         "Terms were tested at the 5% level, and we also report p-values adjusted by Holm's method over all "
         f"{len(fit.specification.terms)} terms.",
     ]
+    if fit.engine == "builtin":
+        sentences.append(
+            "Each smooth's p-value, from Wood's (2013) random-effect test with the other smooths taken as "
+            "random, was first Šidák-adjusted for its number of smoothing parameters."
+        )
     if not fit.estimate.converged:
         sentences.append("The fit did not converge.")
     if fit.comparisons:

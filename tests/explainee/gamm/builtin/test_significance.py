@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import chi2
 
 from explainee.gamm import builtin
-from explainee.gamm.builtin.significance import weighted_chi_squared_tail
+from explainee.gamm.builtin.significance import at_least_one_of, weighted_chi_squared_tail
 from explainee.gamm.models import specify
 from explainee.gamm.simulated_study import simulate_ratings
 
@@ -33,6 +33,13 @@ def test_pairs_of_weights_give_a_sum_of_exponentials(value):
     assert weighted_chi_squared_tail(value, np.array([4.0, 4, 1, 1])) == pytest.approx(
         expected, rel=1e-6, abs=0
     )
+
+
+@pytest.mark.parametrize(
+    ("chances", "p_value", "adjusted"), [(1, 0.3, 0.3), (2, 0.1, 1 - 0.9**2), (3, 1e-40, 3e-40), (2, 1, 1)]
+)
+def test_several_chances_raise_a_p_value(chances, p_value, adjusted):
+    assert at_least_one_of(chances, p_value) == pytest.approx(adjusted, abs=0)
 
 
 def test_a_covariate_without_effect_is_rejected_at_most_8_percent_of_the_time():
