@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
 
 from studies.limits import MAX_PUBLIC_REQUEST_BYTES, MAX_UPLOAD_BYTES
 
@@ -38,5 +39,22 @@ def refuse_large_requests(get_response: Handler) -> Handler:
                 f"This is larger than the limit of {size}. Nothing was changed.\n", PLAIN, 413
             )
         return get_response(request)
+
+    return middleware
+
+
+def hurry_answers(get_response: Handler) -> Handler:
+    """Answers are nearly all requests, and have no use for the cookies and logins of the layers below."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not (request.path.startswith("/api/v1/participation/") and request.path.endswith("/answers/")):
+            return get_response(request)
+        request.get_host()  # Refuses a host name that is not ours.
+        # Saves a query. If the connection has died, this answer fails and its page sends it again.
+        connection.health_check_done = True  # type: ignore[attr-defined]
+        match = request.resolver_match = resolve(request.path_info)
+        response = match.func(request, **match.kwargs).render()
+        response["Content-Length"] = len(response.content)
+        return response
 
     return middleware

@@ -1,7 +1,11 @@
 """The web server. The same one runs on a laptop and in a container."""
 
 import gc
+import socket
+import sys
 from typing import Any
+
+from explainee.errors import InputError
 
 # Each keeps a connection to the database. More of them would only queue for the interpreter lock.
 THREADS_A_PROCESS = 4
@@ -15,11 +19,14 @@ def run_web(address: str, processes: int) -> None:
     from gunicorn.app.base import BaseApplication
     from wordfreq import word_frequency
 
+    _require_free(address)
     options = {
         "bind": address,
         "workers": processes,
         "worker_class": "gthread",
         "threads": THREADS_A_PROCESS,
+        # Linux then deals out the connections. Otherwise one process takes most of a crowd, and keeps them.
+        "reuse_port": sys.platform == "linux",
         "worker_connections": 2000,
         # Longer than the proxy keeps an idle connection, so that it never writes to one that we are closing.
         "keepalive": 75,
@@ -45,3 +52,13 @@ def run_web(address: str, processes: int) -> None:
             return application
 
     Server().run()
+
+
+def _require_free(address: str) -> None:
+    """With `reuse_port`, a second server would silently take half of the first one's connections."""
+    host, _, port = address.rpartition(":")
+    family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+    try:
+        socket.create_server((host.strip("[]"), int(port)), family=family).close()
+    except (OSError, ValueError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {address}. Give --bind a HOST:PORT that is free.") from error

@@ -114,9 +114,19 @@ def test_plain_http_and_other_host_names_are_not_served(deployment):
         plain = web.get("/admin/login/", headers={"X-Forwarded-Proto": "http"})
         assert (plain.status_code, plain.headers["Location"]) == (301, f"https://{DOMAIN}/admin/login/")
         assert web.get("/admin/login/", headers={"Host": "other.example.org"}).status_code == 400
+        answers = "/api/v1/participation/unknown/answers/"
+        assert web.get(answers).status_code == 404
+        assert web.get(answers, headers={"Host": "other.example.org"}).status_code == 400
         login = web.get("/admin/login/")
     assert "max-age=31536000" in login.headers["Strict-Transport-Security"]
     assert "Secure" in login.headers["Set-Cookie"]
+
+
+def test_a_second_web_server_cannot_share_the_port(deployment):
+    address = f"127.0.0.1:{deployment.ports['web']}"
+    result = explainee("web", "--bind", address, env=deployment.environment("web"), timeout=60)
+    assert result.returncode == 2
+    assert f"Cannot listen on {address}" in result.stderr
 
 
 def test_a_participant_can_meet_another_web_server_at_every_step(deployment, hosted):
