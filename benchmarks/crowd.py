@@ -1,9 +1,9 @@
 """500 scripted participants at once, at a human pace, while a researcher watches the dashboard.
 
-./run python benchmarks/crowd.py [--database SQLite|PostgreSQL] [--items 150]
+./run python benchmarks/crowd.py [--database SQLite|PostgreSQL] [--items 150] [--arrival 30]
 
-All arrive within half a minute. An error is any failed request, or one that outlasts the participant's page's
-time limit. A database takes a quarter of an hour.
+All arrive within --arrival seconds. An error is any failed request, or one that outlasts the participant's
+page's time limit. A database takes a quarter of an hour.
 """
 
 import argparse
@@ -18,19 +18,19 @@ from benchmarks.hosting import servers
 from benchmarks.hosting.browser import Browser, take_study
 
 PARTICIPANTS = 500
-ARRIVAL_SECONDS, MEDIAN_SECONDS, TIME_LIMIT_SECONDS = 30, 4.5, 15
+MEDIAN_SECONDS, TIME_LIMIT_SECONDS = 4.5, 15
 
 
-def take_part(server: Any, key: str, number: int) -> list[float]:
+def take_part(server: Any, key: str, number: int, arrival: float) -> list[float]:
     chance = random.Random(number)
-    time.sleep(chance.uniform(0, ARRIVAL_SECONDS))
+    time.sleep(chance.uniform(0, arrival))
     browser = Browser(server.port, timeout=TIME_LIMIT_SECONDS)
     return take_study(
         browser, key, number, lambda: time.sleep(MEDIAN_SECONDS * chance.lognormvariate(0, 0.45))
     )
 
 
-def run(database: str, items: int) -> bool:
+def run(database: str, items: int, arrival: float) -> bool:
     from tests.support.studies import logged_in
 
     with servers.explainee_on(database) as server, ThreadPoolExecutor(PARTICIPANTS) as pool:
@@ -38,13 +38,17 @@ def run(database: str, items: int) -> bool:
         session = logged_in(server.researcher).cookies["sessionid"].value
         researcher, at_once = Browser(server.port, {"Cookie": f"sessionid={session}"}), 0
         start, cpu = time.perf_counter(), servers.cpu_seconds(server.pids)
-        visits = [pool.submit(take_part, server, study.key, number) for number in range(PARTICIPANTS)]
+        visits = [
+            pool.submit(take_part, server, study.key, number, arrival) for number in range(PARTICIPANTS)
+        ]
         while wait(visits, timeout=10).not_done:
             assert study.title in researcher.open(study.get_absolute_url()).decode()
             at_once = max(at_once, study.participants.filter(status="active").count())
         seconds, cpu = time.perf_counter() - start, servers.cpu_seconds(server.pids) - cpu
         errors = Counter(repr(visit.exception()) for visit in visits if visit.exception())
         waits = [1000 * each for visit in visits if not visit.exception() for each in visit.result()]
+        # Only those who finished have waits, and perhaps nobody did.
+        waits = waits or [float("nan")] * 2
         finished, ratings = study.participants.usable().count(), servers.stored_ratings(study)
         percentiles = quantiles(waits, n=100)
         print(
@@ -60,12 +64,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--database", choices=servers.DATABASES, action="append")
     parser.add_argument("--items", type=int, default=150)
+    parser.add_argument("--arrival", type=float, default=30)
     options = parser.parse_args()
     print("| Database | At once | Finished | Ratings | Errors | Median ms | 99% ms | Longest ms | Cores |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     servers.conclude(
         {
-            f"{database}: {PARTICIPANTS} at once finish with no error": run(database, options.items)
+            f"{database}: {PARTICIPANTS} at once finish with no error": run(
+                database, options.items, options.arrival
+            )
             for database in options.database or servers.DATABASES
         }
     )
