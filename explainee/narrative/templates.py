@@ -1,7 +1,8 @@
 """Five paraphrases for each of the eight roles, and seven connectives for each relation.
 
 {subject} is the features with what is known of their values, as in 'the high income'. [a|b] agrees with
-it. What is usual is said of {factor} ('this factor'), since it need not hold for the value at hand.
+it. What is usual is said of {factor} ('this factor') or of a typical case, never of the value at hand:
+'the high debts unexpectedly count against a loan' would tell the reader that debts usually help.
 """
 
 from explainee.narrative.ordering import Relation
@@ -28,11 +29,11 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
         "{subject} [supports|support] the prediction, although {factor} would normally play little part",
     ),
     Role.CONTRARIAN_EVIDENCE: (
-        "{subject} [supports|support] the prediction, although {factor} would normally count against it",
-        "{subject} [points|point] to this outcome, contrary to the usual pattern",
-        "{subject} [helps|help] the prediction here, whereas {factor} would normally raise doubts",
-        "{subject} [speaks|speak] for the prediction this time, rather than against it",
-        "{subject} unexpectedly [backs|back] the prediction instead of weakening it",
+        "{subject} [supports|support] the prediction, on a point where such predictions usually meet doubt",
+        "{subject} [points|point] to this outcome, and [sets|set] this case apart from the typical one",
+        "{subject} [helps|help] the prediction here, where a typical case would raise doubts",
+        "{subject} [speaks|speak] for the prediction, just where such predictions are usually weak",
+        "{subject} [backs|back] the prediction in a way that is rare for this outcome",
     ),
     Role.MISSING_EVIDENCE: (
         "{subject} would normally support such a prediction, but [adds|add] little here",
@@ -63,11 +64,11 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
         "{subject} [weakens|weaken] the prediction, although {factor} would normally play little part",
     ),
     Role.CONTRARIAN_COUNTER_EVIDENCE: (
-        "{subject} [counts|count] against the prediction, although {factor} would normally support it",
-        "{subject} [points|point] away from this outcome, contrary to the usual pattern",
-        "{subject} [raises|raise] doubts here, whereas {factor} would normally help the prediction",
-        "{subject} [speaks|speak] against the prediction this time, rather than for it",
-        "{subject} unexpectedly [weakens|weaken] the prediction instead of backing it",
+        "{subject} [counts|count] against the prediction, on a point where it would usually find support",
+        "{subject} [points|point] away from this outcome, and [sets|set] this case apart from the typical one",
+        "{subject} [raises|raise] doubts here, where a typical case would offer support",
+        "{subject} [speaks|speak] against the prediction, just where such predictions are usually strong",
+        "{subject} [weakens|weaken] the prediction, and [is|are] out of line with the usual case",
     ),
 }
 
