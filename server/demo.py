@@ -13,7 +13,7 @@ from studies.services import job_runner, jobs, lifecycle
 
 DEMO_CONTACT = {
     "[[your name and institution]]": "whoever started this demo",
-    "[[your contact address]]": "them",
+    "[[your contact address]]": "the person who started this demo",
 }
 
 

@@ -72,7 +72,7 @@ class MapsForm(forms.Form):
 
 
 def _fit_name(fit: Job) -> str:
-    return f"{fit} ({fit.created_at:%Y-%m-%d %H:%M})"
+    return f"{fit.study}: {fit}, {fit.created_at:%Y-%m-%d %H:%M}"
 
 
 @admin.register(CorrectedSet)

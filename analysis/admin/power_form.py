@@ -65,7 +65,10 @@ class PowerForm(forms.Form):
         fields: Any = self.fields
         self.fits = visible_to(user, Job).filter(kind="fit", files__name="model.json").defer("result")
         self.sources = {code: f"the shipped {name} model" for code, name in LANGUAGES.items()}
-        self.sources |= {str(fit.pk): f"{fit} ({fit.created_at:%Y-%m-%d %H:%M})" for fit in self.fits}
+        self.sources |= {
+            str(fit.pk): f"{fit.study or ''} {fit} ({fit.created_at:%Y-%m-%d %H:%M})".strip()
+            for fit in self.fits.select_related("study")
+        }
         fields["readers"].choices = self.sources.items()
         fields["study"].queryset = visible_to(user, Study).filter(kind="word-rating")
         for name, label in SCALES.items():

@@ -75,13 +75,15 @@ def make_follow_up(request: HttpRequest, study: Study) -> HttpResponse:
     )
     draft = follow_up.create_follow_up(study, fit, request.user)
     messages.success(
-        request, "This draft shows all three displays, and corrects its heatmaps with that analysis."
+        request,
+        "This draft shows all three displays, and corrects its heatmaps with that analysis. Its places, "
+        "instructions and debrief are those of the three-displays template, and it is shared with nobody.",
     )
     return redirect(draft)
 
 
 def interim_panel(study: Study) -> str:
-    if not is_fitted(study):
+    if not is_fitted(study) or study.state == Study.State.CLOSED:
         return ""
     job = interim.latest_curves(study)
     return render_to_string(

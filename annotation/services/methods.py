@@ -50,11 +50,9 @@ def describe_sample(study: Study, progress: Progress) -> str:
         if study.simulated
         else recruiting.describe(study)
     )
-    others = "; ".join(f"{reason}: {count}" for reason, count in left)
-    sentences = [
-        origin,
-        f"Of {arrived} who opened the study, {usable} were analysed{f' ({others})' if left else ''}.",
-    ]
+    sentences = [origin, f"Of {arrived} who opened the study, {usable} were analysed."]
+    if left:
+        sentences.append(f"The others: {'; '.join(f'{count} {reason}' for reason, count in left)}.")
     if progress.median_minutes is not None:
         sentences.append(f"The median time to finish was {progress.median_minutes:.1f} minutes.")
     return " ".join(sentences)

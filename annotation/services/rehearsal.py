@@ -46,11 +46,12 @@ class Outcome:
     simulated: bool = True
 
     def describe(self) -> str:
+        counts = list(self.usable_per_order.values())
+        split = f" ({' + '.join(map(str, counts))}, by order of conditions)" if len(counts) > 1 else ""
         return (
             f"{self.participants['arrived']} simulated participants arrived and {self.participants['usable']}"
-            f" are usable ({', '.join(map(str, self.usable_per_order.values()))} in the orders). They sent"
-            f" {self.ratings_sent:,} ratings; {self.ratings_stored:,} are stored, {self.ratings_altered}"
-            " altered."
+            f" are usable{split}. They sent {self.ratings_sent:,} ratings; {self.ratings_stored:,} are stored,"
+            f" {self.ratings_altered} altered."
         )
 
 
@@ -58,7 +59,8 @@ def start_rehearsal(study: Study, actor: Any, places: int, dropout: float) -> Jo
     """Rehearse a copy, so that the study's own seats and exports stay as they are."""
     if problems := lifecycle.design_problems(study):
         raise InputError(problems[0])
-    copy = drafts.clone(study, actor, simulated=True, places=places, title=f"Rehearsal: {study.title}"[:120])
+    title = f"Rehearsal: {study.title.removeprefix('Rehearsal: ')}"[:120]
+    copy = drafts.clone(study, actor, simulated=True, places=places, title=title)
     lifecycle.launch(copy, actor)
     return jobs.start("rehearsal", "Rehearsal", owner=actor, study=copy, arguments={"dropout": dropout})
 
@@ -67,6 +69,7 @@ def start_rehearsal(study: Study, actor: Any, places: int, dropout: float) -> Jo
 def rehearse_in_worker(work: Work) -> dict[str, Any]:
     study = Study.objects.get(pk=work.job.study_id or 0)
     outcome = rehearse(study, settings.INTERNAL_URL, work.arguments["dropout"], work.progress)
+    work.on_finish(lambda: lifecycle.close(study, work.job.owner))
     return asdict(outcome) | {
         "message": outcome.describe(),
         "url": study.get_absolute_url(),

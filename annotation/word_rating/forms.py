@@ -77,6 +77,18 @@ class SentencesForm(MaterialForm):
         self.initial = {
             name: settings[name] for name in (*REMEMBERED, "corpus", "score_set") if name in settings
         }
+        # As after an import, or in a colleague's study. Saving must not swap in other sentences unasked.
+        source = settings.get("source", material.SAMPLE_SOURCE)
+        if source != material.SAMPLE_SOURCE and not corpora.filter(pk=settings.get("corpus"), name=source):
+            self.initial |= {"corpus": None, "score_set": None}
+            fields["replace"] = forms.BooleanField(
+                label="Replace the sentences",
+                required=False,
+                help_text=format_html(
+                    "The study's own are from “{}”, which you cannot draw from. Unticked, they stay.", source
+                ),
+            )
+            self.order_fields(["replace"])
         if not settings.get("perception_model"):
             fields["model"].choices = fields["model"].choices[1:]
         if CORRECTED not in self.study.conditions:
@@ -85,6 +97,9 @@ class SentencesForm(MaterialForm):
 
     def save(self) -> None:
         data, language = self.cleaned_data, self.study.language
+        if not data.get("replace", True):
+            material.change_correction(self.study, self._model(), data.get("reference"))
+            return
         corpus, score_set, scores = data["corpus"], data["score_set"], None
         if score_set and corpus not in (None, score_set.corpus):
             raise InputError("These saliencies belong to another corpus.")

@@ -8,7 +8,7 @@ from annotation.word_rating import material
 from annotation.word_rating.chart import ratings_against_saliency
 from annotation.word_rating.columns import COLUMNS
 from annotation.word_rating.forms import SentencesForm
-from explainee.correction import PerceptionModel, correct_many
+from explainee.correction import PerceptionModel, correct_many, shipped_model
 from explainee.design import Slot
 from explainee.display import bars, heatmap
 from explainee.gamm.columns import BARS, CORRECTED, DISPLAY, HEATMAP, RATING, SCALE, SENTENCE
@@ -141,22 +141,29 @@ class WordRating(TaskKind):
         lengths = [len(data["tokens"]) for data in study.items.values_list("data", flat=True)]
         settings = study.settings
         scores = (
-            f"were {settings['score_source']}"
+            f"were taken from the set “{settings['score_source']}”"
             if settings.get("score_source")
             else "were uniform random draws, new for each participant"
         )
+        span = " to ".join(map(str, sorted({min(lengths), max(lengths)})))
         text = (
             f"Each participant rated one randomly chosen token in each of {len(lengths)}"
-            f" {study.get_language_display()} sentences of {min(lengths)} to {max(lengths)} tokens, from"
+            f" {study.get_language_display()} sentences of {span} tokens, from"
             f" {settings.get('source') or 'a corpus'}, in random order, on a scale from 1"
             f" (“{study.wording['lowest']}”) to 7 (“{study.wording['highest']}”). The saliency scores"
             f" {scores}."
         )
         if CORRECTED in study.conditions:
             reference = settings.get("reference", "average")
+            model = PerceptionModel.model_validate(settings["perception_model"])
+            ratings = (
+                "the ratings that they published"
+                if model.origin == shipped_model(study.language).origin
+                else f"{model.origin.get('n_used', 'the')} ratings of an earlier study"
+            )
             text += (
-                f" Heatmaps were corrected for each trial as in Schuff et al. (2022), with the “{reference}”"
-                " reference context."
+                " Heatmaps were corrected for each trial by the algorithm of Schuff et al. (2022), with the"
+                f" “{reference}” reference context and a perception model fitted on {ratings}."
             )
         return text
 

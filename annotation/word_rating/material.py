@@ -49,6 +49,7 @@ class SentenceItem(BaseModel, strict=True, extra="forbid"):
 
 class Settings(BaseModel):
     covariate_recipe: str
+    corpus: int | None = None
     source: str = ""
     score_source: str = ""
     perception_model: PerceptionModel | None = None
@@ -82,6 +83,13 @@ def use_sentences(
     if model or not study.settings.get("perception_model"):
         settings["perception_model"] = (model or shipped_model(study.language)).model_dump(mode="json")
     drafts.set_material(study, items, settings)
+
+
+def change_correction(study: Study, model: PerceptionModel | None, reference: Reference | None) -> None:
+    """Keep the sentences, and whichever of the two is not given."""
+    changes = {"perception_model": model and model.model_dump(mode="json"), "reference": reference}
+    items = list(study.items.values_list("name", "data"))
+    drafts.set_material(study, items, {name: value for name, value in changes.items() if value})
 
 
 def sample_sentences(language: str) -> list[Sentence]:

@@ -67,9 +67,11 @@ def sample_sentences(
     if count is None:
         return eligible
     if count > len(eligible):
+        unplain = sum(not sentence.is_plain for sentence in sentences) if plain_only else 0
         raise InputError(
             f"{count} sentences are wanted, but only {len(eligible)} of {len(sentences)} pass the filters. "
-            "Ask for fewer, or widen the filters."
+            + (f"A repeated token or a split word keeps out {unplain}. " if unplain else "")
+            + "Ask for fewer, or widen the filters."
         )
     # Of Python's generator, only random() is promised to stay the same from version to version.
     generator = random.Random(seed)

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.html import format_html
+from django.utils.timezone import localtime
 
 from studies.admin.uploads import SourceField
 from studies.kinds import TEMPLATES, kind_of
@@ -61,6 +62,10 @@ class StudyForm(forms.ModelForm):
         # Those that a colleague chose stay chosen, though this researcher cannot see them.
         self.unseen = list(instance.excluded_studies.exclude(pk__in=earlier))
         fields["excluded_studies"].queryset = earlier
+        # Clones and follow-ups share a title.
+        fields["excluded_studies"].label_from_instance = lambda study: (
+            f"{study} ({study.template}, {study.state}, made {localtime(study.created_at):%d %b %Y, %H:%M})"
+        )
         fields["shared_with"].queryset = User.objects.filter(is_active=True).exclude(pk=instance.owner_id)
         for name, wording in self.kind.wording.items():
             fields[WORDING + name] = forms.CharField(

@@ -93,7 +93,7 @@ def test_a_rehearsal_from_the_panel_leaves_the_study_as_it_was(page, live):
     page.goto(live.url + study.get_absolute_url())
     page.get_by_role("link", name="Rehearse a copy").click()
     page.get_by_role("button", name="Rehearse").click()
-    expect(page.locator("#job")).to_contain_text("6 are usable (1, 1, 1, 1, 1, 1 in the orders)", **PATIENT)
+    expect(page.locator("#job")).to_contain_text("6 are usable (1 + 1 + 1 + 1 + 1 + 1,", **PATIENT)
     expect(page.get_by_role("heading", level=1)).to_contain_text("simulated participants")
     assert [study.seats.filter(participant=None).count(), "".join(exports.participants_csv(study))] == before
 

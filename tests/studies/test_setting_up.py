@@ -4,13 +4,16 @@ import pytest
 from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotation.word_rating import material
 from explainee.errors import InputError
 from explainee.files import Source
 from studies.models import Corpus, Job, Study
-from studies.services import lifecycle
+from studies.services import drafts, lifecycle
+from studies.services.corpora import create_corpus
 from studies.services.study_file import export_study, import_study
 from tests.support import needs
-from tests.support.studies import Visitor
+from tests.support.sentences import sentence
+from tests.support.studies import Visitor, logged_in
 
 SAMPLE = {"count": 5, "min_tokens": 1, "max_tokens": 11, "plain_only": "on", "sample_seed": 1}
 
@@ -64,6 +67,20 @@ def test_one_seed_gives_one_sample_and_a_refused_one_changes_nothing(make_study,
     assert {len(item.data["tokens"]) for item in study.items.all()} <= {6, 7}
     assert "pass the filters" in panel.post(study.page_url("material"), SAMPLE | {"count": 900}).text
     assert sentences_of(study) == samples[0]
+
+
+def test_a_colleagues_copy_keeps_its_sentences_unless_they_are_replaced(make_study, researcher, colleague):
+    study, panel = make_study("three-displays", launch=False), logged_in(colleague)
+    own = [sentence(f"Number {number} works", f"own-{number}") for number in range(3)]
+    corpus = create_corpus(researcher, "Mine", "en", own)
+    material.use_sentences(study, own, corpus=corpus.pk, source=corpus.name)
+    copy = drafts.clone(study, colleague)
+
+    panel.post(copy.page_url("material"), SAMPLE | {"reference": "paper"})
+    assert [item.name for item in copy.items.all()] == ["own-0", "own-1", "own-2"]
+    assert Study.objects.get(pk=copy.pk).settings["reference"] == "paper"
+    panel.post(copy.page_url("material"), SAMPLE | {"replace": "on"})
+    assert all(item.name.startswith("sample-") for item in copy.items.all())
 
 
 def test_edited_texts_reach_the_participant(make_study, panel, researcher):

@@ -22,16 +22,21 @@ def methods(fit: "Fit") -> str:
 
 def _data(fit: "Fit") -> list[str]:
     total, removed = counted(len(fit.ratings.table), "rating"), []
+    unused = []
     for exclusion in fit.exclusions:
         if exclusion.participants:
             people = counted(exclusion.participants, "participant")
             removed.append(f"{exclusion.ratings:,} from {people} ({exclusion.subject})")
+        elif exclusion.ratings:
+            removed.append(f"{exclusion.ratings:,} {exclusion.subject}")
         else:
-            removed.append(f"{f'{exclusion.ratings:,}' if exclusion.ratings else 'none'} {exclusion.subject}")
+            unused.append(exclusion.subject)
+    nothing = [f"There were no ratings {listed(unused, 'or')}."] if unused else []
     everyone = counted(fit.n_participants, "participant")
     sentences = f" on {counted(fit.n_sentences, 'sentence')}" if fit.n_sentences else ""
     return [
         f"Of {total}, we excluded {listed(removed) if removed else 'none'}.",
+        *nothing,
         f"That left {counted(fit.n_used, 'rating')} from {everyone}{sentences}.",
     ]
 
