@@ -1,8 +1,5 @@
 """The participant's REST API."""
 
-from dataclasses import asdict
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field, ValidationError
 from rest_framework.exceptions import NotFound, ParseError, Throttled
@@ -13,6 +10,7 @@ from rest_framework.views import APIView
 from annotation.services import answers, tokens
 from explainee.files.documents import first_problem
 from studies import limits
+from studies.negotiation import AnyAccept
 
 LONGEST_TIME_MS = 2**31 - 1
 
@@ -36,10 +34,11 @@ class Answers(APIView):
     authentication_classes = ()
     permission_classes = ()
     throttle_classes = ()
+    content_negotiation_class = AnyAccept
 
     @extend_schema(responses=NextTrial, tags=["participation"], summary="The participant's next trial")
     def get(self, request: Request, token: str) -> Response:
-        return _reply(asdict(answers.next_step(_pseudonym(token))))
+        return _reply(answers.next_step(_pseudonym(token)))
 
     @extend_schema(
         request=Answer,
@@ -57,9 +56,9 @@ class Answers(APIView):
         answer.comment = answer.comment.replace("\0", "").strip()
         reply = answers.Reply(**answer.model_dump())
         try:
-            return _reply(asdict(answers.store(pseudonym, reply)))
+            return _reply(answers.store(pseudonym, reply))
         except answers.OutOfTurn:
-            return _reply(asdict(answers.next_step(pseudonym)), status=409)
+            return _reply(answers.next_step(pseudonym), status=409)
 
 
 def _pseudonym(token: str) -> str:
@@ -70,5 +69,5 @@ def _pseudonym(token: str) -> str:
     return pseudonym
 
 
-def _reply(data: dict[str, Any], status: int = 200) -> Response:
-    return Response(data, status=status, headers={"Cache-Control": "no-store"})
+def _reply(step: answers.Step, status: int = 200) -> Response:
+    return Response(vars(step), status=status, headers={"Cache-Control": "no-store"})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -21,14 +22,18 @@ def fill(wording: str, **values: object) -> str:
 
 def choice_group(name: str, question_html: str, options: Sequence[tuple[object, str]]) -> str:
     """A question with a row of (value, caption) options. The keys 1, 2, … choose them in order."""
-    buttons = "".join(
+    return (
+        f'<fieldset class="question"><legend>{question_html}</legend>'
+        f'<div class="choices">{_buttons(name, tuple(options))}</div></fieldset>'
+    )
+
+
+@lru_cache(maxsize=256)
+def _buttons(name: str, options: tuple[tuple[object, str], ...]) -> str:
+    return "".join(
         f'<label class="choice"><input type="radio" name="{escape(name)}" value="{escape(str(value))}"'
         f' required><span class="key">{number}</span><span class="caption">{escape(caption)}</span></label>'
         for number, (value, caption) in enumerate(options, start=1)
-    )
-    return (
-        f'<fieldset class="question"><legend>{question_html}</legend><div'
-        f' class="choices">{buttons}</div></fieldset>'
     )
 
 

@@ -31,7 +31,8 @@ Status = Participant.Status
 def join(request: HttpRequest, key: str) -> HttpResponse:
     if limits.over_rate(f"arrivals:{limits.client_address(request)}", limits.ARRIVALS_PER_ADDRESS):
         return _notice(request, None, "too_many", status=429)
-    if (study := Study.objects.filter(key=key).exclude(state=Study.State.DRAFT).first()) is None:
+    launched = Study.objects.exclude(state=Study.State.DRAFT).defer("settings")
+    if (study := launched.filter(key=key).first()) is None:
         return _notice(request, None, "bad_link", status=404)
     try:
         arrival = recruiting.arrival(study, request.GET.dict())
@@ -51,8 +52,8 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 @never_cache
 @xframe_options_exempt
 def participate(request: HttpRequest, token: str) -> HttpResponse:
-    found = Participant.objects.select_related("study").filter(pseudonym=tokens.pseudonym_in(token) or "")
-    if (participant := found.first()) is None:
+    people = Participant.objects.select_related("study").defer("study__settings")
+    if (participant := people.filter(pseudonym=tokens.pseudonym_in(token) or "").first()) is None:
         return _notice(request, None, "bad_link", status=404)
     if limits.over_rate(f"participant:{participant.pseudonym}", limits.REQUESTS_PER_PARTICIPANT):
         return _notice(request, participant.study, "too_many", status=429)

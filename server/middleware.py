@@ -55,6 +55,7 @@ def hurry_answers(get_response: Handler) -> Handler:
         match = request.resolver_match = resolve(request.path_info)
         response = match.func(request, **match.kwargs).render()
         response["Content-Length"] = len(response.content)
+        response["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
         return response
 
     return middleware

@@ -3,13 +3,12 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
-from annotation.services import quality
+from annotation.services import frozen, quality
 from studies.kinds import Json, kind_of
 from studies.models import Participant, Study
 from studies.services import seats
@@ -122,10 +121,6 @@ def _keep_seat(taker: _Taker, study: Study) -> None:
 
 
 def _study(taker: _Taker) -> Study:
-    return Study.objects.get(key=taker.study_key) if taker.is_preview else _launched_study(taker.study_key)
-
-
-@lru_cache(maxsize=64)
-def _launched_study(key: str) -> Study:
-    """Kept, because what trials need of a study is frozen at launch."""
-    return Study.objects.get(key=key)
+    return (
+        Study.objects.get(key=taker.study_key) if taker.is_preview else frozen.launched_study(taker.study_key)
+    )

@@ -1,10 +1,13 @@
 """A participant's steps from arrival to their first trial. Each is safe to repeat."""
 
+import json
 import random
 
+from django.db import connection
 from django.utils import timezone
 
 from annotation.models import Trial
+from annotation.services import frozen
 from explainee.design import plan_trials
 from explainee.errors import InputError
 from studies.kinds import kind_of
@@ -117,13 +120,35 @@ def _admit(study: Study, participant: Participant) -> None:
     own.update(status=Status.ACTIVE, order=seat % len(study.orders), last_seen_at=timezone.now())
     # Whoever takes over a seat gets its design, but random draws of their own.
     earlier = study.participants.counted().filter(order__isnull=False).count()
-    Trial.objects.bulk_create(
-        build_trials(study, participant, seat, random.Random(f"{study.seed}/{seat}/{earlier}"))
-    )
+    _insert(build_trials(study, participant, seat, random.Random(f"{study.seed}/{seat}/{earlier}")))
+
+
+def _insert(trials: list[Trial]) -> None:
+    """Written out: arrivals wait for one another here, and `bulk_create` takes several times as long."""
+    columns = "participant_id, position, item_id, condition, display_index, shown, automated, comment"
+    rows = ", ".join(["(%s, %s, %s, %s, %s, %s, FALSE, '')"] * len(trials))
+    values = [
+        value
+        for t in trials
+        for value in (
+            t.participant_id,
+            t.position,
+            t.item_id,
+            t.condition,
+            t.display_index,
+            json.dumps(t.shown),
+        )
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO annotation_trial ({columns}) VALUES {rows}", values)
 
 
 def build_trials(study: Study, participant: Participant, seat: int, chance: random.Random) -> list[Trial]:
-    items, traps = list(study.items.all()), study.traps
+    traps = study.traps
+    if study.is_draft:
+        items = list(study.items.all())
+    else:
+        study, items = frozen.launched_study(study.key), frozen.launched_items(study.key)
     if participant.is_preview:
         items, traps = items[: PREVIEW_TRIALS_A_BLOCK * len(study.orders[0])], min(traps, 1)
     slots = plan_trials(
@@ -137,9 +162,9 @@ def build_trials(study: Study, participant: Participant, seat: int, chance: rand
     )
     return [
         Trial(
-            participant=participant,
+            participant_id=participant.pk,
             position=position,
-            item=items[slot.item],
+            item_id=items[slot.item].pk,
             condition=slot.condition,
             display_index=slot.display_index,
             shown=shown,

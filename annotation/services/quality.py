@@ -19,7 +19,8 @@ REASONS = {"traps": "failed traps", "speed": "too fast", "flat": "flat answers"}
 
 def complete(participant: Participant) -> None:
     """Finish a participant whose every answer is stored. Only this makes a completion code appear."""
-    seats.resume(participant)
+    if participant.status == Status.ABANDONED:
+        seats.resume(participant)
     with seats.locked(participant.study_id) as study:
         participant.refresh_from_db()
         trials = list(participant.trials.all())

@@ -50,8 +50,8 @@ class Outcome:
         split = f" ({' + '.join(map(str, counts))}, by order of conditions)" if len(counts) > 1 else ""
         return (
             f"{self.participants['arrived']} simulated participants arrived and {self.participants['usable']}"
-            f" are usable{split}. They sent {self.ratings_sent:,} ratings; {self.ratings_stored:,} are stored,"
-            f" {self.ratings_altered} altered."
+            f" are usable{split}. They sent {self.ratings_sent:,} ratings;"
+            f" {self.ratings_stored:,} are stored, {self.ratings_altered} altered."
         )
 
 

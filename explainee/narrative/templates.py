@@ -65,7 +65,7 @@ TEMPLATES: dict[Role, tuple[str, ...]] = {
     ),
     Role.CONTRARIAN_COUNTER_EVIDENCE: (
         "{subject} [counts|count] against the prediction, on a point where it would usually find support",
-        "{subject} [points|point] away from this outcome, and [sets|set] this case apart from the typical one",
+        "{subject} [points|point] away from this outcome, and [sets|set] this case apart from most",
         "{subject} [raises|raise] doubts here, where a typical case would offer support",
         "{subject} [speaks|speak] against the prediction, just where such predictions are usually strong",
         "{subject} [weakens|weaken] the prediction, and [is|are] out of line with the usual case",

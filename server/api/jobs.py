@@ -9,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
-from server.api.files import AnyAccept
 from server.api.serializers import JobSerializer
 from studies.admin.downloads import download
 from studies.models import Job, visible_to
+from studies.negotiation import AnyAccept
 from studies.services import jobs
 
 

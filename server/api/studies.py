@@ -18,10 +18,10 @@ from annotation.services import exports
 from annotation.services.progress import progress_of
 from explainee.files import Source
 from server.api import serializers
-from server.api.files import AnyAccept
 from studies.admin.downloads import download
 from studies.kinds import kind_of, template_named
 from studies.models import Study, visible_to
+from studies.negotiation import AnyAccept
 from studies.services import jobs, lifecycle, recruiting, study_file
 
 

@@ -22,7 +22,8 @@ def locked(study_id: int) -> Iterator[Study]:
     """A transaction that has the study to itself, and the study as it is now."""
     with transaction.atomic():
         # no_key, so that inserting rows that point to the study does not wait.
-        yield Study.objects.select_for_update(no_key=True).get(pk=study_id)
+        # The settings can hold a whole perception model, so they are read only if they are used.
+        yield Study.objects.select_for_update(no_key=True).defer("settings").get(pk=study_id)
 
 
 def add_seats(study: Study) -> None:
