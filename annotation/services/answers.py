@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
@@ -96,7 +96,7 @@ def _unanswered(taker: _Taker) -> list[tuple[int, int, Json]]:
 
 
 def _write(trial: int, answer: Json, reply: Reply) -> None:
-    given = [json.dumps(answer), reply.time_ms, reply.comment, reply.away_ms, reply.automated]
+    given: list[Any] = [json.dumps(answer), reply.time_ms, reply.comment, reply.away_ms, reply.automated]
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute(WRITE_ANSWER, [*given, now, trial])

@@ -37,7 +37,7 @@ def term_test(optimum: Optimum, term: Term) -> tuple[float, float]:
     weights = weights[weights > 1e-12 * np.abs(weights).max()]
     # The ratings chose the smoothing that they are tested with, so each of the term's penalties was a
     # chance to find a pattern in noise. A random effect has one, a curve two, an interaction three.
-    chances = np.count_nonzero(design.penalties[:, columns].any(axis=1))
+    chances = int(design.penalties[:, columns].any(axis=1).sum())
     return statistic, at_least_one_of(chances, weighted_chi_squared_tail(statistic, weights))
 
 
