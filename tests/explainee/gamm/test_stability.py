@@ -17,16 +17,25 @@ def test_a_verdict_is_stable_if_it_stays_on_one_side_of_the_level(lowest, highes
     assert str(Verdict(lowest, highest)) == word
 
 
-def test_a_term_that_can_borrow_the_signal_of_its_twin_is_fragile():
+def verdicts_with_a_twin_of_word_length(noise):
     table = simulate_ratings(20, 60)
-    twin = table["word_length"] + np.random.default_rng(0).normal(0, 0.1, len(table))
+    twin = table["word_length"] + np.random.default_rng(0).normal(0, noise, len(table))
     specification = specify(table.assign(word_position=twin))
+    return assess_stability(specification, builtin.fit_model(specification)).verdicts
 
-    verdicts = assess_stability(specification, builtin.fit_model(specification)).verdicts
 
-    assert verdicts["s(word_length)"].stable
+def test_terms_that_can_borrow_each_others_signal_are_fragile():
+    verdicts = verdicts_with_a_twin_of_word_length(noise=0)
+
+    assert not verdicts["s(word_length)"].stable
     assert not verdicts["s(word_position)"].stable
     assert verdicts["s(saliency)"].stable
+
+
+def test_a_planted_effect_does_not_leak_into_a_correlated_covariate():
+    verdicts = verdicts_with_a_twin_of_word_length(noise=0.1)
+
+    assert verdicts["s(word_length)"].highest_p < 0.05 < verdicts["s(word_position)"].lowest_p
 
 
 def test_another_engine_is_checked_against_the_builtin_optima_and_its_own_p_value_counts():

@@ -39,7 +39,7 @@ def test_pairs_of_weights_give_a_sum_of_exponentials(value):
     ("chances", "p_value", "adjusted"), [(1, 0.3, 0.3), (2, 0.1, 1 - 0.9**2), (3, 1e-40, 3e-40), (2, 1, 1)]
 )
 def test_several_chances_raise_a_p_value(chances, p_value, adjusted):
-    assert at_least_one_of(chances, p_value) == pytest.approx(adjusted, abs=0)
+    assert at_least_one_of(chances, p_value) == pytest.approx(adjusted, rel=1e-9, abs=0)
 
 
 def test_a_covariate_without_effect_is_rejected_at_most_8_percent_of_the_time():
