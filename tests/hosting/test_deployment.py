@@ -17,7 +17,7 @@ from annotation.models import Trial
 from annotation.services.rehearsal import rehearse
 from annotation.services.simulation import fill_with_simulated
 from studies.models import Job
-from studies.services import jobs
+from studies.services import jobs, seats
 from tests.hosting.contents import downloads
 from tests.hosting.deployment import DOMAIN, INHERITED, ROOT, Deployment
 from tests.support import needs
@@ -218,6 +218,8 @@ def test_killing_each_part_in_turn_loses_and_repeats_nothing(deployment, hosted,
 
     # What survived is backed up beside the running servers, and restored to a new PostgreSQL database.
     environment, file = deployment.environment("web"), tmp_path / "backup.zip"
+    # Or the scheduler could mark a dropout as abandoned between this snapshot and the backup.
+    seats.release_all_idle()
     before = downloads(ours.pk)
     assert explainee("backup", file, env=environment).returncode == 0
     environment["DATABASE_URL"] = deployment.postgres.new_database()
