@@ -44,7 +44,9 @@ class Validation:
 
     def describe(self) -> str:
         low, high = self.gain_interval
-        answer = "better than" if low > 0 else "worse than" if high < 0 else "about as well as"
+        answer = (
+            "better than" if low > 0 else "worse than" if high < 0 else "not clearly better or worse than"
+        )
         better = sum(gain > 0 for gain in self.participant_gains)
         return (
             f"In {self.folds}-fold cross-validation by participant, the model predicts new readers {answer} "
