@@ -88,12 +88,13 @@ class SentencesForm(MaterialForm):
                     "The study's own are from “{}”, which you cannot draw from. Unticked, they stay.", source
                 ),
             )
-            self.order_fields(["replace"])
         if not settings.get("perception_model"):
             fields["model"].choices = fields["model"].choices[1:]
         if CORRECTED not in self.study.conditions:
             for name in CORRECTION_FIELDS:
                 del fields[name]
+        # Last, because it puts a new dictionary in place of `fields`.
+        self.order_fields(["replace"])
 
     def save(self) -> None:
         data, language = self.cleaned_data, self.study.language

@@ -83,6 +83,13 @@ def test_a_colleagues_copy_keeps_its_sentences_unless_they_are_replaced(make_stu
     assert all(item.name.startswith("sample-") for item in copy.items.all())
 
 
+def test_a_study_of_plain_heatmaps_offers_no_correction_beside_foreign_sentences(make_study, panel):
+    study = make_study(launch=False)
+    Study.objects.update(settings=study.settings | {"source": "Elsewhere"})
+    page = panel.get(study.page_url("material")).text
+    assert "Replace the sentences" in page and "Perception model" not in page
+
+
 def test_edited_texts_reach_the_participant(make_study, panel, researcher):
     study = make_study(launch=False)
     form = settings_of(panel, study) | {"instructions": "Read **slowly**.", "traps": 0}
