@@ -1,0 +1,64 @@
+"""Reading what a release left behind, and comparing it with what the present code does."""
+
+import csv
+import io
+import json
+import lzma
+import math
+from pathlib import Path
+
+RELEASE = Path(__file__).parent / "ee99486"
+TEMPLATES = ("sentiment-en", "factcheck-de", "three-displays", "decision")
+
+
+def unpacked(name):
+    return lzma.decompress((RELEASE / f"{name}.xz").read_bytes())
+
+
+def recorded(name):
+    return json.loads(unpacked(f"{name}.json"))
+
+
+def table(text):
+    """The rows of a CSV file, with each fraction as a float, so that it can be compared with a tolerance."""
+    rows = csv.reader(io.StringIO(text, newline=""))
+    return [[_float_or_text(cell) for cell in row] for row in rows]
+
+
+def _float_or_text(cell):
+    if "." not in cell:
+        return cell
+    try:
+        return float(cell)
+    except ValueError:
+        return cell
+
+
+def assert_kept(before, now, tolerance=0.0):
+    """Every recorded key and value is still there. A dictionary may have gained keys."""
+    found = list(differences(before, now, tolerance))
+    assert not found, "\n".join([f"Differences from the release: {len(found)}", *found[:10]])
+
+
+def differences(before, now, tolerance, place=""):
+    if isinstance(before, dict) and isinstance(now, dict):
+        for key, value in before.items():
+            if key in now:
+                yield from differences(value, now[key], tolerance, f"{place}[{key!r}]")
+            else:
+                yield f"{place}[{key!r}] is gone"
+    elif isinstance(before, list) and isinstance(now, list):
+        if len(before) != len(now):
+            yield f"{place} had {len(before)} entries, and has {len(now)}"
+        for index, (earlier, later) in enumerate(zip(before, now, strict=False)):
+            yield from differences(earlier, later, tolerance, f"{place}[{index}]")
+    elif not _is_same(before, now, tolerance):
+        yield f"{place} was {before!r:.300}, and is {now!r:.300}"
+
+
+def _is_same(before, now, tolerance):
+    if isinstance(before, float) and isinstance(now, float):
+        if math.isnan(before):
+            return math.isnan(now)
+        return math.isclose(before, now, rel_tol=tolerance, abs_tol=tolerance)
+    return type(before) is type(now) and before == now

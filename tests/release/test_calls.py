@@ -1,0 +1,51 @@
+"""The calls and commands that the docs of ee99486 name give what they gave, on that release's files."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.release.pages import ONE_SHADE
+from tests.release.records import RELEASE, assert_kept, recorded
+from tests.support import needs
+
+RESULTS = recorded("answers/calls")
+# A correction depends on the parser's dependency relations.
+WITH_SPACY = ("correct", "correct_with_options", "command_correct", "command_definitions")
+# An optimiser stops at a slightly different point on another CPU.
+OPTIMISED = ("fit", "justify", "export_model", "command_analyze", "command_stocks")
+TOLERANCES = dict.fromkeys(OPTIMISED, 0.01) | dict.fromkeys(WITH_SPACY, ONE_SHADE)
+
+
+def results_of(names, folder):
+    script = [sys.executable, "-m", "tests.release.documented_calls", folder, *names]
+    result = subprocess.run(script, cwd=RELEASE.parents[2], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    has_spacy = not needs.spacy_models.args[0]
+    names = [name for name in RESULTS if has_spacy or name not in WITH_SPACY]
+    return results_of(names, tmp_path_factory.mktemp("calls"))
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=needs.spacy_models if name in WITH_SPACY else ()) for name in RESULTS]
+)
+def test_a_documented_call_gives_its_recorded_result(results, name):
+    assert_kept(RESULTS[name], results[name], TOLERANCES.get(name, 1e-9))
+
+
+def test_the_stored_fit_is_reproduced_from_the_stored_ratings(results):
+    stored = json.loads((RELEASE / "models" / "fit.json").read_text(encoding="utf-8"))
+    again = results["command_analyze"]["fit.json"]
+    names = ("format", "version", "engine", "n_used", "cut_points")
+    assert_kept({name: stored[name] for name in names}, again, tolerance=0.01)
+
+
+def test_the_classifier_file_gives_the_stored_justifications(results):
+    lines = (RELEASE / "models" / "justifications.jsonl").read_text(encoding="utf-8").splitlines()
+    assert_kept([json.loads(line) for line in lines], results["command_justify"]["rows"], tolerance=1e-9)
