@@ -11,8 +11,8 @@ import statistics
 import time
 from pathlib import Path
 
-from explainee.gamm import builtin
-from explainee.gamm.replication import STUDIES, fit_published, markdown_table
+from explainee.perception.replication import STUDIES, fit_published, markdown_table
+from explainee.stats import builtin
 from tests.support.agreement import agreement
 
 RUNS = 3

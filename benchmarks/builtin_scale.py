@@ -14,11 +14,12 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from explainee import fit
 from explainee.correction import shipped_model
-from explainee.gamm import builtin, fit
-from explainee.gamm.models import specify
-from explainee.gamm.power_plan import make_plan
-from explainee.gamm.power_study import simulate_study
+from explainee.perception.power.plan import make_plan
+from explainee.perception.power.study import simulate_study
+from explainee.perception.settings import specify
+from explainee.stats import builtin
 
 PARTICIPANTS = (50, 500)
 

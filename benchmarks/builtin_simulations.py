@@ -3,7 +3,7 @@
 ./run python benchmarks/builtin_simulations.py
 """
 
-from explainee.gamm import builtin, mgcv
+from explainee.stats import builtin, mgcv
 from tests.support.agreement import SIMULATIONS, agreement
 
 SEEDS = range(10, 15)

@@ -18,11 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from explainee.correction import REFERENCES, correct_many, removed_share, shipped_model
 from explainee.correction.descent import STEPS
-from explainee.correction.published import STUDIES, third_study, treebank_sentences, with_our_covariates
-from explainee.gamm.exclusions import select_rows
-from explainee.gamm.mgcv.script import script_files
-from explainee.gamm.models import specify
-from explainee.gamm.ratings import read_ratings
+from explainee.perception.exclusions import select_rows
+from explainee.perception.published import STUDIES, third_study, treebank_sentences, with_our_covariates
+from explainee.perception.ratings import read_ratings
+from explainee.perception.settings import specify
+from explainee.stats.mgcv.script import script_files
 from explainee.text import word_covariates
 
 CONTEXTS = 100

@@ -15,12 +15,12 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from explainee.correction import shipped_model
-from explainee.gamm import builtin, mgcv
-from explainee.gamm.models import specify
-from explainee.gamm.power_plan import make_plan
-from explainee.gamm.power_study import simulate_study
-from explainee.gamm.simulated_study import simulate_ratings
-from explainee.gamm.tables import term_table
+from explainee.perception.power.plan import make_plan
+from explainee.perception.power.study import simulate_study
+from explainee.perception.settings import specify
+from explainee.perception.simulated_study import simulate_ratings
+from explainee.stats import builtin, mgcv
+from explainee.stats.tables import term_table
 
 WITHOUT_EFFECT = (
     "relative_word_frequency",

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from captum.attr import IntegratedGradients
 
-from explainee.correction.published import third_study
+from explainee.perception.published import third_study
 from explainee.saliency.classifier import Classifier
 from explainee.saliency.explanation import COMPLETENESS_TOLERANCE, explain_with
 

@@ -8,11 +8,11 @@ Each fold refits a shipped model's terms on its ratings and covariates, with the
 import argparse
 from pathlib import Path
 
-from explainee.correction.published import STUDIES, treebank_sentences, with_our_covariates
-from explainee.gamm.exclusions import select_rows
-from explainee.gamm.models import specify
-from explainee.gamm.ratings import read_ratings
-from explainee.gamm.validation import cross_validate
+from explainee.perception.exclusions import select_rows
+from explainee.perception.published import STUDIES, treebank_sentences, with_our_covariates
+from explainee.perception.ratings import read_ratings
+from explainee.perception.settings import specify
+from explainee.stats.validation import cross_validate
 
 
 def main():

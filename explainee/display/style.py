@@ -1,9 +1,10 @@
 """Colours, font and CSS. Colours are classes, because a strict policy forbids style attributes."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 FONT_FILE = Path(__file__).parent / "font" / "explainee-mono.woff2"
 FONT_FAMILY = '"Explainee Mono", "DejaVu Sans Mono", monospace'
@@ -12,6 +13,21 @@ STEPS = 255
 RED = (255, 0, 0)
 # Lighter than pure blue, on which black text cannot be read.
 BLUE = (64, 128, 255)
+
+# From the palettes of Okabe and Ito and of Paul Tol, which stay apart for colour-blind readers.
+_DISPLAY_COLOURS = {"saliency": "#0072b2", "saliency-corrected": "#e69f00", "bars": "#009e73"}
+_OTHER_COLOURS = ("#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255", "#000000")
+
+
+def series_colours(keys: Sequence[str]) -> dict[str, str]:
+    """Each condition's colour, in any chart. Colours repeat only when all are taken."""
+    colours = dict(_DISPLAY_COLOURS)
+    for key in sorted(set(keys) - set(colours)):
+        # The key picks its colour, so that it mostly keeps it in a chart that lacks some of the others.
+        start = crc32(key.encode()) % len(_OTHER_COLOURS)
+        preferred = _OTHER_COLOURS[start:] + _OTHER_COLOURS[:start]
+        colours[key] = min(preferred, key=list(colours.values()).count)
+    return {key: colours[key] for key in keys}
 
 
 def shade(value: float) -> int:

@@ -43,6 +43,11 @@ def csv_text(frame: "pd.DataFrame") -> str:
     return "".join(csv_lines(list(frame.columns), frame.itertuples(index=False, name=None)))
 
 
+def r_string(text: str) -> str:
+    """A literal that R reads as this text in any locale, and never as code."""
+    return '"' + re.sub(r"[^ !#-\[\]-~]", lambda found: f"\\U{{{ord(found[0]):x}}}", text) + '"'
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write beside `path` and swap on success, so that bad input leaves an earlier result intact."""

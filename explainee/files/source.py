@@ -1,6 +1,7 @@
 """A user's file, from a path or an upload."""
 
 import gzip
+import hashlib
 import zlib
 from dataclasses import dataclass
 from os import PathLike
@@ -39,6 +40,10 @@ class Source:
     @property
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
     def text(self) -> str:
         text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -64,6 +64,20 @@ class Table:
         self.require(column, numbers.notna() | blank, "must be a number")
         return numbers
 
+    def flags(self, column: str) -> pd.Series:
+        """1 for yes, 0 for no, and NaN for an empty cell."""
+        words = self.text(column, allow_blank=True).str.casefold()
+        self.require(column, words.isin([*cells.YES, *cells.NO, ""]), "must be True or False")
+        return words.isin(cells.YES).astype(float).mask(words == "")
+
+    def is_simulated(self) -> bool:
+        if "simulated" not in self:
+            return False
+        simulated = self.flags("simulated") == 1
+        rule = "differs from the first row. Simulated and real ratings are never analysed together"
+        self.require("simulated", simulated == simulated.iloc[0], rule)
+        return bool(simulated.iloc[0])
+
     def dates(self, column: str) -> pd.Series:
         values = self.text(column)
         day_first, month_first = (

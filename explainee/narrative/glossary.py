@@ -5,7 +5,8 @@ from dataclasses import astuple, dataclass, fields
 from os import PathLike
 
 from explainee.files import Source, column_key, csv_lines, read_table
-from explainee.narrative.names import capitalised, is_plural, readable
+from explainee.narrative.names import is_plural, readable
+from explainee.wording import capitalised
 
 MAX_ENTRIES = 20_000
 MAX_DEFINITION_CHARACTERS = 400

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from explainee.wording import capitalised as capitalised
+
 _ABBREVIATIONS = {
     "amt": "amount",
     "avg": "average",
@@ -66,11 +68,3 @@ def is_plural(name: str) -> bool:
     if head in _PLURALS or head in _SINGULARS:
         return head in _PLURALS
     return head.endswith("s") and not head.endswith(("ss", "us", "is", "'s", "’s"))
-
-
-def listed(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

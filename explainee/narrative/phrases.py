@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from explainee.narrative.key_features import KeyFeature
-from explainee.narrative.names import is_noun_phrase, is_plural, listed
+from explainee.narrative.names import is_noun_phrase, is_plural
+from explainee.wording import listed
 
 YES_OR_NO = ("yes", "no", "true", "false")
 

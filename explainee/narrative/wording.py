@@ -6,11 +6,11 @@ from random import Random
 from explainee.narrative.bigrams import affinity
 from explainee.narrative.evidence import Evidence
 from explainee.narrative.messages import Message
-from explainee.narrative.names import capitalised
 from explainee.narrative.ordering import Relation
 from explainee.narrative.phrases import fill
 from explainee.narrative.roles import Role
 from explainee.narrative.templates import CONNECTIVES, OPENING, PLAIN_TEMPLATES, TEMPLATES
+from explainee.wording import capitalised
 
 
 @dataclass(frozen=True)

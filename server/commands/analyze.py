@@ -57,7 +57,7 @@ def command(ratings: Path, out: Path, publication: bool, **options: Any) -> None
 
     RATINGS is a CSV or .xlsx file with a row for each rating, such as a study's export.
     """
-    from explainee.gamm import fit
+    from explainee.perception.fitting import fit
     from explainee.progress import part
 
     _require_writable(out)

@@ -58,7 +58,8 @@ def command(
 ) -> None:
     """Find how many participants a rating study needs, by simulating it."""
     from explainee.correction import PerceptionModel, shipped_model
-    from explainee.gamm.power import estimate_power, make_plan
+    from explainee.perception.power.plan import make_plan
+    from explainee.perception.power.runs import estimate_power
     from explainee.text import read_sentences
 
     readers = PerceptionModel.load(model) if model else shipped_model(language or "en")

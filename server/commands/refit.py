@@ -16,7 +16,7 @@ def command(data: Path, out: Path, language: str | None) -> None:
     DATA holds ratings/responses_en.csv and responses_de.csv, and treebanks/en_ewt-reviews.conllu and
     de_pud.conllu. English takes several minutes.
     """
-    from explainee.correction.published import refit
+    from explainee.perception.published import refit
 
     for code in [language] if language else LANGUAGES:
         with progress_bar() as progress:

@@ -23,7 +23,7 @@ def command(data: Path, studies: tuple[int, ...], engine: str, out: Path | None)
 
     DATA is the folder with their ratings files. The exit status is 1 if a result differs. Takes minutes.
     """
-    from explainee.gamm import replication
+    from explainee.perception import replication
 
     chosen, differences = sorted(set(studies or replication.STUDIES)), 0
     for study in chosen:

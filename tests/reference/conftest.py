@@ -13,7 +13,7 @@ def published_fit(reference_data, tmp_path_factory):
 
     EXPLAINEE_FIT_CACHE names a folder that keeps the fits from one run to the next.
     """
-    from explainee.gamm.replication import fit_published
+    from explainee.perception.replication import fit_published
 
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own

@@ -2,7 +2,7 @@
 
 import pytest
 
-from explainee.gamm import builtin
+from explainee.stats import builtin
 from tests.support import needs
 from tests.support.agreement import agreement
 

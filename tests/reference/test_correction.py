@@ -9,7 +9,7 @@ from explainee.correction import (
     removed_share,
     shipped_model,
 )
-from explainee.correction.published import third_study
+from explainee.perception.published import third_study
 from explainee.saliency import ScoredSentence
 from explainee.text import word_covariates
 from server.cli import main

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from explainee.correction.published import treebank_sentences
+from explainee.perception.published import treebank_sentences
 from explainee.text import word_covariates
 
 COLUMNS = ["word_length", "sentence_length", "word_position", "capitalization", "dependency_relation"]

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from bs4 import BeautifulSoup
 
-from explainee.gamm.exclusions import select_rows
-from explainee.gamm.models import specify
-from explainee.gamm.ratings import read_ratings
-from explainee.gamm.replication import compare_with_paper
+from explainee.perception.exclusions import select_rows
+from explainee.perception.ratings import read_ratings
+from explainee.perception.replication import compare_with_paper
+from explainee.perception.settings import specify
 from tests.support import needs
 from tests.support.commands import explainee
 

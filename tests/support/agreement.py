@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explainee.gamm.columns import BARS, HEATMAP
-from explainee.gamm.models import specify
-from explainee.gamm.simulated_study import simulate_ratings
-from explainee.gamm.stability import assess_stability
+from explainee.perception.columns import BARS, HEATMAP
+from explainee.perception.settings import specify
+from explainee.perception.simulated_study import simulate_ratings
+from explainee.stats.stability import assess_stability
 
 CUT_POINT_LIMIT, PREDICTOR_LIMIT = 0.05, 0.12
 BORDERLINE = (0.02, 0.10)

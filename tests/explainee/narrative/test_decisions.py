@@ -4,10 +4,25 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from explainee.narrative.decisions import CONDITIONS
-from explainee.narrative.decisions.inference import Clusters, Ratio
-from explainee.narrative.decisions.measures import measure
-from explainee.narrative.decisions.report import findings, report_html
+from explainee.decisions import analyse_decisions
+from explainee.files import Source, csv_text
+from explainee.stats.ratios import Clusters, Ratio
+
+CONDITIONS = {
+    "prediction": "Prediction only",
+    "graphic": "Graphic",
+    "text": "Text",
+    "both": "Text and graphic",
+}
+
+
+def measure(answers, title="Study"):
+    ratings = Source("ratings.csv", csv_text(answers).encode())
+    return analyse_decisions(ratings, CONDITIONS, baseline="prediction", title=title)
+
+
+def findings(results):
+    return results.summary()["answer"]
 
 
 def answers_of(participants, items, lift=0.0):
@@ -98,8 +113,8 @@ def test_a_planted_benefit_is_found_and_holm_adjusts_within_the_measure():
 
 
 def test_a_pilot_gets_figures_but_no_tests():
-    results = measure(answers_of(1, 3).assign(acted=False))
-    html = report_html(results, "<Pilot>", simulated=True)
+    results = measure(answers_of(1, 3).assign(acted=False, simulated=True), "<Pilot>")
+    html = results.files()["report.html"].decode()
     assert results.comparisons["p_value"].isna().all()
     assert "too few answers for a test" in html and "Simulated participants" in html
     assert "&lt;Pilot&gt;" in html and "nan%" not in html

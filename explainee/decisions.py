@@ -1,0 +1,146 @@
+"""The decision study: do justifications help people to decide well?"""
+
+from collections.abc import Mapping, Sequence
+
+from explainee.comparison.analysis import ConditionComparison
+from explainee.files import Source
+from explainee.report.content import Point
+from explainee.stats.specification import Family, Outcome, Specification
+
+
+def _often(phrase: str) -> tuple[str, str]:
+    return f"{phrase} more often", f"{phrase} less often"
+
+
+OUTCOMES = (
+    Outcome(
+        "accuracy",
+        "Accuracy",
+        "binary",
+        changes=_often("decided rightly"),
+        yardsticks=(
+            Outcome("base_rate", "Base rate: acting was right", "binary"),
+            Outcome("model_accuracy", "The model's accuracy", "binary"),
+        ),
+    ),
+    Outcome(
+        "precision",
+        "Precision",
+        "binary",
+        per="acted",
+        changes=("were more often right when they acted", "were less often right when they acted"),
+        plotted=False,
+    ),
+    Outcome(
+        "recall",
+        "Recall",
+        "binary",
+        per="should_act",
+        changes=("took more of the good chances", "took fewer of the good chances"),
+        plotted=False,
+    ),
+    Outcome(
+        "f1", "F1", "binary", per="f1_total", changes=("had a higher F1", "had a lower F1"), plotted=False
+    ),
+    Outcome(
+        "mean_return",
+        "Mean return",
+        "continuous",
+        changes=("earned more", "earned less"),
+        yardsticks=(
+            Outcome("always_act_return", "Mean return of always acting", "continuous"),
+            Outcome("model_return", "Mean return of following the model", "continuous"),
+        ),
+    ),
+    Outcome(
+        "agreement", "Agreement with the model", "binary", changes=_often("followed the model"), plotted=False
+    ),
+    Outcome(
+        "followed_right_advice",
+        "Followed right advice",
+        "binary",
+        per="model_accuracy",
+        changes=_often("followed right advice"),
+    ),
+    Outcome(
+        "rejected_wrong_advice",
+        "Rejected wrong advice",
+        "binary",
+        per="wrong_advice",
+        changes=_often("rejected wrong advice"),
+    ),
+    Outcome("helpfulness", "Found it helpful", "binary", changes=_often("felt helped")),
+    Outcome(
+        "satisfaction",
+        "Satisfaction (1–5)",
+        "ordinal",
+        changes=("were more satisfied", "were less satisfied"),
+    ),
+)
+
+
+class DecisionComparison(ConditionComparison):
+    question = "Did the justifications help?"
+    answer_noun = "decision"
+    baseline_phrase = "the prediction alone"
+    definitions = (
+        "Accuracy, precision, recall and F1 compare each decision with what really happened, whatever the "
+        "model said. Acting is the positive class, and not acting returns 0."
+    )
+    credit = (
+        "The design follows Biran and McKeown (2017), “Human-Centric Justification of Machine Learning "
+        "Predictions”."
+    )
+    formulas = {
+        "accuracy": "acted == should_act",
+        "base_rate": "should_act",
+        "model_accuracy": "advised_to_act == should_act",
+        "precision": "acted * should_act",
+        "recall": "acted * should_act",
+        "f1": "2 * acted * should_act",
+        "f1_total": "acted + should_act",
+        "mean_return": "acted * return_if_acted",
+        "always_act_return": "return_if_acted",
+        "model_return": "advised_to_act * return_if_acted",
+        "agreement": "acted == advised_to_act",
+        "followed_right_advice": "agreement * model_accuracy",
+        "wrong_advice": "1 - model_accuracy",
+        "rejected_wrong_advice": "(1 - agreement) * wrong_advice",
+        "helpfulness": "helped",
+    }
+
+    def inputs(self, specification: Specification) -> dict[str, Family]:
+        flags: dict[str, Family] = dict.fromkeys(
+            ["acted", "should_act", "advised_to_act", "helped"], "binary"
+        )
+        return flags | {"return_if_acted": "continuous", "satisfaction": "ordinal"}
+
+    def overview(self) -> list[Point]:
+        accuracy, model, base_rate = self.answers[["accuracy", "model_accuracy", "base_rate"]].mean()
+        habit = "always" if base_rate >= 0.5 else "never"
+        sentences = (
+            f"Participants decided rightly in {accuracy:.1%} of cases. On the same items the model was right "
+            f"in {model:.1%}, and someone who {habit} acted would have been right in "
+            f"{max(base_rate, 1 - base_rate):.1%}."
+        )
+        return [Point(sentences)]
+
+
+def analyse_decisions(
+    ratings: Source,
+    conditions: Mapping[str, str],
+    *,
+    baseline: str | None,
+    title: str,
+    notes: Sequence[str] = (),
+) -> DecisionComparison:
+    """How well people decided in each condition, beside the model and a fixed habit.
+
+    Args:
+        ratings: A decision study's ratings export.
+        conditions: Each condition's label by its key, in the order in which they are reported.
+        baseline: The key of the condition without an explanation, if there is one.
+        title: The report's heading.
+        notes: Sentences that join the report's notes.
+    """
+    return DecisionComparison(ratings, Specification(OUTCOMES, conditions, baseline=baseline), title, notes)

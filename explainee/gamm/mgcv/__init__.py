@@ -1,6 +1,0 @@
-"""The engine of record: R's mgcv, run in a process of its own."""
-
-from explainee.gamm.mgcv.engine import TIME_LIMIT, NoSolution, fit_model, is_installed
-from explainee.gamm.mgcv.script import script_files
-
-__all__ = ["TIME_LIMIT", "NoSolution", "fit_model", "is_installed", "script_files"]

@@ -1,0 +1,118 @@
+"""The files that are made from a fit."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import asdict
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from explainee.correction import PerceptionModel
+from explainee.files import csv_text, replacing
+from explainee.perception.fitted import perception_model
+from explainee.perception.report.answers import answer
+from explainee.perception.report.prose import methods
+from explainee.perception.report.sections import build_report
+from explainee.perception.results import Results
+from explainee.report.content import Report
+from explainee.report.page import report_html
+from explainee.report.publication import publication_files
+from explainee.stats.mgcv import script_files
+
+
+class Fit(Results):
+    """The result of `explainee.fit`. In a notebook it shows its report."""
+
+    def perception_model(self, display: str | None = None) -> PerceptionModel:
+        """The model that `explainee.correct` takes: the heatmap's, unless another display is named."""
+        return perception_model(self, display, seed=self.settings.seed)
+
+    def summary(self) -> dict[str, Any]:
+        """The content of fit.json."""
+        checks = self.checks
+        comparisons = [
+            {
+                "covariate": each.other.covariate,
+                "display": each.other.condition,
+                "outcome": each.outcome if each.other.is_bias else None,
+                "stretches": each.difference.stretches if each.difference else [],
+            }
+            for each in self.comparisons
+        ]
+        return {
+            "format": "explainee-fit",
+            "version": 1,
+            "engine": self.engine,
+            "model": self.frame.model,
+            "simulated": self.ratings.simulated,
+            "converged": bool(self.estimate.converged),
+            "n_total": len(self.ratings.table),
+            "n_used": self.n_used,
+            "n_participants": self.n_participants,
+            "exclusions": [_record(each, without="subject") for each in self.exclusions],
+            "cut_points": self.cut_points,
+            "scale_points": self.frame.scale_points.tolist(),
+            "notes": self.notes,
+            "answer": answer(self).sentences(),
+            "findings": [_record(finding, without="is_bias") for finding in self.findings],
+            "comparisons": comparisons,
+            "stability": checks.stability and {term: checks.verdict(term) for term in self.estimate.terms},
+            "validation": checks.validation and _record(checks.validation, without="rival"),
+            "data_sha256": self.ratings.sha256,
+            "specification": asdict(self.settings)
+            | {"terms": [_record(term, without="by") for term in self.frame.terms]},
+            "seed": self.settings.seed,
+            "versions": self.versions,
+        }
+
+    def files(self) -> dict[str, bytes]:
+        """What `explainee analyze` writes, by name."""
+        texts = {
+            "report.html": report_html(self._report),
+            "terms.csv": csv_text(self.terms),
+            "coefficients.csv": csv_text(self.coefficients),
+            "fit.json": json.dumps(self.summary(), indent=2) + "\n",
+            "model.json": self.perception_model().model_dump_json() + "\n",
+        }
+        script = script_files(self.frame, engine=self.engine, simulated=self.ratings.simulated)
+        return {name: text.encode() for name, text in texts.items()} | script
+
+    def methods(self) -> str:
+        """The analysis, as sentences for a paper's methods section."""
+        return methods(self)
+
+    def publication_files(self) -> dict[str, bytes]:
+        """LaTeX tables, vector figures, the methods sentences and the versions, by relative path."""
+        return publication_files(self._report)
+
+    def save(self, folder: str | PathLike[str], *, publication: bool = False) -> None:
+        """Write `files`, and with `publication` the `publication_files` too."""
+        files = self.files() | (self.publication_files() if publication else {})
+        # All are written before any is swapped in, so that a full disk cannot mix two analyses.
+        with ExitStack() as stack:
+            for name, content in files.items():
+                file = stack.enter_context(replacing(Path(folder) / name))
+                file.buffer.write(content)
+                file.flush()
+
+    @cached_property
+    def _report(self) -> Report:
+        return build_report(self)
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="Explainee report" srcdoc="{escape(report_html(self._report))}" '
+            'width="100%" height="800" frameborder="0"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        kind = "simulated ratings" if self.ratings.simulated else "ratings"
+        return f"<Fit of {self.n_used:,} {kind}: {self.frame.model} model, by {self.engine}>"
+
+
+def _record(instance: Any, *, without: str) -> dict[str, Any]:
+    """A dataclass as fit.json has it, where a condition is called a display."""
+    fields = asdict(instance).items()
+    return {"display" if name == "condition" else name: value for name, value in fields if name != without}

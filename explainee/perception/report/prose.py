@@ -1,0 +1,104 @@
+"""The analysis as sentences for a methods section, filled from what was really done."""
+
+from explainee.perception.columns import ORDER, SENTENCE, WORKER
+from explainee.perception.results import Results
+from explainee.wording import counted, listed
+
+
+def engine_name(fit: Results) -> str:
+    if fit.engine == "mgcv":
+        return f"mgcv {fit.versions['mgcv']} in R {fit.versions['R']}"
+    return f"the built-in engine of Explainee {fit.versions['explainee']}"
+
+
+def methods(fit: Results) -> str:
+    simulated = ["All ratings were simulated; no person took part."] if fit.ratings.simulated else []
+    return " ".join([*simulated, *_data(fit), *_model(fit), *_inference(fit)])
+
+
+def _data(fit: Results) -> list[str]:
+    total = counted(len(fit.ratings.table), "rating")
+    removed, unused = [], []
+    for exclusion in fit.exclusions:
+        if exclusion.participants:
+            people = counted(exclusion.participants, "participant")
+            removed.append(f"{exclusion.ratings:,} from {people} ({exclusion.subject})")
+        elif exclusion.ratings:
+            removed.append(f"{exclusion.ratings:,} {exclusion.subject}")
+        else:
+            unused.append(exclusion.subject)
+    nothing = [f"There were no ratings {listed(unused, 'or')}."] if unused else []
+    everyone = counted(fit.n_participants, "participant")
+    sentences = f" on {counted(fit.n_sentences, 'sentence')}" if fit.n_sentences else ""
+    return [
+        f"Of {total}, we excluded {listed(removed) if removed else 'none'}.",
+        *nothing,
+        f"That left {counted(fit.n_used, 'rating')} from {everyone}{sentences}.",
+    ]
+
+
+def _model(fit: Results) -> list[str]:
+    terms = fit.frame.terms
+    displays = [fit.specification.condition_label(key) for key in fit.frame.conditions]
+
+    def names(*kinds: str) -> list[str]:
+        found = (term.covariates[0] for term in terms if term.kind in kinds and len(term.covariates) == 1)
+        return [
+            fit.specification.label(name)
+            for name in dict.fromkeys(found)
+            if name not in (WORKER, SENTENCE, ORDER)
+        ]
+
+    pairs = len(fit.frame.interactions)
+    parts = [
+        names("smooth") and f"thin-plate regression splines of {listed(names('smooth'))}",
+        pairs and f"{counted(pairs, 'tensor-product interaction')} between pairs of them",
+        names("factor", "linear") and f"parametric terms for {listed(names('factor', 'linear'))}",
+    ]
+    for size, kind in ((1, "intercepts"), (2, "saliency slopes")):
+        groups = (
+            term.covariates[-1] for term in terms if term.kind == "random" and len(term.covariates) == size
+        )
+        if found := [fit.specification.label(name) for name in dict.fromkeys(groups)]:
+            parts.append(f"random {kind} for {listed(found)}")
+    sentences = [
+        "Following Schuff et al. (2022), we fitted an ordinal generalized additive mixed model with a "
+        f"cumulative logit link and {len(fit.frame.scale_points)} categories.",
+        f"It had {'; '.join(str(part) for part in parts if part)}.",
+    ]
+    if displays:
+        sentences.append(
+            "Every smooth and random effect, except those of participants and sentences, was estimated for "
+            f"each display ({listed(displays)}), the first being the reference."
+        )
+    return sentences
+
+
+def _inference(fit: Results) -> list[str]:
+    how = "fast REML on discretized covariates" if fit.engine == "mgcv" else "REML from several starts"
+    seed = "" if fit.engine == "mgcv" else f", with the seed {fit.settings.seed}"
+    sentences = [
+        f"Smoothness was chosen by {how}, with a second penalty that can shrink a term to zero, using "
+        f"{engine_name(fit)}{seed}.",
+        "Terms were tested at the 5% level, and we also report p-values adjusted by Holm's method over all "
+        f"{len(fit.frame.terms)} terms.",
+    ]
+    if fit.engine == "builtin":
+        sentences.append(
+            "Each smooth's p-value, from Wood's (2013) random-effect test with the other smooths taken as "
+            "random, was first Šidák-adjusted for its number of smoothing parameters."
+        )
+    if not fit.estimate.converged:
+        sentences.append("The fit did not converge.")
+    if fit.comparisons:
+        sentences.append("Differences between displays were judged by simultaneous 95% bands.")
+    if fit.checks.stability:
+        sentences.append(fit.checks.stability.describe())
+    if sensitivity := fit.checks.sensitivity:
+        sentences.append(
+            f"Including the excluded participants changed {len(sensitivity.changed)} of the "
+            f"{counted(len(sensitivity.pairs), 'verdict')} on single covariates."
+        )
+    if fit.checks.validation:
+        sentences.append(fit.checks.validation.describe())
+    return sentences

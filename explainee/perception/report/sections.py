@@ -1,0 +1,157 @@
+"""The report from top to bottom: which tables and figures it has, and the text that explains them."""
+
+from explainee.perception.report import check_charts, effect_charts, grids
+from explainee.perception.report.answers import answer
+from explainee.perception.report.prose import engine_name, methods
+from explainee.perception.results import Results
+from explainee.report.canvas import styled
+from explainee.report.content import Block, Point, Report, Section, Text
+from explainee.wording import counted
+
+CREDIT = (
+    "Schuff, Jacovi, Adel, Goldberg and Vu (2022), “Human Interpretation of Saliency-based Explanation Over "
+    "Text”."
+)
+
+
+def build_report(fit: Results) -> Report:
+    conditions = fit.frame.conditions
+    reference = fit.specification.condition_label(conditions[0]) if conditions else ""
+    with styled():
+        sections = [
+            Section("answer", "What biases these readers?", _answer(fit)),
+            Section("notes", "Notes on this analysis", [Point(note) for note in fit.notes]),
+            Section("tests", "Tests of the terms", _tests(fit), "Tests"),
+            Section("estimates", "Estimates", _estimates(fit), "Estimates"),
+            Section(
+                "effects",
+                "The displays compared" if conditions else "Partial effects",
+                _effects(fit),
+                "Plots",
+            ),
+            Section("differences", f"Differences from the {reference}", _differences(fit)),
+            Section("significant-interactions", "Significant interactions", _interactions(fit)),
+            Section("data", "Which ratings were used", _data(fit), "Exclusions"),
+            Section("validation", "Does it hold for new readers?", check_charts.validation(fit)),
+            Section("diagnostics", "Diagnostics", list(check_charts.diagnostics(fit)), "Diagnostics"),
+        ]
+    return Report(
+        title=fit.title or fit.ratings.name,
+        facts=f"{counted(fit.n_used, 'rating')} from {counted(fit.n_participants, 'participant')} · "
+        f"{fit.frame.model} model · fitted by {engine_name(fit)}",
+        simulated=fit.ratings.simulated,
+        sections=sections,
+        methods=methods(fit),
+        credit=CREDIT,
+        provenance={
+            "Data": f"{fit.ratings.name}, SHA-256 {fit.ratings.sha256}",
+            "Engine": fit.engine,
+            "Seed": str(fit.settings.seed),
+        },
+        versions=fit.versions,
+    )
+
+
+def _answer(fit: Results) -> list[Block]:
+    found = answer(fit)
+    blocks: list[Block] = [Text(found.headline, "headline")]
+    if not fit.estimate.converged:
+        blocks.append(Text("The fit did not converge, so every figure is rough.", "warning"))
+    blocks += [*found.biases, *map(Text, found.remarks)]
+    key = (
+        "Points are steps of the 7-point scale, with saliency and everything else held equal. Each size "
+        "compares the usual values that are rated highest and lowest, so it leans to the large side."
+    )
+    if found.displays:
+        blocks += [
+            Text("Which display removed which bias?", "subheading"),
+            *found.displays,
+            grids.displays(fit),
+        ]
+        key += " “Weak” means not significant after Holm's adjustment."
+    if fit.checks.stability:
+        other_test = ", or the built-in engine's stricter test," if fit.engine == "mgcv" else ""
+        key += f" “Fragile” means that an equally good fit{other_test} gives the other verdict."
+    return [*blocks, Text(key, "aside")]
+
+
+def _tests(fit: Results) -> list[Block]:
+    text = (
+        f"Bold rows have p below 0.05. Holm's adjustment allows for testing all {len(fit.frame.terms)} terms "
+        "at once. A smooth's edf is near 0 for a flat line, near 1 for a straight one, and higher the more "
+        "it bends. Its shape is chosen on the same ratings. "
+    )
+    if fit.engine == "mgcv":
+        text += "mgcv does not allow for that, so its p leans small, the more so in a small study."
+    else:
+        text += "Its p allows for that, and is about twice what mgcv would give."
+    if fit.checks.stability:
+        text += f" {fit.checks.stability.describe()}"
+    return [
+        Text(text),
+        grids.terms(fit, "smooth-terms", "Smooth terms", "smooth"),
+        grids.terms(fit, "parametric-terms", "Parametric terms", "factor", "linear"),
+        grids.terms(fit, "interactions", "Pairwise interactions", "interaction"),
+        grids.terms(fit, "random-effects", "Random effects", "random"),
+    ]
+
+
+def _estimates(fit: Results) -> list[Block]:
+    text = (
+        "The model places each word on a latent scale of importance, which the cut points divide into "
+        "ratings."
+    )
+    if fit.frame.conditions:
+        text += (
+            " A display's coefficient is its offset where all of its curves are zero. The overall difference "
+            "in the answer averages over the rated words, so the two need not match."
+        )
+    return [Text(text), grids.cut_points(fit), grids.coefficients(fit), grids.sizes(fit)]
+
+
+def _effects(fit: Results) -> list[Block]:
+    text = (
+        "How each covariate moves a word on the latent scale, relative to the average rated word, with 95% "
+        "intervals. Ticks show where the ratings lie. Each plot has its own scale."
+    )
+    if fit.frame.conditions:
+        text += " The saliency curves also keep the displays' overall levels apart."
+    if fit.frame.interactions:
+        text += (
+            " The dashed line adds the covariate's interactions, averaged over the rated words; the sizes "
+            "above are read from it."
+        )
+    return [Text(text), *effect_charts.partial_effects(fit)]
+
+
+def _differences(fit: Results) -> list[Block]:
+    text = (
+        "Each band holds its whole curve with 95% probability. Orange marks the stretches where it "
+        "leaves zero."
+    )
+    charts = list(effect_charts.differences(fit))
+    return [Text(text), *charts] if charts else []
+
+
+def _interactions(fit: Results) -> list[Block]:
+    text = (
+        "What two covariates do together, beyond their own curves, on the latent scale. Red looks more "
+        "important and blue less; grey is far from any rating. Single interactions are the least dependable "
+        "part of the model: check Holm's p-value and the verdict."
+    )
+    if charts := list(effect_charts.interactions(fit)):
+        return [Text(text), *charts]
+    return [Text("No interaction is significant.")] if fit.frame.interactions else []
+
+
+def _data(fit: Results) -> list[Block]:
+    blocks: list[Block] = [grids.exclusions(fit)]
+    if sensitivity := fit.checks.sensitivity:
+        text = (
+            f"With the excluded participants there are {counted(sensitivity.ratings, 'rating')}. That "
+            f"changes {len(sensitivity.changed)} of the {counted(len(sensitivity.pairs), 'verdict')}."
+        )
+        blocks += [Text(text), grids.excluded_participants(fit, sensitivity)]
+    elif not any(exclusion.participants for exclusion in fit.exclusions):
+        blocks.append(Text("The file marks no participant as excluded."))
+    return blocks

@@ -1,0 +1,97 @@
+"""What a fit found, in numbers and tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from explainee.perception.columns import SENTENCE, WORKER
+from explainee.perception.exclusions import Exclusion
+from explainee.perception.ratings import Ratings
+from explainee.perception.settings import Settings
+from explainee.stats.checks import Checks
+from explainee.stats.diagnostics import Diagnostics, cautions, diagnose
+from explainee.stats.differences import Comparison, compare_curves
+from explainee.stats.effects import Effects
+from explainee.stats.estimate import Estimate
+from explainee.stats.findings import Finding, find_all
+from explainee.stats.frame import ModelFrame
+from explainee.stats.specification import Specification
+from explainee.stats.tables import coefficient_table, term_table
+
+SIMULATED_NOTE = "These ratings are simulated. They show how the analysis works, and nothing about people."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    ratings: Ratings
+    settings: Settings
+    exclusions: tuple[Exclusion, ...]
+    frame: ModelFrame
+    engine: str
+    estimate: Estimate
+    versions: dict[str, str]
+    checks: Checks
+    title: str
+    remarks: tuple[str, ...]
+
+    @property
+    def specification(self) -> Specification:
+        return self.frame.specification
+
+    @property
+    def n_used(self) -> int:
+        return len(self.frame.rows)
+
+    @property
+    def n_participants(self) -> int:
+        return self._distinct(WORKER)
+
+    @property
+    def n_sentences(self) -> int:
+        """0 if the ratings do not name their sentences."""
+        return self._distinct(SENTENCE)
+
+    @property
+    def cut_points(self) -> list[float]:
+        return self.estimate.cut_points.tolist()
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        return term_table(self.frame, self.estimate)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return coefficient_table(self.frame, self.estimate)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            *([SIMULATED_NOTE] if self.ratings.simulated else []),
+            *self.remarks,
+            *self.ratings.notes,
+            *self.frame.notes,
+            *self.estimate.notes,
+            *cautions(self.frame, self.estimate),
+            *self.checks.notes,
+        ]
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self.frame, self.estimate)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return find_all(self.effects)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return compare_curves(self.effects, self.findings, self.settings.seed)
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        return diagnose(self.frame, self.estimate, self.settings.seed)
+
+    def _distinct(self, column: str) -> int:
+        used = self.ratings.table.loc[self.frame.rows.index]
+        return int(used[column].nunique()) if column in used else 0

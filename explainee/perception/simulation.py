@@ -1,0 +1,103 @@
+"""Simulated readers, whose biases are known because we plant them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from explainee.perception.columns import BARS, DISPLAY, SALIENCY, WORKER
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The scale of a typical study: white to full red moves a reader from the first rating to the last.
+CUT_POINTS = np.array([-1.0, 1.0, 3.0, 5.0, 7.0, 9.0])
+INTERCEPT, SALIENCY_SLOPE = -2.0, 12.0
+INTERCEPT_SD, SLOPE_SD = 0.8, 1.2
+
+
+@dataclass(frozen=True)
+class Biases:
+    """Straight-line effects on the latent scale, where 2 is about one rating point.
+
+    Each field is named after its column of the ratings table and gives the change for one unit of it.
+    """
+
+    word_length: float = 0.0
+    sentence_length: float = 0.0
+    display_index: float = 0.0
+    normalized_saliency_rank: float = 0.0
+    lemma_polarity: float = 0.0
+    word_position: float = 0.0
+    left_saliency: float = 0.0
+    right_saliency: float = 0.0
+
+    def scaled(self, factor: float) -> "Biases":
+        return Biases(*(factor * value for value in astuple(self)))
+
+    def planted(self) -> dict[str, float]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if getattr(self, field.name)}
+
+    def describe(self) -> str:
+        effects = [f"{slope:+g} per unit of {name}" for name, slope in self.planted().items()]
+        if not effects:
+            return "Simulated readers without any bias."
+        return (
+            f"Simulated readers with planted biases: {', '.join(effects)}, on a latent scale where 2 is "
+            "about one rating point. Bars remove their word-length bias."
+        )
+
+
+TYPICAL = Biases(word_length=0.15, sentence_length=-0.1, display_index=0.006, normalized_saliency_rank=-1.0)
+"""The directions that Schuff et al. (2022) found, each worth about half a rating point over its range."""
+
+# Where each bias is zero, so that planting one leaves the overall level alone.
+_NEUTRAL = {
+    "word_length": 4,
+    "sentence_length": 7,
+    "display_index": 75,
+    "normalized_saliency_rank": 0.55,
+    "lemma_polarity": 0,
+    "word_position": 4,
+    "left_saliency": 0.4,
+    "right_saliency": 0.4,
+}
+
+
+class Reader:
+    """One simulated participant, with a level and a sensitivity to saliency of their own."""
+
+    def __init__(self, seed: int | Sequence[int], biases: Biases = TYPICAL) -> None:
+        self.biases = biases
+        self._rng = np.random.default_rng(seed)
+        self.intercept = INTERCEPT + self._rng.normal(0, INTERCEPT_SD)
+        self.slope = SALIENCY_SLOPE + self._rng.normal(0, SLOPE_SD)
+
+    def rate(self, word: Mapping[str, Any]) -> int:
+        """Rate one word, given as a row of the ratings table. A covariate that is missing biases nothing.
+
+        A reader sees `shown_saliency` and `shown_rank`. Without them, the originals are what was shown.
+        """
+        return int(self.rate_all(word))
+
+    def rate_all(self, words: "Mapping[str, Any] | pd.DataFrame") -> np.ndarray:
+        seen = {"normalized_saliency_rank": words.get("shown_rank")}
+        latent = self.intercept + self.slope * np.asarray(words.get("shown_saliency", words.get(SALIENCY)))
+        for name, slope in self.biases.planted().items():
+            values = words.get(name) if seen.get(name) is None else seen[name]
+            if values is None:
+                continue
+            # A bar's area does not grow with its word.
+            immune = np.asarray(words.get(DISPLAY)) == BARS if name == "word_length" else False
+            bias = slope * (np.asarray(values, dtype=float) - _NEUTRAL[name])
+            latent = latent + np.where(immune, 0, np.nan_to_num(bias))
+        return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=np.shape(latent)))
+
+
+def rate_table(trials: "pd.DataFrame", biases: Biases = TYPICAL, *, seed: int = 0) -> np.ndarray:
+    """A rating for each row, from one new reader for each `worker_id`."""
+    ratings = np.empty(len(trials), dtype=int)
+    for number, rows in enumerate(trials.groupby(WORKER, sort=False, observed=True).indices.values()):
+        ratings[rows] = Reader((seed, number), biases).rate_all(trials.iloc[rows])
+    return ratings

@@ -1,0 +1,1 @@
+"""Statistics for any study. Columns and labels come from a `Specification`."""

@@ -1,0 +1,119 @@
+"""Cross-validation by participant: does the model predict new readers better than the signal alone?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from explainee.errors import InputError
+from explainee.progress import Progress, silent
+from explainee.stats.builtin import predict_held_out
+from explainee.stats.frame import ModelFrame
+
+FOLDS = 5
+MIN_PARTICIPANTS = 5
+# One rating that a model all but ruled out must not outweigh all the others.
+LEAST_PROBABILITY = 1e-6
+
+
+@dataclass(frozen=True)
+class Score:
+    """Over the held-out ratings. Lower is better."""
+
+    log_loss: float
+    """The mean negative log probability of the rating that was given, in nats."""
+    error: float
+    """The root mean square distance of the expected rating from the one given, in rating points."""
+
+
+@dataclass(frozen=True)
+class Validation:
+    folds: int
+    model: Score
+    saliency_alone: Score
+    """Of the model that has the signal and no other covariate. fit.json gives it this name."""
+    gain_interval: tuple[float, float]
+    """The 95% interval of `gain`, with participants as the independent units."""
+    participant_gains: tuple[float, ...]
+    """Each participant's own gain, in the order of the frame's levels."""
+    rival: str
+    """That model in words."""
+
+    @property
+    def gain(self) -> float:
+        return self.saliency_alone.log_loss - self.model.log_loss
+
+    def describe(self) -> str:
+        low, high = self.gain_interval
+        answer = (
+            "better than" if low > 0 else "worse than" if high < 0 else "not clearly better or worse than"
+        )
+        better = sum(gain > 0 for gain in self.participant_gains)
+        return (
+            f"In {self.folds}-fold cross-validation by participant, the model predicts new readers {answer} "
+            f"{self.rival}. Its log loss is {self.model.log_loss:.3f} against "
+            f"{self.saliency_alone.log_loss:.3f}, a gain of {self.gain:.3f} (95% interval {low:.3f} to "
+            f"{high:.3f}), and its error is {self.model.error:.2f} rating points against "
+            f"{self.saliency_alone.error:.2f}. It is the better one for {better} of "
+            f"{len(self.participant_gains)} participants."
+        )
+
+
+def cross_validate(
+    frame: ModelFrame, *, folds: int = FOLDS, seed: int = 0, progress: Progress = silent
+) -> Validation:
+    """Fits by the built-in engine. With too few participants, raises an InputError that says so."""
+    worker = frame.participants
+    participants = int(worker.max()) + 1
+    if participants < MIN_PARTICIPANTS:
+        raise InputError(
+            f"Cross-validation needs {MIN_PARTICIPANTS} participants, and these ratings have {participants}."
+        )
+    if folds < 2:
+        raise InputError("Cross-validation needs at least 2 folds.")
+    folds = min(folds, participants)
+    fold = np.random.default_rng(seed).permutation(participants)[worker] % folds
+    held_out = [np.flatnonzero(fold == number) for number in range(folds)]
+    model = _with_shared_scale(frame, fold)
+    losses, scores = [], []
+    for step, candidate in enumerate((model, _signal_alone(model))):
+        probabilities = np.empty((len(worker), len(model.scale_points)))
+        predictions = predict_held_out(candidate, held_out)
+        for number, rows in enumerate(held_out):
+            progress((step + number / folds) / 2, "Cross-validating by participant")
+            probabilities[rows] = next(predictions)
+        loss = -np.log(probabilities[np.arange(len(worker)), model.categories].clip(min=LEAST_PROBABILITY))
+        misses = probabilities @ model.scale_points - frame.ratings
+        losses.append(loss)
+        scores.append(Score(float(loss.mean()), float(np.sqrt(np.mean(misses**2)))))
+    gains, counts = np.bincount(worker, losses[1] - losses[0]), np.bincount(worker)
+    signal = frame.specification.signal
+    rival = f"{frame.specification.label(signal)} alone" if signal else "one without covariates"
+    interval = _mean_interval(gains, counts)
+    return Validation(folds, scores[0], scores[1], interval, tuple((gains / counts).tolist()), rival)
+
+
+def _signal_alone(frame: ModelFrame) -> ModelFrame:
+    """The same curve of the signal for each condition and the same random effects, and no other covariate."""
+    specification = frame.specification
+    kept = {specification.signal, specification.condition.column, *specification.groups}
+    return replace(frame, terms=tuple(t for t in frame.terms if set(t.covariates) <= kept))
+
+
+def _with_shared_scale(frame: ModelFrame, fold: np.ndarray) -> ModelFrame:
+    """A rating that only one fold gave cannot be learned from the others: it joins the nearest that can."""
+    ratings = frame.ratings
+    shared = np.flatnonzero(np.bincount(pd.DataFrame({0: ratings, 1: fold}).drop_duplicates()[0]) > 1)
+    if len(shared) < 3:
+        raise InputError("Cross-validation needs three different ratings that several participants gave.")
+    nearest = shared[np.abs(ratings[:, None] - shared).argmin(axis=1)]
+    return replace(frame, rows=frame.rows.assign(**{frame.specification.outcomes[0].column: nearest}))
+
+
+def _mean_interval(totals: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of a mean over ratings, from each participant's total and number of ratings."""
+    mean, groups = totals.sum() / counts.sum(), len(counts)
+    error = np.sqrt(np.sum((totals - mean * counts) ** 2) * groups / (groups - 1)) / counts.sum()
+    margin = stdtrit(groups - 1, 0.975) * error
+    return float(mean - margin), float(mean + margin)

@@ -1,0 +1,39 @@
+"""Counts, lists and numbers as an English sentence needs them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 sentence', '1,200 sentences' or '2 studies'. The noun's plural must be regular."""
+    if number == 1:
+        return f"1 {noun}"
+    stem = re.sub(r"(?<=[^aeiou])y$", "ie", noun)
+    ending = "es" if stem.endswith(("s", "x", "ch", "sh")) else "s"
+    return f"{number:,} {stem}{ending}"
+
+
+def listed(phrases: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = phrases
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def number(value: float, decimals: int = 2, *, signed: bool = False) -> str:
+    return f"{value:{'+' if signed else ''}z.{decimals}f}".replace("-", "−")
+
+
+def short_number(value: float) -> str:
+    """A covariate's value, as exactly as a sentence needs it."""
+    return number(value, 0) if value % 1 == 0 or abs(value) >= 10 else f"{value:.2g}".replace("-", "−")
+
+
+def p_text(p_value: float, decimals: int = 4) -> str:
+    if math.isnan(p_value):
+        return "–"
+    least = 10**-decimals
+    return f"< {least:.{decimals}f}" if p_value < least else f"{p_value:.{decimals}f}"
