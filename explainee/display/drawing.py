@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Literal
 
-from explainee.display.pictures import Picture, showable
+from explainee.display.markup import Markup, showable
 from explainee.display.style import FONT_FAMILY, STEPS, colour, embedded_font_url, font_face, shade
 
 FONT_SIZE = 20
@@ -48,7 +48,7 @@ class Drawing:
     labels: list[Label] = field(default_factory=list)
 
     @classmethod
-    def of(cls, captioned: Sequence[tuple[str, Picture]]) -> "Drawing":
+    def of(cls, captioned: Sequence[tuple[str, Markup]]) -> "Drawing":
         drawing = cls()
         for caption, picture in captioned:
             if caption:
@@ -62,7 +62,7 @@ class Drawing:
         self.width = max(self.width, width + 2 * MARGIN)
         self.height += SMALL + 10
 
-    def _add_picture(self, picture: Picture) -> None:
+    def _add_picture(self, picture: Markup) -> None:
         with_bars = picture.kind == "bars"
         start = MARGIN + (AXIS_WIDTH if with_bars else 0)
         text_offset = BAR_HEIGHT + 6 if with_bars else 0

@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 
 from explainee.display.drawing import Drawing
-from explainee.display.pictures import Picture, self_contained, showable
+from explainee.display.markup import Markup, self_contained, showable
 from explainee.display.style import stylesheet
 from explainee.errors import InputError
 
 FORMATS = ("html", "svg", "png")
 MAX_PNG_HEIGHT = 16_000
 
-Captioned = Sequence[tuple[str, Picture]]
+Captioned = Sequence[tuple[str, Markup]]
 
 
 def captioned_html(captioned: Captioned, notes: Sequence[str] = ()) -> str:
@@ -26,7 +26,7 @@ def _caption(text: str) -> str:
     return f'<p class="xp-caption">{escape(showable(text))}</p>' if text else ""
 
 
-def html_page(captioned: Iterable[tuple[str, Picture]], notes: Sequence[str] = ()) -> Iterator[str]:
+def html_page(captioned: Iterable[tuple[str, Markup]], notes: Sequence[str] = ()) -> Iterator[str]:
     """A self-contained page in pieces, however many pictures there are."""
     yield '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Explainee</title>\n'
     yield f'<meta name="viewport" content="width=device-width"><style>{stylesheet()}</style>\n'
@@ -47,16 +47,11 @@ def file_content(captioned: Captioned, format: str, notes: Sequence[str] = ()) -
     return drawing.png()
 
 
-def _format_of(path: Path) -> str:
+def save_pictures(captioned: Captioned, path: str | PathLike[str], notes: Sequence[str] = ()) -> None:
+    from explainee.files import write_files
+
+    path = Path(path)
     format = path.suffix.lower().removeprefix(".")
     if format not in FORMATS:
         raise InputError(f"{path}: the name must end in .html, .svg or .png.")
-    return format
-
-
-def save_pictures(captioned: Captioned, path: str | PathLike[str], notes: Sequence[str] = ()) -> None:
-    from explainee.files import replacing
-
-    content = file_content(captioned, _format_of(Path(path)), notes)
-    with replacing(Path(path)) as file:
-        file.buffer.write(content)
+    write_files(path.parent, {path.name: file_content(captioned, format, notes)})

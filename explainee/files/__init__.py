@@ -1,7 +1,7 @@
 """The one place where users' files are read and results are written."""
 
 from explainee.files.documents import read_json, read_json_lines
-from explainee.files.output import csv_lines, csv_text, replacing
+from explainee.files.output import csv_lines, csv_text, replacing, write_files
 from explainee.files.source import Source
 from explainee.files.table import Table, column_key, read_table
 
@@ -15,4 +15,5 @@ __all__ = [
     "read_json_lines",
     "read_table",
     "replacing",
+    "write_files",
 ]

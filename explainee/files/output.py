@@ -4,8 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -62,3 +63,12 @@ def replacing(path: Path) -> Iterator[TextIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}).") from error
+
+
+def write_files(folder: str | PathLike[str], files: Mapping[str, bytes | str]) -> None:
+    """All are written before any is swapped in, so that a full disk cannot mix two results."""
+    with ExitStack() as stack:
+        for name, content in files.items():
+            file = stack.enter_context(replacing(Path(folder) / name))
+            file.buffer.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
