@@ -12,9 +12,9 @@ SEEDS = range(10, 15)
 def main():
     for name, simulate in SIMULATIONS.items():
         results = []
-        for specification in map(simulate, SEEDS):
-            ours, theirs = builtin.fit_model(specification), mgcv.fit_model(specification)
-            results.append(agreement(specification, ours, theirs))
+        for frame in map(simulate, SEEDS):
+            ours, theirs = builtin.fit_model(frame), mgcv.fit_model(frame)
+            results.append(agreement(frame, ours, theirs))
         print(
             f"{name}: {sum(one.holds for one in results)} of {len(results)} studies agree; "
             f"cut points within {max(one.cut_points for one in results):.3f}, "

@@ -19,11 +19,12 @@ from threadpoolctl import threadpool_limits
 from explainee.correction import REFERENCES, correct_many, removed_share, shipped_model
 from explainee.correction.descent import STEPS
 from explainee.perception.exclusions import select_rows
-from explainee.perception.published import STUDIES, third_study, treebank_sentences, with_our_covariates
+from explainee.perception.published import with_our_covariates
 from explainee.perception.ratings import read_ratings
 from explainee.perception.settings import specify
 from explainee.stats.mgcv.script import script_files
 from explainee.text import word_covariates
+from tests.support.published import third_study
 
 CONTEXTS = 100
 TIMED_STEPS = 10
@@ -46,14 +47,13 @@ write(sum(seconds[1:2]) / {TIMED_STEPS}, "step.txt")
 
 def through_mgcv(data):
     """Contexts of the first study with new saliencies, mgcv's mean prediction for each, and a step's time."""
-    study = STUDIES["en"]
-    ratings = with_our_covariates(data / study.ratings, treebank_sentences(data, "en"), "en")
-    specification = specify(select_rows(read_ratings(ratings).table).rows, "interactions")
-    contexts = specification.rows.sample(CONTEXTS, random_state=0).drop(columns=["worker_id", "sentence_id"])
+    ratings = with_our_covariates(data, "en")
+    frame = specify(select_rows(read_ratings(ratings).table).rows, "interactions")
+    contexts = frame.rows.sample(CONTEXTS, random_state=0).drop(columns=["worker_id", "sentence_id"])
     contexts["saliency"] = np.random.default_rng(0).random(CONTEXTS)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for file, content in script_files(specification).items():
+        for file, content in script_files(frame).items():
             (folder / file).write_bytes(content)
         contexts.to_csv(folder / "contexts.csv", index=False)
         one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

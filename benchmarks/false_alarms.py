@@ -18,9 +18,9 @@ from explainee.correction import shipped_model
 from explainee.perception.power.plan import make_plan
 from explainee.perception.power.study import simulate_study
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.stats import builtin, mgcv
 from explainee.stats.tables import term_table
+from tests.support.simulated_study import simulate_ratings
 
 WITHOUT_EFFECT = (
     "relative_word_frequency",
@@ -41,8 +41,8 @@ def studies(options):
 
 
 def rejections(ratings, engine):
-    specification = specify(ratings)
-    table = term_table(specification, engine(specification))
+    frame = specify(ratings)
+    table = term_table(frame, engine(frame))
     table.index = table["term"].str.removeprefix("s(").str.removesuffix(")")
     table = table.loc[list(WITHOUT_EFFECT)]
     return dict(table["p_value"] < 0.05) | {"any, after Holm": (table["p_holm"] < 0.05).any()}

@@ -14,9 +14,9 @@ import numpy as np
 import torch
 from captum.attr import IntegratedGradients
 
-from explainee.perception.published import third_study
 from explainee.saliency.classifier import Classifier
 from explainee.saliency.explanation import COMPLETENESS_TOLERANCE, explain_with
+from tests.support.published import third_study
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 LADDER = (16, 24, 32, 50, 75, 100, 150, 200, 300, 400, 600, 800)

@@ -7,75 +7,37 @@ from explainee.files import Source
 from explainee.report.content import Point
 from explainee.stats.specification import Family, Outcome, Specification
 
-
-def _often(phrase: str) -> tuple[str, str]:
-    return f"{phrase} more often", f"{phrase} less often"
-
-
+BLIND_ACCURACY = (
+    Outcome("base_rate", "Base rate: acting was right", "binary"),
+    Outcome("model_accuracy", "The model's accuracy", "binary"),
+)
+BLIND_RETURN = (
+    Outcome("always_act_return", "Mean return of always acting", "continuous"),
+    Outcome("model_return", "Mean return of following the model", "continuous"),
+)
 OUTCOMES = (
-    Outcome(
-        "accuracy",
-        "Accuracy",
-        "binary",
-        changes=_often("decided rightly"),
-        yardsticks=(
-            Outcome("base_rate", "Base rate: acting was right", "binary"),
-            Outcome("model_accuracy", "The model's accuracy", "binary"),
-        ),
-    ),
-    Outcome(
-        "precision",
-        "Precision",
-        "binary",
-        per="acted",
-        changes=("were more often right when they acted", "were less often right when they acted"),
-        plotted=False,
-    ),
-    Outcome(
-        "recall",
-        "Recall",
-        "binary",
-        per="should_act",
-        changes=("took more of the good chances", "took fewer of the good chances"),
-        plotted=False,
-    ),
-    Outcome(
-        "f1", "F1", "binary", per="f1_total", changes=("had a higher F1", "had a lower F1"), plotted=False
-    ),
-    Outcome(
-        "mean_return",
-        "Mean return",
-        "continuous",
-        changes=("earned more", "earned less"),
-        yardsticks=(
-            Outcome("always_act_return", "Mean return of always acting", "continuous"),
-            Outcome("model_return", "Mean return of following the model", "continuous"),
-        ),
-    ),
-    Outcome(
-        "agreement", "Agreement with the model", "binary", changes=_often("followed the model"), plotted=False
-    ),
+    Outcome("accuracy", "Accuracy", "binary", "decided rightly [less|more] often", yardsticks=BLIND_ACCURACY),
+    Outcome("precision", "Precision", "binary", "were [less|more] often right when they acted", per="acted"),
+    Outcome("recall", "Recall", "binary", "took [fewer|more] of the good chances", per="should_act"),
+    Outcome("f1", "F1", "binary", "had a [lower|higher] F1", per="f1_total"),
+    Outcome("mean_return", "Mean return", "continuous", "earned [less|more]", yardsticks=BLIND_RETURN),
+    Outcome("agreement", "Agreement with the model", "binary", "followed the model [less|more] often"),
     Outcome(
         "followed_right_advice",
         "Followed right advice",
         "binary",
+        "followed right advice [less|more] often",
         per="model_accuracy",
-        changes=_often("followed right advice"),
     ),
     Outcome(
         "rejected_wrong_advice",
         "Rejected wrong advice",
         "binary",
+        "rejected wrong advice [less|more] often",
         per="wrong_advice",
-        changes=_often("rejected wrong advice"),
     ),
-    Outcome("helpfulness", "Found it helpful", "binary", changes=_often("felt helped")),
-    Outcome(
-        "satisfaction",
-        "Satisfaction (1–5)",
-        "ordinal",
-        changes=("were more satisfied", "were less satisfied"),
-    ),
+    Outcome("helpfulness", "Found it helpful", "binary", "felt helped [less|more] often"),
+    Outcome("satisfaction", "Satisfaction (1–5)", "ordinal", "were [less|more] satisfied"),
 )
 
 
@@ -91,6 +53,7 @@ class DecisionComparison(ConditionComparison):
         "The design follows Biran and McKeown (2017), “Human-Centric Justification of Machine Learning "
         "Predictions”."
     )
+    unplotted = ("precision", "recall", "f1", "agreement")
     formulas = {
         "accuracy": "acted == should_act",
         "base_rate": "should_act",

@@ -5,13 +5,18 @@ import re
 from collections.abc import Iterable
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: float, noun: str) -> str:
     """'1 sentence', '1,200 sentences' or '2 studies'. The noun's plural must be regular."""
     if number == 1:
         return f"1 {noun}"
     stem = re.sub(r"(?<=[^aeiou])y$", "ie", noun)
     ending = "es" if stem.endswith(("s", "x", "ch", "sh")) else "s"
-    return f"{number:,} {stem}{ending}"
+    return f"{number:,.12g} {stem}{ending}"
+
+
+def either(phrase: str, *, second: bool) -> str:
+    """One reading of a phrase with alternatives, such as 'words in [short|long] sentences'."""
+    return re.sub(r"\[([^|]*)\|([^]]*)\]", r"\2" if second else r"\1", phrase)
 
 
 def listed(phrases: Iterable[str], conjunction: str = "and") -> str:

@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
 from explainee import __version__
 from explainee.comparison import grids
-from explainee.comparison.answers import read_answers
 from explainee.comparison.chart import measures_chart
 from explainee.comparison.findings import differences, levels
 from explainee.comparison.script import r_script
-from explainee.files import Source, column_key, csv_text, read_table
+from explainee.errors import InputError
+from explainee.files import Source, Table, column_key, csv_text, read_table
 from explainee.report.canvas import styled
 from explainee.report.content import Point, Report, Section, Text
 from explainee.report.page import report_html
@@ -43,6 +45,7 @@ class ConditionComparison:
     """What the findings call the baseline, if not by its label."""
     definitions = "Each measure is the mean or the share of the answers that were given."
     credit = ""
+    unplotted: tuple[str, ...] = ()
     formulas: Mapping[str, str] = {}
     """Columns that follow from the others, in arithmetic that pandas and R both run. Never a user's text."""
 
@@ -56,10 +59,10 @@ class ConditionComparison:
         columns = [*specification.groups, specification.condition.column, *self.families]
         table = read_table(ratings, required=[column_key(name) for name in columns])
         self.simulated = table.is_simulated()
-        everyone = read_answers(table, specification, self.families)
-        for name, formula in self.formulas.items():
-            everyone[name] = everyone.eval(formula, engine="python").astype(float)
+        everyone = self._read(table, specification)
         self.answers = everyone[everyone[EXCLUSION] == ""]
+        if self.answers.empty:
+            raise InputError("Every participant so far is unfinished or excluded.")
         excluded = everyone[everyone[EXCLUSION] != ""]
         self.left_out = excluded.groupby(EXCLUSION)[specification.participant.column].nunique().to_dict()
         shown = set(self.answers[specification.condition.column])
@@ -103,6 +106,21 @@ class ConditionComparison:
             "data_sha256": self.ratings.sha256,
         }
 
+    def _read(self, table: Table, specification: Specification) -> pd.DataFrame:
+        condition = specification.condition.column
+        rows = pd.DataFrame(
+            {name: table.text(column_key(name)) for name in (*specification.groups, condition)}
+        )
+        known = rows[condition].isin(list(specification.conditions))
+        table.require(column_key(condition), known, f"must be one of {', '.join(specification.conditions)}")
+        for name, family in self.families.items():
+            key = column_key(name)
+            rows[name] = table.flags(key) if family == "binary" else table.numbers(key, allow_blank=True)
+        for name, formula in self.formulas.items():
+            rows[name] = rows.eval(formula, engine="python").astype(float)
+        rows[EXCLUSION] = table.text(EXCLUSION, allow_blank=True) if EXCLUSION in table else ""
+        return rows
+
     def _findings(self) -> list[Point]:
         compared = differences(self.specification, self.measures, self.comparisons, self.baseline_phrase)
         return [*self.overview(), *compared]
@@ -116,7 +134,7 @@ class ConditionComparison:
         counts = self.answers[specification.condition.column].value_counts()
         sizes = {key: counted(count, self.answer_noun) for key, count in counts.items()}
         with styled():
-            chart = measures_chart(specification, self.measures)
+            chart = measures_chart(specification, self.measures, self.unplotted)
         measures = grids.measures(specification, self.measures, sizes)
         tests = grids.pairwise_tests(specification, self.comparisons)
         return Report(

@@ -1,5 +1,6 @@
 """The measures with their intervals, one panel each."""
 
+from collections.abc import Container
 from itertools import cycle
 from math import ceil
 from textwrap import fill
@@ -14,8 +15,8 @@ from explainee.stats.specification import Specification
 from explainee.wording import capitalised
 
 
-def measures_chart(specification: Specification, measures: pd.DataFrame) -> Chart:
-    outcomes = [outcome for outcome in specification.outcomes if outcome.plotted]
+def measures_chart(specification: Specification, measures: pd.DataFrame, unplotted: Container[str]) -> Chart:
+    outcomes = [outcome for outcome in specification.outcomes if outcome.column not in unplotted]
     conditions = specification.conditions
     palette = series_colours(list(conditions))
     colours = [palette[key] for key in conditions]

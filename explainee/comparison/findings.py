@@ -8,9 +8,7 @@ from explainee.comparison.grids import shown
 from explainee.report.content import Point
 from explainee.stats.significance import ALPHA
 from explainee.stats.specification import Specification
-from explainee.wording import capitalised, listed
-
-_WAYS = ("higher", "lower")
+from explainee.wording import capitalised, either, listed
 
 
 def levels(specification: Specification, measures: pd.DataFrame) -> list[Point]:
@@ -43,8 +41,8 @@ def differences(
         for outcome in specification.outcomes:
             if p_holm[outcome.column] < ALPHA:
                 own, base = estimates[outcome.column, other], estimates[outcome.column, reference]
-                higher, lower = outcome.changes or [f"scored {way} on “{outcome.label}”" for way in _WAYS]
-                change = higher if own > base else lower
+                unphrased = f"scored {'higher' if own > base else 'lower'} on “{outcome.label}”"
+                change = either(outcome.change, second=own > base) or unphrased
                 clear.append(f"{change} ({shown(own, outcome)} against {shown(base, outcome)})")
         if p_holm.isna().all():
             verdict = "there are too few answers for a test."

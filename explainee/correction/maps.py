@@ -61,8 +61,13 @@ def correct(
 ) -> CorrectionMap:
     """Shift a heatmap's scores so that readers are predicted to perceive the original ones.
 
-    `model` is a perception model or its file; by default, the one shipped for `language`. That is the
-    model's own language by default, else English.
+    Args:
+        tokens: The sentence's words.
+        scores: One for each token, from 0 to 1.
+        model: A perception model or its file. By default, the one shipped for `language`.
+        language: "en" or "de". By default the model's own, else English.
+        reference: The context that counts as unbiased: "average" or "paper".
+        display_index: How many heatmaps the reader has seen before. By default, the average over a study.
     """
     values = checked_scores(tokens, scores)
     sentence = scored_sentence(tokens=[str(token) for token in tokens], scores=values)

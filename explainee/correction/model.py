@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from explainee.correction.terms import Number, Part, Term
 from explainee.errors import InputError
 from explainee.text.covariates import CATEGORICAL_COVARIATES, require_language
+from explainee.wording import counted
 
 if TYPE_CHECKING:
     from explainee.files import Source
@@ -110,7 +111,8 @@ class PerceptionModel(Part):
             )
 
     def __repr__(self) -> str:
-        return f"<PerceptionModel of {self.display!r}, recipe {self.recipe}, {len(self.terms)} terms>"
+        terms = counted(len(self.terms), "term")
+        return f"<PerceptionModel of {self.display!r}, recipe {self.recipe}, {terms}>"
 
     __str__ = __repr__
 

@@ -5,18 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from explainee.narrative.classifiers.export import export_model
-    from explainee.narrative.justification import Justification
     from explainee.narrative.justifying import justify
-    from explainee.narrative.roles import Role
 
-__all__ = ["Justification", "Role", "export_model", "justify"]
+__all__ = ["export_model", "justify"]
 
-_HOMES = {
-    "Justification": "justification",
-    "Role": "roles",
-    "export_model": "classifiers.export",
-    "justify": "justifying",
-}
+_HOMES = {"export_model": "classifiers.export", "justify": "justifying"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,10 @@
 """Noun phrases for key features, and templates filled with them."""
 
-import re
 from collections.abc import Sequence
 
 from explainee.narrative.key_features import KeyFeature
 from explainee.narrative.names import is_noun_phrase, is_plural
-from explainee.wording import listed
+from explainee.wording import either, listed
 
 YES_OR_NO = ("yes", "no", "true", "false")
 
@@ -17,7 +16,7 @@ def fill(template: str, keys: Sequence[KeyFeature], *, are_words: bool, numbers:
         subject = listed(_phrases(keys, numbers))
         plural = len(keys) > 1 or (_takes_article(keys[0]) and is_plural(keys[0].name))
     noun = "word" if are_words else "factor"
-    agreed = re.sub(r"\[([^|]*)\|([^]]*)\]", r"\2" if plural else r"\1", template)
+    agreed = either(template, second=plural)
     return agreed.format(subject=subject, factor=f"these {noun}s" if len(keys) > 1 else f"this {noun}")
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from explainee.errors import InputError
 from explainee.perception.columns import TIME, WORKER
 from explainee.stats.specification import EXCLUSION
+from explainee.wording import counted
 
 MAX_WORD_LENGTH = 19
 MAX_SECONDS = 60.0
@@ -46,12 +47,12 @@ def select_rows(
             rows = rows[~theirs]
     if max_seconds and TIME in rows:
         slow = rows[TIME] >= max_seconds * 1000
-        took = f"took {max_seconds:g} seconds or more"
+        took = f"took {counted(max_seconds, 'second')} or more"
         exclusions.append(Exclusion(f"Rating {took}", f"that {took}", int(slow.sum())))
         rows = rows[~slow]
     if max_word_length and "word_length" in rows:
         long = rows["word_length"] > max_word_length
-        longer = f"longer than {max_word_length} characters"
+        longer = f"longer than {counted(max_word_length, 'character')}"
         exclusions.append(Exclusion(f"Word {longer}", f"for words {longer}", int(long.sum())))
         rows = rows[~long]
     return Selection(rows, tuple(exclusions))

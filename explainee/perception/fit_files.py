@@ -1,18 +1,16 @@
 """The files that are made from a fit."""
 
 import json
-from contextlib import ExitStack
 from dataclasses import asdict
 from functools import cached_property
 from html import escape
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from explainee.correction import PerceptionModel
-from explainee.files import csv_text, replacing
+from explainee.files import csv_text, write_files
 from explainee.perception.fitted import perception_model
-from explainee.perception.report.answers import answer
+from explainee.perception.report.answers import answer, display_changes
 from explainee.perception.report.prose import methods
 from explainee.perception.report.sections import build_report
 from explainee.perception.results import Results
@@ -55,7 +53,7 @@ class Fit(Results):
             "cut_points": self.cut_points,
             "scale_points": self.frame.scale_points.tolist(),
             "notes": self.notes,
-            "answer": answer(self).sentences(),
+            "answer": [block.text for block in (*answer(self), *display_changes(self))],
             "findings": [_record(finding, without="is_bias") for finding in self.findings],
             "comparisons": comparisons,
             "stability": checks.stability and {term: checks.verdict(term) for term in self.estimate.terms},
@@ -90,12 +88,7 @@ class Fit(Results):
     def save(self, folder: str | PathLike[str], *, publication: bool = False) -> None:
         """Write `files`, and with `publication` the `publication_files` too."""
         files = self.files() | (self.publication_files() if publication else {})
-        # All are written before any is swapped in, so that a full disk cannot mix two analyses.
-        with ExitStack() as stack:
-            for name, content in files.items():
-                file = stack.enter_context(replacing(Path(folder) / name))
-                file.buffer.write(content)
-                file.flush()
+        write_files(folder, files)
 
     @cached_property
     def _report(self) -> Report:

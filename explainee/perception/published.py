@@ -1,6 +1,5 @@
 """The shipped models: the published ratings, joined to their treebanks and given our own covariates."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +7,7 @@ import pandas as pd
 from explainee.correction.model import PerceptionModel
 from explainee.files import Source, csv_text, read_table
 from explainee.perception.fitting import fit
+from explainee.perception.replication import STUDIES
 from explainee.progress import Progress, silent
 from explainee.text import Sentence, covariate_recipe, read_sentences, word_covariates
 
@@ -18,40 +18,25 @@ RATINGS_CREDIT = (
 )
 
 
-@dataclass(frozen=True)
-class PublishedStudy:
-    ratings: str
-    treebank: str
-    max_word_length: int
-    credit: str
-
-
-STUDIES = {
-    "en": PublishedStudy(
-        "ratings/responses_en.csv",
-        "treebanks/en_ewt-reviews.conllu",
-        19,
-        "Sentiment values are from VADER (Hutto and Gilbert, 2014); lemmas and relations from the English "
-        "Web Treebank of Universal Dependencies (Silveira et al., 2014; CC BY-SA 4.0).",
-    ),
-    "de": PublishedStudy(
-        "ratings/responses_de.csv",
-        "treebanks/de_pud.conllu",
-        0,
-        "Relations are from the German PUD treebank of Universal Dependencies (CC BY-SA 3.0).",
-    ),
+STUDY_OF = {"en": STUDIES[1], "de": STUDIES[2]}
+TREEBANKS = {"en": "en_ewt-reviews.conllu", "de": "de_pud.conllu"}
+TREEBANK_CREDITS = {
+    "en": "Sentiment values are from VADER (Hutto and Gilbert, 2014); lemmas and relations from the English "
+    "Web Treebank of Universal Dependencies (Silveira et al., 2014; CC BY-SA 4.0).",
+    "de": "Relations are from the German PUD treebank of Universal Dependencies (CC BY-SA 3.0).",
 }
 
 
 def treebank_sentences(data: Path, language: str) -> dict[str, Sentence]:
     """By the id that the published ratings use. The German ones lost their leading n."""
-    sentences = read_sentences(data / STUDIES[language].treebank, language)
+    sentences = read_sentences(data / "treebanks" / TREEBANKS[language], language)
     return {sentence.id.removeprefix("n"): sentence for sentence in sentences}
 
 
-def with_our_covariates(ratings: Path, sentences: dict[str, Sentence], language: str) -> pd.DataFrame:
+def with_our_covariates(data: Path, language: str) -> pd.DataFrame:
     """The published table with every property of the rated word computed anew."""
-    table = read_table(ratings, required=("sentence_id", "word_position"))
+    sentences = treebank_sentences(data, language)
+    table = read_table(data / "ratings" / STUDY_OF[language].file, required=("sentence_id", "word_position"))
     ids, positions = table.text("sentence_id"), table.numbers("word_position")
     table.require("sentence_id", ids.isin(list(sentences)), "is not in the treebank")
     words = {id: word_covariates(sentences[id], language) for id in set(ids)}
@@ -60,24 +45,18 @@ def with_our_covariates(ratings: Path, sentences: dict[str, Sentence], language:
     return table.frame.assign(**ours, language=language, covariate_recipe=covariate_recipe(language))
 
 
-def third_study(data: Path) -> list[tuple[Sentence, list[float]]]:
-    """The 150 sentences of the paper's third study, each with its integrated-gradients scores."""
-    table = read_table(data / "ratings/responses_correction.csv", required=("sentence_id", "saliency"))
-    scores = table.numbers("saliency").groupby([table.text("sentence_id"), table.numbers("word_position")])
-    sentences = treebank_sentences(data, "en")
-    return [(sentences[id], own.tolist()) for id, own in scores.first().groupby(level=0)]
-
-
 def refit(data: Path, language: str, progress: Progress = silent) -> PerceptionModel:
     """Fit the paper's model, with its interactions and its exclusion rules, by mgcv."""
-    study = STUDIES[language]
-    ratings = with_our_covariates(data / study.ratings, treebank_sentences(data, language), language)
+    study = STUDY_OF[language]
+    ratings = with_our_covariates(data, language)
     result = fit(
-        Source(Path(study.ratings).name, csv_text(ratings).encode()),
+        Source(study.file, csv_text(ratings).encode()),
         model="interactions",
         engine="mgcv",
         max_word_length=study.max_word_length,
         checks=False,
         progress=progress,
     )
-    return result.perception_model().model_copy(update={"credit": RATINGS_CREDIT + study.credit})
+    return result.perception_model().model_copy(
+        update={"credit": RATINGS_CREDIT + TREEBANK_CREDITS[language]}
+    )

@@ -1,15 +1,12 @@
 """Simulated readers, whose biases are known because we plant them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
 
-from explainee.perception.columns import BARS, DISPLAY, SALIENCY, WORKER
-
-if TYPE_CHECKING:
-    import pandas as pd
+from explainee.perception.columns import BARS, DISPLAY, SALIENCY
 
 # The scale of a typical study: white to full red moves a reader from the first rating to the last.
 CUT_POINTS = np.array([-1.0, 1.0, 3.0, 5.0, 7.0, 9.0])
@@ -37,7 +34,7 @@ class Biases:
         return Biases(*(factor * value for value in astuple(self)))
 
     def planted(self) -> dict[str, float]:
-        return {field.name: getattr(self, field.name) for field in fields(self) if getattr(self, field.name)}
+        return {name: slope for name, slope in vars(self).items() if slope}
 
     def describe(self) -> str:
         effects = [f"{slope:+g} per unit of {name}" for name, slope in self.planted().items()]
@@ -81,7 +78,7 @@ class Reader:
         """
         return int(self.rate_all(word))
 
-    def rate_all(self, words: "Mapping[str, Any] | pd.DataFrame") -> np.ndarray:
+    def rate_all(self, words: Mapping[str, Any]) -> np.ndarray:
         seen = {"normalized_saliency_rank": words.get("shown_rank")}
         latent = self.intercept + self.slope * np.asarray(words.get("shown_saliency", words.get(SALIENCY)))
         for name, slope in self.biases.planted().items():
@@ -93,11 +90,3 @@ class Reader:
             bias = slope * (np.asarray(values, dtype=float) - _NEUTRAL[name])
             latent = latent + np.where(immune, 0, np.nan_to_num(bias))
         return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=np.shape(latent)))
-
-
-def rate_table(trials: "pd.DataFrame", biases: Biases = TYPICAL, *, seed: int = 0) -> np.ndarray:
-    """A rating for each row, from one new reader for each `worker_id`."""
-    ratings = np.empty(len(trials), dtype=int)
-    for number, rows in enumerate(trials.groupby(WORKER, sort=False, observed=True).indices.values()):
-        ratings[rows] = Reader((seed, number), biases).rate_all(trials.iloc[rows])
-    return ratings

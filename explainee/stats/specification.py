@@ -20,26 +20,25 @@ class Variable:
 @dataclass(frozen=True)
 class Outcome(Variable):
     family: Family
+    change: str = ""
+    """What people did where it is lower and where it is higher: "earned [less|more]"."""
     scale: tuple[int, ...] = ()
     """The answers that an ordinal question offered."""
     per: str = ""
     """A column whose sum divides this one's. Without it, the number of answers does."""
-    changes: tuple[str, str] | None = None
-    """What completes "people ..." where the outcome is higher, and where it is lower."""
     yardsticks: tuple["Outcome", ...] = ()
     """What could be had on the same items without any judgement. They are shown, and not tested."""
-    plotted: bool = True
 
 
 @dataclass(frozen=True)
 class Covariate(Variable):
     """A phrase that is left empty is made from the label."""
 
-    axis: str = ""
-    ends: tuple[str, str] | None = None
-    """What has a low value and what has a high one: "shorter words" and "longer words"."""
+    ends: str = ""
+    """What has a low value and what has a high one: "[shorter|longer] words"."""
     value: str = ""
-    """One value in words, such as "{} character(s)"."""
+    """One value in words, singular and plural: "{} character[|s]"."""
+    axis: str = ""
     categorical: bool = False
     levels: Mapping[str, str] = field(default_factory=dict)
     """Phrases for the levels of a factor that are known in advance."""
@@ -55,7 +54,7 @@ class Covariate(Variable):
 @dataclass(frozen=True)
 class Specification:
     outcomes: tuple[Outcome, ...]
-    """A model is fitted to the first."""
+    """A GAMM is fitted to the first."""
     conditions: Mapping[str, str]
     """Each condition's label by its key, in the order in which they are reported."""
     participant: Variable = Variable("worker_id", "participant")

@@ -11,9 +11,9 @@ from tests.support.agreement import agreement
 @pytest.mark.parametrize(("study", "least_compared"), [(2, 10), (3, 25)])
 def test_the_published_studies_come_out_as_in_mgcv(published_fit, study, least_compared):
     theirs = published_fit(study)
-    ours = builtin.fit_model(theirs.specification)
+    ours = builtin.fit_model(theirs.frame)
 
-    found = agreement(theirs.specification, ours, theirs.estimate)
+    found = agreement(theirs.frame, ours, theirs.estimate)
 
     assert ours.converged
     assert found.holds, found

@@ -9,11 +9,11 @@ from explainee.correction import (
     removed_share,
     shipped_model,
 )
-from explainee.perception.published import third_study
 from explainee.saliency import ScoredSentence
 from explainee.text import word_covariates
 from server.cli import main
 from tests.support import needs
+from tests.support.published import third_study
 
 
 @pytest.fixture(scope="module")

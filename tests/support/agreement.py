@@ -6,8 +6,8 @@ import numpy as np
 
 from explainee.perception.columns import BARS, HEATMAP
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.stats.stability import assess_stability
+from tests.support.simulated_study import simulate_ratings
 
 CUT_POINT_LIMIT, PREDICTOR_LIMIT = 0.05, 0.12
 BORDERLINE = (0.02, 0.10)
@@ -39,10 +39,10 @@ class Agreement:
         return self.cut_points <= CUT_POINT_LIMIT and self.predictor <= PREDICTOR_LIMIT and not self.differing
 
 
-def agreement(specification, ours, theirs):
+def agreement(frame, ours, theirs):
     """`theirs` is mgcv's estimate. Which verdicts are stable is decided without looking at it."""
-    verdicts = assess_stability(specification, ours).verdicts
-    labels = [term.label for term in specification.terms if len(term.covariates) == 1]
+    verdicts = assess_stability(frame, ours).verdicts
+    labels = [term.label for term in frame.terms if len(term.covariates) == 1]
     pairs = {
         label: (ours.terms[label].p_value, theirs.terms[label].p_value)
         for label in labels

@@ -18,6 +18,7 @@ from explainee.errors import InputError
 from explainee.narrative.classifiers.columns import Column
 from explainee.narrative.evidence import ABSENT, PLAIN, Evidence, plain_label
 from explainee.narrative.roles import Expectation
+from explainee.wording import counted
 
 Rows: TypeAlias = pd.DataFrame | list[str]
 
@@ -52,7 +53,7 @@ def checked_labels(estimator: Any, training: Rows, labels: Any) -> np.ndarray:
         raise InputError(f"The classifier does not take these rows: {error}") from error
     labels = np.asarray(predicted if labels is None else labels)
     if labels.shape != (len(training),):
-        raise InputError(f"There are {len(training):,} training rows, which need one label each.")
+        raise InputError(f"Give one label each for the {counted(len(training), 'training row')}.")
     classes = set(getattr(estimator, "classes_", labels))
     if strangers := set(labels.tolist()) - classes:
         raise InputError(f"The label {strangers.pop()!r} is not one of the classifier's classes.")

@@ -23,6 +23,7 @@ from explainee.files import Source, column_key, read_json
 from explainee.files.documents import first_problem
 from explainee.narrative.evidence import PLAIN, Evidence, Label, Reading, level_reading
 from explainee.narrative.roles import Expectation
+from explainee.wording import counted
 
 MAX_FEATURES = 50_000
 MAX_CLASSES = 100
@@ -195,4 +196,6 @@ def _is_single_entry(entries: Any) -> bool:
 
 def _require_length(what: str, entries: list | None, length: int, unit: str) -> None:
     if entries is not None and len(entries) != length:
-        raise ValueError(f"{what} needs {length} entries, one for each {unit}, but has {len(entries)}")
+        raise ValueError(
+            f"{what} needs {counted(length, 'entry')}, one for each {unit}, but has {len(entries)}"
+        )

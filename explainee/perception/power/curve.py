@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import TypedDict
 
 import pandas as pd
 from scipy.stats import binomtest
 
-from explainee.files import csv_text, replacing
+from explainee.files import csv_text, write_files
 from explainee.perception.columns import CATEGORICAL, PLAIN_NAMES
 from explainee.perception.power.plan import HOURLY_COST, RATING_SECONDS, Plan
 from explainee.perception.power.plot import power_svg
@@ -19,7 +18,7 @@ from explainee.wording import counted
 TARGET = 0.8
 
 
-class Replicate(TypedDict):
+class Detections(TypedDict):
     """Of one simulated study. It tests nothing if its ratings could not be fitted."""
 
     participants: int
@@ -34,7 +33,7 @@ def effect_name(covariates: Sequence[str]) -> str:
 @dataclass(frozen=True, eq=False)
 class PowerCurve:
     plan: Plan
-    outcomes: list[Replicate]
+    outcomes: list[Detections]
 
     @cached_property
     def effects(self) -> list[str]:
@@ -129,9 +128,7 @@ class PowerCurve:
         }
 
     def save(self, folder: str | PathLike[str]) -> None:
-        for name, text in self.files().items():
-            with replacing(Path(folder) / name) as file:
-                file.write(text)
+        write_files(folder, self.files())
 
     def _repr_svg_(self) -> str:
         titles = [self.title(effect) for effect in self.effects]

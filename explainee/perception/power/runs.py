@@ -10,7 +10,7 @@ import numpy as np
 
 from explainee.errors import InputError
 from explainee.perception.columns import NEIGHBOURS, SENTENCE, WORKER
-from explainee.perception.power.curve import PowerCurve, Replicate, effect_name
+from explainee.perception.power.curve import Detections, PowerCurve, effect_name
 from explainee.perception.power.plan import Plan
 from explainee.perception.power.study import simulate_study
 from explainee.perception.settings import specify
@@ -23,7 +23,7 @@ def estimate_power(plan: Plan, *, processes: int = 1, progress: Progress = silen
     """The result depends on the plan alone, not on the number of processes."""
     if processes == 1:
         return PowerCurve(plan, run_replicates(plan, range(plan.replicates), progress))
-    outcomes: list[Replicate] = []
+    outcomes: list[Detections] = []
     pool = ProcessPoolExecutor(min(processes, plan.replicates), get_context("spawn"))
     try:
         batches = [[replicate] for replicate in range(plan.replicates)]
@@ -35,23 +35,23 @@ def estimate_power(plan: Plan, *, processes: int = 1, progress: Progress = silen
     return PowerCurve(plan, outcomes)
 
 
-def run_replicates(plan: Plan, replicates: Sequence[int], progress: Progress = silent) -> list[Replicate]:
+def run_replicates(plan: Plan, replicates: Sequence[int], progress: Progress = silent) -> list[Detections]:
     """One study of every planned size for each replicate."""
     outcomes, done = [], 0
     for replicate, participants in product(replicates, plan.participants):
         progress(done / (len(replicates) * sum(plan.participants)), "Simulating studies")
-        outcomes.append(_outcome(plan, participants, replicate))
+        outcomes.append(_detections(plan, participants, replicate))
         done += participants
     return outcomes
 
 
-def _outcome(plan: Plan, participants: int, replicate: int) -> Replicate:
+def _detections(plan: Plan, participants: int, replicate: int) -> Detections:
     table = simulate_study(plan, participants, np.random.default_rng((plan.seed, participants, replicate)))
     try:
         frame = specify(table, plan.analysis, neighbours=bool(set(NEIGHBOURS) & set(plan.covariates)))
         estimate = builtin.fit_model(frame, starts=1)
     except InputError:
-        return Replicate(participants=participants, tested=[], detected=[])
+        return Detections(participants=participants, tested=[], detected=[])
     p_values = np.array([estimate.terms[term.label].p_value for term in frame.terms])
     significant = (holm(p_values) if plan.holm else p_values) < plan.alpha
     verdicts = {
@@ -60,4 +60,4 @@ def _outcome(plan: Plan, participants: int, replicate: int) -> Replicate:
         if term.covariates[-1] not in (WORKER, SENTENCE)
     }
     detected = [name for name, verdict in verdicts.items() if verdict]
-    return Replicate(participants=participants, tested=list(verdicts), detected=detected)
+    return Detections(participants=participants, tested=list(verdicts), detected=detected)

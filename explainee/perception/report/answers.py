@@ -1,11 +1,9 @@
 """What biases these readers, in which direction, and by how much: in plain language."""
 
-from dataclasses import dataclass
-
 from explainee.perception.columns import ORDER, SALIENCY
 from explainee.perception.report.phrases import amount, direction, interval
 from explainee.perception.results import Results
-from explainee.report.content import Point
+from explainee.report.content import Point, Text
 from explainee.stats.differences import Change, Comparison
 from explainee.stats.findings import Finding, size_of
 from explainee.stats.significance import ALPHA
@@ -22,37 +20,23 @@ _CHANGES: dict[Change, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Answer:
-    headline: str
-    biases: list[Point]
-    """The largest first."""
-    remarks: list[str]
-    displays: list[Point]
-
-    def sentences(self) -> list[str]:
-        biases = [point.text for point in self.biases]
-        return [self.headline, *biases, *self.remarks, *(point.text for point in self.displays)]
-
-
-def answer(fit: Results) -> Answer:
-    """With several displays, the biases are those of the reference, and the others are compared with it."""
-    reference, *others = fit.effects.conditions
+def answer(fit: Results) -> list[Text | Point]:
+    """The headline, the biases from the largest down, and remarks. All are of the reference display."""
+    reference = fit.effects.conditions[0]
     findings = [finding for finding in fit.findings if finding.condition == reference]
     candidates = [finding for finding in findings if finding.is_bias]
     biases = [finding for finding in candidates if finding.significant]
     biases.sort(key=lambda finding: -finding.size.points)
     saliency = next(finding for finding in findings if finding.covariate == SALIENCY)
-    return Answer(
-        headline=_headline(fit, biases, candidates, reference),
-        biases=[_bias(fit, bias) for bias in biases],
-        remarks=[
-            _saliency(fit, saliency),
-            *_unbiased(fit, [found for found in candidates if found not in biases]),
-            *_carry_over(fit),
-        ],
-        displays=[_display(fit, str(reference), str(display)) for display in others],
-    )
+    unbiased = [finding for finding in candidates if not finding.significant]
+    remarks = [_saliency(fit, saliency), *_unbiased(fit, unbiased), *_carry_over(fit)]
+    headline = Text(_headline(fit, biases, candidates, reference), "headline")
+    return [headline, *(_bias(fit, bias) for bias in biases), *map(Text, remarks)]
+
+
+def display_changes(fit: Results) -> list[Point]:
+    """What each other display does to the reference's biases."""
+    return [_display(fit, fit.frame.conditions[0], display) for display in fit.frame.conditions[1:]]
 
 
 def _names(fit: Results, findings: list[Finding], conjunction: str = "and") -> str:

@@ -2,7 +2,7 @@
 
 from explainee.stats.findings import Finding, Size
 from explainee.stats.specification import Covariate
-from explainee.wording import capitalised, number, short_number
+from explainee.wording import capitalised, either, number, short_number
 
 
 def interval(size: Size) -> str:
@@ -11,7 +11,8 @@ def interval(size: Size) -> str:
 
 def direction(covariate: Covariate, finding: Finding) -> str:
     name = covariate.label
-    low, high = covariate.ends or (f"words with a low {name}", f"words with a high {name}")
+    ends = covariate.ends or f"words with a [low|high] {name}"
+    low, high = either(ends, second=False), either(ends, second=True)
     return {
         "flat": f"The {name} has an effect too small to matter.",
         "levels": f"The {name} changes how important a word looks.",
@@ -34,4 +35,4 @@ def _value_phrase(covariate: Covariate, value: float | str) -> str:
     if isinstance(value, str):
         return covariate.levels.get(value) or (covariate.value or "“{}”").replace("{}", value)
     wording = covariate.value or f"a {covariate.label} of {{}}"
-    return wording.replace("{}", short_number(value)).replace("(s)", "" if value == 1 else "s")
+    return either(wording, second=value != 1).replace("{}", short_number(value))

@@ -81,7 +81,7 @@ def _inference(fit: Results) -> list[str]:
         f"Smoothness was chosen by {how}, with a second penalty that can shrink a term to zero, using "
         f"{engine_name(fit)}{seed}.",
         "Terms were tested at the 5% level, and we also report p-values adjusted by Holm's method over all "
-        f"{len(fit.frame.terms)} terms.",
+        f"{counted(len(fit.frame.terms), 'term')}.",
     ]
     if fit.engine == "builtin":
         sentences.append(

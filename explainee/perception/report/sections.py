@@ -1,7 +1,7 @@
 """The report from top to bottom: which tables and figures it has, and the text that explains them."""
 
 from explainee.perception.report import check_charts, effect_charts, grids
-from explainee.perception.report.answers import answer
+from explainee.perception.report.answers import answer, display_changes
 from explainee.perception.report.prose import engine_name, methods
 from explainee.perception.results import Results
 from explainee.report.canvas import styled
@@ -53,21 +53,15 @@ def build_report(fit: Results) -> Report:
 
 
 def _answer(fit: Results) -> list[Block]:
-    found = answer(fit)
-    blocks: list[Block] = [Text(found.headline, "headline")]
+    blocks: list[Block] = list(answer(fit))
     if not fit.estimate.converged:
-        blocks.append(Text("The fit did not converge, so every figure is rough.", "warning"))
-    blocks += [*found.biases, *map(Text, found.remarks)]
+        blocks.insert(1, Text("The fit did not converge, so every figure is rough.", "warning"))
     key = (
         "Points are steps of the 7-point scale, with saliency and everything else held equal. Each size "
         "compares the usual values that are rated highest and lowest, so it leans to the large side."
     )
-    if found.displays:
-        blocks += [
-            Text("Which display removed which bias?", "subheading"),
-            *found.displays,
-            grids.displays(fit),
-        ]
+    if changes := display_changes(fit):
+        blocks += [Text("Which display removed which bias?", "subheading"), *changes, grids.displays(fit)]
         key += " “Weak” means not significant after Holm's adjustment."
     if fit.checks.stability:
         other_test = ", or the built-in engine's stricter test," if fit.engine == "mgcv" else ""
@@ -76,10 +70,11 @@ def _answer(fit: Results) -> list[Block]:
 
 
 def _tests(fit: Results) -> list[Block]:
+    terms = counted(len(fit.frame.terms), "term")
     text = (
-        f"Bold rows have p below 0.05. Holm's adjustment allows for testing all {len(fit.frame.terms)} terms "
-        "at once. A smooth's edf is near 0 for a flat line, near 1 for a straight one, and higher the more "
-        "it bends. Its shape is chosen on the same ratings. "
+        f"Bold rows have p below 0.05. Holm's adjustment allows for testing {terms} at once. A smooth's edf "
+        "is near 0 for a flat line, near 1 for a straight one, and higher the more it bends. Its shape is "
+        "chosen on the same ratings. "
     )
     if fit.engine == "mgcv":
         text += "mgcv does not allow for that, so its p leans small, the more so in a small study."

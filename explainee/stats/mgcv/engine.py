@@ -20,6 +20,7 @@ from explainee.progress import Progress, silent
 from explainee.stats.estimate import Estimate, FitError, TermEstimate
 from explainee.stats.frame import ModelFrame
 from explainee.stats.mgcv.script import script_files
+from explainee.wording import counted
 
 TIME_LIMIT = 3600.0
 POLL_SECONDS = 0.5
@@ -97,7 +98,7 @@ def _run(folder: Path, progress: Progress, expected_seconds: float, time_limit: 
         finally:
             process.kill()
     raise FitError(
-        f"mgcv did not finish within the time limit of {time_limit:g} seconds. "
+        f"mgcv did not finish within the time limit of {counted(time_limit, 'second')}. "
         "Raise the limit, or use the main model or the builtin engine."
     )
 

@@ -12,10 +12,10 @@ import pytest
 import explainee as library
 from explainee.correction import PerceptionModel
 from explainee.files import csv_text
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.perception.simulation import Biases
 from tests.support import needs
 from tests.support.commands import explainee
+from tests.support.simulated_study import simulate_ratings
 
 PLANTED = 0.25
 AWKWARD = ['"); stop("ran', "=1+1", "NA", "größe 😀", "a,b\\c", "'-x"]

@@ -5,12 +5,12 @@ import pytest
 
 import explainee
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
-from explainee.perception.simulation import Biases, Reader, rate_table
+from explainee.perception.simulation import Biases, Reader
 from explainee.stats import builtin
 from explainee.stats.differences import simultaneous_band
 from explainee.stats.effects import Effects
 from explainee.stats.significance import holm
+from tests.support.simulated_study import rate_table, simulate_ratings
 
 RATING = "human_importance_rating"
 DISPLAYS = ("saliency", "bars", "saliency-corrected")

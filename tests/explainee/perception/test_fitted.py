@@ -10,10 +10,10 @@ import explainee
 from explainee.correction import PerceptionModel, correct_many
 from explainee.perception.columns import RATING
 from explainee.perception.fitted import perception_model
-from explainee.perception.simulated_study import simulate_ratings
-from explainee.perception.simulation import INTERCEPT_SD, TYPICAL, Biases, rate_table
+from explainee.perception.simulation import INTERCEPT_SD, TYPICAL, Biases
 from explainee.text import score_covariates
 from tests.support import needs
+from tests.support.simulated_study import rate_table, simulate_ratings
 
 EQUATION_10 = """
 source("analysis.R")

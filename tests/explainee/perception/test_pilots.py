@@ -7,8 +7,8 @@ import pytest
 
 import explainee
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from tests.support import needs
+from tests.support.simulated_study import simulate_ratings
 
 RATING = "human_importance_rating"
 PILOT = simulate_ratings(4, 40)

@@ -5,7 +5,7 @@ import explainee
 from explainee.files import Source
 from explainee.perception.exclusions import select_rows
 from explainee.perception.ratings import read_ratings
-from explainee.perception.simulated_study import simulate_ratings
+from tests.support.simulated_study import simulate_ratings
 
 HEADER = "saliency,human_importance_rating,worker_id"
 

@@ -11,11 +11,11 @@ from axe_playwright_python.sync_playwright import Axe
 
 import explainee
 from explainee.perception.interim import interim_curves
-from explainee.perception.simulated_study import simulate_ratings
-from explainee.perception.simulation import Biases, rate_table
+from explainee.perception.simulation import Biases
 from explainee.report.content import Grid, Row
 from explainee.report.publication import latex_table
 from explainee.stats.stability import Verdict
+from tests.support.simulated_study import rate_table, simulate_ratings
 
 MARKUP = "<script>alert(1)</script>"
 AWKWARD = r"$\bad{ 50% & _😀"

@@ -12,10 +12,10 @@ import pytest
 
 import explainee
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.stats import mgcv
 from explainee.stats.frame import Term
 from tests.support import needs
+from tests.support.simulated_study import simulate_ratings
 
 SMALL = simulate_ratings(5, 30)[["saliency", "word_length", "human_importance_rating", "worker_id"]]
 
@@ -73,7 +73,7 @@ def test_the_time_limit_ends_r():
 def test_r_does_not_outlive_a_killed_worker(tmp_path):
     script = """
 import explainee
-from explainee.perception.simulated_study import simulate_ratings
+from tests.support.simulated_study import simulate_ratings
 def tell(share, activity):
     if share > 0.01:
         print(flush=True)

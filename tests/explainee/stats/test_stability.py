@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.stats import builtin
 from explainee.stats.stability import Verdict, assess_stability
+from tests.support.simulated_study import simulate_ratings
 
 
 @pytest.mark.parametrize(

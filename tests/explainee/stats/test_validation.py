@@ -4,10 +4,10 @@ import pytest
 from explainee.errors import InputError
 from explainee.perception.columns import BARS, HEATMAP, RATING, WORKER
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.perception.simulation import TYPICAL, Biases
 from explainee.stats.builtin import predict_held_out
 from explainee.stats.validation import cross_validate
+from tests.support.simulated_study import simulate_ratings
 
 
 def test_strong_biases_make_the_model_the_better_one():

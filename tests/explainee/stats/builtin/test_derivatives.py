@@ -6,13 +6,13 @@ from scipy.special import expit
 
 from explainee.perception.columns import PAPER
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.stats.builtin import likelihood
 from explainee.stats.builtin.design import Design
 from explainee.stats.builtin.reml import Smoothing
 from explainee.stats.builtin.search import Point
 from explainee.stats.builtin.splines import cubic_margin, thin_plate
 from explainee.stats.frame import ModelFrame, Term
+from tests.support.simulated_study import simulate_ratings
 
 TERMS = (
     Term("factor", ("capitalization",)),

@@ -6,9 +6,9 @@ from explainee.perception.columns import RATING
 from explainee.perception.power.plan import make_plan
 from explainee.perception.power.study import simulate_study
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.perception.simulation import CUT_POINTS, SALIENCY_SLOPE, TYPICAL
 from explainee.stats import builtin
+from tests.support.simulated_study import simulate_ratings
 
 
 def slope(specification, estimate, covariate):

@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import chi2
 
 from explainee.perception.settings import specify
-from explainee.perception.simulated_study import simulate_ratings
 from explainee.stats import builtin
 from explainee.stats.builtin.significance import at_least_one_of, weighted_chi_squared_tail
+from tests.support.simulated_study import simulate_ratings
 
 WITHOUT_EFFECT = [
     "s(relative_word_frequency)",

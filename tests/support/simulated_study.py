@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explainee.perception.columns import DISPLAY, HEATMAP, ORDER, RATING, SALIENCY, SENTENCE, TIME, WORKER
-from explainee.perception.simulation import TYPICAL, Biases, rate_table
+from explainee.perception.simulation import TYPICAL, Biases, Reader
 
 LONGEST_SENTENCE = 12
 _RELATIONS = ("punct", "nsubj", "obj", "amod", "det", "root")
@@ -67,3 +67,11 @@ def _made_up_words(rng: np.random.Generator, shape: tuple[int, int]) -> dict[str
         "capitalization": rng.choice(["other", "first_upper", "all_upper"], shape, p=[0.72, 0.2, 0.08]),
         "dependency_relation": rng.choice(_RELATIONS, shape),
     }
+
+
+def rate_table(trials: pd.DataFrame, biases: Biases = TYPICAL, *, seed: int = 0) -> np.ndarray:
+    """A rating for each row, from one new reader for each `worker_id`."""
+    ratings = np.empty(len(trials), dtype=int)
+    for number, rows in enumerate(trials.groupby(WORKER, sort=False, observed=True).indices.values()):
+        ratings[rows] = Reader((seed, number), biases).rate_all(trials.iloc[rows])
+    return ratings
