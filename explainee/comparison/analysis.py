@@ -28,7 +28,7 @@ INFERENCE = (
     "Intervals and tests allow for repeated participants and repeated items: standard errors are clustered "
     "both ways, and t has one degree of freedom fewer than there are participants or items, whichever is "
     "less. Shares have Wilson intervals at their effective sample size. Holm's adjustment covers the "
-    "pairwise comparisons within each measure, not the several measures."
+    "pairwise comparisons within each measure, and not across measures."
 )
 TABLE_KEY = (
     f"A difference is called clear where Holm's p is below {ALPHA}. A dash stands where fewer than "

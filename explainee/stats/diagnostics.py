@@ -10,7 +10,6 @@ from scipy.special import ndtri
 from explainee.stats.estimate import Estimate
 from explainee.stats.frame import ModelFrame
 from explainee.stats.scale import cumulative
-from explainee.wording import counted
 
 CALIBRATION_BINS = 12
 FEW_PARTICIPANTS = 10
@@ -70,7 +69,7 @@ def cautions(frame: ModelFrame, estimate: Estimate) -> list[str]:
             "its p-values unreliable. More ratings usually cure that."
         )
     if (people := frame.participants.max() + 1) < FEW_PARTICIPANTS:
-        who = counted(people, "participant")
+        who = "one participant" if people == 1 else f"{people} participants"
         notes.append(f"This is a pilot of {who}: what it finds may not hold for other readers.")
     for term in frame.terms:
         if term.kind == "smooth" and estimate.terms[term.label].edf > FULL_BASIS_SHARE * (term.k - 1) > 4:
