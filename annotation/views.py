@@ -17,10 +17,11 @@ from annotation.phrases import PHRASES
 from annotation.services import answers, erasure, journey, screening, tokens
 from explainee.display import FONT_FILE, stylesheet
 from explainee.errors import InputError
+from recruiting.services import recruiting
 from studies import limits
 from studies.kinds import kind_of
 from studies.models import Participant, Study
-from studies.services import recruiting, seats
+from studies.services import seats
 
 Status = Participant.Status
 

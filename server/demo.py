@@ -7,9 +7,10 @@ from typing import Any
 from annotation.services.simulation import fill_with_simulated
 from explainee.errors import InputError
 from justification.services.sample import demo_study
+from recruiting.services import lifecycle
 from studies.kinds import kind_of, template_named
 from studies.models import Job, Study
-from studies.services import job_runner, jobs, lifecycle
+from studies.services import job_runner, jobs
 
 DEMO_CONTACT = {
     "[[your name and institution]]": "whoever started this demo",

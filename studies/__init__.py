@@ -1,1 +1,1 @@
-"""Studies, their material, seats, participants, recruiters, payments and jobs."""
+"""A study's design, items, seats, participants and jobs."""

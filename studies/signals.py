@@ -4,3 +4,6 @@ from django.dispatch import Signal
 
 erasing_participant = Signal()
 """With `participant`, still holding their platform id. A receiver may raise `InputError` to refuse."""
+
+study_cloned = Signal()
+"""With `original` and `copy`."""

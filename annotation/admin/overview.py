@@ -3,16 +3,17 @@
 from django.http import HttpRequest, HttpResponse
 
 from annotation.services.progress import progress_of
+from recruiting.services import recruiting
 from studies.admin.pages import PANELS, render_page, study_page
 from studies.kinds import kind_of
 from studies.models import Study
-from studies.services import lifecycle, recruiting
+from studies.services import checks
 
 
 @study_page("overview", tab="Overview", position=0)
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     if study.is_draft:
-        context = {"problems": lifecycle.design_problems(study), "warnings": lifecycle.launch_warnings(study)}
+        context = {"problems": checks.design_problems(study), "warnings": checks.launch_warnings(study)}
         return render_page(request, study, "annotation/draft.html", kind=kind_of(study), **context)
     return render_page(
         request,

@@ -9,10 +9,11 @@ from django.shortcuts import redirect, render
 from annotation.phrases import PHRASES
 from annotation.services import journey, methods, quality, rehearsal, screening, tokens
 from explainee.errors import InputError
+from recruiting.services import recruiting
 from studies.admin.pages import render_page, study_page
 from studies.kinds import kind_of
 from studies.models import Participant, Study
-from studies.services import lifecycle, recruiting
+from studies.services import checks
 
 MOST_REHEARSED = 1000
 
@@ -48,7 +49,7 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("ethics-pack")
 def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
-    if problems := lifecycle.design_problems(study):
+    if problems := checks.design_problems(study):
         raise InputError(problems[0])
     kind, nobody, examples = kind_of(study), Participant(study=study), {}
     for seat in range(len(study.orders)):

@@ -10,10 +10,11 @@ from annotation.models import Trial
 from annotation.services import frozen
 from explainee.design import plan_trials
 from explainee.errors import InputError
+from recruiting.services import recruiting
 from studies.kinds import kind_of
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models import ConsentVersion, Participant, Study
-from studies.services import lifecycle, recruiting, seats
+from studies.services import checks, seats
 
 Status = Participant.Status
 PREVIEW_TRIALS_A_BLOCK = 3
@@ -60,7 +61,7 @@ def _require_admission(study: Study, arrival: recruiting.Arrival) -> None:
 
 
 def start_preview(study: Study) -> Participant:
-    if problems := lifecycle.design_problems(study):
+    if problems := checks.design_problems(study):
         raise InputError(problems[0])
     with seats.locked(study.pk):
         return study.participants.create(is_preview=True)

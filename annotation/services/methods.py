@@ -2,9 +2,9 @@
 
 from annotation.services import quality
 from annotation.services.progress import Progress
+from recruiting.services import recruiting
 from studies.kinds import kind_of
 from studies.models import Participant, Study
-from studies.services import recruiting
 
 Status = Participant.Status
 LEFT_BECAUSE = {

@@ -20,9 +20,10 @@ from annotation.services import screening, simulation, tokens
 from annotation.services.progress import progress_of
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
+from recruiting.services import lifecycle
 from studies.kinds import Json
 from studies.models import Job, Participant, Study
-from studies.services import drafts, jobs, lifecycle, seats
+from studies.services import checks, drafts, jobs, seats
 from studies.services.job_runner import Work
 
 AT_ONCE = 8
@@ -57,7 +58,7 @@ class Outcome:
 
 def start_rehearsal(study: Study, actor: Any, places: int, dropout: float) -> Job:
     """Rehearse a copy, so that the study's own seats and exports stay as they are."""
-    if problems := lifecycle.design_problems(study):
+    if problems := checks.design_problems(study):
         raise InputError(problems[0])
     title = f"Rehearsal: {study.title.removeprefix('Rehearsal: ')}"[:120]
     copy = drafts.clone(study, actor, simulated=True, places=places, title=title)

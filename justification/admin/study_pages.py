@@ -9,10 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from justification.services import reports, returns
+from recruiting.services.spending import currency_of
 from studies.admin.pages import render_page, study_page
 from studies.models import Study
-from studies.recruiters.money import to_minor
-from studies.services.spending import currency_of
+from studies.money import to_minor
 
 
 class BonusForm(forms.Form):

@@ -7,8 +7,8 @@ from typing import Any
 
 from annotation.models import Trial
 from explainee.errors import InputError
+from recruiting.services.bonuses import propose_bonuses
 from studies.models import Participant, Study
-from studies.services.bonuses import propose_bonuses
 
 BONUS_KEY = "top-earners"
 BONUS_REASON = "Your decisions were among the best in this study. Thank you."

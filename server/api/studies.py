@@ -17,12 +17,13 @@ from analysis.services.fits import start_fit
 from annotation.services import exports
 from annotation.services.progress import progress_of
 from explainee.files import Source
+from recruiting.services import lifecycle, recruiting
 from server.api import serializers
 from studies.admin.downloads import download
 from studies.kinds import kind_of, template_named
 from studies.models import Study, visible_to
 from studies.negotiation import AnyAccept
-from studies.services import jobs, lifecycle, recruiting, study_file
+from studies.services import checks, jobs, study_file
 
 
 def _checked(shape: type[Serializer], request: Request) -> dict[str, Any]:
@@ -78,7 +79,7 @@ class Studies(ReadOnlyModelViewSet):
             return Response(self.get_serializer(study).data)
         problems = lifecycle.launch_problems(study)
         quote = None if problems else recruiting.confirmation(study)
-        warnings = [*lifecycle.launch_warnings(study), *(quote.warnings if quote else ())]
+        warnings = [*checks.launch_warnings(study), *(quote.warnings if quote else ())]
         facts = dict(quote.facts) if quote else {}
         return Response(
             {"problems": problems, "warnings": warnings, "total": quote and quote.total, "facts": facts}

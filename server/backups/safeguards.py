@@ -4,9 +4,10 @@ from datetime import datetime
 
 from django.db.models import Q
 
+from recruiting.recruiters.routes import uses_platform
+from recruiting.services import ledger, lifecycle
 from studies.models import Payment, Study
-from studies.recruiters.routes import uses_platform
-from studies.services import audit, ledger, lifecycle
+from studies.services import audit
 
 RESTORED = "restored from a backup"
 

@@ -42,8 +42,8 @@ def _rehearse(port: int, template_name: str, dropout: float, items: int | None, 
     from django.contrib.auth.models import User
 
     from annotation.services.rehearsal import rehearse
+    from recruiting.services import lifecycle
     from studies.kinds import kind_of, template_named
-    from studies.services import lifecycle
 
     template = template_named(template_name)
     owner = User.objects.create_user(f"rehearsal-{secrets.token_hex(4)}", is_active=False)

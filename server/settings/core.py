@@ -27,6 +27,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "server.apps.ServerConfig",
     "studies",
+    "recruiting",
     "annotation",
     "analysis",
     "justification",

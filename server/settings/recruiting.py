@@ -42,7 +42,6 @@ PLATFORM_TIMEOUT_SECONDS = _env.float("PLATFORM_TIMEOUT_SECONDS", default=30)
 PLATFORM_RETRY_SECONDS = _env.float("PLATFORM_RETRY_SECONDS", default=1)
 PLATFORM_SYNC_SECONDS = _env.float("PLATFORM_SYNC_SECONDS", default=120)
 
-CELERY_IMPORTS = ["studies.platform_tasks"]
 _tick = min(10, PLATFORM_SYNC_SECONDS)
 CELERY_BEAT_SCHEDULE["synchronise-platforms"] = {
     "task": "studies.synchronise_due",

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from studies.admin import audit, corpora, jobs, pay, recruiting, researchers, review, setup_pages, studies  # noqa: F401
+from studies.admin import audit, corpora, jobs, researchers, setup_pages, studies  # noqa: F401
 
 admin.site.site_header = admin.site.site_title = "Explainee"
 admin.site.index_title = "Start"

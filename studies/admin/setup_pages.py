@@ -10,7 +10,7 @@ from studies.admin.pages import render_page, study_page
 from studies.admin.study_forms import StudyForm
 from studies.kinds import kind_of
 from studies.models import Study
-from studies.services import audit, drafts, lifecycle, recruiting, seats
+from studies.services import audit, checks, consent, drafts, seats
 
 
 @study_page("material", tab="Material", position=10, when=lambda study: study.is_draft)
@@ -44,54 +44,12 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
         if current.is_draft:
             current.participants.all().delete()
         elif form.has_changed():
-            lifecycle.publish_consent(current)
+            consent.publish(current)
             audit.record(current, request.user, "edited", ", ".join(form.changed_data))
     messages.success(request, "The settings were saved.")
-    for warning in lifecycle.launch_warnings(current) if current.is_draft else []:
+    for warning in checks.launch_warnings(current) if current.is_draft else []:
         messages.warning(request, warning)
     return redirect(study.page_url("settings"))
-
-
-@study_page("launch")
-def launch(request: HttpRequest, study: Study) -> HttpResponse:
-    if not study.is_draft:
-        return redirect(study)
-    if request.method == "POST":
-        total = request.POST.get("confirmed_total", "")
-        lifecycle.launch(study, request.user, confirmed_total=int(total) if total.isdecimal() else None)
-        messages.success(request, "The study is open.")
-        return redirect(study)
-    problems = lifecycle.launch_problems(study)
-    return render_page(
-        request,
-        study,
-        "studies/launch.html",
-        problems=problems,
-        warnings=lifecycle.launch_warnings(study),
-        confirmation=None if problems else recruiting.confirmation(study),
-        kind=kind_of(study),
-    )
-
-
-@study_page("pause")
-@require_POST
-def pause(request: HttpRequest, study: Study) -> HttpResponse:
-    lifecycle.pause(study, request.user)
-    return redirect(study)
-
-
-@study_page("resume")
-@require_POST
-def resume(request: HttpRequest, study: Study) -> HttpResponse:
-    lifecycle.resume(study, request.user)
-    return redirect(study)
-
-
-@study_page("close")
-@require_POST
-def close(request: HttpRequest, study: Study) -> HttpResponse:
-    lifecycle.close(study, request.user)
-    return redirect(study)
 
 
 @study_page("clone")

@@ -5,7 +5,7 @@ from django.db.models import Q
 from studies.models.participant import Participant
 from studies.models.recruitment import Submission, new_token
 from studies.models.study import Study
-from studies.recruiters.money import format_money
+from studies.money import format_money
 
 
 class Payment(models.Model):

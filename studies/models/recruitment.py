@@ -11,7 +11,7 @@ from django.utils import timezone
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models.participant import Participant, new_completion_code
 from studies.models.study import Study
-from studies.recruiters.money import SYMBOLS
+from studies.money import SYMBOLS
 
 LONGEST_DELAY = timedelta(minutes=10)
 STALLED = "Nothing is being posted, approved or paid. Are the worker and the scheduler running?"

@@ -9,7 +9,8 @@ from explainee.errors import InputError
 from studies.kinds import Json, kind_of
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
-from studies.services import audit, recruiting, seats
+from studies.services import audit, seats
+from studies.signals import study_cloned
 
 DESIGN_FIELDS = (
     *("title", "template", "kind", "language", "places", "seed", "conditions", "within_subjects"),
@@ -49,8 +50,7 @@ def clone(study: Study, owner: Any, **changes: Any) -> Study:
     Item.objects.bulk_create(
         Item(study=copy, position=item.position, name=item.name, data=item.data) for item in study.items.all()
     )
-    if not copy.simulated:
-        recruiting.copy_recruitment(study, copy)
+    study_cloned.send(Study, original=study, copy=copy)
     audit.record(copy, owner, "cloned", f"from study {study.pk}")
     return copy
 

@@ -9,8 +9,8 @@ import explainee
 from annotation.models import Trial
 from annotation.services import exports, simulation
 from explainee.files import Source
+from recruiting.services import lifecycle
 from studies.models import Job, JobFile, Study
-from studies.services import lifecycle
 from tests.support.studies import Visitor
 
 OPTIONS = {"model": "main", "engine": "builtin", "max_word_length": 19, "max_seconds": 60, "seed": 0}

@@ -10,7 +10,7 @@ from annotation.services import exports, simulation
 from annotation.word_rating import material
 from explainee.files import read_table
 from explainee.text import Sentence, Token
-from studies.services import lifecycle
+from recruiting.services import lifecycle
 from tests.support import needs
 from tests.support.studies import Visitor
 

@@ -2,8 +2,8 @@ import pytest
 
 from annotation.models import Trial
 from annotation.services import tokens
+from recruiting.services import lifecycle
 from studies.limits import MAX_COMMENT_CHARACTERS, REQUESTS_PER_PARTICIPANT
-from studies.services import lifecycle
 from tests.support.studies import Visitor
 
 

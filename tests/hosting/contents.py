@@ -3,8 +3,8 @@
 from django.apps import apps
 
 from annotation.services import exports
+from recruiting.services.payment_export import payment_csv
 from studies.models import Study
-from studies.services.payment_export import payment_csv
 
 
 def downloads(study_id):

@@ -13,7 +13,7 @@ from annotation.services.screening import plate_digits
 from annotation.word_rating import material
 from explainee.files import read_table
 from explainee.text import Sentence, Token
-from studies.services import lifecycle
+from recruiting.services import lifecycle
 from tests.support import journey
 from tests.support.studies import Visitor
 

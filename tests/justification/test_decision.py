@@ -11,9 +11,9 @@ from annotation.services.simulation import fill_with_simulated
 from explainee.errors import InputError
 from explainee.files import Source
 from justification.services import material, returns, sample
+from recruiting.services import lifecycle
 from studies.kinds import kind_of
 from studies.models import Job
-from studies.services import lifecycle
 from studies.services.study_file import export_study, import_study
 from tests.support import needs
 from tests.support.studies import Visitor, logged_in

@@ -14,9 +14,9 @@ from annotation.services import exports, tokens
 from explainee.correction import shipped_model
 from justification.models import Classifier, DataSet
 from justification.services.sample import demo_study
+from recruiting.services import lifecycle
 from studies.admin.pages import PAGES
 from studies.models import Job, ScoreSet, Study
-from studies.services import lifecycle
 from studies.services.corpora import create_corpus
 from tests.support.sentences import sentence
 from tests.support.studies import Visitor, logged_in, new_study

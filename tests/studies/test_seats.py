@@ -8,7 +8,8 @@ from annotation.models import Trial
 from annotation.services import exports, tokens
 from annotation.services.progress import progress_of
 from explainee.errors import InputError
-from studies.services import lifecycle, seats
+from recruiting.services import lifecycle
+from studies.services import seats
 from tests.support.races import at_once
 from tests.support.studies import Visitor
 

@@ -7,8 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotation.word_rating import material
 from explainee.errors import InputError
 from explainee.files import Source
+from recruiting.services import lifecycle
 from studies.models import Corpus, Job, Study
-from studies.services import drafts, lifecycle
+from studies.services import drafts
 from studies.services.corpora import create_corpus
 from studies.services.study_file import export_study, import_study
 from tests.support import needs

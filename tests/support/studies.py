@@ -7,9 +7,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from annotation.services import tokens
+from recruiting.services import lifecycle
 from studies.kinds import kind_of, template_named
 from studies.models import Job, Participant
-from studies.services import job_runner, lifecycle
+from studies.services import job_runner
 
 
 def new_researcher(name=None):

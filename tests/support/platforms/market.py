@@ -7,8 +7,8 @@ from bs4 import BeautifulSoup
 from django.db.models import F
 from django.utils import timezone
 
+from recruiting.services import bonuses, lifecycle, platform_sync
 from studies.models import Recruitment
-from studies.services import bonuses, lifecycle, platform_sync
 from tests.support.platforms import mturk, prolific
 from tests.support.studies import Visitor, new_study
 

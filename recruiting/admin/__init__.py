@@ -1,0 +1,1 @@
+from recruiting.admin import lifecycle, pay, recruiting, review  # noqa: F401

@@ -1,0 +1,151 @@
+"""The Pay tab: the ledger, payments that need a researcher, and bonuses."""
+
+import re
+import secrets
+from statistics import median
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Case, When
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+
+from explainee.errors import InputError
+from recruiting.admin.recruiting_form import MoneyField
+from recruiting.admin.review import chosen_ids, report
+from recruiting.recruiters.routes import recruitment_of, uses_platform
+from recruiting.services import bonuses, quotes, review, settling
+from recruiting.services.payment_export import payment_csv
+from recruiting.services.spending import spend
+from studies.admin.downloads import download
+from studies.admin.pages import PANELS, render_page, study_page
+from studies.models import Participant, Payment, Study
+from studies.services import audit
+
+State = Payment.State
+SEEN_PAYMENT = re.compile(r"(\d{1,17}):(\d{1,9})")
+
+
+class BonusForm(forms.Form):
+    people = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Pseudonyms or platform ids, separated by spaces or commas. Empty means all who finished.",
+    )
+    amount = MoneyField(most=bonuses.LARGEST_BONUS, help_text="For each of them.")
+    reason = forms.CharField(
+        max_length=bonuses.LONGEST_REASON, help_text="For the ledger. On MTurk, the participant reads it too."
+    )
+    # The same for a form that is sent twice, so that a double click proposes once.
+    key = forms.SlugField(widget=forms.HiddenInput, max_length=32, initial=lambda: secrets.token_hex(8))
+
+
+def is_payable(study: Study) -> bool:
+    return not (study.is_draft or study.simulated)
+
+
+@study_page("pay", tab="Pay", position=70, when=is_payable)
+def pay(request: HttpRequest, study: Study) -> HttpResponse:
+    action = request.POST.get("action", "")
+    form = BonusForm(request.POST if action == "propose" else None)
+    if form.is_valid():
+        try:
+            _propose(request, study, form)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect(study.page_url("pay"))
+    elif request.method == "POST" and not form.is_bound:
+        _act(request, study, action)
+        return redirect(request.get_full_path())
+    return _show(request, study, form)
+
+
+@study_page("payments-csv", when=is_payable)
+def payments_csv(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+    audit.record(study, request.user, "downloaded the payment export")
+    return download(f"study-{study.pk}-payments.csv", payment_csv(study))
+
+
+def spending_card(study: Study) -> str:
+    recruitment = recruitment_of(study)
+    if not is_payable(study) or not ((money := spend(study)).reward or money.paid or money.owed):
+        return ""
+    times = quotes.finishing_times(study) if money.reward else []
+    rate = money.hourly_pay(median(times)) if times else None
+    context = {"study": study, "spend": money, "rate": rate, "recruitment": recruitment}
+    warning = None if rate is None else quotes.pay_warning(rate, money.currency)
+    return render_to_string("recruiting/spending_card.html", context | {"rate_warning": warning})
+
+
+PANELS.append(spending_card)
+
+
+def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
+    values, people = form.cleaned_data, study.participants.payable()
+    chosen: list[Participant] = list(people.exclude(finished_at=None))
+    if names := values["people"].replace(",", " ").split():
+        known = {name: person for person in people for name in (person.pseudonym, person.platform_id)}
+        if strangers := [str(number) for number, name in enumerate(names, 1) if name not in known]:
+            raise InputError(
+                f"Entry {', '.join(strangers[:10])} of the list is no participant of this study."
+            )
+        chosen = [known[name] for name in names]
+    if not (chosen and values["amount"]):
+        raise InputError("A bonus needs an amount, and someone to receive it.")
+    amounts = dict.fromkeys(chosen, values["amount"])
+    key, reason = values["key"], values["reason"]
+    if not bonuses.propose_bonuses(study, amounts, key=key, reason=reason, user=request.user):
+        messages.warning(
+            request, "They already have the bonus from that form. To give another, enter it again."
+        )
+
+
+def _act(request: HttpRequest, study: Study, action: str) -> None:
+    if action == "confirm":
+        count = bonuses.confirm(study, request.user, request.POST.get("seal", ""))
+        messages.success(request, f"Bonuses confirmed: {count}.")
+    elif action == "discard":
+        bonuses.discard(study, request.user)
+    elif action == "approve":
+        count = settling.approve_finishers(study, chosen_ids(request, "participant"), request.user)
+        messages.success(request, f"Rewards entered in the ledger: {count}.")
+    else:
+        ticked = filter(None, map(SEEN_PAYMENT.fullmatch, request.POST.getlist("payment")))
+        if not (seen := {int(match[1]): int(match[2]) for match in ticked}):
+            raise InputError("Tick at least one row first.")
+        report(request, settling.settle(study, seen, action, request.user), "Payments changed")
+
+
+def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
+    try:
+        proposed, quote_problem = bonuses.quote(study), ""
+    except InputError as error:
+        proposed, quote_problem = None, str(error)
+    urgency = Case(
+        When(state__in=[State.UNKNOWN, State.FAILED], then=0), When(state=State.DUE, then=1), default=2
+    )
+    ledger = study.payments.exclude(state=State.PROPOSED).select_related("participant", "submission")
+    rows = Paginator(ledger.order_by(urgency, "-pk"), 200).get_page(request.GET.get("page"))
+    recruitment, on_platform = recruitment_of(study), uses_platform(study)
+    lines = [(payment, settling.remedies(payment, on_platform)) for payment in rows]
+    offered = {remedy for _, remedies in lines for remedy in remedies}
+    overlooked = settling.finished_without_reward(study) if recruitment.reward else []
+    return render_page(
+        request,
+        study,
+        "recruiting/pay.html",
+        spend=spend(study),
+        recruitment=recruitment,
+        on_platform=on_platform,
+        proposed=proposed,
+        quote_problem=quote_problem,
+        overlooked=[(person, review.remarks(person)) for person in overlooked],
+        has_unknown=any(payment.state == State.UNKNOWN for payment in rows),
+        rows=rows,
+        lines=lines,
+        remedies={name: label for name, label in settling.REMEDIES.items() if name in offered},
+        form=form,
+    )

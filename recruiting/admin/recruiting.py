@@ -1,0 +1,87 @@
+"""The Recruiting tab: the route by which a study finds its participants, and what it offers them."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from explainee.errors import InputError
+from recruiting.admin.recruiting_form import FIELDS, RecruitingForm
+from recruiting.recruiters.routes import RECRUITERS, recruitment_of
+from recruiting.services import quotes, recruiting
+from recruiting.services.sync_schedule import request_sync
+from studies.admin.pages import render_page, study_page
+from studies.models import Recruitment, Study
+from studies.money import format_money
+from studies.services import audit, drafts, seats
+
+
+def is_real(study: Study) -> bool:
+    return not study.simulated
+
+
+@study_page("recruiting", tab="Recruiting", position=30, when=is_real)
+def recruiting_page(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method != "POST":
+        return _show(request, study, _form(request, study))
+    with seats.locked(study.pk) as current:
+        form = _form(request, current)
+        if not form.is_valid():
+            return _show(request, study, form)
+        recruitment = form.save(commit=False)
+        if current.is_draft or recruitment.pk is None:
+            recruitment.save()
+        else:
+            # Only these columns: a synchronisation may be writing the others.
+            recruitment.save(update_fields=FIELDS[recruitment.route])
+        if not current.is_draft and form.has_changed():
+            budget = format_money(recruitment.top_up_budget, recruitment.currency)
+            changes = [f"budget {budget}" if name == "top_up_budget" else name for name in form.changed_data]
+            audit.record(current, request.user, "edited recruiting", ", ".join(changes))
+            request_sync(current)
+    messages.success(request, "The settings were saved.")
+    return redirect(study.page_url("recruiting"))
+
+
+@study_page("synchronise", when=is_real)
+@require_POST
+def synchronise(request: HttpRequest, study: Study) -> HttpResponse:
+    request_sync(study)
+    messages.success(request, "The platform is being asked. Reload in a moment.")
+    return redirect(study.page_url("review"))
+
+
+def _form(request: HttpRequest, study: Study) -> RecruitingForm:
+    """The form for the route in the address. The route is stored only together with valid settings for it."""
+    recruitment = Recruitment.objects.filter(study=study).first() or Recruitment(study_id=study.pk)
+    route = request.GET.get("route", recruitment.route)
+    if route not in FIELDS:
+        raise InputError("There is no such way of recruiting.")
+    if route != recruitment.route:
+        drafts.require_draft(study)
+        kept = set(FIELDS[route]) - {"completion_url", "early_exit_url", "countries"}
+        for name in set(FIELDS[recruitment.route]) - kept:
+            setattr(recruitment, name, getattr(Recruitment(), name))
+        recruitment.route = route
+        if route == Recruitment.Route.MTURK:
+            recruitment.currency = "USD"
+    data = request.POST if request.method == "POST" else None
+    return RecruitingForm(data, instance=recruitment, study=study, user=request.user)
+
+
+def _show(request: HttpRequest, study: Study, form: RecruitingForm) -> HttpResponse:
+    stored = recruitment_of(study)
+    is_stored = form.route == stored.route
+    rate = quotes.expected_rate(study) if is_stored and stored.reward else None
+    return render_page(
+        request,
+        study,
+        "recruiting/recruiting.html",
+        form=form,
+        routes=Recruitment.Route.choices,
+        stored=stored,
+        notice=RECRUITERS[form.route].notice,
+        link=recruiting.link_to_hand_out(study) if is_stored else "",
+        rate=rate,
+        rate_warning=rate and quotes.pay_warning(rate.amount, stored.currency),
+    )

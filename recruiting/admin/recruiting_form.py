@@ -1,0 +1,158 @@
+"""The settings of a study's recruiter, which differ by route."""
+
+import re
+from decimal import Decimal
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from django import forms
+from django.core.validators import URLValidator
+
+from studies.models import Recruitment, Study, visible_to
+from studies.money import to_major, to_minor
+
+Route = Recruitment.Route
+PAY = ["currency", "reward", "minutes", "pilot", "approval"]
+PLATFORM = ["description", *PAY, "top_up_budget", "countries", "min_approval_rate", "min_approved_tasks"]
+FIELDS: dict[str, list[str]] = {
+    Route.LINK: ["id_parameter", "completion_url", "early_exit_url", *PAY],
+    Route.SONA: ["completion_url"],
+    Route.PROLIFIC_LINK: ["completion_url", "early_exit_url", *PAY],
+    Route.PROLIFIC: [*PLATFORM, "languages", "min_age", "max_age", "desktop_only"],
+    Route.MTURK: [name for name in PLATFORM if name != "currency"],
+}
+OPEN_AFTER_LAUNCH = {"top_up_budget", "approval", "completion_url", "early_exit_url"}
+HELP_BY_ROUTE: dict[tuple[str, str], str] = {
+    (
+        Route.SONA,
+        "completion_url",
+    ): "Paste SONA's client-side completion URL, which ends in survey_code=XXXX.",
+    (
+        Route.PROLIFIC_LINK,
+        "completion_url",
+    ): "Paste Prolific's redirect URL, which ends in cc= and your code.",
+    (Route.PROLIFIC_LINK, "early_exit_url"): "The URL of a second code, one that asks for a return.",
+    (
+        Route.PROLIFIC,
+        "countries",
+    ): "As Prolific names them, with commas: United Kingdom, Germany. Empty admits all.",
+    (Route.MTURK, "countries"): "ISO codes, with commas: US, GB, US-NY. Empty admits all.",
+    (Route.MTURK, "reward"): "In US dollars, for each participant, without fees.",
+}
+
+
+class MoneyField(forms.DecimalField):
+    """Typed as 1.50, and kept as 150."""
+
+    def __init__(self, *, most: int, **options: Any) -> None:
+        super().__init__(min_value=Decimal(0), max_value=Decimal(to_major(most)), decimal_places=2, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return to_major(value) if isinstance(value, int) else value
+
+    def clean(self, value: Any) -> int:
+        return to_minor(super().clean(self.prepare_value(value)) or 0)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(Decimal(to_major(initial or 0)), data)
+
+
+class ListField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        entries = super().clean(self.prepare_value(value)).split(",")
+        return list(dict.fromkeys(filter(None, map(str.strip, entries))))
+
+
+class RecruitingForm(forms.ModelForm):
+    reward = MoneyField(most=100_000, help_text="For each participant, without fees.")
+    top_up_budget = MoneyField(
+        most=10_000_000,
+        label="Budget for replacements",
+        help_text="With fees. It buys another place whenever someone who took a paid one is excluded.",
+    )
+    countries = ListField(required=False, max_length=2000)
+    languages = ListField(
+        required=False, max_length=2000, label="Fluent in", help_text="For example: English, German."
+    )
+
+    class Meta:
+        model = Recruitment
+        fields = sorted({name for names in FIELDS.values() for name in names})
+        labels = {
+            "completion_url": "Completion address",
+            "early_exit_url": "Address for those who leave early",
+            "minutes": "Estimated minutes",
+            "approval": "Approve without review",
+            "min_approval_rate": "Minimum approval rate (%)",
+            "min_approved_tasks": "Minimum approved tasks",
+            "min_age": "Minimum age",
+            "max_age": "Maximum age",
+        }
+        help_texts = {
+            "id_parameter": "Names the participant in the link, as in ?id=123. They may come without.",
+            "completion_url": "Optional. Where finishers go next. {id} and {code} are filled in.",
+            "early_exit_url": "Optional. For whoever declines, is screened out or finds the study full.",
+            "description": "What people read on the platform before they accept.",
+            "pilot": "Its participants' median time gives the hourly rate that you see before launch.",
+            "approval": "Whether someone's data are used is a separate matter.",
+        }
+        widgets = {"description": forms.Textarea({"rows": 4})}
+
+    def __init__(self, data: Any, *, instance: Recruitment, study: Study, user: Any) -> None:
+        super().__init__(data, instance=instance)
+        self.route = instance.route
+        self.fields = {name: self.fields[name] for name in FIELDS[self.route]}
+        for name, field in self.fields.items():
+            field.help_text = HELP_BY_ROUTE.get((self.route, name), field.help_text)
+            field.disabled = not study.is_draft and name not in OPEN_AFTER_LAUNCH
+        if isinstance(pilot := self.fields.get("pilot"), forms.ModelChoiceField):
+            launched = visible_to(user, Study).filter(simulated=False).exclude(state=Study.State.DRAFT)
+            pilot.empty_label = "None"
+            pilot.queryset = launched | Study.objects.filter(pk=instance.pilot_id or 0)
+        if "description" in self.fields:
+            self.fields["description"].required = True
+        if self.route in (Route.SONA, Route.PROLIFIC_LINK):
+            self.fields["completion_url"].required = True
+        if "top_up_budget" in self.fields and not study.is_draft:
+            self.fields["confirmed"] = forms.BooleanField(
+                required=False, label="I confirm a higher budget", help_text="Needed only if you raise it."
+            )
+            self.order_fields(
+                [*FIELDS[self.route][: FIELDS[self.route].index("top_up_budget") + 1], "confirmed"]
+            )
+
+    def clean_reward(self) -> int:
+        if not self.cleaned_data["reward"] and self.route in (Route.PROLIFIC, Route.MTURK):
+            raise forms.ValidationError("The platform needs a reward.")
+        return self.cleaned_data["reward"]
+
+    def clean_early_exit_url(self) -> str:
+        return _web_address(self.cleaned_data["early_exit_url"])
+
+    def clean_completion_url(self) -> str:
+        address = _web_address(self.cleaned_data["completion_url"])
+        if self.route == Route.SONA:
+            address, found = re.subn(r"([?&]survey_code=)[^&]*", r"\1{id}", address)
+            if not found:
+                raise forms.ValidationError("This has no survey_code, so SONA would not know whom to credit.")
+        if self.route == Route.PROLIFIC_LINK and "cc" not in parse_qs(urlsplit(address).query):
+            raise forms.ValidationError("This has no cc=, so Prolific would get no completion code.")
+        return address
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if (values.get("min_age") or 0) > (values.get("max_age") or 120):
+            self.add_error("max_age", "This is below the minimum age.")
+        if values.get("confirmed") is False and values.get("top_up_budget", 0) > self.instance.top_up_budget:
+            self.add_error("confirmed", "A higher budget may be spent at once. Please confirm it.")
+        return values
+
+
+def _web_address(address: str) -> str:
+    if address:
+        # With a stand-in that no host name may hold, so that an id from a link cannot choose the site.
+        URLValidator(["http", "https"])(address.replace("{id}", "~").replace("{code}", "~"))
+    return address

@@ -1,0 +1,116 @@
+"""A study on Prolific: its draft, its places and its state."""
+
+import math
+import re
+from html import escape
+from typing import Any
+
+from recruiting.recruiters.errors import Refused
+from recruiting.recruiters.platform import Availability, Funds, Listing, Offer, Postings
+from recruiting.recruiters.prolific.client import ProlificClient
+from recruiting.recruiters.prolific.filters import build_filters
+
+ARRIVAL = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+AVAILABILITY = {
+    "UNPUBLISHED": Availability.DRAFT,
+    "PAUSED": Availability.PAUSED,
+    "AWAITING REVIEW": Availability.STOPPED,
+    "COMPLETED": Availability.STOPPED,
+}
+TRANSITIONS = {
+    (Availability.DRAFT, Availability.OPEN): "PUBLISH",
+    (Availability.PAUSED, Availability.OPEN): "START",
+    (Availability.OPEN, Availability.PAUSED): "PAUSE",
+    (Availability.OPEN, Availability.STOPPED): "STOP",
+    (Availability.PAUSED, Availability.STOPPED): "STOP",
+}
+# Those who leave early are asked to return their submission, which frees the place and costs them nothing.
+EARLY_EXITS = {
+    "declined": ("NO_CONSENT", "You did not consent to take part."),
+    "screened_out": ("INCOMPATIBLE_DEVICE", "The study's display check was not met."),
+    "turned_away": ("OTHER", "The study had no place for you."),
+}
+
+
+def shortest_time_limit(minutes: int) -> int:
+    return math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes))
+
+
+def _completion_code(outcome: str, code: str) -> dict[str, Any]:
+    if outcome not in EARLY_EXITS:
+        # Everyone gets the same code, so it approves nobody: our own records do.
+        return {"code": code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
+    code_type, reason = EARLY_EXITS[outcome]
+    return {
+        "code": code,
+        "code_type": code_type,
+        "actions": [{"action": "REQUEST_RETURN", "return_reason": reason}],
+    }
+
+
+class ProlificPostings(Postings):
+    rejection_frees_place = True
+
+    def __init__(self, client: ProlificClient, workspace: str, project: str = "") -> None:
+        if not workspace:
+            raise Refused("Prolific needs PROLIFIC_WORKSPACE_ID in the environment.")
+        self.client = client
+        self.workspace = workspace
+        self.project = project
+
+    def funds(self) -> Funds:
+        balance = self.client.get(f"workspaces/{self.workspace}/balance/")
+        return Funds(math.floor(balance["available_balance"]), balance["currency_code"])
+
+    def cost(self, reward: int, places: int) -> int:
+        return total_cost(self.client, reward, places)
+
+    def check(self, offer: Offer) -> None:
+        self._filters(offer)
+
+    def create(self, offer: Offer, token: str, places: int) -> str:
+        paragraphs = re.split(r"\n\s*\n", offer.description.strip())
+        draft = {
+            "name": offer.title,
+            "internal_name": token,
+            "description": "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs),
+            "external_study_url": f"{offer.url}?{ARRIVAL}",
+            "prolific_id_option": "url_parameters",
+            "total_available_places": places,
+            "estimated_completion_time": offer.minutes,
+            "maximum_allowed_time": max(offer.allowed_minutes, shortest_time_limit(offer.minutes)),
+            "reward": offer.reward,
+            "device_compatibility": ["desktop"] if offer.audience.desktop_only else [],
+            "completion_codes": [_completion_code(outcome, code) for outcome, code in offer.codes.items()],
+            "filters": self._filters(offer),
+        }
+        return self.client.create("studies/", draft | ({"project": self.project} if self.project else {}))[
+            "id"
+        ]
+
+    def find(self, token: str) -> str | None:
+        studies = self.client.rows("studies/")
+        return next((study["id"] for study in studies if study.get("internal_name") == token), None)
+
+    def inspect(self, posting_id: str) -> Listing:
+        study = self.client.get(f"studies/{posting_id}/")
+        return Listing(study["total_available_places"], AVAILABILITY.get(study["status"], Availability.OPEN))
+
+    def raise_places(self, posting_id: str, current: int, total: int) -> None:
+        self.client.send("PATCH", f"studies/{posting_id}/", {"total_available_places": total})
+
+    def set_availability(self, offer: Offer, posting_id: str, wanted: Availability) -> None:
+        # A study that has stopped has no transition: only more places reopen it.
+        if action := TRANSITIONS.get((self.inspect(posting_id).availability, wanted)):
+            self.client.send("POST", f"studies/{posting_id}/transition/", {"action": action})
+
+    def _filters(self, offer: Offer) -> list[dict[str, Any]]:
+        entries = self.client.get("filters/", workspace_id=self.workspace)["results"]
+        return build_filters(offer.audience, {entry["filter_id"]: entry for entry in entries})
+
+
+def total_cost(client: ProlificClient, reward: int, places: int) -> int:
+    quote = client.ask(
+        "POST", "study-cost-calculator/", json={"reward": reward, "total_available_places": places}
+    )
+    return math.ceil(quote["total_cost"])

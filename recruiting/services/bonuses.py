@@ -1,0 +1,118 @@
+"""Bonuses are proposed first, and owed only once a researcher has confirmed their total."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from explainee.errors import InputError
+from recruiting.recruiters.errors import PlatformError
+from recruiting.recruiters.routes import connect, recruitment_of, uses_platform
+from recruiting.services import ledger
+from recruiting.services.sync_schedule import request_sync
+from studies.models import Participant, Payment, Study
+from studies.money import format_money
+from studies.services import audit, seats
+
+State = Payment.State
+LARGEST_BONUS = 50_000
+LONGEST_REASON = 1_000
+
+
+@dataclass(frozen=True)
+class BonusQuote:
+    payments: list[Payment]
+    """Each with its fee, as the platform estimates it."""
+
+    @property
+    def amount(self) -> int:
+        return sum(payment.amount for payment in self.payments)
+
+    @property
+    def fees(self) -> int:
+        return sum(payment.fee for payment in self.payments)
+
+    @property
+    def total(self) -> int:
+        return self.amount + self.fees
+
+    @property
+    def seal(self) -> str:
+        """Differs as soon as anything that the researcher was shown does."""
+        lines = [(payment.pk, payment.amount, payment.fee) for payment in self.payments]
+        return hashlib.sha256(repr(lines).encode()).hexdigest()
+
+
+def propose_bonuses(
+    study: Study, amounts: Mapping[Participant, int], *, key: str, reason: str, user: Any = None
+) -> list[Payment]:
+    """Replace the unconfirmed proposals under `key`. Nobody ever gets two bonuses under one key.
+
+    Amounts are minor units. Simulated participants, previews and amounts of zero are left out.
+    """
+    currency, purpose, reason = recruitment_of(study).currency, f"bonus: {key}"[:100], reason.strip()
+    if not 0 < len(reason) <= LONGEST_REASON:
+        raise InputError(f"A bonus needs a reason of at most {LONGEST_REASON:,} characters.")
+    if any(amount != int(amount) or not 0 <= amount <= LARGEST_BONUS for amount in amounts.values()):
+        raise InputError(
+            f"A bonus must be whole minor units, and at most {format_money(LARGEST_BONUS, currency)}."
+        )
+    wanted = {participant.pk: int(amount) for participant, amount in amounts.items() if amount}
+    with seats.locked(study.pk):
+        earlier = study.payments.filter(purpose=purpose)
+        earlier.filter(state=State.PROPOSED).delete()
+        served = earlier.exclude(state=State.CANCELLED).values("participant")
+        people = study.participants.payable().filter(pk__in=wanted).exclude(pk__in=served)
+        proposals = Payment.objects.bulk_create(
+            Payment(
+                study=study,
+                participant=participant,
+                submission=getattr(participant, "submission", None),
+                kind=Payment.Kind.BONUS,
+                purpose=purpose,
+                reason=reason,
+                amount=wanted[participant.pk],
+                currency=currency,
+                state=State.PROPOSED,
+            )
+            for participant in people.select_related("submission")
+        )
+        if proposals:
+            total = format_money(sum(payment.amount for payment in proposals), currency)
+            audit.record(study, user, "bonuses proposed", f"{len(proposals)}, together {total}")
+    return proposals
+
+
+def quote(study: Study) -> BonusQuote:
+    proposals = list(study.payments.filter(state=State.PROPOSED).select_related("participant"))
+    if proposals and uses_platform(study):
+        try:
+            with connect(study) as platform:
+                fees = platform.payroll.bonus_fees([payment.amount for payment in proposals])
+        except PlatformError as error:
+            raise InputError(f"The fees could not be worked out. {error}") from None
+        for payment, fee in zip(proposals, fees, strict=True):
+            payment.fee = fee
+    return BonusQuote(proposals)
+
+
+def confirm(study: Study, actor: Any, seal: str) -> int:
+    """Owe the proposed bonuses, provided they are still the ones whose quote had this seal."""
+    current = quote(study)
+    if current.seal != seal:
+        raise InputError(
+            "These bonuses have been confirmed or changed since you looked. Nothing more was confirmed."
+        )
+    with seats.locked(study.pk):
+        owed = [
+            ledger.move(each, State.DUE, actor=actor, authorised_by=actor, fee=each.fee)
+            for each in current.payments
+        ]
+        request_sync(study)
+    return sum(owed)
+
+
+def discard(study: Study, actor: Any) -> None:
+    with seats.locked(study.pk):
+        if count := study.payments.filter(state=State.PROPOSED).delete()[0]:
+            audit.record(study, actor, "bonuses discarded", str(count))

@@ -1,0 +1,107 @@
+"""Writes the ledger. Every change of a payment is conditional on its state, and goes into the log."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from recruiting.recruiters.platform import WorkStatus
+from recruiting.recruiters.routes import recruitment_of, uses_platform
+from studies.models import Participant, Payment, Recruitment, Study, Submission
+from studies.services import audit, seats
+
+State = Payment.State
+
+
+def move(payment: Payment, target: State, note: str = "", *, actor: Any = None, **changes: Any) -> bool:
+    """Change a payment, unless someone else has since `payment` was read. Says whether it did."""
+    changes |= {"state": target, "note": note}
+    if target == State.PAID:
+        changes["paid_at"] = timezone.now()
+    as_read = Payment.objects.filter(
+        pk=payment.pk, state=payment.state, attempts=payment.attempts, kind=payment.kind
+    )
+    try:
+        with transaction.atomic():
+            if not as_read.update(**changes):
+                return False
+            detail = f"{payment}. {note}".strip()
+            audit.record(payment.study, actor, f"payment {target}", detail, payment.participant)
+    except IntegrityError:
+        # Another bonus to the same person is in flight.
+        return False
+    for name, value in changes.items():
+        setattr(payment, name, value)
+    return True
+
+
+def owe_reward(
+    study: Study,
+    participant: Participant | None,
+    submission: Submission | None,
+    actor: Any,
+    purpose: str = Payment.FOR_TAKING_PART,
+) -> Payment | None:
+    """Write a reward into the ledger. Returns None if it is there already."""
+    recruitment = recruitment_of(study)
+    try:
+        with transaction.atomic():
+            payment = study.payments.create(
+                participant=participant,
+                submission=submission,
+                kind=Payment.Kind.REWARD,
+                purpose=purpose,
+                amount=recruitment.reward,
+                fee=recruitment.reward_fee,
+                currency=recruitment.currency,
+                state=State.DUE,
+                authorised_by=actor,
+            )
+            audit.record(study, actor, "approved", str(payment), participant)
+    except IntegrityError:
+        return None
+    return payment
+
+
+def approve_by_rule(study: Study) -> None:
+    """Owe the reward to whom the study's rule approves. Exclusion from the data plays no part in it."""
+    recruitment = recruitment_of(study)
+    if not recruitment.reward or recruitment.approval == Recruitment.Approval.NOBODY:
+        return
+    with seats.locked(study.pk):
+        decided = study.payments.filter(purpose=Payment.FOR_TAKING_PART).exclude(participant=None)
+        finished = (
+            study.participants.payable()
+            .exclude(finished_at=None)
+            .exclude(pk__in=decided.values("participant"))
+        )
+        for participant in finished.select_related("submission"):
+            submission = getattr(participant, "submission", None)
+            if submission and (
+                submission.decision or submission.problem or submission.status == WorkStatus.REJECTED
+            ):
+                continue
+            if not submission and uses_platform(study) and not participant.platform_id:
+                continue
+            remarkable = participant.broken_rules or participant.flags
+            if recruitment.approval == Recruitment.Approval.FINISHED or not remarkable:
+                owe_reward(study, participant, submission, None)
+
+
+def record_approvals(study: Study) -> None:
+    """Enter what the platform shows as paid, whether we asked, its clock ran out or someone clicked."""
+    rewards = study.payments.filter(kind=Payment.Kind.REWARD, paid_by_hand=False).exclude(
+        state=State.CANCELLED
+    )
+    entered = rewards.filter(state=State.PAID).exclude(submission=None).values("submission")
+    for submission in study.submissions.filter(status=WorkStatus.APPROVED).exclude(pk__in=entered):
+        payment = (
+            rewards.filter(submission=submission).first()
+            or owe_reward(study, submission.participant, submission, None)
+            # It was sent as a bonus or paid by hand, and then the platform approved the work after all.
+            or owe_reward(study, submission.participant, submission, None, purpose="approved on the platform")
+        )
+        if payment:
+            note = "" if payment.attempts else "It was approved on the platform."
+            second = payment.purpose != Payment.FOR_TAKING_PART
+            move(payment, State.PAID, f"{note} The ledger has another reward for them." if second else note)

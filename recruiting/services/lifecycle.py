@@ -1,0 +1,67 @@
+"""Launching, pausing, resuming and closing."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from explainee.errors import InputError
+from recruiting.services import recruiting
+from studies.models import Study
+from studies.services import audit, checks, consent, seats
+
+State = Study.State
+
+
+def launch_problems(study: Study) -> list[str]:
+    return checks.design_problems(study) + recruiting.problems(study)
+
+
+def launch(study: Study, actor: Any, *, confirmed_total: int | None = None) -> None:
+    """Freeze a draft and open it. Where that spends money, the caller repeats the total that they saw."""
+    study.refresh_from_db()
+    if not study.is_draft:
+        raise InputError("The study has been launched already.")
+    # Asked before taking the lock, because a platform may be slow to answer.
+    if problems := launch_problems(study):
+        raise InputError(" ".join(problems))
+    confirmation = recruiting.confirmation(study)
+    if confirmation and confirmed_total != confirmation.total:
+        raise InputError(f"Launching spends money. Confirm the total of {confirmation.total} minor units.")
+    with seats.locked(study.pk) as current:
+        if any(
+            getattr(current, field.attname) != getattr(study, field.attname) for field in Study._meta.fields
+        ):
+            raise InputError("The study changed just now. Look at it again.")
+        study.state, study.launched_at = State.OPEN, timezone.now()
+        study.save(update_fields=["state", "launched_at"])
+        study.participants.all().delete()
+        seats.add_seats(study)
+        consent.publish(study)
+        audit.record(study, actor, "launched", f"{study.places} places")
+        recruiting.launched(study, actor, confirmation)
+
+
+def pause(study: Study, actor: Any) -> None:
+    """Admit nobody new. Whoever has a seat can finish."""
+    _move(study, actor, "paused", [State.OPEN], State.PAUSED)
+
+
+def resume(study: Study, actor: Any) -> None:
+    _move(study, actor, "resumed", [State.PAUSED], State.OPEN)
+
+
+def close(study: Study, actor: Any) -> None:
+    """Admit nobody new, for good. Whoever has a seat can finish."""
+    _move(study, actor, "closed", [State.OPEN, State.PAUSED], State.CLOSED)
+
+
+def _move(study: Study, actor: Any, action: str, sources: list[State], target: State) -> None:
+    with seats.locked(study.pk) as current:
+        if current.state not in (*sources, target):
+            raise InputError(f"A study that is {current.state} cannot be {action}.")
+        if current.state != target:
+            current.state = target
+            current.save(update_fields=["state"])
+            audit.record(current, actor, action)
+            recruiting.study_changed(current, actor)
+    study.state = target

@@ -1,0 +1,114 @@
+"""One synchronisation of a study with its platform. It may run at any time, any number of times."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from django.utils import timezone
+
+from explainee.errors import InputError
+from recruiting.recruiters.base import Connection
+from recruiting.recruiters.errors import PlatformError, Refused
+from recruiting.recruiters.platform import Ground, Payroll, Work, WorkStatus
+from recruiting.recruiters.routes import connect, uses_platform
+from recruiting.services import ledger, paying, postings, submissions
+from recruiting.services.sync_schedule import Turn, TurnOver
+from studies.models import Payment, Study, Submission
+from studies.services import audit
+
+# Fewer may be one record that the platform cannot read, and the other payments go on.
+FAULTS_OF_AN_OUTAGE = 3
+
+
+def synchronise(study_id: int) -> None:
+    if not (turn := Turn.claim(study_id)):
+        return
+    problems: list[str] = []
+    try:
+        study = Study.objects.select_related("recruitment").get(pk=study_id)
+        if study.is_draft or study.simulated:
+            return
+        if not uses_platform(study):
+            ledger.approve_by_rule(study)
+            return
+        with suppress(TurnOver), _noting(problems), connect(study) as platform:
+            _converge(study, platform, turn, problems)
+    except Exception:
+        problems.append("The synchronisation failed unexpectedly. The server's log has the cause.")
+        raise
+    finally:
+        turn.end(list(dict.fromkeys(problems)))
+
+
+def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str]) -> None:
+    is_open = study.state == Study.State.OPEN
+    if not is_open:
+        with _noting(problems):
+            problems += postings.withdraw(study, platform.postings, turn)
+    posted, listed = list(study.postings.exclude(remote_id="")), {}
+    for posting in posted:
+        turn.keep()
+        try:
+            listed[posting] = platform.payroll.all_work(posting.remote_id)
+        except Refused as refusal:
+            # A HIT that was deleted on the platform must not hold up the pay for the others.
+            problems.append(str(refusal))
+    works = submissions.store(study, listed)
+    ledger.record_approvals(study)
+    ledger.approve_by_rule(study)
+    with _noting(problems):
+        _apply_decisions(study, works, platform.payroll, turn)
+    # No place is bought on a partial view of those that are taken.
+    if is_open and len(listed) == len(posted):
+        with _noting(problems):
+            problems += postings.supply(study, platform.postings, turn)
+    _pay(study, works, platform.payroll, turn, problems)
+
+
+def _apply_decisions(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn) -> None:
+    undone = study.submissions.exclude(decision="").filter(
+        status__in=[WorkStatus.SUBMITTED, WorkStatus.WORKING]
+    )
+    for submission_id in list(undone.values_list("pk", flat=True)):
+        turn.keep()
+        # Read again: the researcher may have changed their mind while the others were sent.
+        if (submission := undone.filter(pk=submission_id).first()) and (work := works.get(submission_id)):
+            try:
+                _apply_decision(submission, work, payroll)
+            except Refused as refusal:
+                problem = paying.without_ids(refusal, work)
+                undone.filter(pk=submission_id).update(decision="", problem=problem)
+                audit.record(study, None, "decision refused", problem, submission.participant)
+
+
+def _apply_decision(submission: Submission, work: Work, payroll: Payroll) -> None:
+    if submission.decision == Submission.Decision.RETURN and not work.return_requested:
+        payroll.request_return(work, submission.message)
+        Submission.objects.filter(pk=submission.pk).update(return_requested_at=timezone.now())
+    elif submission.decision == Submission.Decision.REJECT and work.status == WorkStatus.SUBMITTED:
+        payroll.reject(work, Ground(submission.ground), submission.message)
+        submissions.note_status(submission, WorkStatus.REJECTED)
+
+
+def _pay(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, problems: list[str]) -> None:
+    unsettled = study.payments.filter(state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
+    faults = 0
+    # Rewards before bonuses, and what has waited longest for its turn first.
+    for payment in unsettled.select_related("participant", "submission").order_by("attempts", "-kind", "pk"):
+        if not (work := works.get(payment.submission_id or 0)):
+            continue
+        turn.give_way_if_long()
+        try:
+            paying.advance(payment, work, payroll)
+        except PlatformError as error:
+            problems.append(paying.without_ids(error, work))
+            faults += not isinstance(error, Refused)
+            if faults == FAULTS_OF_AN_OUTAGE:
+                return
+
+
+@contextmanager
+def _noting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (PlatformError, InputError) as error:
+        problems.append(str(error))

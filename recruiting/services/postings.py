@@ -1,0 +1,173 @@
+"""Brings the platform's places and their availability into line with the study."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import zip_longest
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from recruiting.recruiters.errors import Refused
+from recruiting.recruiters.places import spread_places
+from recruiting.recruiters.platform import Availability, Postings, WorkStatus
+from recruiting.recruiters.routes import recruitment_of
+from recruiting.services import offers
+from recruiting.services.sync_schedule import Turn
+from studies.models import Participant, Posting, Study, Submission
+from studies.money import format_money
+from studies.services import audit, seats
+
+# A place whose holder was asked to return it is bought again only if they do not.
+TIME_TO_RETURN = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Need:
+    places: int
+    """How many the platform must have in all, so that exactly the unfilled seats stay on offer."""
+    unfilled_seats: int
+
+
+def withdraw(study: Study, platform: Postings, turn: Turn) -> list[str]:
+    """Take a paused or closed study off offer. Checked every time: on Prolific a return can reopen it."""
+    wanted = Availability.STOPPED if study.state == Study.State.CLOSED else Availability.PAUSED
+    offer, problems = offers.offer_for(study), []
+    for posting in study.postings.all():
+        turn.keep()
+        try:
+            if not _recover(study, posting, platform):
+                continue
+            listing = platform.inspect(posting.remote_id)
+            if listing.availability == Availability.OPEN or posting.availability != wanted:
+                platform.set_availability(offer, posting.remote_id, wanted)
+        except Refused as refusal:
+            problems.append(str(refusal))
+        else:
+            _save(posting, availability=wanted, remote_places=listing.places)
+    return problems
+
+
+def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
+    """Offer an open study's places, and buy more within its budget. Returns what a researcher should know."""
+    recruitment, offer, need = recruitment_of(study), offers.offer_for(study), _need(study, platform)
+    if len(barred := offers.barred_workers(study)) != recruitment.kept_out:
+        platform.keep_out(offer, barred)
+        recruitment.kept_out = len(barred)
+        recruitment.save(update_fields=["kept_out"])
+    if _halted_on_platform(study, platform, turn):
+        return [
+            "The study has expired or was halted on the platform. To reopen it, pause and resume it here."
+        ]
+    for posting in study.postings.exclude(places=F("remote_places")):
+        turn.keep()
+        if _recover(study, posting, platform):
+            _count_places(posting, platform)
+    total = _plan(study, need, platform.most_places)
+    # Places can outnumber the need when an exclusion is undone. They cannot be handed back.
+    wanted = Availability.PAUSED if not need.unfilled_seats and total > need.places else Availability.OPEN
+    for posting in study.postings.exclude(places=0):
+        turn.keep()
+        if not Study.objects.filter(pk=study.pk, state=Study.State.OPEN).exists():
+            return []
+        if not posting.remote_id:
+            _save(posting, creation_tried=True)
+            remote_id = platform.create(offer, _token(study, posting), posting.places)
+            # Should two workers each have made a draft, only the one that is recorded gets published.
+            Posting.objects.filter(pk=posting.pk, remote_id="").update(remote_id=remote_id)
+            posting.refresh_from_db()
+        if posting.remote_places < posting.places and _count_places(posting, platform) < posting.places:
+            platform.raise_places(posting.remote_id, posting.remote_places, posting.places)
+            _count_places(posting, platform)
+        if posting.availability != wanted:
+            platform.set_availability(offer, posting.remote_id, wanted)
+            _save(posting, availability=wanted)
+    if need.unfilled_seats and need.places > total:
+        cost = (need.places - recruitment.confirmed_places) * (recruitment.reward + recruitment.reward_fee)
+        return [
+            f"The budget for replacements is used up, and {need.places - total} more would be needed. "
+            f"That takes a budget of {format_money(cost, recruitment.currency)}."
+        ]
+    return []
+
+
+def _need(study: Study, platform: Postings) -> Need:
+    seated = study.seats.filter(participant__status=Participant.Status.COMPLETED)
+    filled = seated.values("participant")
+    spent = _holding_a_place(study, platform).exclude(status__in=[WorkStatus.WORKING, WorkStatus.OTHER])
+    may_be_returned = Q(status=WorkStatus.SUBMITTED, return_requested_at__gt=timezone.now() - TIME_TO_RETURN)
+    # A finisher without a seat inherits one if its holder, who may have left already, falls silent.
+    unsettled_orders = study.seats.filter(participant__status=Participant.Status.ACTIVE).values("order")
+    heirs = study.participants.filter(exclusion_reason=seats.SURPLUS, order__in=unsettled_orders)
+    wasted = (
+        spent.exclude(participant__in=filled).exclude(participant__in=heirs).exclude(may_be_returned).count()
+    )
+    # Such as someone who finished after the platform had timed them out and offered their place again.
+    placeless = study.submissions.filter(participant__in=filled).exclude(
+        pk__in=_holding_a_place(study, platform)
+    )
+    return Need(study.places + wasted - placeless.count(), study.places - seated.count())
+
+
+def _holding_a_place(study: Study, platform: Postings) -> QuerySet[Submission]:
+    freed = [WorkStatus.RETURNED, WorkStatus.TIMED_OUT, WorkStatus.SCREENED_OUT]
+    return study.submissions.exclude(
+        status__in=freed + [WorkStatus.REJECTED] * platform.rejection_frees_place
+    )
+
+
+def _plan(study: Study, need: Need, most: int | None) -> int:
+    """Write down the places to buy, and return how many there will be in all.
+
+    It starts from what the platform has. An order that did not go through is dropped if the need has gone
+    or the budget was lowered since.
+    """
+    with seats.locked(study.pk) as current:
+        postings = list(current.postings.all())
+        ordered = sum(posting.places for posting in postings)
+        total = min(need.places, recruitment_of(current).affordable_places) if need.unfilled_seats else 0
+        plan = spread_places(
+            [posting.remote_places for posting in postings if posting.remote_id], total, most
+        )
+        for number, (posting, places) in enumerate(zip_longest(postings, plan)):
+            if posting is None:
+                current.postings.create(number=number, places=places)
+            elif posting.places != (places or 0):
+                _save(posting, places=places or 0)
+        if change := sum(plan) - ordered:
+            action = "places ordered" if change > 0 else "order of places dropped"
+            audit.record(current, None, action, f"{abs(change)}, making {sum(plan)}")
+        return sum(plan)
+
+
+def _halted_on_platform(study: Study, platform: Postings, turn: Turn) -> bool:
+    """Whether places are off offer that we did not take off. Buying more would undo someone's decision."""
+    for posting in study.postings.filter(availability=Availability.OPEN).exclude(remote_id=""):
+        turn.keep()
+        if _holding_a_place(study, platform).filter(posting=posting).count() >= posting.remote_places:
+            continue
+        if platform.inspect(posting.remote_id).availability != Availability.OPEN:
+            return True
+    return False
+
+
+def _recover(study: Study, posting: Posting, platform: Postings) -> bool:
+    """Whether the posting exists on the platform, which it may although we never heard so."""
+    if posting.creation_tried and not posting.remote_id and (found := platform.find(_token(study, posting))):
+        _save(posting, remote_id=found)
+    return bool(posting.remote_id)
+
+
+def _count_places(posting: Posting, platform: Postings) -> int:
+    if (places := platform.inspect(posting.remote_id).places) != posting.remote_places:
+        _save(posting, remote_places=places, availability="")
+    return places
+
+
+def _token(study: Study, posting: Posting) -> str:
+    return f"explainee-{recruitment_of(study).token}-{posting.number}"
+
+
+def _save(posting: Posting, **changes: object) -> None:
+    for name, value in changes.items():
+        setattr(posting, name, value)
+    posting.save(update_fields=list(changes))

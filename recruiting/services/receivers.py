@@ -1,0 +1,42 @@
+"""What recruiting does when a study is cloned, or a participant erased."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from explainee.errors import InputError
+from recruiting.recruiters.routes import recruitment_of, uses_platform
+from recruiting.services import ledger, quotes, submissions
+from studies.models import Participant, Payment, Recruitment, Study
+from studies.signals import erasing_participant, study_cloned
+
+# Not the completion addresses: they lead to the original's page on its platform.
+COPIED_OFFER = ("route", "id_parameter", "description", "minutes", "pilot")
+COPIED_PAY = ("currency", "reward", "top_up_budget", "approval")
+COPIED_AUDIENCE = ("countries", "languages", "min_age", "max_age", "desktop_only")
+COPIED_STANDING = ("min_approval_rate", "min_approved_tasks")
+
+
+@receiver(study_cloned)
+def _copy_recruitment(original: Study, copy: Study, **signal: Any) -> None:
+    """Give a clone the same settings. An original that people have finished becomes its pilot."""
+    if copy.simulated:
+        return
+    recruitment = recruitment_of(original)
+    names = COPIED_OFFER + COPIED_PAY + COPIED_AUDIENCE + COPIED_STANDING
+    values = {name: getattr(recruitment, name) for name in names}
+    if quotes.finishing_times(original):
+        values["pilot"] = original
+    Recruitment.objects.create(study=copy, **values)
+
+
+@receiver(erasing_participant)
+def _erase_platform_ids(participant: Participant, **signal: Any) -> None:
+    study = participant.study
+    if participant.platform_id and not uses_platform(study):
+        ledger.approve_by_rule(study)
+        if participant.payments.filter(state__in=Payment.OWED).exists():
+            raise InputError(
+                "They are owed money, and their id is needed to pay it. Settle that under Pay first."
+            )
+    submissions.erase_platform_ids(participant)

@@ -1,0 +1,111 @@
+"""What the rest of Explainee asks of a study's recruiter."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from explainee.errors import InputError
+from recruiting.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
+from recruiting.recruiters.link import LinkRecruiter
+from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
+from recruiting.services import quotes
+from recruiting.services.quotes import Confirmation
+from recruiting.services.sync_schedule import request_sync
+from studies.models import Participant, Recruitment, Study
+from studies.money import divide_up, format_money
+from studies.services import audit
+
+Route = Recruitment.Route
+
+
+def arrival(study: Study, query: Mapping[str, str]) -> Arrival:
+    return recruiter_of(study).arrival(query)
+
+
+def exit_for(participant: Participant) -> Exit:
+    """For any status that ends the journey."""
+    if participant.is_preview:
+        # A researcher's preview must neither reach the platform nor earn a credit.
+        return Exit(code=participant.completion_code if participant.finished_at else "")
+    return recruiter_of(participant.study).exit(participant)
+
+
+def origins(study: Study) -> Origins:
+    return recruiter_of(study).origins()
+
+
+def link_to_hand_out(study: Study) -> str:
+    """With the placeholders that the site fills in. Empty where Explainee posts the study itself."""
+    recruiter = recruiter_of(study)
+    return study.link + recruiter.link_query() if isinstance(recruiter, LinkRecruiter) else ""
+
+
+def promises_places(study: Study) -> bool:
+    """Whether a platform limits the arrivals, so that whoever it sends is owed a place."""
+    return recruitment_of(study).route in (Route.PROLIFIC, Route.PROLIFIC_LINK, Route.MTURK)
+
+
+def problems(study: Study) -> list[str]:
+    """What stands in the way of a launch."""
+    recruitment = recruitment_of(study)
+    if recruitment.route in (Route.SONA, Route.PROLIFIC_LINK) and not recruitment.completion_url:
+        return ["Participants could not be credited. Enter the completion address under Recruiting."]
+    try:
+        confirmation(study)
+    except InputError as error:
+        # The closure is the likeliest cause of any trouble with MTurk.
+        return [str(error), *([recruiter_of(study).notice] if recruitment.route == Route.MTURK else [])]
+    return []
+
+
+def confirmation(study: Study) -> Confirmation | None:
+    """What the researcher must confirm before a launch that spends money."""
+    return quotes.quote(study) if uses_platform(study) else None
+
+
+def launched(study: Study, actor: Any, confirmed: Confirmation | None) -> None:
+    """Called inside the transaction that launches the study. A worker then posts it."""
+    current = Study.objects.get(pk=study.pk)
+    recruiter, recruitment = recruiter_of(current), recruitment_of(current)
+    if isinstance(recruiter, PlatformRecruiter):
+        if confirmed is None or confirmed.terms != quotes.terms(recruitment):
+            raise InputError("The study's pay changed just now. Look at the total again.")
+        recruitment.endpoint, recruitment.confirmed_places = recruiter.endpoint, study.places
+        recruitment.reward_fee = divide_up(confirmed.due_now, study.places) - recruitment.reward
+        recruitment.save()
+        facts = "; ".join(f"{name}: {value}" for name, value in confirmed.facts)
+        audit.record(study, actor, "confirmed spending", facts)
+    study.refresh_from_db()
+    request_sync(study)
+
+
+def study_changed(study: Study, actor: Any) -> None:
+    """Called inside the transaction that paused, resumed or closed the study."""
+    if uses_platform(study) and not recruitment_of(study).confirmed_places:
+        raise InputError("The study's spending has not been confirmed.")
+    study.postings.update(availability="")
+    request_sync(study)
+
+
+def describe(study: Study) -> str:
+    """A sentence or two on recruiting and pay, for the ethics pack and the methods paragraph."""
+    recruitment = recruitment_of(study)
+    site = {Route.LINK: "with a link", Route.SONA: "through SONA", Route.MTURK: "on Amazon Mechanical Turk"}
+    text = f"Participants were recruited {site.get(Route(recruitment.route), 'on Prolific')}"
+    if uses_platform(study) and (criteria := _criteria(recruitment)):
+        text += f" ({'; '.join(criteria)})"
+    if recruitment.reward:
+        reward = format_money(recruitment.reward, recruitment.currency)
+        text += f" and offered {reward} for an estimated {recruitment.minutes} minutes"
+    return f"{text}."
+
+
+def _criteria(recruitment: Recruitment) -> list[str]:
+    criteria = {
+        "living in {}": ", ".join(recruitment.countries),
+        "fluent in {}": ", ".join(recruitment.languages),
+        "an approval rate of at least {}%": recruitment.min_approval_rate,
+        "at least {} approved tasks": recruitment.min_approved_tasks,
+        "aged {} or more": recruitment.min_age,
+        "aged {} or less": recruitment.max_age,
+    }
+    return [wording.format(value) for wording, value in criteria.items() if value]

@@ -1,0 +1,52 @@
+"""What a study has cost so far. No platform is asked."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, Q, Sum
+
+from recruiting.recruiters import policy
+from recruiting.recruiters.routes import recruitment_of, uses_platform
+from recruiting.services import review, settling
+from studies.models import Payment, Study
+
+State = Payment.State
+
+
+@dataclass(frozen=True)
+class Spend:
+    """Minor units, with fees."""
+
+    currency: str
+    reward: int
+    paid: int
+    owed: int
+    budget: int | None
+    """The most that the places may cost. None where Explainee buys no places."""
+    to_review: int
+    to_settle: int
+    """Payments that failed, are in doubt, overdue or missing, and bonuses that wait to be confirmed."""
+
+    def hourly_pay(self, median_seconds: float) -> int:
+        return policy.hourly_pay(self.reward, median_seconds)
+
+
+def currency_of(study: Study) -> str:
+    return recruitment_of(study).currency
+
+
+def spend(study: Study) -> Spend:
+    recruitment, cost = recruitment_of(study), F("amount") + F("fee")
+    sums = study.payments.aggregate(
+        paid=Sum(cost, filter=Q(state=State.PAID), default=0),
+        owed=Sum(cost, filter=Q(state__in=Payment.OWED), default=0),
+    )
+    waiting = study.payments.filter(state__in=[State.UNKNOWN, State.FAILED, State.PROPOSED]).count()
+    waiting += settling.overdue(study).count()
+    if recruitment.reward:
+        waiting += settling.finished_without_reward(study).count()
+    places = recruitment.confirmed_places * (recruitment.reward + recruitment.reward_fee)
+    budget = places + recruitment.top_up_budget if uses_platform(study) else None
+    undecided = review.undecided(study).count()
+    return Spend(
+        recruitment.currency, recruitment.reward, sums["paid"], sums["owed"], budget, undecided, waiting
+    )
