@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotation.models import Reply
 from annotation.services import answers, tokens
 from explainee.files.documents import first_problem
 from studies import limits
@@ -25,7 +26,7 @@ class Answer(BaseModel, strict=True):
 
 
 class NextTrial(BaseModel):
-    position: int | None = Field(description="Null when there is no trial left to answer.")
+    position: int | None = Field(description="Null when no trial is left, or instructions come first.")
     html: str
 
 
@@ -52,9 +53,8 @@ class Answers(APIView):
             answer = Answer.model_validate_json(request.body)
         except ValidationError as error:
             raise ParseError(first_problem(error)) from error
-        # PostgreSQL cannot hold the null character, which nobody can see.
-        answer.comment = answer.comment.replace("\0", "").strip()
-        reply = answers.Reply(**answer.model_dump())
+        answer.comment = answers.clean_comment(answer.comment)
+        reply = Reply(**answer.model_dump())
         try:
             return _reply(answers.store(pseudonym, reply))
         except answers.OutOfTurn:

@@ -1,6 +1,82 @@
-from django.db import models
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from django.db import connection, models
+from django.utils import timezone
+
+from explainee.design import Role
+from explainee.design.questions import Answer
 from studies.models import Item, Participant
+
+
+class OpenTrial(NamedTuple):
+    """As much of a trial as it takes to show it and to check its answer."""
+
+    pk: int
+    position: int
+    stage: int
+    role: str
+    condition: str
+    shown: dict[str, Any]
+
+
+class Reply(NamedTuple):
+    position: int
+    answer: Answer
+    time_ms: int
+    comment: str = ""
+    away_ms: int = 0
+    automated: bool = False
+
+
+class TrialManager(models.Manager["Trial"]):
+    """The last three methods use raw SQL, because the ORM took half of an answer's CPU time."""
+
+    def ratings(self) -> models.QuerySet["Trial"]:
+        """The answered trials that are exported and analysed."""
+        return self.filter(role=Role.TASK, answered_at__isnull=False)
+
+    def insert(self, trials: Sequence["Trial"]) -> None:
+        values: list[Any] = []
+        for trial in trials:
+            values += [trial.participant_id, trial.position, trial.stage, str(trial.role), trial.item_id]
+            values += [trial.condition, trial.display_index, json.dumps(trial.shown)]
+        rows = ", ".join(["(%s, %s, %s, %s, %s, %s, %s, %s, FALSE, '')"] * len(trials))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "INSERT INTO annotation_trial (participant_id, position, stage, role, item_id, condition,"
+                f" display_index, shown, automated, comment) VALUES {rows}",
+                values,
+            )
+
+    def next_two(self, participant_id: int) -> list[OpenTrial]:
+        """The participant's first trials without an answer."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT id, position, stage, role, condition, shown FROM annotation_trial"
+                " WHERE participant_id = %s AND answered_at IS NULL ORDER BY position LIMIT 2",
+                [participant_id],
+            )
+            return [OpenTrial._make([*row, json.loads(shown)]) for *row, shown in cursor.fetchall()]
+
+    def write_answer(self, trial: OpenTrial, answer: Answer, reply: Reply) -> None:
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        with connection.cursor() as cursor:
+            # A retry can overtake the request that it repeats: the condition lets one of them write.
+            cursor.execute(
+                "UPDATE annotation_trial SET answer = %s, time_ms = %s, comment = %s, away_ms = %s,"
+                " automated = %s, answered_at = %s WHERE id = %s AND answered_at IS NULL",
+                [
+                    json.dumps(answer),
+                    reply.time_ms,
+                    reply.comment,
+                    reply.away_ms,
+                    reply.automated,
+                    now,
+                    trial.pk,
+                ],
+            )
 
 
 class Trial(models.Model):
@@ -8,11 +84,17 @@ class Trial(models.Model):
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="trials", db_index=False)
     position = models.PositiveSmallIntegerField()
-    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    stage = models.PositiveSmallIntegerField()
+    """An index into the study's stages."""
+    role = models.CharField(max_length=20)
+    """A `Role`."""
+    item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
+    """None for a questionnaire, which has no condition either."""
     condition = models.CharField(max_length=40)
     display_index = models.PositiveSmallIntegerField(null=True)
-    """How many trials other than traps came before. None for a trap."""
+    """For a task trial, how many others came before."""
     shown = models.JSONField()
+    """Of the paradigm's `shown_type`."""
 
     answer = models.JSONField(null=True)
     comment = models.TextField(blank=True)
@@ -24,6 +106,8 @@ class Trial(models.Model):
     """The browser said that a program drives it, or the answer came from no real key or click."""
     answered_at = models.DateTimeField(null=True)
 
+    objects = TrialManager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["participant", "position"], name="one_trial_a_position")
@@ -31,4 +115,4 @@ class Trial(models.Model):
 
     @property
     def is_trap(self) -> bool:
-        return self.display_index is None
+        return self.role == Role.TRAP

@@ -3,30 +3,36 @@
 from typing import Any
 
 from csp.utils import build_policy
+from django.conf import settings
 from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.templatetags.static import static
 from django.urls import reverse
+from django.utils import translation
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotation.phrases import PHRASES
+from annotation.notices import NOTICES
 from annotation.services import answers, erasure, journey, screening, tokens
 from explainee.display import FONT_FILE, stylesheet
 from explainee.errors import InputError
 from recruiting.services import recruiting
 from studies import limits
-from studies.kinds import kind_of
 from studies.models import Participant, Study
-from studies.services import seats
+from studies.registry import paradigm_of
+from studies.services import consent, seats
 
 Status = Participant.Status
+Screen = tuple[str, dict[str, Any]]
+"""A template under annotation/screens, and its context."""
 
 
-@require_GET
+# These pages set no cookie: a token in the address or the form is the only credential.
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
 @never_cache
 @xframe_options_exempt
 def join(request: HttpRequest, key: str) -> HttpResponse:
@@ -35,19 +41,28 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     launched = Study.objects.exclude(state=Study.State.DRAFT).defer("settings")
     if (study := launched.filter(key=key).first()) is None:
         return _notice(request, None, "bad_link", status=404)
+    if request.method == "POST":
+        return _earlier_page(request, study)
     try:
         arrival = recruiting.arrival(study, request.GET.dict())
     except InputError:
         return _notice(request, study, "bad_link", status=400)
     if arrival.only_looking:
-        return _page(request, study, "instructions", only_looking=True)
+        return _page(request, study, "instructions", text=study.instructions, only_looking=True)
     try:
         return redirect(tokens.page_of(journey.arrive(study, arrival)))
     except journey.NotAdmitted as refusal:
-        return _notice(request, study, str(refusal))
+        return _notice(request, study, str(refusal), is_stranger=not arrival.platform_id)
 
 
-# The token in the address is the only credential, so there is no cookie for a forged request to use.
+def _earlier_page(request: HttpRequest, study: Study) -> JsonResponse:
+    """For a browser that has opened the plain link again, and remembers the token of its first visit."""
+    earlier = journey.recognise(study, request.POST.get("earlier", ""), request.POST.get("new", ""))
+    if earlier is None:
+        raise Http404
+    return JsonResponse({"page": tokens.page_of(earlier)})
+
+
 @csrf_exempt
 @require_http_methods(["GET", "POST"])
 @never_cache
@@ -55,19 +70,27 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 def participate(request: HttpRequest, token: str) -> HttpResponse:
     people = Participant.objects.select_related("study").defer("study__settings")
     if (participant := people.filter(pseudonym=tokens.pseudonym_in(token) or "").first()) is None:
+        if previewed := tokens.study_previewed_by(token):
+            return _page(request, previewed, "preview_ended")
         return _notice(request, None, "bad_link", status=404)
     if limits.over_rate(f"participant:{participant.pseudonym}", limits.REQUESTS_PER_PARTICIPANT):
         return _notice(request, participant.study, "too_many", status=429)
     if participant.status == Status.ABANDONED and "withdraw" not in request.GET:
         seats.resume(participant)
     if request.method == "POST":
-        _act(request, participant)
-        return redirect(request.path)
-    screen, context = _screen(request, participant, token)
-    return _page(request, participant.study, screen, participant=participant, **context)
+        return _act(request, participant)
+    if participant.status == Status.TURNED_AWAY:
+        journey.try_again(participant)
+    can_withdraw = participant.status in seats.WITH_TRIALS
+    if can_withdraw and "withdraw" in request.GET:
+        return _page(request, participant.study, "withdraw", participant=participant)
+    screen, context = _screen(participant, token)
+    context |= {"participant": participant, "token": token, "can_withdraw": can_withdraw}
+    is_stranger = participant.status == Status.ARRIVED and not participant.platform_id
+    return _page(request, participant.study, screen, is_stranger=is_stranger, **context)
 
 
-def _act(request: HttpRequest, participant: Participant) -> None:
+def _act(request: HttpRequest, participant: Participant) -> HttpResponse:
     def number(name: str) -> int:
         digits = request.POST.get(name, "")
         return int(digits) if digits.isdecimal() and len(digits) < 10 else 0
@@ -77,51 +100,67 @@ def _act(request: HttpRequest, participant: Participant) -> None:
             journey.agree(participant, number("version"))
         case "decline":
             journey.decline(participant)
+        case "reconsider":
+            journey.reconsider(participant)
         case "screen":
             passed = screening.passes(participant, number("width"), request.POST.getlist("digit"))
             journey.conclude_screen(participant, passed=passed)
         case "start":
-            journey.start(participant)
+            journey.pass_instructions(participant, number("page"))
+        case "comment":
+            answers.amend_comment(participant, number("position"), request.POST.get("comment", ""))
+            return JsonResponse({})
         case "withdraw":
             erasure.withdraw(participant)
+    return redirect(request.path)
 
 
-def _screen(request: HttpRequest, participant: Participant, token: str) -> tuple[str, dict[str, Any]]:
-    if "withdraw" in request.GET and participant.status in (
-        Status.ACTIVE,
-        Status.ABANDONED,
-        Status.COMPLETED,
-    ):
-        return "withdraw", {}
+def _screen(participant: Participant, token: str) -> Screen:
     if participant.status == Status.ARRIVED:
-        return "consent", {"consent": journey.consent_on_offer(participant)}
+        return "consent", {"consent": consent.on_offer(participant.study)}
     if participant.status == Status.SCREENING:
-        return "screen", {"plates": [screening.plate(digit) for digit in screening.plate_digits(participant)]}
+        return "screen", {"plates": screening.plates(participant)}
     if participant.status == Status.ACTIVE:
-        if participant.started_at is None:
-            return "instructions", {}
+        if instructions := journey.unread_instructions(participant):
+            return "instructions", {"text": instructions.text}
         step = answers.next_step(participant.pseudonym)
         if step.position is not None:
             Participant.objects.filter(pk=participant.pk).update(page_loads=F("page_loads") + 1)
             api = reverse("answers", args=[token])
             return "trials", {"step": step, "total": participant.trials.count(), "api": api}
         participant.refresh_from_db()
+    return _ending(participant)
+
+
+def _ending(participant: Participant) -> Screen:
+    notice = participant.status
+    if participant.status == Status.TURNED_AWAY:
+        if participant.study.state == Study.State.PAUSED:
+            # No way out is offered, since they may still get in.
+            return "end", {"notice": NOTICES["not_open"]}
+        if participant.study.state == Study.State.CLOSED:
+            notice = "closed"
     way_out = None if participant.is_preview else recruiting.exit_for(participant)
-    return "end", {"exit": way_out, "notice": PHRASES[participant.study.language].get(participant.status)}
+    return "end", {"exit": way_out, "notice": NOTICES.get(notice)}
 
 
-def _notice(request: HttpRequest, study: Study | None, phrase: str, status: int = 200) -> HttpResponse:
-    response = _page(request, study, "end", notice=PHRASES[study.language if study else "en"][phrase])
+def _notice(
+    request: HttpRequest, study: Study | None, name: str, status: int = 200, **context: Any
+) -> HttpResponse:
+    # A link that was cut off names no study, so its reader may speak any of our languages.
+    screen = "end" if study else "every_language"
+    response = _page(
+        request, study, screen, notice=NOTICES[name], languages=dict(settings.LANGUAGES), **context
+    )
     response.status_code = status
     return response
 
 
 def _page(request: HttpRequest, study: Study | None, screen: str, **context: Any) -> HttpResponse:
     context |= {"study": study, "screen": f"annotation/screens/{screen}.html", "name": screen}
-    context |= {"words": PHRASES[study.language if study else "en"], "kind": study and kind_of(study)}
-    response = render(
-        request, "annotation/page.html", context | {"comment_limit": limits.MAX_COMMENT_CHARACTERS}
-    )
+    context |= {"paradigm": study and paradigm_of(study), "comment_limit": limits.MAX_COMMENT_CHARACTERS}
+    with translation.override(study.language if study else "en"):
+        response = render(request, "annotation/page.html", context)
     if study:
         origins = recruiting.origins(study)
         allowed = {

@@ -8,6 +8,6 @@ class JustificationConfig(AppConfig):
     verbose_name = "Justifications"
 
     def ready(self) -> None:
-        # These register the task kind, its template and the kinds of job.
-        for module in ("decision.template", "services.classifiers", "services.data_sets", "services.reports"):
-            import_module(f"justification.{module}")
+        # These register the kinds of job.
+        import_module("justification.services.classifiers")
+        import_module("justification.services.data_sets")

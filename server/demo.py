@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from django.contrib.auth.models import User
+
+from analysis.services.reports import start_analysis
 from annotation.services.simulation import fill_with_simulated
 from explainee.errors import InputError
-from justification.services.sample import demo_study
+from paradigms.decision.sample import demo_study
 from recruiting.services import lifecycle
-from studies.kinds import kind_of, template_named
 from studies.models import Job, Study
-from studies.services import job_runner, jobs
+from studies.registry import paradigm_of, template_named
+from studies.services import job_runner
 
 DEMO_CONTACT = {
     "[[your name and institution]]": "whoever started this demo",
@@ -18,23 +21,23 @@ DEMO_CONTACT = {
 }
 
 
-def word_rating_report(owner: Any) -> Job:
+def word_rating_report(owner: User) -> Job:
     draft = partial(_sample_draft, template="sentiment-en", items=150, places=30)
     return _report(owner, "Demo: what biases readers?", draft, engine="builtin")
 
 
-def decision_report(owner: Any) -> Job:
+def decision_report(owner: User) -> Job:
     return _report(owner, "Demo: do justifications help?", partial(demo_study, places=24))
 
 
-def open_study(owner: Any, template: str, title: str, *, items: int) -> Study:
+def open_study(owner: User, template: str, title: str, *, items: int) -> Study:
     earlier = Study.objects.filter(title=title, owner=owner, simulated=False, state=Study.State.OPEN)
     return earlier.first() or _launch(
         _sample_draft(owner, template, items, title=title, seed=1, min_median_seconds=0)
     )
 
 
-def _report(owner: Any, title: str, draft: Callable[..., Study], **options: Any) -> Job:
+def _report(owner: User, title: str, draft: Callable[..., Study], **options: Any) -> Job:
     """The report of a closed study of simulated participants. A second demo finds the first one's."""
     earlier = Job.objects.filter(study__simulated=True, study__title=title, study__owner=owner, stale=False)
     if report := earlier.filter(files__name="report.html").first():
@@ -42,9 +45,7 @@ def _report(owner: Any, title: str, draft: Callable[..., Study], **options: Any)
     study = _launch(draft(owner, title=title, seed=2, simulated=True))
     fill_with_simulated(study, careless=2)
     lifecycle.close(study, owner)
-    report = jobs.start(
-        kind_of(study).report_job, "Analysis", owner=owner, study=study, arguments=options, send=False
-    )
+    report = start_analysis(study, owner, options, send=False)
     # Here and now, because the demo promises its report before any worker runs.
     job_runner.run(report.pk)
     report.refresh_from_db()
@@ -53,15 +54,16 @@ def _report(owner: Any, title: str, draft: Callable[..., Study], **options: Any)
     return report
 
 
-def _sample_draft(owner: Any, template: str, items: int, **fields: Any) -> Study:
+def _sample_draft(owner: User, template: str, items: int, **fields: Any) -> Study:
     study = template_named(template).create(owner, **fields)
-    kind_of(study).use_sample_material(study, items)
+    paradigm_of(study).use_sample_material(items)
     return study
 
 
 def _launch(study: Study) -> Study:
+    consent = study.stages.consent
     for blank, filling in DEMO_CONTACT.items():
-        study.consent = study.consent.replace(blank, filling)
-    study.save(update_fields=["consent"])
+        consent.text = consent.text.replace(blank, filling)
+    study.save(update_fields=["stages"])
     lifecycle.launch(study, study.owner)
     return study

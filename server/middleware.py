@@ -43,7 +43,7 @@ def refuse_large_requests(get_response: Handler) -> Handler:
     return middleware
 
 
-def hurry_answers(get_response: Handler) -> Handler:
+def answer_fast_path(get_response: Handler) -> Handler:
     """Answers are nearly all requests, and have no use for the cookies and logins of the layers below."""
 
     def middleware(request: HttpRequest) -> HttpResponse:

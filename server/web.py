@@ -8,7 +8,7 @@ from typing import Any
 from explainee.errors import InputError
 
 # Each keeps a connection to the database. More of them would only queue for the interpreter lock.
-THREADS_A_PROCESS = 4
+THREADS_PER_PROCESS = 4
 SECONDS_TO_FINISH_REQUESTS = 4
 
 
@@ -24,7 +24,7 @@ def run_web(address: str, processes: int) -> None:
         "bind": address,
         "workers": processes,
         "worker_class": "gthread",
-        "threads": THREADS_A_PROCESS,
+        "threads": THREADS_PER_PROCESS,
         # Linux then deals out the connections. Otherwise one process takes most of a crowd, and keeps them.
         "reuse_port": sys.platform == "linux",
         "worker_connections": 2000,

@@ -18,7 +18,9 @@ def run_worker(queue: str, concurrency: int, *, with_beat: bool, alive_file: Pat
     pool = ["--pool=prefork", "--max-memory-per-child=1000000"] if queue == "long" else ["--pool=threads"]
     options = [f"--queues={queue}", f"--hostname={queue}@%h", f"--concurrency={concurrency}", *pool]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.start(["--quiet", "worker", "--loglevel=WARNING", *options, *alone, *["--beat"] * with_beat])
+    if with_beat:
+        options.append("--beat")
+    app.start(["--quiet", "worker", "--loglevel=WARNING", *options, *alone])
 
 
 def run_beat(alive_file: Path | None) -> None:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -10,18 +11,18 @@ from django.urls import URLPattern, path
 
 from analysis.models import CorrectedSet
 from analysis.services import correction_maps
-from analysis.services.fits import finished_fits
+from analysis.services.reports import finished_fits, fit_name
 from explainee.correction import PerceptionModel, shipped_model
 from explainee.display.saving import FORMATS, file_content
 from explainee.errors import InputError
 from explainee.files import Source
 from studies.admin.downloads import download
-from studies.admin.pages import render_admin
+from studies.admin.pages import render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.admin.uploads import SourceField
 from studies.models import Job, ScoreSet, visible_to
 
-MAPS_A_PAGE = 20
+MAPS_PER_PAGE = 20
 REFERENCES = {
     "average": "Average: the mean of the model's ratings at each saliency",
     "paper": "Paper: the median of 10,001 random contexts",
@@ -48,13 +49,13 @@ class MapsForm(forms.Form):
         help_text="Readers change as they go. By default, the average over a study.",
     )
 
-    def __init__(self, user: Any, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields: Any = self.fields
         fields["score_set"].queryset = visible_to(user, ScoreSet).select_related("corpus")
         fields["score_set"].label_from_instance = lambda scores: f"{scores.corpus}: {scores}"
         fields["fit"].queryset = finished_fits(user)
-        fields["fit"].label_from_instance = _fit_name
+        fields["fit"].label_from_instance = fit_name
 
     def named_model(self) -> tuple[PerceptionModel, str]:
         fit, file, corpus = (
@@ -65,14 +66,10 @@ class MapsForm(forms.Form):
         if fit and file:
             raise InputError("Choose a perception model or upload one, not both.")
         if fit:
-            return PerceptionModel.load(Source("model.json", fit.read("model.json"))), _fit_name(fit)
+            return PerceptionModel.load(Source("model.json", fit.read("model.json"))), fit_name(fit)
         if file:
             return PerceptionModel.load(file), file.name
         return shipped_model(corpus.language), f"Shipped {corpus.get_language_display()} model"
-
-
-def _fit_name(fit: Job) -> str:
-    return f"{fit.study}: {fit}, {fit.created_at:%Y-%m-%d %H:%M}"
 
 
 @admin.register(CorrectedSet)
@@ -97,14 +94,16 @@ class CorrectedSetAdmin(ScopedAdmin):
         ]
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        form = MapsForm(request.user, request.POST or None, request.FILES or None, initial=request.GET.dict())
+        form = MapsForm(
+            researcher_of(request), request.POST or None, request.FILES or None, initial=request.GET.dict()
+        )
         if form.is_valid():
             data = form.cleaned_data
             try:
                 model, name = form.named_model()
                 settings = data["reference"], data["display_index"]
                 return redirect(
-                    correction_maps.start(request.user, data["score_set"], model, name, *settings)
+                    correction_maps.start(researcher_of(request), data["score_set"], model, name, *settings)
                 )
             except InputError as error:
                 form.add_error(None, str(error))
@@ -116,7 +115,7 @@ class CorrectedSetAdmin(ScopedAdmin):
         maps = get_object_or_404(
             self.get_queryset(request), pk=int(object_id) if object_id.isdecimal() else 0
         )
-        rows = Paginator(correction_maps.rows_of(maps), MAPS_A_PAGE).get_page(request.GET.get("page"))
+        rows = Paginator(correction_maps.rows_of(maps), MAPS_PER_PAGE).get_page(request.GET.get("page"))
         return render_admin(
             request,
             "analysis/correction_maps.html",

@@ -9,7 +9,7 @@ from analysis.admin.power_form import PowerForm
 from analysis.models import PowerPlan
 from analysis.services import power
 from explainee.errors import InputError
-from studies.admin.pages import render_admin
+from studies.admin.pages import render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.services import jobs
 
@@ -27,11 +27,11 @@ class PowerPlanAdmin(ScopedAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = PowerForm(
-            request.user, request.POST or None, request.FILES or None, initial=request.GET.dict()
+            researcher_of(request), request.POST or None, request.FILES or None, initial=request.GET.dict()
         )
         if form.is_valid():
             try:
-                job = power.start(request.user, form.cleaned_data["title"], *form.plan())
+                job = power.start(researcher_of(request), form.cleaned_data["title"], *form.plan())
                 return redirect("admin:analysis_powerplan_change", job.pk)
             except InputError as error:
                 form.add_error(None, str(error))

@@ -1,15 +1,18 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 
 from analysis.services import power
+from analysis.services.reports import finished_fits, fit_name
 from explainee.correction import PerceptionModel, shipped_model
 from explainee.errors import InputError
 from explainee.files import Source
-from explainee.gamm import power_plan
-from explainee.gamm.columns import PLAIN_NAMES
+from explainee.perception.columns import PLAIN_NAMES
+from explainee.perception.power import plan as power_plan
+from paradigms.word_rating.paradigm import WordRating
 from studies.admin.uploads import SourceField
-from studies.models import Job, Study, visible_to
+from studies.models import Study, visible_to
 from studies.models.corpus import LANGUAGES
 
 SETTINGS = ("participants", "analysis", "alpha", "holm", "replicates", "cost", "seed")
@@ -60,17 +63,14 @@ class PowerForm(forms.Form):
     )
     seed = forms.IntegerField(initial=0)
 
-    def __init__(self, user: Any, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields: Any = self.fields
-        self.fits = visible_to(user, Job).filter(kind="fit", files__name="model.json").defer("result")
+        self.fits = finished_fits(user).defer("result")
         self.sources = {code: f"the shipped {name} model" for code, name in LANGUAGES.items()}
-        self.sources |= {
-            str(fit.pk): f"{fit.study or ''} {fit} ({fit.created_at:%Y-%m-%d %H:%M})".strip()
-            for fit in self.fits.select_related("study")
-        }
+        self.sources |= {str(fit.pk): fit_name(fit) for fit in self.fits}
         fields["readers"].choices = self.sources.items()
-        fields["study"].queryset = visible_to(user, Study).filter(kind="word-rating")
+        fields["study"].queryset = visible_to(user, Study).filter(kind=WordRating.name)
         for name, label in SCALES.items():
             fields[f"scale_{name}"] = forms.FloatField(
                 label=label, required=False, min_value=-10, max_value=10
@@ -92,7 +92,7 @@ class PowerForm(forms.Form):
         if study:
             if not (words := power.study_words(study)):
                 raise InputError("This study has no sentences yet.")
-            model.require_recipe(study.settings["covariate_recipe"])
+            model.require_recipe(WordRating(study).settings.covariate_recipe)
             trials = len(words) // (len(study.conditions) if study.within_subjects else 1)
         plan = power_plan.make_plan(
             model,

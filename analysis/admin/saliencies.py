@@ -12,11 +12,11 @@ from analysis.services import saliencies, saliencies_upload
 from explainee.display import bars, heatmap
 from studies.admin import corpora
 from studies.admin.downloads import download
-from studies.admin.pages import render_admin
+from studies.admin.pages import render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.models import ScoreSet
 
-SENTENCES_A_PAGE = 25
+SENTENCES_PER_PAGE = 25
 
 corpora.ACTIONS += [
     lambda corpus: ("Compute saliencies", f"{reverse('admin:studies_scoreset_add')}?corpus={corpus.pk}"),
@@ -38,27 +38,27 @@ class ScoreSetAdmin(ScopedAdmin):
         ]
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        form = ComputeForm(request.user, request.POST or None, initial=request.GET.dict())
+        form = ComputeForm(researcher_of(request), request.POST or None, initial=request.GET.dict())
         if form.is_valid():
             data = form.cleaned_data
             options = {name: data[name] for name in ("model", "method", "normalization", "label")}
             sample = {name: data[name] for name in ("count", "max_tokens", "plain_only", "seed")}
-            return redirect(saliencies.start(request.user, data["corpus"], options, sample))
+            return redirect(saliencies.start(researcher_of(request), data["corpus"], options, sample))
         return render_admin(request, "studies/form.html", "Compute saliencies", form=form, submit="Compute")
 
     def upload_view(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(
-            request.user, request.POST or None, request.FILES or None, initial=request.GET.dict()
+            researcher_of(request), request.POST or None, request.FILES or None, initial=request.GET.dict()
         )
         if form.is_valid():
-            return redirect(saliencies_upload.start(request.user, **form.cleaned_data))
+            return redirect(saliencies_upload.start(researcher_of(request), **form.cleaned_data))
         return render_admin(request, "studies/form.html", "Upload scores", form=form, submit="Upload")
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         score_set = get_object_or_404(
             self.get_queryset(request), pk=int(object_id) if object_id.isdecimal() else 0
         )
-        rows = Paginator(saliencies.rows_of(score_set), SENTENCES_A_PAGE).get_page(request.GET.get("page"))
+        rows = Paginator(saliencies.rows_of(score_set), SENTENCES_PER_PAGE).get_page(request.GET.get("page"))
         as_bars = request.GET.get("display") == "bars"
         draw = bars if as_bars else heatmap
         return render_admin(

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 
 from explainee.saliency import METHODS
 from explainee.text import MAX_SENTENCES
@@ -16,7 +17,7 @@ NORMALIZATIONS = {
 
 
 class CorpusForm(forms.Form):
-    def __init__(self, user: Any, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["corpus"].queryset = visible_to(user, Corpus)  # type: ignore[attr-defined]
 

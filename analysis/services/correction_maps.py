@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.urls import reverse
 
@@ -18,13 +19,13 @@ from explainee.saliency.scores import scores_line
 from explainee.text import Sentence, covariate_recipe
 from studies.models import Job, ScoreSet
 from studies.services import jobs
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 STORED = ("corrected", "bias_before", "bias_after", "notes")
 
 
 def start(
-    owner: Any,
+    owner: User,
     score_set: ScoreSet,
     model: PerceptionModel,
     model_name: str,
@@ -44,7 +45,7 @@ def start(
 
 
 @jobs.handles("correction-maps")
-def make(work: Work) -> dict[str, Any]:
+def make(work: RunningJob) -> dict[str, Any]:
     if (score_set := ScoreSet.objects.filter(pk=work.arguments["score_set"]).first()) is None:
         raise InputError("These saliencies have been deleted.")
     settings, rows = work.arguments["settings"], list(saliencies.rows_of(score_set))

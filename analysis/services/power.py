@@ -3,11 +3,15 @@
 import json
 from typing import Any
 
-from explainee.gamm.power_plan import Plan
+from django.contrib.auth.models import User
+
+from explainee.design.explanations import TokenScores
+from explainee.perception.power.plan import Plan
 from explainee.text import score_covariates
+from paradigms.word_rating.paradigm import WordRating
 from studies.models import Job, JobFile, Study
 from studies.services import jobs
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 PLAN, REPLICATES, RESULT = "power", "power-replicates", "power-result"
 MOST_PARTS = 20
@@ -16,13 +20,17 @@ MOST_PARTS = 20
 def study_words(study: Study) -> list[list[dict[str, Any]]]:
     """The covariates of a word-rating study's words, with their scores unless those are random."""
     sentences = []
-    for item in study.items.values_list("data", flat=True):
-        scored = score_covariates(item["scores"]) if item["scores"] else [{}] * len(item["covariates"])
-        sentences.append([word | scores for word, scores in zip(item["covariates"], scored, strict=True)])
+    for item in WordRating(study).items:
+        words: list[dict[str, Any]] = [dict(word) for word in item.data.covariates]
+        explanation = item.explanation_in(study.conditions[0])
+        if isinstance(explanation, TokenScores):
+            for word, from_scores in zip(words, score_covariates(explanation.scores), strict=True):
+                word |= from_scores
+        sentences.append(words)
     return sentences
 
 
-def start(owner: Any, title: str, plan: Plan, basis: str) -> Job:
+def start(owner: User, title: str, plan: Plan, basis: str) -> Job:
     """`basis` says in words where the model and the sentences came from."""
     arguments = {"replicates": plan.replicates, "basis": basis}
     return jobs.start(
@@ -35,7 +43,7 @@ def result_of(plan: Job) -> Job | None:
 
 
 @jobs.handles(PLAN, queue="short", listed=False)
-def share_out(work: Work) -> None:
+def share_out(work: RunningJob) -> None:
     job, count = work.job, min(work.arguments["replicates"], MOST_PARTS)
 
     def start_parts() -> None:
@@ -48,8 +56,8 @@ def share_out(work: Work) -> None:
 
 
 @jobs.handles(REPLICATES, listed=False)
-def simulate(work: Work) -> None:
-    from explainee.gamm.power import run_replicates
+def simulate(work: RunningJob) -> None:
+    from explainee.perception.power.runs import run_replicates
 
     plan = _plan_of(work.job)
     replicates = range(work.arguments["first"], plan.replicates, work.arguments["step"])
@@ -65,8 +73,8 @@ def _sum_up_if_last(part: Job) -> None:
 
 
 @jobs.handles(RESULT, listed=False)
-def sum_up(work: Work) -> dict[str, Any]:
-    from explainee.gamm.power import PowerCurve
+def sum_up(work: RunningJob) -> dict[str, Any]:
+    from explainee.perception.power.curve import PowerCurve
 
     files = JobFile.objects.filter(job__parent=work.job.parent_id, name="outcomes.json")
     curve = PowerCurve(_plan_of(work.job), [one for file in files for one in json.loads(bytes(file.content))])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.urls import reverse
 
@@ -12,10 +13,10 @@ from explainee.saliency.scores import scores_line
 from explainee.text import Sentence, sample_sentences
 from studies.models import Corpus, Job, ScoreSet, SentenceScores
 from studies.services import jobs
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 
-def start(owner: Any, corpus: Corpus, options: dict[str, Any], sample: dict[str, Any]) -> Job:
+def start(owner: User, corpus: Corpus, options: dict[str, Any], sample: dict[str, Any]) -> Job:
     """`options` are the arguments of `explain`, and `sample` those of `sample_sentences`."""
     title = f"Saliencies of {options['model']} for {corpus}"
     return jobs.start(
@@ -24,7 +25,7 @@ def start(owner: Any, corpus: Corpus, options: dict[str, Any], sample: dict[str,
 
 
 @jobs.handles("saliencies")
-def compute(work: Work) -> dict[str, Any]:
+def compute(work: RunningJob) -> dict[str, Any]:
     corpus, options = work.job.corpus, work.arguments["options"]
     assert corpus
     if not (sentences := sample_sentences(corpus.load_sentences(), **work.arguments["sample"])):

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from django.contrib.auth.models import User
+
 from analysis.services.saliencies import sentence_keys, store
 from explainee.display.pictures import showable
 from explainee.files import Source
@@ -15,13 +17,13 @@ from explainee.text.readers import checked_sentences
 from studies.models import Corpus, Job, SentenceScores
 from studies.services import jobs
 from studies.services.corpora import create_corpus
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 Lines = list[tuple[int, ScoredSentence]]
 
 
 def start(
-    owner: Any,
+    owner: User,
     file: Source,
     corpus: Corpus | None,
     language: str,
@@ -37,7 +39,7 @@ def start(
 
 
 @jobs.handles("read-scores", queue="short")
-def read(work: Work) -> dict[str, Any]:
+def read(work: RunningJob) -> dict[str, Any]:
     (source,), corpus = work.inputs(), work.job.corpus
     name, normalization = work.arguments["name"], work.arguments["normalization"]
     language = corpus.language if corpus else work.arguments["language"]
@@ -62,7 +64,7 @@ def read(work: Work) -> dict[str, Any]:
     result = {"message": f"Sentences with scores: {len(lines):,}.", "notices": notes}
 
     def write() -> None:
-        home = corpus or create_corpus(work.job.owner, name, language, sentences)
+        home = corpus or create_corpus(work.owner, name, language, sentences)
         keys = sentence_keys(home)
         rows = [_row(keys[sentence.id], line) for sentence, (_, line) in zip(sentences, lines, strict=True)]
         result.update(

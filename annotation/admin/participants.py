@@ -9,10 +9,11 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Trial
 from annotation.services import erasure
+from annotation.services.trials import trial_html
 from explainee.errors import InputError
-from studies.admin.pages import render_page, study_page
-from studies.kinds import kind_of
+from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Participant, Study
+from studies.registry import paradigm_of
 from studies.services import seats
 
 FILTERS = {
@@ -32,23 +33,12 @@ def launched(study: Study) -> bool:
 def participants(request: HttpRequest, study: Study) -> HttpResponse:
     people = study.participants.counted()
     if request.method == "POST":
-        chosen = list(people.filter(pseudonym__in=request.POST.getlist("participant")))
-        if not chosen:
-            raise InputError("Tick the participants first.")
-        for participant in chosen:
-            if "reinstate" in request.POST:
-                seats.reinstate(participant, request.user)
-            else:
-                seats.exclude(participant, request.POST.get("reason", ""), request.user)
-        verb = "taken back into" if "reinstate" in request.POST else "excluded from"
-        messages.success(request, f"{len(chosen)} {verb} the data. Their pay is not affected.")
+        _exclude_or_reinstate(request, list(people.filter(pseudonym__in=request.POST.getlist("participant"))))
         return redirect(request.get_full_path())
-    shown, wanted = request.GET.get("show", "all"), request.GET.get("q", "").replace("\0", "").strip()
+    shown = request.GET.get("show", "all")
     people = people.filter(FILTERS.get(shown, Q()))
-    if wanted:
-        people = people.filter(
-            Q(pseudonym=wanted) | Q(completion_code__iexact=wanted) | Q(platform_id=wanted)
-        )
+    if wanted := request.GET.get("q", "").strip():
+        people = people.known_as(wanted)
     rows = Paginator(people, 100).get_page(request.GET.get("page"))
     answered = Trial.objects.filter(participant__in=list(rows), answered_at__isnull=False)
     counts = dict(answered.values_list("participant").annotate(Count("pk")))
@@ -57,11 +47,27 @@ def participants(request: HttpRequest, study: Study) -> HttpResponse:
     return render_page(request, study, "annotation/participants.html", **context)
 
 
+def _exclude_or_reinstate(request: HttpRequest, chosen: list[Participant]) -> None:
+    if not chosen:
+        raise InputError("Tick the participants first.")
+    if "reinstate" in request.POST:
+        changed = sum(seats.reinstate(participant, researcher_of(request)) for participant in chosen)
+        done, why_not = "taken back into", "not excluded, or without data"
+    else:
+        reason = request.POST.get("reason", "")
+        changed = sum(seats.exclude(participant, reason, researcher_of(request)) for participant in chosen)
+        done, why_not = "excluded from", "without data"
+    if changed:
+        messages.success(request, f"{changed} {done} the data. Their pay is not affected.")
+    if changed < len(chosen):
+        messages.warning(request, f"{len(chosen) - changed} left as they were: {why_not}.")
+
+
 @study_page("erase", when=launched)
 @require_POST
 def erase(request: HttpRequest, study: Study) -> HttpResponse:
     try:
-        participant = erasure.erase(study, request.POST.get("identifier", ""), request.user)
+        participant = erasure.erase(study, request.POST.get("identifier", ""), researcher_of(request))
     except InputError as error:
         messages.error(request, str(error))
     else:
@@ -71,10 +77,10 @@ def erase(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("comments", tab="Comments", position=50, when=launched)
 def comments(request: HttpRequest, study: Study) -> HttpResponse:
-    kind = kind_of(study)
+    paradigm = paradigm_of(study)
     trials = Trial.objects.filter(participant__in=study.participants.counted(), comment__gt="")
     rows = Paginator(trials.select_related("participant").order_by("-answered_at"), 30).get_page(
         request.GET.get("page")
     )
-    table = [(trial, kind.render(study, trial.shown)) for trial in rows]
-    return render_page(request, study, "annotation/comments.html", rows=rows, table=table, kind=kind)
+    table = [(trial, trial_html(paradigm, trial)) for trial in rows]
+    return render_page(request, study, "annotation/comments.html", rows=rows, table=table, paradigm=paradigm)

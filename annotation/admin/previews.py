@@ -6,14 +6,16 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.phrases import PHRASES
+from annotation.notices import NOTICES
 from annotation.services import journey, methods, quality, rehearsal, screening, tokens
-from explainee.errors import InputError
+from annotation.services.trials import build_trials, trial_html
+from explainee.design import Role
 from recruiting.services import recruiting
-from studies.admin.pages import render_page, study_page
-from studies.kinds import kind_of
+from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Participant, Study
-from studies.services import checks
+from studies.paradigm import Paradigm
+from studies.registry import paradigm_of
+from studies.services import checks, consent
 
 MOST_REHEARSED = 1000
 
@@ -37,7 +39,9 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
     form = RehearsalForm(request.POST or None, initial={"participants": min(study.places, MOST_REHEARSED)})
     if form.is_valid():
         data = form.cleaned_data
-        return redirect(rehearsal.start_rehearsal(study, request.user, data["participants"], data["dropout"]))
+        return redirect(
+            rehearsal.start_rehearsal(study, researcher_of(request), data["participants"], data["dropout"])
+        )
     intro = (
         "Careful, careless and departing simulated participants take a copy of this study, through the same "
         "addresses as real ones. The copy is marked as simulated. Nobody is recruited or paid."
@@ -49,28 +53,34 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("ethics-pack")
 def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
-    if problems := checks.design_problems(study):
-        raise InputError(problems[0])
-    kind, nobody, examples = kind_of(study), Participant(study=study), {}
-    for seat in range(len(study.orders)):
-        for trial in journey.build_trials(study, nobody, seat, random.Random(study.seed)):
-            name = "Trap" if trial.is_trap else f"Trial: {kind.conditions[trial.condition]}"
-            if name not in examples:
-                examples[name] = kind.render(study, trial.shown)
-    words = PHRASES[study.language]
+    checks.require_previewable(study)
+    paradigm = paradigm_of(study)
+    endings = ("declined", "screened_out", "turned_away", "took_earlier_study", "withdrawn")
     context = {
         "study": study,
-        "kind": kind,
-        "words": words,
-        "consent": journey.consent_on_offer(nobody),
-        "plates": [screening.plate(digit) for digit in screening.plate_digits(nobody)],
-        "examples": examples,
+        "paradigm": paradigm,
+        "consent": consent.on_offer(study),
+        "plates": screening.plates(Participant(study=study)),
+        "stages": list(zip(study.stages, _example_trials(paradigm), strict=True)),
+        "items": [paradigm.item_text(item) for item in paradigm.items],
         "design": methods.describe_design(study),
         "recruiting": recruiting.describe(study),
         "rules": quality.describe_rules(study),
-        "endings": [
-            words[name]
-            for name in ("declined", "screened_out", "turned_away", "took_earlier_study", "withdrawn")
-        ],
+        "endings": [NOTICES[name] for name in endings],
     }
     return render(request, "annotation/ethics_pack.html", context)
+
+
+def _example_trials(paradigm: Paradigm) -> list[dict[str, str]]:
+    """For each stage, the HTML of one trial of each role and condition, by its heading."""
+    study = paradigm.study
+    examples: list[dict[str, str]] = [{} for _ in study.stages]
+    for seat in range(len(study.orders)):
+        for trial in build_trials(paradigm, seat, random.Random(study.seed)):
+            is_task = trial.role == Role.TASK
+            heading = (
+                f"Trial: {study.condition(trial.condition).label}" if is_task else trial.role.capitalize()
+            )
+            if heading not in examples[trial.stage]:
+                examples[trial.stage][heading] = trial_html(paradigm, trial)
+    return examples

@@ -1,126 +1,127 @@
 """Storing answers. This is the one path that every rating takes, so it keeps to three queries."""
 
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
+from annotation.models import OpenTrial, Reply, Trial
 from annotation.services import frozen, quality
-from studies.kinds import Json, kind_of
+from annotation.services.trials import trial_html
+from explainee.design.questions import Answer
+from studies.limits import MAX_COMMENT_CHARACTERS
 from studies.models import Participant, Study
+from studies.paradigm import Paradigm
+from studies.registry import paradigm_of
 from studies.services import seats
 
 Status = Participant.Status
 MOST_TIME_BETWEEN_SIGNS_OF_LIFE = timedelta(seconds=30)
 
-# Written out, because composing these three in the ORM took half of an answer's CPU time.
-FIND_TAKER = """
-    SELECT p.id, p.status, p.last_seen_at, p.is_preview, s."key"
-    FROM studies_participant p JOIN studies_study s ON s.id = p.study_id WHERE p.pseudonym = %s
-"""
-FIND_UNANSWERED = """
-    SELECT id, position, shown FROM annotation_trial
-    WHERE participant_id = %s AND answered_at IS NULL ORDER BY position LIMIT 2
-"""
-# A retry can overtake the request that it repeats: the condition lets one of them write.
-WRITE_ANSWER = """
-    UPDATE annotation_trial
-    SET answer = %s, time_ms = %s, comment = %s, away_ms = %s, automated = %s, answered_at = %s
-    WHERE id = %s AND answered_at IS NULL
-"""
-
-
-class Reply(NamedTuple):
-    position: int
-    answer: Json
-    time_ms: int
-    comment: str = ""
-    away_ms: int = 0
-    automated: bool = False
-
 
 @dataclass(frozen=True)
 class Step:
-    """The trial to show next. Without a position there is none, and the participant's page says why."""
+    """The trial to show next. Without a position there is none, and the page says what comes."""
 
     position: int | None = None
     html: str = ""
 
 
 class OutOfTurn(Exception):
-    """An earlier trial has no answer yet."""
+    """An earlier trial has no answer yet, or instructions come first."""
 
 
-class _Taker(NamedTuple):
+class ActiveParticipant(NamedTuple):
     pk: int
     status: str
     last_seen_at: datetime
     is_preview: bool
+    instructions_read: int
     study_key: str
 
 
 def next_step(pseudonym: str) -> Step:
-    if (taker := _taker(pseudonym)) is None:
+    if (participant := _find_active(pseudonym)) is None:
         return Step()
-    return _step(taker, _study(taker), _unanswered(taker))
+    return _step(participant, _paradigm(participant), Trial.objects.next_two(participant.pk))
 
 
 def store(pseudonym: str, reply: Reply) -> Step:
     """Store an answer, unless its trial has one, and return what follows. The first answer stands."""
-    if (taker := _taker(pseudonym)) is None:
+    if (participant := _find_active(pseudonym)) is None:
         return Step()
-    study, waiting = _study(taker), _unanswered(taker)
-    if waiting and reply.position > waiting[0][1]:
-        raise OutOfTurn
-    if waiting and reply.position == waiting[0][1]:
-        pk, _, shown = waiting.pop(0)
-        _write(pk, kind_of(study).clean_answer(shown, reply.answer), reply)
-        _keep_seat(taker, study)
-    return _step(taker, study, waiting)
+    paradigm = _paradigm(participant)
+    study = paradigm.study
+    waiting = Trial.objects.next_two(participant.pk)
+    if waiting and reply.position >= waiting[0].position:
+        trial = waiting.pop(0)
+        if reply.position > trial.position or _instructions_come_first(participant, study, trial):
+            raise OutOfTurn
+        Trial.objects.write_answer(trial, clean_answer(study, trial.stage, reply.answer), reply)
+        _keep_seat(participant, study)
+    return _step(participant, paradigm, waiting)
 
 
-def _taker(pseudonym: str) -> _Taker | None:
+def clean_answer(study: Study, stage: int, given: Mapping[str, object]) -> Answer:
+    """Raises `InputError` unless each of the stage's questions has a possible value."""
+    return {
+        question.name: question.clean(given.get(question.name)) for question in study.stages.asked_in(stage)
+    }
+
+
+def clean_comment(text: str) -> str:
+    # PostgreSQL cannot hold the null character, which nobody can see.
+    return text.replace("\0", "").strip()[:MAX_COMMENT_CHARACTERS]
+
+
+def amend_comment(participant: Participant, position: int, text: str) -> None:
+    """Keep what was typed while the answer was on its way."""
+    participant.trials.filter(position=position, answered_at__isnull=False).update(
+        comment=clean_comment(text)
+    )
+
+
+def _find_active(pseudonym: str) -> ActiveParticipant | None:
+    # Raw SQL, for the reason that `TrialManager` gives.
     with connection.cursor() as cursor:
-        cursor.execute(FIND_TAKER, [pseudonym])
-        takers = map(_Taker._make, cursor.fetchall())
-    return next((taker for taker in takers if taker.status in (Status.ACTIVE, Status.ABANDONED)), None)
+        cursor.execute(
+            'SELECT p.id, p.status, p.last_seen_at, p.is_preview, p.instructions_read, s."key"'
+            " FROM studies_participant p JOIN studies_study s ON s.id = p.study_id"
+            " WHERE p.pseudonym = %s AND p.status IN (%s, %s)",
+            [pseudonym, Status.ACTIVE.value, Status.ABANDONED.value],
+        )
+        row = cursor.fetchone()
+    return ActiveParticipant._make(row) if row else None
 
 
-def _unanswered(taker: _Taker) -> list[tuple[int, int, Json]]:
-    with connection.cursor() as cursor:
-        cursor.execute(FIND_UNANSWERED, [taker.pk])
-        return [(pk, position, json.loads(shown)) for pk, position, shown in cursor.fetchall()]
+def _paradigm(participant: ActiveParticipant) -> Paradigm:
+    if participant.is_preview:
+        return paradigm_of(Study.objects.get(key=participant.study_key))
+    return frozen.launched_paradigm(participant.study_key)
 
 
-def _write(trial: int, answer: Json, reply: Reply) -> None:
-    given: list[Any] = [json.dumps(answer), reply.time_ms, reply.comment, reply.away_ms, reply.automated]
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    with connection.cursor() as cursor:
-        cursor.execute(WRITE_ANSWER, [*given, now, trial])
+def _instructions_come_first(participant: ActiveParticipant, study: Study, trial: OpenTrial) -> bool:
+    # A script may answer without pressing Start on the first page.
+    return study.stages.instructions_before(trial.stage) > max(participant.instructions_read, 1)
 
 
-def _step(taker: _Taker, study: Study, waiting: list[tuple[int, int, Json]]) -> Step:
+def _step(participant: ActiveParticipant, paradigm: Paradigm, waiting: list[OpenTrial]) -> Step:
     if not waiting:
-        quality.complete(Participant.objects.get(pk=taker.pk))
+        quality.complete(Participant.objects.get(pk=participant.pk))
         return Step()
-    _, position, shown = waiting[0]
-    return Step(position, kind_of(study).render(study, shown))
+    if _instructions_come_first(participant, paradigm.study, waiting[0]):
+        return Step()
+    return Step(waiting[0].position, trial_html(paradigm, waiting[0]))
 
 
-def _keep_seat(taker: _Taker, study: Study) -> None:
+def _keep_seat(participant: ActiveParticipant, study: Study) -> None:
     # Written now and then, not with every answer: it only has to be fresher than the idle limit.
     often_enough = min(MOST_TIME_BETWEEN_SIGNS_OF_LIFE, timedelta(minutes=study.idle_minutes) / 10)
-    if taker.status == Status.ABANDONED:
-        seats.resume(Participant.objects.get(pk=taker.pk))
+    if participant.status == Status.ABANDONED:
+        seats.resume(Participant.objects.get(pk=participant.pk))
     # SQLite gives the time, which is in UTC, without its zone.
-    elif timezone.now() - taker.last_seen_at.replace(tzinfo=UTC) > often_enough:
-        Participant.objects.filter(pk=taker.pk).update(last_seen_at=timezone.now())
-
-
-def _study(taker: _Taker) -> Study:
-    return (
-        Study.objects.get(key=taker.study_key) if taker.is_preview else frozen.launched_study(taker.study_key)
-    )
+    elif timezone.now() - participant.last_seen_at.replace(tzinfo=UTC) > often_enough:
+        Participant.objects.filter(pk=participant.pk).update(last_seen_at=timezone.now())

@@ -1,8 +1,6 @@
 """Withdrawal by a participant, and erasure by a researcher."""
 
-from typing import Any
-
-from django.db.models import Q
+from django.contrib.auth.models import User
 
 from explainee.errors import InputError
 from studies.models import AuditEntry, Job, Participant, Study
@@ -22,12 +20,10 @@ def withdraw(participant: Participant) -> None:
                 audit.record(study, None, "withdrew", participant=participant)
 
 
-def erase(study: Study, identifier: str, actor: Any) -> Participant:
+def erase(study: Study, identifier: str, actor: User) -> Participant:
     """Purge the answers and the platform id of whoever has this platform id, pseudonym or completion code."""
-    identifier = identifier.strip().replace("\0", "")
-    matching = Q(platform_id=identifier) | Q(pseudonym=identifier) | Q(completion_code=identifier)
     with seats.locked(study.pk) as study:
-        found = list(study.participants.counted().filter(matching)[:2]) if identifier else []
+        found = list(study.participants.counted().known_as(identifier)[:2])
         if len(found) != 1:
             raise InputError(f"{'More than one' if found else 'No'} participant of this study has that id.")
         participant = found[0]

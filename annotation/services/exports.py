@@ -1,17 +1,20 @@
 """The study's tables. Downloads and analyses read the same text, so they give the same numbers."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from annotation.models import Trial
-from explainee.design import order_name
+from explainee.design import Role, order_name
+from explainee.design.questions import Answer, Question
+from explainee.design.stages import Questionnaire
 from explainee.files import Source, csv_lines
-from studies.kinds import kind_of
 from studies.models import Participant, Study
+from studies.registry import paradigm_of
 from studies.services.study_file import export_study
 
 Columns = dict[str, str]
-TRIALS_A_QUERY = 5000
+TRIALS_PER_QUERY = 5000
 
 WORKER = {"worker_id": "The participant's random pseudonym."}
 SIMULATED = {"simulated": "True if no person gave these answers."}
@@ -35,20 +38,36 @@ PARTICIPANT_COLUMNS = {
 
 
 def rating_columns(study: Study) -> Columns:
-    kind = kind_of(study)
+    paradigm = paradigm_of(study)
     return {
         **WORKER,
-        kind.item_column: "The item's id.",
-        kind.condition_column: f"One of {', '.join(study.conditions)}.",
+        paradigm.item_column: "The item's id.",
+        paradigm.condition_column: f"One of {', '.join(study.condition_labels)}.",
         **ORDER,
         "display_index": (
             "How many trials, traps aside, the participant had seen before. From 0, across blocks."
         ),
-        **kind.columns,
+        **paradigm.columns,
+        **_question_columns(study.stages.trials.questions),
         "completion_time_ms": "From the painting of the stimulus to the answer, by the browser's clock.",
         "comment": "What the participant wrote about this trial.",
         **EXCLUSION,
         **SIMULATED,
+    }
+
+
+def participant_columns(study: Study) -> Columns:
+    asked_once = [question for stage in study.stages.of_type(Questionnaire) for question in stage.questions]
+    return PARTICIPANT_COLUMNS | _question_columns(asked_once)
+
+
+def _question_columns(questions: Iterable[Question]) -> Columns:
+    return {question.column: question.codebook_entry for question in questions}
+
+
+def _answer_cells(study: Study, stage: int, answer: Answer) -> dict[str, Any]:
+    return {
+        question.column: question.exported(answer[question.name]) for question in study.stages.asked_in(stage)
     }
 
 
@@ -57,7 +76,7 @@ def comment_columns(study: Study) -> Columns:
 
 
 def ratings_csv(study: Study) -> Iterator[str]:
-    return _csv(rating_columns(study), _trial_rows(study, display_index__isnull=False))
+    return _csv(rating_columns(study), _trial_rows(study, role=Role.TASK))
 
 
 def comments_csv(study: Study) -> Iterator[str]:
@@ -65,7 +84,7 @@ def comments_csv(study: Study) -> Iterator[str]:
 
 
 def participants_csv(study: Study) -> Iterator[str]:
-    return _csv(PARTICIPANT_COLUMNS, _participant_rows(study))
+    return _csv(participant_columns(study), _participant_rows(study))
 
 
 TABLES: dict[str, Callable[[Study], Iterator[str]]] = {
@@ -78,7 +97,7 @@ TABLES: dict[str, Callable[[Study], Iterator[str]]] = {
 def codebook_csv(study: Study) -> Iterator[str]:
     tables = {
         "ratings": rating_columns(study),
-        "participants": PARTICIPANT_COLUMNS,
+        "participants": participant_columns(study),
         "comments": comment_columns(study),
     }
     rows = ((f"{table}.csv", *entry) for table, columns in tables.items() for entry in columns.items())
@@ -119,36 +138,36 @@ def _identity(study: Study, participant: Participant) -> dict[str, Any]:
 
 
 def _trial_rows(study: Study, **only: Any) -> Iterator[dict[str, Any]]:
-    kind, items = kind_of(study), {item.pk: item for item in study.items.all()}
-    fields = (
-        "participant_id",
-        "item_id",
-        "condition",
-        "display_index",
-        "shown",
-        "answer",
-        "time_ms",
-        "comment",
-    )
-    for batch in _batches(study, max(1, TRIALS_A_QUERY // max(10, len(items)))):
+    paradigm = paradigm_of(study)
+    fields: tuple[str, ...] = ("participant_id", "stage", "role", "item_id", "condition", "display_index")
+    fields += ("shown", "answer", "time_ms", "comment")
+    for batch in _batches(study, max(1, TRIALS_PER_QUERY // max(10, len(paradigm.items)))):
         identities = {participant.pk: _identity(study, participant) for participant in batch}
         trials = Trial.objects.filter(participant_id__in=identities, answered_at__isnull=False, **only)
-        rows = trials.order_by("participant_id", "position").values_list(*fields)
-        for participant_id, item_id, condition, index, shown, answer, time_ms, comment in rows:
-            yield {
-                **identities[participant_id],
-                **kind.export_row(study, items[item_id].data, shown, answer),
-                kind.item_column: items[item_id].name,
-                kind.condition_column: condition,
-                "display_index": index,
-                "completion_time_ms": time_ms,
-                "comment": comment,
-                "trap": index is None,
+        for trial in trials.order_by("participant_id", "position").values_list(*fields, named=True):
+            row = {
+                **identities[trial.participant_id],
+                **_answer_cells(study, trial.stage, trial.answer),
+                paradigm.condition_column: trial.condition,
+                "display_index": trial.display_index,
+                "completion_time_ms": trial.time_ms,
+                "comment": trial.comment,
+                "trap": trial.role == Role.TRAP,
             }
+            if item := paradigm.items_by_pk.get(trial.item_id):
+                row[paradigm.item_column] = item.name
+                row |= paradigm.export_row(item, paradigm.shown_type.model_validate(trial.shown))
+            yield row
 
 
 def _participant_rows(study: Study) -> Iterator[dict[str, Any]]:
     for batch in _batches(study, 500):
+        replies: dict[int, dict[str, Any]] = defaultdict(dict)
+        filled_in = Trial.objects.filter(
+            participant__in=batch, role=Role.QUESTIONNAIRE, answered_at__isnull=False
+        )
+        for participant_id, stage, answer in filled_in.values_list("participant", "stage", "answer"):
+            replies[participant_id] |= _answer_cells(study, stage, answer or {})
         for participant in batch:
             times = {"arrived_at": participant.arrived_at, "finished_at": participant.finished_at}
             yield {
@@ -161,4 +180,5 @@ def _participant_rows(study: Study) -> Iterator[dict[str, Any]]:
                 "failed_traps": participant.failed_traps,
                 "reloads": participant.reloads,
                 "flags": " ".join(participant.flags),
+                **replies[participant.pk],
             }

@@ -1,16 +1,14 @@
-"""What trials need of a study. It is frozen at launch, so each process reads it once."""
-
 from functools import lru_cache
 
-from studies.models import Item, Study
+from studies.models import Study
+from studies.paradigm import Paradigm
+from studies.registry import paradigm_of
 
 
 @lru_cache(maxsize=64)
-def launched_study(key: str) -> Study:
-    """Its state, title and consent can be out of date."""
-    return Study.objects.get(key=key)
+def launched_paradigm(key: str) -> Paradigm:
+    """Design and items are frozen at launch, so each process reads them once.
 
-
-@lru_cache(maxsize=64)
-def launched_items(key: str) -> list[Item]:
-    return list(Item.objects.filter(study__key=key))
+    The study's state, title and consent can be out of date here.
+    """
+    return paradigm_of(Study.objects.get(key=key))

@@ -1,27 +1,26 @@
 """A participant's steps from arrival to their first trial. Each is safe to repeat."""
 
-import json
 import random
 
-from django.db import connection
+from django.db.models import F
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Trial
-from annotation.services import frozen
-from explainee.design import plan_trials
-from explainee.errors import InputError
+from annotation.services import frozen, tokens
+from annotation.services.trials import build_trials
+from explainee.design.stages import Instructions
 from recruiting.services import recruiting
-from studies.kinds import kind_of
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
-from studies.models import ConsentVersion, Participant, Study
+from studies.models import Participant, Study
+from studies.registry import paradigm_of
 from studies.services import checks, seats
 
 Status = Participant.Status
-PREVIEW_TRIALS_A_BLOCK = 3
 
 
 class NotAdmitted(Exception):
-    """Carries the name of the phrase that says why."""
+    """Carries the name of the notice that says why."""
 
 
 def arrive(study: Study, arrival: recruiting.Arrival) -> Participant:
@@ -43,16 +42,13 @@ def arrive(study: Study, arrival: recruiting.Arrival) -> Participant:
             raise NotAdmitted("took_earlier_study")
         # Two browsers at once: the unique constraint lets one of them create the row.
         participant, _ = study.participants.get_or_create(platform_id=arrival.platform_id, defaults=claims)
-    own = Participant.objects.filter(pk=participant.pk)
     if arrival.work_id:
-        own.update(**claims)
-    if participant.status == Status.TURNED_AWAY and study.state == Study.State.OPEN and seats.has_room(study):
-        own.filter(status=Status.TURNED_AWAY).update(status=Status.ARRIVED)
+        study.participants.filter(pk=participant.pk).update(**claims)
     return participant
 
 
 def _require_admission(study: Study, arrival: recruiting.Arrival) -> None:
-    promised = recruiting.promises_places(study) and bool(arrival.platform_id)
+    promised = _is_promised_a_place(study, arrival.platform_id)
     # A platform takes a moment to pause, and whoever it sent meanwhile holds a place there.
     if study.state != Study.State.OPEN and not (promised and study.state == Study.State.PAUSED):
         raise NotAdmitted("closed" if study.state == Study.State.CLOSED else "not_open")
@@ -60,20 +56,34 @@ def _require_admission(study: Study, arrival: recruiting.Arrival) -> None:
         raise NotAdmitted("full")
 
 
+def _is_promised_a_place(study: Study, platform_id: str) -> bool:
+    return bool(platform_id) and recruiting.promises_places(study)
+
+
+def recognise(study: Study, earlier_token: str, new_token: str) -> Participant | None:
+    """The participant whom a browser remembers. The one that its second visit made is removed again."""
+    people = study.participants.counted()
+    earlier = people.filter(pseudonym=tokens.pseudonym_in(earlier_token) or "").first()
+    if earlier:
+        new = people.filter(pseudonym=tokens.pseudonym_in(new_token) or "").exclude(pk=earlier.pk)
+        with seats.locked(study.pk):
+            new.filter(status=Status.ARRIVED, platform_id="").delete()
+    return earlier
+
+
 def start_preview(study: Study) -> Participant:
-    if problems := checks.design_problems(study):
-        raise InputError(problems[0])
+    checks.require_previewable(study)
     with seats.locked(study.pk):
-        return study.participants.create(is_preview=True)
-
-
-def consent_on_offer(participant: Participant) -> ConsentVersion:
-    study = participant.study
-    return study.consent_versions.last() or ConsentVersion(study=study, number=0, text=study.consent)
+        return study.participants.create(is_preview=True, pseudonym=tokens.preview_pseudonym(study))
 
 
 def decline(participant: Participant) -> None:
     Participant.objects.filter(pk=participant.pk, status=Status.ARRIVED).update(status=Status.DECLINED)
+
+
+def reconsider(participant: Participant) -> None:
+    """Back to the consent page, after declining."""
+    Participant.objects.filter(pk=participant.pk, status=Status.DECLINED).update(status=Status.ARRIVED)
 
 
 def agree(participant: Participant, version: int) -> None:
@@ -83,10 +93,8 @@ def agree(participant: Participant, version: int) -> None:
         if consent is None and not participant.is_preview:
             return
         arrived = study.participants.filter(pk=participant.pk, status=Status.ARRIVED)
-        if (
-            arrived.update(status=Status.SCREENING, consent=consent, consented_at=timezone.now())
-            and not study.has_screen
-        ):
+        agreed = arrived.update(status=Status.SCREENING, consent=consent, consented_at=timezone.now())
+        if agreed and not study.stages.screening.is_on:
             _admit(study, participant)
 
 
@@ -99,16 +107,37 @@ def conclude_screen(participant: Participant, *, passed: bool) -> None:
             _admit(study, participant)
 
 
-def start(participant: Participant) -> None:
-    """The instructions have been read."""
-    unstarted = Participant.objects.filter(pk=participant.pk, status=Status.ACTIVE, started_at=None)
-    unstarted.update(started_at=timezone.now(), last_seen_at=timezone.now())
+def try_again(participant: Participant) -> None:
+    """Admit someone who found the study paused or full, if it has room now."""
+    with seats.locked(participant.study_id) as study:
+        if study.participants.filter(pk=participant.pk, status=Status.TURNED_AWAY).exists():
+            _admit(study, participant)
+    participant.refresh_from_db(fields=["status", "order"])
+
+
+def unread_instructions(participant: Participant) -> Instructions | None:
+    """The next page of instructions, if it comes before the participant's next trial."""
+    stages, read = participant.study.stages, participant.instructions_read
+    waiting = Trial.objects.next_two(participant.pk)
+    if waiting and stages.instructions_before(waiting[0].stage) > read:
+        return stages.of_type(Instructions)[read]
+    return None
+
+
+def pass_instructions(participant: Participant, page: int) -> None:
+    """`page` counts from 0. It keeps a double click from passing the page that follows too."""
+    reading = Participant.objects.filter(pk=participant.pk, status=Status.ACTIVE, instructions_read=page)
+    if page == 0 or unread_instructions(participant):
+        now = timezone.now()
+        reading.update(
+            instructions_read=page + 1, started_at=Coalesce(F("started_at"), now), last_seen_at=now
+        )
 
 
 def _admit(study: Study, participant: Participant) -> None:
     """Needs the lock. Seat and trials come in one transaction, so nobody has one without the other."""
     own = study.participants.filter(pk=participant.pk)
-    promised = recruiting.promises_places(study) and bool(participant.platform_id)
+    promised = _is_promised_a_place(study, participant.platform_id)
     seat: int | None = None
     if participant.is_preview:
         # Each preview shows the next order.
@@ -121,56 +150,9 @@ def _admit(study: Study, participant: Participant) -> None:
     own.update(status=Status.ACTIVE, order=seat % len(study.orders), last_seen_at=timezone.now())
     # Whoever takes over a seat gets its design, but random draws of their own.
     earlier = study.participants.counted().filter(order__isnull=False).count()
-    _insert(build_trials(study, participant, seat, random.Random(f"{study.seed}/{seat}/{earlier}")))
-
-
-def _insert(trials: list[Trial]) -> None:
-    """Written out: arrivals wait for one another here, and `bulk_create` takes several times as long."""
-    columns = "participant_id, position, item_id, condition, display_index, shown, automated, comment"
-    rows = ", ".join(["(%s, %s, %s, %s, %s, %s, FALSE, '')"] * len(trials))
-    values = [
-        value
-        for t in trials
-        for value in (
-            t.participant_id,
-            t.position,
-            t.item_id,
-            t.condition,
-            t.display_index,
-            json.dumps(t.shown),
-        )
-    ]
-    with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO annotation_trial ({columns}) VALUES {rows}", values)
-
-
-def build_trials(study: Study, participant: Participant, seat: int, chance: random.Random) -> list[Trial]:
-    traps = study.traps
-    if study.is_draft:
-        items = list(study.items.all())
-    else:
-        study, items = frozen.launched_study(study.key), frozen.launched_items(study.key)
-    if participant.is_preview:
-        items, traps = items[: PREVIEW_TRIALS_A_BLOCK * len(study.orders[0])], min(traps, 1)
-    slots = plan_trials(
-        items=len(items),
-        conditions=study.conditions,
-        within_subjects=study.within_subjects,
-        traps=traps,
-        seat=seat,
-        study_seed=study.seed,
-        chance=chance,
-    )
-    return [
-        Trial(
-            participant_id=participant.pk,
-            position=position,
-            item_id=items[slot.item].pk,
-            condition=slot.condition,
-            display_index=slot.display_index,
-            shown=shown,
-        )
-        for position, (slot, shown) in enumerate(
-            zip(slots, kind_of(study).build(study, items, slots, chance), strict=True)
-        )
-    ]
+    rng = random.Random(f"{study.seed}/{seat}/{earlier}")
+    paradigm = paradigm_of(study) if study.is_draft else frozen.launched_paradigm(study.key)
+    trials = build_trials(paradigm, seat, rng, shortened=participant.is_preview)
+    for trial in trials:
+        trial.participant_id = participant.pk
+    Trial.objects.insert(trials)

@@ -3,8 +3,8 @@
 from annotation.services import quality
 from annotation.services.progress import Progress
 from recruiting.services import recruiting
-from studies.kinds import kind_of
 from studies.models import Participant, Study
+from studies.registry import paradigm_of
 
 Status = Participant.Status
 LEFT_BECAUSE = {
@@ -21,18 +21,18 @@ LEFT_BECAUSE = {
 
 
 def describe_design(study: Study) -> str:
-    kind = kind_of(study)
-    names = ", ".join(kind.conditions[condition] for condition in study.conditions)
+    paradigm = paradigm_of(study)
+    names = ", ".join(study.condition_labels.values())
     if len(study.conditions) == 1:
         design = f"There was one condition: {names}."
     elif study.within_subjects:
         design = (
             f"Every participant met all conditions ({names}) in blocks, in one of {len(study.orders)} "
-            f"counterbalanced orders, with the {kind.item_noun} rotated through the conditions."
+            f"counterbalanced orders, with the {paradigm.item_noun}s rotated through the conditions."
         )
     else:
         design = f"Each participant was assigned in turn to one of {len(study.orders)} conditions ({names})."
-    return f"{kind.describe(study)} {design}"
+    return f"{paradigm.describe()} {design}"
 
 
 def participant_flow(progress: Progress) -> list[tuple[str, int]]:
@@ -50,7 +50,10 @@ def describe_sample(study: Study, progress: Progress) -> str:
         if study.simulated
         else recruiting.describe(study)
     )
-    sentences = [origin, f"Of {arrived} who opened the study, {usable} were analysed."]
+    sentences = [
+        origin,
+        f"Of {arrived} who opened the study, {usable} {'was' if usable == 1 else 'were'} analysed.",
+    ]
     if left:
         sentences.append(f"The others: {'; '.join(f'{count} {reason}' for reason, count in left)}.")
     if progress.median_minutes is not None:

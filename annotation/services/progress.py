@@ -6,7 +6,6 @@ from statistics import median
 
 from annotation.models import Trial
 from explainee.design import order_name
-from studies.kinds import kind_of
 from studies.models import Participant, Study
 
 Status = Participant.Status
@@ -57,8 +56,8 @@ def progress_of(study: Study) -> Progress:
         for person in people
         if person.finished_at
     ]
-    labels, orders = kind_of(study).conditions, study.orders
-    answered = Trial.objects.filter(answered_at__isnull=False, display_index__isnull=False)
+    labels = study.condition_labels
+    orders = study.orders
     return Progress(
         funnel={
             "arrived": len(people),
@@ -80,6 +79,6 @@ def progress_of(study: Study) -> Progress:
             )
             for index, order in enumerate(orders)
         ],
-        ratings=answered.filter(participant__in=study.participants.counted()).count(),
+        ratings=Trial.objects.ratings().filter(participant__in=study.participants.counted()).count(),
         median_minutes=median(minutes) if minutes else None,
     )

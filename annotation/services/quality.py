@@ -7,7 +7,8 @@ from statistics import median
 from django.utils import timezone
 
 from annotation.models import Trial
-from studies.kinds import kind_of
+from explainee.design import Role
+from explainee.wording import counted
 from studies.models import Participant, Study
 from studies.services import audit, seats
 
@@ -24,9 +25,8 @@ def complete(participant: Participant) -> None:
     with seats.locked(participant.study_id) as study:
         participant.refresh_from_db()
         trials = list(participant.trials.all())
-        if participant.status not in (Status.ACTIVE, Status.ABANDONED) or any(
-            t.answer is None for t in trials
-        ):
+        is_working = participant.status in (Status.ACTIVE, Status.ABANDONED)
+        if not is_working or any(trial.answer is None for trial in trials):
             return
         participant.status, participant.finished_at = Status.COMPLETED, timezone.now()
         judge(study, participant, trials)
@@ -46,13 +46,12 @@ def complete(participant: Participant) -> None:
 
 def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> None:
     """Set the participant's measures, broken rules and flags from their answered trials."""
-    main = kind_of(study).main_answer
-    given = [(trial, (trial.answer or {}).get(main)) for trial in trials]
-    values = [value for trial, value in given if not trial.is_trap]
-    participant.failed_traps = sum(
-        value != trial.shown["expected"] for trial, value in given if trial.is_trap
-    )
-    participant.median_seconds = median(trial.time_ms or 0 for trial in trials if not trial.is_trap) / 1000
+    main = study.stages.trials.traps.question
+    tasks = [trial for trial in trials if trial.role == Role.TASK]
+    traps = [trial for trial in trials if trial.role == Role.TRAP]
+    values = [(trial.answer or {})[main] for trial in tasks]
+    participant.failed_traps = sum((trap.answer or {})[main] != trap.shown["expected"] for trap in traps)
+    participant.median_seconds = median(trial.time_ms or 0 for trial in tasks) / 1000
     most_equal = max(Counter(values).values())
     broken = {
         "traps": participant.failed_traps > study.max_failed_traps,
@@ -73,13 +72,14 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
 def describe_rules(study: Study) -> list[str]:
     """The study's screens and exclusion rules, in sentences."""
     rules = []
-    if study.screens_colour_vision:
+    screening = study.stages.screening
+    if screening.colour_vision:
         rules.append("Participants had to read three of four dot plates that screen for colour vision.")
-    if study.min_window_width:
-        rules.append(f"Participants needed a window at least {study.min_window_width} pixels wide.")
-    if study.traps:
+    if screening.min_window_width:
+        rules.append(f"Participants needed a window at least {screening.min_window_width} pixels wide.")
+    if traps := study.stages.trials.traps.count:
         rules.append(
-            f"Each participant met {study.traps} traps (explicit instructions), and was excluded on "
+            f"Each participant met {counted(traps, 'trap')} (explicit instructions), and was excluded on "
             f"failing more than {study.max_failed_traps}."
         )
     if seconds := study.min_median_seconds:

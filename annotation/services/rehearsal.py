@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import httpx
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.urls import reverse
@@ -18,13 +19,14 @@ from django.urls import reverse
 from annotation.models import Trial
 from annotation.services import screening, simulation, tokens
 from annotation.services.progress import progress_of
+from explainee.design import Role
+from explainee.design.questions import Answer
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
 from recruiting.services import lifecycle
-from studies.kinds import Json
 from studies.models import Job, Participant, Study
 from studies.services import checks, drafts, jobs, seats
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 AT_ONCE = 8
 CARELESS_SHARE = 0.1
@@ -32,7 +34,7 @@ MOST_DROPOUT = 0.9
 PATIENCE_SECONDS = 90
 
 Result = TypeVar("Result")
-Sent = dict[tuple[int, int], Json]
+Sent = dict[tuple[int, int], Answer]
 """Acknowledged answers, by participant and position."""
 
 
@@ -56,10 +58,9 @@ class Outcome:
         )
 
 
-def start_rehearsal(study: Study, actor: Any, places: int, dropout: float) -> Job:
+def start_rehearsal(study: Study, actor: User, places: int, dropout: float) -> Job:
     """Rehearse a copy, so that the study's own seats and exports stay as they are."""
-    if problems := checks.design_problems(study):
-        raise InputError(problems[0])
+    checks.require_previewable(study)
     title = f"Rehearsal: {study.title.removeprefix('Rehearsal: ')}"[:120]
     copy = drafts.clone(study, actor, simulated=True, places=places, title=title)
     lifecycle.launch(copy, actor)
@@ -67,7 +68,7 @@ def start_rehearsal(study: Study, actor: Any, places: int, dropout: float) -> Jo
 
 
 @jobs.handles("rehearsal")
-def rehearse_in_worker(work: Work) -> dict[str, Any]:
+def rehearse_in_worker(work: RunningJob) -> dict[str, Any]:
     study = Study.objects.get(pk=work.job.study_id or 0)
     outcome = rehearse(study, settings.INTERNAL_URL, work.arguments["dropout"], work.progress)
     work.on_finish(lambda: lifecycle.close(study, work.job.owner))
@@ -92,7 +93,7 @@ def rehearse(study: Study, server: str, dropout: float, progress: Progress = sil
     with ThreadPoolExecutor(AT_ONCE) as pool:
         try:
             while (missing := study.places - _patiently(study.participants.usable().count)) > 0 or visits:
-                _patiently(lambda: progress(1 - missing / study.places, f"{missing} places to fill"))
+                _patiently(lambda: progress(1 - missing / study.places, f"Places to fill: {missing}"))
                 if number >= most_arrivals:
                     raise InputError("The quality rules exclude even careful simulated participants.")
                 while len(visits) < min(AT_ONCE, missing):
@@ -108,9 +109,7 @@ def rehearse(study: Study, server: str, dropout: float, progress: Progress = sil
 
 def _outcome(study: Study, sent: Sent, earlier: int) -> Outcome:
     own = study.participants.counted().filter(pk__gt=earlier)
-    ratings = Trial.objects.filter(
-        participant__in=own, answered_at__isnull=False, display_index__isnull=False
-    )
+    ratings = Trial.objects.ratings().filter(participant__in=own)
     stored = {
         (who, position): answer
         for who, position, answer in ratings.values_list("participant", "position", "answer")
@@ -125,9 +124,9 @@ class _Visit:
 
     def __init__(self, study: Study, server: str, number: int, dropout: float, stopped: Event) -> None:
         self.study, self.server, self.number, self.stopped = study, server, number, stopped
-        chance = random.Random(f"{study.seed}/{number}")
-        self.careful = chance.random() >= CARELESS_SHARE
-        self.share_answered = chance.random() if chance.random() < dropout else 1
+        rng = random.Random(f"{study.seed}/{number}")
+        self.careful = rng.random() >= CARELESS_SHARE
+        self.share_answered = rng.random() if rng.random() < dropout else 1
 
     def run(self) -> Sent:
         # A worker reaches the web server from behind the proxy that would have said this.
@@ -153,16 +152,19 @@ class _Visit:
         participant = _patiently(own.select_related("study").get)
         self._request("GET", page)
         self._request("POST", page, data={"step": "agree", "version": 1})
-        if self.study.has_screen:
+        if self.study.stages.screening.is_on:
             digits = screening.plate_digits(participant)
             self._request("POST", page, data={"step": "screen", "width": 2000, "digit": digits})
-        self._request("POST", page, data={"step": "start"})
-        self._request("GET", page)
-        trials = _patiently(lambda: list(participant.trials.select_related("item").order_by("position")))
+        self._read_instructions(page, 0)
+        pages_read = 1
+        trials = _patiently(lambda: list(participant.trials.order_by("position")))
         replies, sent = simulation.replies(self.study, trials, self.number, careful=self.careful), Sent()
         for trial, reply in list(zip(trials, replies, strict=True))[: int(self.share_answered * len(trials))]:
+            while pages_read < self.study.stages.instructions_before(trial.stage):
+                self._read_instructions(page, pages_read)
+                pages_read += 1
             self._request("POST", reverse("answers", args=[token]), json=reply._asdict())
-            if not trial.is_trap:
+            if trial.role == Role.TASK:
                 sent[participant.pk, trial.position] = reply.answer
         # Nobody waits for simulated time: their clock is set back instead.
         took = timedelta(milliseconds=sum(reply.time_ms for reply in replies))
@@ -173,6 +175,10 @@ class _Visit:
             )
         )
         return sent
+
+    def _read_instructions(self, address: str, page: int) -> None:
+        self._request("POST", address, data={"step": "start", "page": page})
+        self._request("GET", address)
 
     def _request(self, method: str, address: str, **content: Any) -> httpx.Response:
         def attempt() -> httpx.Response:

@@ -23,28 +23,34 @@ SIZE, SPACING, CELL = 180, 8, 24
 
 
 def plate_digits(participant: Participant) -> list[str]:
-    chance = random.Random(f"{participant.study.key}/{participant.pseudonym}")
-    return chance.sample(sorted(DIGITS), PLATES)
+    rng = random.Random(f"{participant.study.key}/{participant.pseudonym}")
+    return rng.sample(sorted(DIGITS), PLATES)
+
+
+def plates(participant: Participant) -> list[str]:
+    return [plate(digit) for digit in plate_digits(participant)]
 
 
 def passes(participant: Participant, width: int, digits_read: Sequence[str]) -> bool:
-    study = participant.study
+    screening = participant.study.stages.screening
     read = sum(
         given.strip() == shown for given, shown in zip(digits_read, plate_digits(participant), strict=False)
     )
-    return width >= study.min_window_width and (read >= LEAST_READ or not study.screens_colour_vision)
+    return width >= screening.min_window_width and (read >= LEAST_READ or not screening.colour_vision)
 
 
 def plate(digit: str) -> str:
     """An SVG disc of dots in which `digit` differs from the ground in hue alone."""
-    rows, chance, centre = DIGITS[digit].split(), random.Random(digit), SIZE / 2
+    rows = DIGITS[digit].split()
+    rng = random.Random(digit)
+    centre = SIZE / 2
     dots = []
     for y in range(SPACING // 2, SIZE, SPACING):
         for x in range(SPACING // 2, SIZE, SPACING):
             if (x - centre) ** 2 + (y - centre) ** 2 < (centre - SPACING / 2) ** 2:
                 column, row = int((x - centre + 1.5 * CELL) // CELL), int((y - centre + 2.5 * CELL) // CELL)
                 inside = 0 <= row < 5 and 0 <= column < 3 and rows[row][column] == "1"
-                place = f'cx="{x + chance.uniform(-1, 1):.1f}" cy="{y + chance.uniform(-1, 1):.1f}"'
-                colour = chance.choice(FIGURE if inside else GROUND)
-                dots.append(f'<circle {place} r="{chance.uniform(2.6, 4):.1f}" fill="{colour}"/>')
+                place = f'cx="{x + rng.uniform(-1, 1):.1f}" cy="{y + rng.uniform(-1, 1):.1f}"'
+                colour = rng.choice(FIGURE if inside else GROUND)
+                dots.append(f'<circle {place} r="{rng.uniform(2.6, 4):.1f}" fill="{colour}"/>')
     return f'<svg viewBox="0 0 {SIZE} {SIZE}" aria-hidden="true">{"".join(dots)}</svg>'

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 register = template.Library()
 
 # Without HTML and images: a researcher's text can neither run anything nor call a third party.
-_markdown = MarkdownIt("commonmark", {"html": False}).disable("image")
+_markdown = MarkdownIt("commonmark", {"html": False}).disable("image").enable("table")
 
 
 @register.filter

@@ -1,23 +1,32 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from explainee.design.orders import condition_orders
 
 
+class Role(StrEnum):
+    TASK = "task"
+    """What the study is about. Only these trials are exported and analysed."""
+    TRAP = "trap"
+    QUESTIONNAIRE = "questionnaire"
+
+
 @dataclass(frozen=True)
 class Slot:
-    """One trial of one participant, before the task kind has filled it."""
+    """One trial of one participant, before the paradigm has filled it."""
 
+    role: Role
     item: int
     """An index into the study's items. A trap borrows one, so that it looks like any other trial."""
     condition: str
-    display_index: int | None
-    """How many trials other than traps came before. None for a trap."""
+    display_index: int | None = None
+    """For a task trial, how many others came before."""
 
     @property
     def is_trap(self) -> bool:
-        return self.display_index is None
+        return self.role == Role.TRAP
 
 
 def plan_trials(
@@ -28,9 +37,9 @@ def plan_trials(
     traps: int,
     seat: int,
     study_seed: int,
-    chance: random.Random,
+    rng: random.Random,
 ) -> list[Slot]:
-    """Every item once, in blocks by condition. The seat decides the design; `chance` only shuffles.
+    """Every item once, in blocks by condition. The seat decides the design; `rng` only shuffles.
 
     The items are dealt into one set for each block. Each round of seats through the orders passes
     every set on to the next condition, so that an item meets all conditions and all block positions.
@@ -44,22 +53,22 @@ def plan_trials(
     slots: list[Slot] = []
     for condition in order:
         own_set = dealt[(conditions.index(condition) + shift) % len(order) :: len(order)]
-        for item in _shuffled(own_set, chance):
-            slots.append(Slot(item, condition, len(slots)))
-    return _with_traps(slots, traps, chance)
+        for item in _shuffled(own_set, rng):
+            slots.append(Slot(Role.TASK, item, condition, len(slots)))
+    return _with_traps(slots, traps, rng)
 
 
-def _with_traps(slots: list[Slot], traps: int, chance: random.Random) -> list[Slot]:
+def _with_traps(slots: list[Slot], traps: int, rng: random.Random) -> list[Slot]:
     """One trap somewhere in each of `traps` equal stretches, and never as the first trial."""
     planned = list(slots)
     for stretch in reversed(range(traps)):
-        follows = int((stretch + chance.random()) * len(slots) / traps)
+        follows = int((stretch + rng.random()) * len(slots) / traps)
         # Half a list away, so that the borrowed item is not the one just seen.
         borrowed = slots[(follows + len(slots) // 2) % len(slots)].item
-        planned.insert(follows + 1, Slot(borrowed, slots[follows].condition, None))
+        planned.insert(follows + 1, Slot(Role.TRAP, borrowed, slots[follows].condition))
     return planned
 
 
-def _shuffled(values: Sequence[int], chance: random.Random) -> list[int]:
+def _shuffled(values: Sequence[int], rng: random.Random) -> list[int]:
     # Of Python's generator, only random() is promised to stay the same from version to version.
-    return sorted(values, key=lambda _: chance.random())
+    return sorted(values, key=lambda _: rng.random())

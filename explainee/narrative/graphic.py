@@ -4,23 +4,20 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from explainee.narrative.names import capitalised
+from explainee.wording import capitalised
 
 STYLESHEET = Path(__file__).with_name("justification.css")
 
 # Blue and orange stay apart under every common colour blindness, and the side tells the sign anyway.
 FOR_COLOUR, AGAINST_COLOUR = "#2166ac", "#d9730d"
-HEADINGS = {
-    "en": ("Factor", "Against the prediction", "For the prediction"),
-    "de": ("Merkmal", "Gegen die Vorhersage", "Für die Vorhersage"),
-}
+HEADINGS = ("Factor", "Against the prediction", "For the prediction")
 
 
-def effect_bars(bars: Sequence[Sequence], language: str = "en") -> str:
+def effect_bars(bars: Sequence[Sequence], headings: Sequence[str] = HEADINGS) -> str:
     """`bars` holds a label and an effect for each feature. The longest bar fills its side."""
     if not bars:
         return ""
-    factor, against, in_favour = HEADINGS[language]
+    factor, against, in_favour = headings
     longest = max(abs(effect) for _, effect in bars) or 1.0
     rows = "".join(
         f'<tr><th scope="row">{escape(capitalised(label))}</th><td colspan="2">'

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from explainee.wording import capitalised as capitalised
-
 _ABBREVIATIONS = {
     "amt": "amount",
     "avg": "average",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from explainee.errors import InputError
+from explainee.wording import counted
 
 
 @dataclass(frozen=True)
@@ -57,21 +58,24 @@ def sample_sentences(
     plain_only: bool = True,
 ) -> list[Sentence]:
     """Draw `count` of the sentences that pass the filters (all if None), in their original order."""
-    eligible = [
-        sentence
-        for sentence in sentences
-        if min_tokens <= len(sentence.tokens)
-        and (max_tokens is None or len(sentence.tokens) <= max_tokens)
-        and (sentence.is_plain or not plain_only)
-    ]
+    too_short = [len(sentence.tokens) < min_tokens for sentence in sentences]
+    too_long = [max_tokens is not None and len(sentence.tokens) > max_tokens for sentence in sentences]
+    not_plain = [plain_only and not sentence.is_plain for sentence in sentences]
+    filters = {
+        f"The least length of {min_tokens} tokens": too_short,
+        f"The greatest length of {max_tokens} tokens": too_long,
+        "A repeated token or a split word": not_plain,
+    }
+    verdicts = zip(sentences, too_short, too_long, not_plain, strict=True)
+    eligible = [sentence for sentence, *kept_out in verdicts if not any(kept_out)]
     if count is None:
         return eligible
     if count > len(eligible):
-        unplain = sum(not sentence.is_plain for sentence in sentences) if plain_only else 0
+        causes = "".join(f"{cause} keeps out {sum(out)}. " for cause, out in filters.items() if any(out))
         raise InputError(
-            f"{count} sentences are wanted, but only {len(eligible)} of {len(sentences)} pass the filters. "
-            + (f"A repeated token or a split word keeps out {unplain}. " if unplain else "")
-            + "Ask for fewer, or widen the filters."
+            f"{counted(count, 'sentence')} {'is' if count == 1 else 'are'} wanted, "
+            f"but only {len(eligible)} of {len(sentences)} pass the filters. "
+            f"{causes}Ask for fewer, or widen the filters."
         )
     # Of Python's generator, only random() is promised to stay the same from version to version.
     generator = random.Random(seed)

@@ -1,1 +1,1 @@
-from justification.admin import classifiers, data_sets, study_pages  # noqa: F401
+from justification.admin import classifiers, data_sets  # noqa: F401

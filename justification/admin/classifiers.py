@@ -14,7 +14,7 @@ from justification.admin.forms import ClassifierForm, JustifyForm, MineForm, Tra
 from justification.models import Classifier
 from justification.services import classifiers, data_sets
 from studies.admin.downloads import download
-from studies.admin.pages import render_admin
+from studies.admin.pages import render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.models import visible_to
 
@@ -42,7 +42,7 @@ class ClassifierAdmin(ScopedAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         def train(**values: Any) -> object:
-            return classifiers.start_training(request.user, **values)
+            return classifiers.start_training(researcher_of(request), **values)
 
         return _form_page(
             request, TrainForm, "Train a classifier", "Train", train, "justification/train.html"
@@ -50,7 +50,7 @@ class ClassifierAdmin(ScopedAdmin):
 
     def upload_view(self, request: HttpRequest) -> HttpResponse:
         def upload(**values: Any) -> object:
-            return classifiers.upload(request.user, **values)
+            return classifiers.upload(researcher_of(request), **values)
 
         return _form_page(request, UploadForm, "Upload a linear classifier", "Upload", upload)
 
@@ -58,7 +58,9 @@ class ClassifierAdmin(ScopedAdmin):
         classifier = _classifier(request, pk)
 
         def justify(source: Any, **options: Any) -> object:
-            return data_sets.start_justifying(request.user, classifier, source, data_sets.Options(**options))
+            return data_sets.start_justifying(
+                researcher_of(request), classifier, source, data_sets.Options(**options)
+            )
 
         return _form_page(request, JustifyForm, f"Justify a data set with {classifier}", "Justify", justify)
 
@@ -66,7 +68,7 @@ class ClassifierAdmin(ScopedAdmin):
         classifier = _classifier(request, pk)
 
         def mine(source: Any) -> object:
-            return classifiers.start_mining(request.user, classifier, source)
+            return classifiers.start_mining(researcher_of(request), classifier, source)
 
         return _form_page(request, MineForm, f"Mine definitions for {classifier}", "Mine", mine)
 
@@ -100,7 +102,7 @@ class ClassifierAdmin(ScopedAdmin):
 
 
 def _classifier(request: HttpRequest, pk: int) -> Classifier:
-    return get_object_or_404(visible_to(request.user, Classifier), pk=pk)
+    return get_object_or_404(visible_to(researcher_of(request), Classifier), pk=pk)
 
 
 def _form_page(

@@ -12,9 +12,9 @@ from explainee.narrative.graphic import effect_bars
 from justification.models import DataSet
 from justification.services import data_sets
 from studies.admin.downloads import download
-from studies.admin.pages import render_admin
+from studies.admin.pages import render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
-from studies.kinds import template_named
+from studies.registry import template_named
 
 FILES = {"justifications.jsonl": data_sets.json_lines, "justifications.csv": data_sets.csv}
 
@@ -46,9 +46,9 @@ class DataSetAdmin(ScopedAdmin):
         if data_set is None:
             raise Http404
         if "again" in request.POST:
-            return redirect(data_sets.justify_again(request.user, data_set))
+            return redirect(data_sets.justify_again(researcher_of(request), data_set))
         if "study" in request.POST:
-            study = template_named("decision").create(request.user)
+            study = template_named("decision").create(researcher_of(request))
             return redirect(f"{study.page_url('material')}?data_set={data_set.pk}")
         cases, query = data_set.cases.all(), request.GET.get("q", "").replace("\0", "").strip()
         known = cases.exclude(outcome="")

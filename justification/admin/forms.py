@@ -8,6 +8,7 @@ from explainee.narrative.glossary import Glossary, read_glossary
 from justification.models import Classifier
 from justification.services.data_sets import MAX_ROWS, Options
 from studies.admin.uploads import SourceField
+from studies.forms import GuardedModelForm
 
 MAX_GLOSSARY_BYTES = 10_000_000
 NAME_HELP = "By default, the file's name."
@@ -100,7 +101,7 @@ class MineForm(forms.Form):
     )
 
 
-class ClassifierForm(forms.ModelForm):
+class ClassifierForm(GuardedModelForm):
     """The weights never change. What the texts call things does."""
 
     new_glossary = GlossaryField(
@@ -114,7 +115,7 @@ class ClassifierForm(forms.ModelForm):
 
     class Meta:
         model = Classifier
-        fields = ["name", "outcomes", "new_glossary", "shared_with"]
+        fields = ["name", "outcomes", "new_glossary", "shared_with", "seen"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -124,6 +125,9 @@ class ClassifierForm(forms.ModelForm):
             "The words that complete this sentence, one line for each class in this order: {}.",
             ", ".join(map(str, self.model.classes)),
         )
+
+    def also_watched(self) -> dict[str, object]:
+        return {"the glossary": self.instance.glossary_csv}
 
     def clean_outcomes(self) -> list[str] | None:
         lines = [line.strip() for line in self.cleaned_data["outcomes"].splitlines() if line.strip()]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
+
 from explainee.errors import InputError
 from explainee.files import Source, column_key, csv_text, read_table
 from explainee.narrative.classifiers.linear import LinearModel
@@ -11,13 +13,13 @@ from justification.models import Classifier
 from justification.services import data_sets
 from studies.models import Job
 from studies.services import jobs
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 MAX_MODEL_BYTES = 20_000_000
 
 
 def create_classifier(
-    owner: Any, name: str, model: LinearModel, glossary: Glossary, **facts: Any
+    owner: User, name: str, model: LinearModel, glossary: Glossary, **facts: Any
 ) -> Classifier:
     glossary_csv = glossary.csv() if glossary.entries else ""
     return Classifier.objects.create(
@@ -25,14 +27,14 @@ def create_classifier(
     )
 
 
-def upload(owner: Any, source: Source, name: str, glossary: Glossary) -> Classifier:
+def upload(owner: User, source: Source, name: str, glossary: Glossary) -> Classifier:
     if len(source.data) > MAX_MODEL_BYTES:
         raise source.error(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model.")
     return create_classifier(owner, name or source.name, LinearModel.of(source), glossary)
 
 
 def start_training(
-    owner: Any,
+    owner: User,
     source: Source,
     *,
     target: str,
@@ -57,7 +59,7 @@ def start_training(
 
 
 @jobs.handles("train-classifier")
-def train_classifier(work: Work) -> dict[str, Any]:
+def train_classifier(work: RunningJob) -> dict[str, Any]:
     from explainee.narrative.classifiers.training import train
 
     given, source = work.arguments, work.inputs()[0]
@@ -76,20 +78,20 @@ def train_classifier(work: Work) -> dict[str, Any]:
 
     def store() -> None:
         facts = {"accuracy": training.accuracy, "base_rate": training.base_rate, "notes": training.notes}
-        classifier = create_classifier(work.job.owner, given["name"], training.model, glossary, **facts)
+        classifier = create_classifier(work.owner, given["name"], training.model, glossary, **facts)
         result.update(url=classifier.get_absolute_url(), link="Open the classifier")
         work.job.files.all().delete()
         if len(training.held_out):
             rows = Source(f"held-out rows of {source.name[:200]}", csv_text(training.held_out).encode())
             options = data_sets.Options(given["target"], returns)
-            job = data_sets.start_justifying(work.job.owner, classifier, rows, options)
+            job = data_sets.start_justifying(work.owner, classifier, rows, options)
             result.update(url=job.get_absolute_url(), link="Go on to the held-out rows")
 
     work.on_finish(store)
     return result
 
 
-def start_mining(owner: Any, classifier: Classifier, corpus: Source) -> Job:
+def start_mining(owner: User, classifier: Classifier, corpus: Source) -> Job:
     return jobs.start(
         "mine-definitions",
         f"Mine definitions for {classifier}",
@@ -100,7 +102,7 @@ def start_mining(owner: Any, classifier: Classifier, corpus: Source) -> Job:
 
 
 @jobs.handles("mine-definitions")
-def mine(work: Work) -> dict[str, Any]:
+def mine(work: RunningJob) -> dict[str, Any]:
     from explainee.narrative.mining import mine_definitions
 
     classifier = data_sets.classifier_of(work)

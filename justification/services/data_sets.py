@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from django.contrib.auth.models import User
 
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key, csv_lines
@@ -17,7 +18,7 @@ from explainee.narrative.glossary import Glossary
 from justification.models import Case, Classifier, DataSet, Upload
 from studies.models import Job
 from studies.services import jobs
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 MAX_ROWS = 200_000
 MAX_CELLS = 20_000_000
@@ -34,7 +35,7 @@ class Options:
     seed: int = 0
 
 
-def start_justifying(owner: Any, classifier: Classifier, source: Source, options: Options) -> Job:
+def start_justifying(owner: User, classifier: Classifier, source: Source, options: Options) -> Job:
     # The job keeps the wording that it started with, so that a rerun writes the same rows.
     arguments = {
         "classifier": classifier.pk,
@@ -48,19 +49,19 @@ def start_justifying(owner: Any, classifier: Classifier, source: Source, options
     )
 
 
-def justify_again(owner: Any, data_set: DataSet) -> Job:
+def justify_again(owner: User, data_set: DataSet) -> Job:
     source = Source(data_set.name, bytes(data_set.upload.content))
     return start_justifying(owner, data_set.classifier, source, Options(**data_set.options))
 
 
-def classifier_of(work: Work) -> Classifier:
+def classifier_of(work: RunningJob) -> Classifier:
     if classifier := Classifier.objects.filter(pk=work.arguments["classifier"]).first():
         return classifier
     raise InputError("The classifier has been deleted.")
 
 
 @jobs.handles("justify-data-set")
-def justify_data_set(work: Work) -> dict[str, Any]:
+def justify_data_set(work: RunningJob) -> dict[str, Any]:
     classifier, source, options = classifier_of(work), work.inputs()[0], Options(**work.arguments["options"])
     model = classifier.linear_model.model_copy(update={"outcomes": work.arguments["outcomes"]})
     work.progress(0, "Checking the rows")

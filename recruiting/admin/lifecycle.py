@@ -1,24 +1,52 @@
 """Launching, pausing, resuming and closing a study."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import messages
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from recruiting.admin.recruiting_form import FIELDS
+from recruiting.recruiters.routes import recruitment_of
 from recruiting.services import lifecycle, recruiting
-from studies.admin.pages import render_page, study_page
-from studies.kinds import kind_of
+from studies.admin.pages import render_page, researcher_of, study_page
+from studies.forms import GuardedForm
 from studies.models import Study
+from studies.registry import paradigm_of
 from studies.services import checks
+from studies.services.study_file import export_study
+
+ONLY_REHEARSED = (
+    "This draft comes from simulated participants, so no person can take it. Rehearse it instead."
+)
+
+
+class LaunchForm(GuardedForm):
+    """Launches what the researcher looked at, and nothing that was saved since."""
+
+    confirmed_total = forms.IntegerField(required=False)
+
+    def __init__(self, *args: Any, study: Study) -> None:
+        super().__init__(*args)
+        self.study = study
+
+    def also_watched(self) -> dict[str, object]:
+        offer = model_to_dict(recruitment_of(self.study), FIELDS[recruitment_of(self.study).route])
+        return {"the settings or the material": export_study(self.study), "the recruiting": offer}
 
 
 @study_page("launch")
 def launch(request: HttpRequest, study: Study) -> HttpResponse:
     if not study.is_draft:
         return redirect(study)
-    if request.method == "POST":
-        total = request.POST.get("confirmed_total", "")
-        lifecycle.launch(study, request.user, confirmed_total=int(total) if total.isdecimal() else None)
+    # The API and rehearsals launch all the same: scripts cannot edit a text, and nobody reads a rehearsal's.
+    unfit = [ONLY_REHEARSED] if study.simulated else checks.blanks_in_texts(study)
+    form = LaunchForm(request.POST if request.method == "POST" else None, study=study)
+    if form.is_valid() and not unfit:
+        lifecycle.launch(study, researcher_of(request), confirmed_total=form.cleaned_data["confirmed_total"])
         messages.success(request, "The study is open.")
         return redirect(study)
     problems = lifecycle.launch_problems(study)
@@ -26,29 +54,30 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         request,
         study,
         "recruiting/launch.html",
-        problems=problems,
-        warnings=checks.launch_warnings(study),
+        form=form,
+        problems=problems + unfit,
+        warnings=[warning for warning in checks.launch_warnings(study) if warning not in unfit],
         confirmation=None if problems else recruiting.confirmation(study),
-        kind=kind_of(study),
+        paradigm=paradigm_of(study),
     )
 
 
 @study_page("pause")
 @require_POST
 def pause(request: HttpRequest, study: Study) -> HttpResponse:
-    lifecycle.pause(study, request.user)
+    lifecycle.pause(study, researcher_of(request))
     return redirect(study)
 
 
 @study_page("resume")
 @require_POST
 def resume(request: HttpRequest, study: Study) -> HttpResponse:
-    lifecycle.resume(study, request.user)
+    lifecycle.resume(study, researcher_of(request))
     return redirect(study)
 
 
 @study_page("close")
 @require_POST
 def close(request: HttpRequest, study: Study) -> HttpResponse:
-    lifecycle.close(study, request.user)
+    lifecycle.close(study, researcher_of(request))
     return redirect(study)

@@ -20,7 +20,7 @@ from recruiting.services import bonuses, quotes, review, settling
 from recruiting.services.payment_export import payment_csv
 from recruiting.services.spending import spend
 from studies.admin.downloads import download
-from studies.admin.pages import PANELS, render_page, study_page
+from studies.admin.pages import PANELS, render_page, researcher_of, study_page
 from studies.models import Participant, Payment, Study
 from studies.services import audit
 
@@ -65,7 +65,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("payments-csv", when=is_payable)
 def payments_csv(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-    audit.record(study, request.user, "downloaded the payment export")
+    audit.record(study, researcher_of(request), "downloaded the payment export")
     return download(f"study-{study.pk}-payments.csv", payment_csv(study))
 
 
@@ -97,7 +97,7 @@ def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
         raise InputError("A bonus needs an amount, and someone to receive it.")
     amounts = dict.fromkeys(chosen, values["amount"])
     key, reason = values["key"], values["reason"]
-    if not bonuses.propose_bonuses(study, amounts, key=key, reason=reason, user=request.user):
+    if not bonuses.propose_bonuses(study, amounts, key=key, reason=reason, user=researcher_of(request)):
         messages.warning(
             request, "They already have the bonus from that form. To give another, enter it again."
         )
@@ -105,18 +105,19 @@ def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
 
 def _act(request: HttpRequest, study: Study, action: str) -> None:
     if action == "confirm":
-        count = bonuses.confirm(study, request.user, request.POST.get("seal", ""))
+        count = bonuses.confirm(study, researcher_of(request), request.POST.get("seal", ""))
         messages.success(request, f"Bonuses confirmed: {count}.")
     elif action == "discard":
-        bonuses.discard(study, request.user)
+        newest = request.POST.get("newest", "")[:17]
+        bonuses.discard(study, researcher_of(request), int(newest) if newest.isdecimal() else None)
     elif action == "approve":
-        count = settling.approve_finishers(study, chosen_ids(request, "participant"), request.user)
+        count = settling.approve_finishers(study, chosen_ids(request, "participant"), researcher_of(request))
         messages.success(request, f"Rewards entered in the ledger: {count}.")
     else:
         ticked = filter(None, map(SEEN_PAYMENT.fullmatch, request.POST.getlist("payment")))
         if not (seen := {int(match[1]): int(match[2]) for match in ticked}):
             raise InputError("Tick at least one row first.")
-        report(request, settling.settle(study, seen, action, request.user), "Payments changed")
+        report(request, settling.settle(study, seen, action, researcher_of(request)), "Payments changed")
 
 
 def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
@@ -142,6 +143,7 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
         on_platform=on_platform,
         proposed=proposed,
         quote_problem=quote_problem,
+        newest_proposal=study.payments.filter(state=State.PROPOSED).last(),
         overlooked=[(person, review.remarks(person)) for person in overlooked],
         has_unknown=any(payment.state == State.UNKNOWN for payment in rows),
         rows=rows,

@@ -10,7 +10,7 @@ from recruiting.admin.recruiting_form import FIELDS, RecruitingForm
 from recruiting.recruiters.routes import RECRUITERS, recruitment_of
 from recruiting.services import quotes, recruiting
 from recruiting.services.sync_schedule import request_sync
-from studies.admin.pages import render_page, study_page
+from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Recruitment, Study
 from studies.money import format_money
 from studies.services import audit, drafts, seats
@@ -37,7 +37,7 @@ def recruiting_page(request: HttpRequest, study: Study) -> HttpResponse:
         if not current.is_draft and form.has_changed():
             budget = format_money(recruitment.top_up_budget, recruitment.currency)
             changes = [f"budget {budget}" if name == "top_up_budget" else name for name in form.changed_data]
-            audit.record(current, request.user, "edited recruiting", ", ".join(changes))
+            audit.record(current, researcher_of(request), "edited recruiting", ", ".join(changes))
             request_sync(current)
     messages.success(request, "The settings were saved.")
     return redirect(study.page_url("recruiting"))
@@ -66,7 +66,7 @@ def _form(request: HttpRequest, study: Study) -> RecruitingForm:
         if route == Recruitment.Route.MTURK:
             recruitment.currency = "USD"
     data = request.POST if request.method == "POST" else None
-    return RecruitingForm(data, instance=recruitment, study=study, user=request.user)
+    return RecruitingForm(data, instance=recruitment, study=study, user=researcher_of(request))
 
 
 def _show(request: HttpRequest, study: Study, form: RecruitingForm) -> HttpResponse:

@@ -6,8 +6,11 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from django import forms
+from django.contrib.auth.models import User
 from django.core.validators import URLValidator
 
+from recruiting.recruiters.routes import recruitment_of
+from studies.forms import GuardedModelForm
 from studies.models import Recruitment, Study, visible_to
 from studies.money import to_major, to_minor
 
@@ -21,7 +24,7 @@ FIELDS: dict[str, list[str]] = {
     Route.PROLIFIC: [*PLATFORM, "languages", "min_age", "max_age", "desktop_only"],
     Route.MTURK: [name for name in PLATFORM if name != "currency"],
 }
-OPEN_AFTER_LAUNCH = {"top_up_budget", "approval", "completion_url", "early_exit_url"}
+OPEN_AFTER_LAUNCH = {"seen", "top_up_budget", "approval", "completion_url", "early_exit_url"}
 HELP_BY_ROUTE: dict[tuple[str, str], str] = {
     (
         Route.SONA,
@@ -66,7 +69,7 @@ class ListField(forms.CharField):
         return list(dict.fromkeys(filter(None, map(str.strip, entries))))
 
 
-class RecruitingForm(forms.ModelForm):
+class RecruitingForm(GuardedModelForm):
     reward = MoneyField(most=100_000, help_text="For each participant, without fees.")
     top_up_budget = MoneyField(
         most=10_000_000,
@@ -101,10 +104,11 @@ class RecruitingForm(forms.ModelForm):
         }
         widgets = {"description": forms.Textarea({"rows": 4})}
 
-    def __init__(self, data: Any, *, instance: Recruitment, study: Study, user: Any) -> None:
+    def __init__(self, data: Any, *, instance: Recruitment, study: Study, user: User) -> None:
         super().__init__(data, instance=instance)
         self.route = instance.route
-        self.fields = {name: self.fields[name] for name in FIELDS[self.route]}
+        self.study = study
+        self.fields = {name: self.fields[name] for name in [*FIELDS[self.route], "seen"]}
         for name, field in self.fields.items():
             field.help_text = HELP_BY_ROUTE.get((self.route, name), field.help_text)
             field.disabled = not study.is_draft and name not in OPEN_AFTER_LAUNCH
@@ -123,6 +127,12 @@ class RecruitingForm(forms.ModelForm):
             self.order_fields(
                 [*FIELDS[self.route][: FIELDS[self.route].index("top_up_budget") + 1], "confirmed"]
             )
+
+    def also_watched(self) -> dict[str, object]:
+        return {
+            "the way of recruiting": recruitment_of(self.study).route,
+            "the study's state (now launched)": self.study.is_draft,
+        }
 
     def clean_reward(self) -> int:
         if not self.cleaned_data["reward"] and self.route in (Route.PROLIFIC, Route.MTURK):

@@ -13,7 +13,7 @@ from explainee.errors import InputError
 from recruiting.recruiters.platform import Ground
 from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
 from recruiting.services import review
-from studies.admin.pages import render_page, study_page
+from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Payment, Study
 
 GROUNDS = {
@@ -96,11 +96,17 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
 def _decide(request: HttpRequest, study: Study, action: str | None, values: dict[str, Any]) -> None:
     ids = chosen_ids(request, "submission")
     if action == "approve":
-        report(request, review.approve(study, ids, request.user), "Approved")
+        report(request, review.approve(study, ids, researcher_of(request)), "Approved")
     elif action == "return":
-        report(request, review.request_return(study, ids, request.user, values["message"]), "Asked to return")
+        report(
+            request,
+            review.request_return(study, ids, researcher_of(request), values["message"]),
+            "Asked to return",
+        )
     elif values["ground"]:
-        outcome = review.reject(study, ids, request.user, Ground(values["ground"]), values["message"])
+        outcome = review.reject(
+            study, ids, researcher_of(request), Ground(values["ground"]), values["message"]
+        )
         report(request, outcome, "Rejected")
     else:
         raise InputError("A rejection needs a ground.")

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+
+from django.contrib.auth.models import User
 
 from explainee.errors import InputError
 from recruiting.recruiters.errors import PlatformError
@@ -44,7 +45,7 @@ class BonusQuote:
 
 
 def propose_bonuses(
-    study: Study, amounts: Mapping[Participant, int], *, key: str, reason: str, user: Any = None
+    study: Study, amounts: Mapping[Participant, int], *, key: str, reason: str, user: User | None = None
 ) -> list[Payment]:
     """Replace the unconfirmed proposals under `key`. Nobody ever gets two bonuses under one key.
 
@@ -96,7 +97,7 @@ def quote(study: Study) -> BonusQuote:
     return BonusQuote(proposals)
 
 
-def confirm(study: Study, actor: Any, seal: str) -> int:
+def confirm(study: Study, actor: User, seal: str) -> int:
     """Owe the proposed bonuses, provided they are still the ones whose quote had this seal."""
     current = quote(study)
     if current.seal != seal:
@@ -112,7 +113,11 @@ def confirm(study: Study, actor: Any, seal: str) -> int:
     return sum(owed)
 
 
-def discard(study: Study, actor: Any) -> None:
+def discard(study: Study, actor: User, newest_seen: int | None = None) -> None:
+    """Drop the proposals, but none that was made after the one whose id the researcher last saw."""
     with seats.locked(study.pk):
-        if count := study.payments.filter(state=State.PROPOSED).delete()[0]:
+        proposals = study.payments.filter(state=State.PROPOSED)
+        if newest_seen and proposals.filter(pk__gt=newest_seen).exists():
+            raise InputError("More bonuses have been proposed since you looked. Nothing was discarded.")
+        if count := proposals.delete()[0]:
             audit.record(study, actor, "bonuses discarded", str(count))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
@@ -13,7 +14,9 @@ from studies.services import audit, seats
 State = Payment.State
 
 
-def move(payment: Payment, target: State, note: str = "", *, actor: Any = None, **changes: Any) -> bool:
+def move(
+    payment: Payment, target: State, note: str = "", *, actor: User | None = None, **changes: Any
+) -> bool:
     """Change a payment, unless someone else has since `payment` was read. Says whether it did."""
     changes |= {"state": target, "note": note}
     if target == State.PAID:
@@ -39,7 +42,7 @@ def owe_reward(
     study: Study,
     participant: Participant | None,
     submission: Submission | None,
-    actor: Any,
+    actor: User | None,
     purpose: str = Payment.FOR_TAKING_PART,
 ) -> Payment | None:
     """Write a reward into the ledger. Returns None if it is there already."""

@@ -1,10 +1,10 @@
 """Launching, pausing, resuming and closing."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from explainee.errors import InputError
+from explainee.wording import counted
 from recruiting.services import recruiting
 from studies.models import Study
 from studies.services import audit, checks, consent, seats
@@ -16,7 +16,7 @@ def launch_problems(study: Study) -> list[str]:
     return checks.design_problems(study) + recruiting.problems(study)
 
 
-def launch(study: Study, actor: Any, *, confirmed_total: int | None = None) -> None:
+def launch(study: Study, actor: User, *, confirmed_total: int | None = None) -> None:
     """Freeze a draft and open it. Where that spends money, the caller repeats the total that they saw."""
     study.refresh_from_db()
     if not study.is_draft:
@@ -37,25 +37,25 @@ def launch(study: Study, actor: Any, *, confirmed_total: int | None = None) -> N
         study.participants.all().delete()
         seats.add_seats(study)
         consent.publish(study)
-        audit.record(study, actor, "launched", f"{study.places} places")
+        audit.record(study, actor, "launched", counted(study.places, "place"))
         recruiting.launched(study, actor, confirmation)
 
 
-def pause(study: Study, actor: Any) -> None:
+def pause(study: Study, actor: User | None) -> None:
     """Admit nobody new. Whoever has a seat can finish."""
     _move(study, actor, "paused", [State.OPEN], State.PAUSED)
 
 
-def resume(study: Study, actor: Any) -> None:
+def resume(study: Study, actor: User) -> None:
     _move(study, actor, "resumed", [State.PAUSED], State.OPEN)
 
 
-def close(study: Study, actor: Any) -> None:
+def close(study: Study, actor: User | None) -> None:
     """Admit nobody new, for good. Whoever has a seat can finish."""
     _move(study, actor, "closed", [State.OPEN, State.PAUSED], State.CLOSED)
 
 
-def _move(study: Study, actor: Any, action: str, sources: list[State], target: State) -> None:
+def _move(study: Study, actor: User | None, action: str, sources: list[State], target: State) -> None:
     with seats.locked(study.pk) as current:
         if current.state not in (*sources, target):
             raise InputError(f"A study that is {current.state} cannot be {action}.")
@@ -63,5 +63,5 @@ def _move(study: Study, actor: Any, action: str, sources: list[State], target: S
             current.state = target
             current.save(update_fields=["state"])
             audit.record(current, actor, action)
-            recruiting.study_changed(current, actor)
+            recruiting.study_changed(current)
     study.state = target

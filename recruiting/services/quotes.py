@@ -7,6 +7,7 @@ from statistics import median
 from django.conf import settings
 
 from explainee.errors import InputError
+from explainee.wording import counted
 from recruiting.recruiters.errors import PlatformError
 from recruiting.recruiters.policy import LEAST_HOURLY_PAY, RECOMMENDED_HOURLY_PAY, hourly_pay
 from recruiting.recruiters.routes import connect, recruiter_of, recruitment_of
@@ -47,14 +48,14 @@ def expected_rate(study: Study) -> HourlyRate:
     recruitment = recruitment_of(study)
     pilot = recruitment.pilot
     if not (pilot and (times := finishing_times(pilot))):
-        basis = f"by your estimate of {recruitment.minutes} minutes, with no pilot"
+        basis = f"by your estimate of {counted(recruitment.minutes, 'minute')}, with no pilot"
         return HourlyRate(hourly_pay(recruitment.reward, 60 * recruitment.minutes), basis)
     seconds = median(times)
     basis = f"by the median of {seconds / 60:.1f} minutes among {len(times)} in the pilot"
-    ours, theirs = (each.items.count() + each.traps for each in (study, pilot))
+    ours, theirs = (each.items.count() + each.stages.trials.traps.count for each in (study, pilot))
     if ours != theirs:
         seconds *= ours / theirs
-        basis += f", scaled from {theirs} trials to {ours}"
+        basis += f", scaled from {counted(theirs, 'trial')} to {ours}"
     return HourlyRate(hourly_pay(recruitment.reward, seconds), basis)
 
 

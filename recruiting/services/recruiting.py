@@ -1,9 +1,11 @@
 """What the rest of Explainee asks of a study's recruiter."""
 
 from collections.abc import Mapping
-from typing import Any
+
+from django.contrib.auth.models import User
 
 from explainee.errors import InputError
+from explainee.wording import counted
 from recruiting.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
 from recruiting.recruiters.link import LinkRecruiter
 from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
@@ -62,7 +64,7 @@ def confirmation(study: Study) -> Confirmation | None:
     return quotes.quote(study) if uses_platform(study) else None
 
 
-def launched(study: Study, actor: Any, confirmed: Confirmation | None) -> None:
+def launched(study: Study, actor: User, confirmed: Confirmation | None) -> None:
     """Called inside the transaction that launches the study. A worker then posts it."""
     current = Study.objects.get(pk=study.pk)
     recruiter, recruitment = recruiter_of(current), recruitment_of(current)
@@ -78,7 +80,7 @@ def launched(study: Study, actor: Any, confirmed: Confirmation | None) -> None:
     request_sync(study)
 
 
-def study_changed(study: Study, actor: Any) -> None:
+def study_changed(study: Study) -> None:
     """Called inside the transaction that paused, resumed or closed the study."""
     if uses_platform(study) and not recruitment_of(study).confirmed_places:
         raise InputError("The study's spending has not been confirmed.")
@@ -95,7 +97,7 @@ def describe(study: Study) -> str:
         text += f" ({'; '.join(criteria)})"
     if recruitment.reward:
         reward = format_money(recruitment.reward, recruitment.currency)
-        text += f" and offered {reward} for an estimated {recruitment.minutes} minutes"
+        text += f" and offered {reward} for an estimated {counted(recruitment.minutes, 'minute')}"
     return f"{text}."
 
 

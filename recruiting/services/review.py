@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
 from explainee.errors import InputError
@@ -64,7 +64,7 @@ def findings(submission: Submission, recruitment: Recruitment) -> list[str]:
     return found
 
 
-def approve(study: Study, ids: Collection[int], actor: Any) -> Outcome:
+def approve(study: Study, ids: Collection[int], actor: User) -> Outcome:
     """Owe the reward for this work, also where that overrides a rejection."""
 
     def approve_one(submission: Submission) -> str | None:
@@ -81,7 +81,7 @@ def approve(study: Study, ids: Collection[int], actor: Any) -> Outcome:
     return _for_each(study, ids, approve_one)
 
 
-def reject(study: Study, ids: Collection[int], actor: Any, ground: Ground, message: str) -> Outcome:
+def reject(study: Study, ids: Collection[int], actor: User, ground: Ground, message: str) -> Outcome:
     lengths = _platform(study).rejection_length
     if len(message) not in lengths:
         raise InputError(
@@ -106,7 +106,7 @@ def reject(study: Study, ids: Collection[int], actor: Any, ground: Ground, messa
     return _for_each(study, ids, reject_one)
 
 
-def request_return(study: Study, ids: Collection[int], actor: Any, message: str) -> Outcome:
+def request_return(study: Study, ids: Collection[int], actor: User, message: str) -> Outcome:
     if not _platform(study).takes_return_requests:
         raise InputError("This platform cannot ask a participant to return their work.")
     if not message.strip():
@@ -142,7 +142,7 @@ def _decide(submission: Submission, decision: str, ground: str = "", message: st
     )
 
 
-def _cancel_reward(submission: Submission, actor: Any) -> str | None:
+def _cancel_reward(submission: Submission, actor: User) -> str | None:
     rewards = submission.payments.filter(purpose=Payment.FOR_TAKING_PART, paid_by_hand=False)
     for reward in rewards.exclude(state=State.CANCELLED):
         if reward.state not in Payment.UNSENT or not ledger.move(reward, State.CANCELLED, actor=actor):

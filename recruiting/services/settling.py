@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -44,7 +45,7 @@ def remedies(payment: Payment, on_platform: bool) -> list[str]:
     return ["paid", "as_bonus" if status in GAVE_UP else "send", "cancel"]
 
 
-def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: Any) -> Outcome:
+def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: User) -> Outcome:
     """Apply a remedy to payments, each given with its number of attempts as the researcher saw it.
 
     A second click, or a page left open, must not authorise a send after the one that it was about.
@@ -67,7 +68,7 @@ def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: A
     return outcome
 
 
-def _apply(payment: Payment, remedy: str, actor: Any) -> bool:
+def _apply(payment: Payment, remedy: str, actor: User) -> bool:
     if remedy == "paid":
         # Unless a call of ours is in doubt, it was paid some other way, and we were charged no fee.
         by_hand: dict[str, Any] = {} if payment.state == State.UNKNOWN else {"paid_by_hand": True, "fee": 0}
@@ -97,7 +98,7 @@ def finished_without_reward(study: Study) -> QuerySet[Participant]:
     return finished.filter(Q(submission=None) | Q(submission__status__in=[*GAVE_UP, WorkStatus.SCREENED_OUT]))
 
 
-def approve_finishers(study: Study, ids: list[int], actor: Any) -> int:
+def approve_finishers(study: Study, ids: list[int], actor: User) -> int:
     with seats.locked(study.pk):
         people = finished_without_reward(study).filter(pk__in=ids).select_related("submission")
         owed = [

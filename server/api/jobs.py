@@ -11,6 +11,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from server.api.serializers import JobSerializer
 from studies.admin.downloads import download
+from studies.admin.pages import researcher_of
 from studies.models import Job, visible_to
 from studies.negotiation import AnyAccept
 from studies.services import jobs
@@ -25,7 +26,7 @@ class Jobs(RetrieveModelMixin, GenericViewSet):
     lookup_value_regex = r"\d{1,18}"
 
     def get_queryset(self) -> QuerySet[Job]:
-        return visible_to(self.request.user, Job)
+        return visible_to(researcher_of(self.request), Job)
 
     @extend_schema(request=None, summary="Stop the job")
     @action(["post"], detail=True)

@@ -1,19 +1,21 @@
 from rest_framework import serializers
 
-from explainee.gamm.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
+from explainee.perception.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
 from studies.limits import MAX_PLACES
 from studies.models import Job, Study
 
 
 class StudySerializer(serializers.ModelSerializer):
     link = serializers.URLField(read_only=True)
-    conditions = serializers.ListField(child=serializers.CharField(), read_only=True)
+    conditions = serializers.ListField(
+        source="condition_labels", child=serializers.CharField(), read_only=True
+    )
 
     class Meta:
         model = Study
         fields = read_only_fields = (
-            *("id", "title", "state", "simulated", "template", "kind", "language", "places", "conditions"),
-            *("within_subjects", "link", "created_at", "launched_at"),
+            *("id", "title", "state", "simulated", "template", "kind", "language", "text_language"),
+            *("places", "conditions", "within_subjects", "link", "created_at", "launched_at"),
         )
 
 

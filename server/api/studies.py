@@ -13,17 +13,19 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from analysis.services.fits import start_fit
+from analysis.services import reports
 from annotation.services import exports
 from annotation.services.progress import progress_of
 from explainee.files import Source
+from paradigms.word_rating.paradigm import WordRating
 from recruiting.services import lifecycle, recruiting
 from server.api import serializers
 from studies.admin.downloads import download
-from studies.kinds import kind_of, template_named
+from studies.admin.pages import researcher_of
 from studies.models import Study, visible_to
 from studies.negotiation import AnyAccept
-from studies.services import checks, jobs, study_file
+from studies.registry import paradigm_of, template_named
+from studies.services import checks, study_file
 
 
 def _checked(shape: type[Serializer], request: Request) -> dict[str, Any]:
@@ -41,26 +43,26 @@ class Studies(ReadOnlyModelViewSet):
     lookup_value_regex = r"\d{1,18}"
 
     def get_queryset(self) -> QuerySet[Study]:
-        return visible_to(self.request.user, Study)
+        return visible_to(researcher_of(self.request), Study)
 
     @extend_schema(request=serializers.NewStudySerializer, summary="Make a draft from a template")
     @transaction.atomic
     def create(self, request: Request) -> Response:
         data = _checked(serializers.NewStudySerializer, request)
         template, with_sample = template_named(data.pop("template")), data.pop("sample_material")
-        study = template.create(request.user, **data)
+        study = template.create(researcher_of(request), **data)
         if with_sample:
-            kind_of(study).use_sample_material(study)
+            paradigm_of(study).use_sample_material()
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(
-        request=study_file.StudyFile,
+        request=OpenApiTypes.OBJECT,
         responses={201: serializer_class},
-        summary="Make a draft from a study file",
+        summary="Make a draft from a study file, whose JSON Schema is at schema/study.json",
     )
     @action(["post"], detail=False, url_path="import")
     def import_file(self, request: Request) -> Response:
-        study = study_file.import_study(Source("The study file", request.body), request.user)
+        study = study_file.import_study(Source("The study file", request.body), researcher_of(request))
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(
@@ -75,7 +77,7 @@ class Studies(ReadOnlyModelViewSet):
     def launch(self, request: Request, pk: str) -> Response:
         study = self.get_object()
         if request.method == "POST":
-            lifecycle.launch(study, request.user, **_checked(serializers.LaunchSerializer, request))
+            lifecycle.launch(study, researcher_of(request), **_checked(serializers.LaunchSerializer, request))
             return Response(self.get_serializer(study).data)
         problems = lifecycle.launch_problems(study)
         quote = None if problems else recruiting.confirmation(study)
@@ -101,7 +103,7 @@ class Studies(ReadOnlyModelViewSet):
         return self._move(lifecycle.close)
 
     def _move(self, change: Callable[[Study, Any], None]) -> Response:
-        change(study := self.get_object(), self.request.user)
+        change(study := self.get_object(), researcher_of(self.request))
         return Response(self.get_serializer(study).data)
 
     @extend_schema(responses=serializers.ProgressSerializer, summary="The dashboard's figures")
@@ -127,16 +129,13 @@ class Studies(ReadOnlyModelViewSet):
         methods=["POST"],
         request=serializers.FitOptionsSerializer,
         responses={202: serializers.JobSerializer},
-        summary="Start an analysis. A decision study's takes no options.",
+        summary="Start an analysis. Only word rating takes options.",
     )
     @action(["get", "post"], detail=True)
     def fits(self, request: Request, pk: str) -> Response:
         study = self.get_object()
-        kind = kind_of(study).report_job
         if request.method != "POST":
-            return Response(serializers.JobSerializer(study.jobs.filter(kind=kind), many=True).data)
-        if kind == "fit":
-            job = start_fit(study, request.user, _checked(serializers.FitOptionsSerializer, request))
-        else:
-            job = jobs.start(kind, "Analysis", owner=request.user, study=study)
+            return Response(serializers.JobSerializer(reports.analyses_of(study), many=True).data)
+        options = _checked(serializers.FitOptionsSerializer, request) if study.kind == WordRating.name else {}
+        job = reports.start_analysis(study, researcher_of(request), options)
         return Response(serializers.JobSerializer(job).data, status=202)

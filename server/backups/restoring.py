@@ -20,7 +20,7 @@ from explainee.progress import Progress
 from server.backups import archive, secret
 from server.backups.safeguards import after_restore
 
-BYTES_A_BATCH = 1_000_000
+BYTES_PER_BATCH = 1_000_000
 MADE_BY_MIGRATING = ("django_content_type", "auth_permission")
 DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, NotImplementedError),
@@ -102,7 +102,8 @@ def _lock_sqlite(cursor: Any) -> None:
 def _holds_data() -> bool:
     """Anything more than a first start leaves, which is one researcher."""
     for table, model in archive.kept_models(archive.state_after(archive.applied_migrations())).items():
-        if table not in MADE_BY_MIGRATING and model._base_manager.all()[table == "auth_user" :].exists():
+        rows_of_a_first_start = 1 if table == "auth_user" else 0
+        if table not in MADE_BY_MIGRATING and model._base_manager.count() > rows_of_a_first_start:
             return True
     return False
 
@@ -140,7 +141,7 @@ def _fill(
         # A data migration may have added rows, which the backup has too.
         model._base_manager.all()._raw_delete(connection.alias)
         with zipped.open(archive.member_for(name)) as member:
-            while lines := member.readlines(BYTES_A_BATCH):
+            while lines := member.readlines(BYTES_PER_BATCH):
                 rows = (zip(table.columns, json.loads(line), strict=True) for line in lines)
                 model._base_manager.bulk_create(
                     model(**{column: fields[column].to_python(value) for column, value in row})

@@ -16,7 +16,7 @@ from explainee.errors import InputError
 from explainee.progress import Progress
 from server.backups import archive
 
-ROWS_A_FETCH = 200
+ROWS_PER_FETCH = 200
 
 
 def write_backup(file: IO[bytes], progress: Progress) -> archive.Manifest:
@@ -39,7 +39,7 @@ def write_backup(file: IO[bytes], progress: Progress) -> archive.Manifest:
                 for row in _rows(model, table.columns):
                     out.write(archive.encode_row(row) + "\n")
                     table.rows, done = table.rows + 1, done + 1
-                    if not done % ROWS_A_FETCH:
+                    if not done % ROWS_PER_FETCH:
                         progress(done / total, "Writing the backup")
         manifest = archive.Manifest(
             format="explainee-backup",
@@ -57,7 +57,9 @@ def write_backup(file: IO[bytes], progress: Progress) -> archive.Manifest:
 def _rows(model: type[Model], columns: list[str]) -> Iterator[tuple]:
     holds_files = any(isinstance(field, BinaryField) for field in model._meta.fields)
     return (
-        model._base_manager.order_by("pk").values_list(*columns).iterator(1 if holds_files else ROWS_A_FETCH)
+        model._base_manager.order_by("pk")
+        .values_list(*columns)
+        .iterator(1 if holds_files else ROWS_PER_FETCH)
     )
 
 

@@ -43,13 +43,13 @@ def _rehearse(port: int, template_name: str, dropout: float, items: int | None, 
 
     from annotation.services.rehearsal import rehearse
     from recruiting.services import lifecycle
-    from studies.kinds import kind_of, template_named
+    from studies.registry import paradigm_of, template_named
 
     template = template_named(template_name)
     owner = User.objects.create_user(f"rehearsal-{secrets.token_hex(4)}", is_active=False)
     study = template.create(owner, simulated=True, **fields)
     try:
-        kind_of(study).use_sample_material(study, items)
+        paradigm_of(study).use_sample_material(items)
         lifecycle.launch(study, owner)
         with local_server(port, with_workers=False), progress_bar() as progress:
             return rehearse(study, f"http://127.0.0.1:{port}", dropout, progress)

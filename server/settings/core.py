@@ -16,7 +16,9 @@ _project = Path(__file__).resolve().parents[2]
 
 DEBUG = False
 ROOT_URLCONF = "server.urls"
-USE_I18N = False
+# Only participants' pages are translated. No middleware chooses a language: each study names its own.
+LANGUAGES = [("en", "English"), ("de", "German")]
+LOCALE_PATHS = [_project / "annotation" / "locale"]
 TIME_ZONE = _env.str("EXPLAINEE_TIME_ZONE", "") or "UTC"
 try:
     ZoneInfo(TIME_ZONE)
@@ -29,6 +31,7 @@ INSTALLED_APPS = [
     "studies",
     "recruiting",
     "annotation",
+    "paradigms",
     "analysis",
     "justification",
     "django.contrib.admin",
@@ -49,7 +52,7 @@ MIDDLEWARE = [
     "server.middleware.answer_health_checks",
     "django.middleware.security.SecurityMiddleware",
     "server.middleware.refuse_large_requests",
-    "server.middleware.hurry_answers",
+    "server.middleware.answer_fast_path",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -58,6 +61,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "studies.admin.once.act_once",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -116,6 +120,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "ENUM_NAME_OVERRIDES": {
         "StudyState": "studies.models.Study.State",
+        "LanguageEnum": LANGUAGES,
         "JobState": "studies.models.Job.State",
     },
 }

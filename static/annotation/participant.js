@@ -1,9 +1,24 @@
 const LONGEST_PAUSE_MS = 8000;
 const REQUEST_TIMEOUT_MS = 15000;
+const TYPING_PAUSE_MS = 3000;
 const LONGEST_TIME_MS = 2 ** 31 - 1;
 
 const byId = (id) => document.getElementById(id);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// Lets a link without an id continue the study. Where the browser refuses storage, each visit is a new one.
+async function rememberOrGoBack({ link, token, stranger }) {
+  const earlier = localStorage.getItem(link);
+  if (stranger !== undefined && earlier && earlier !== token) {
+    document.body.hidden = true;
+    const response = await fetch(link, { method: "POST", body: new URLSearchParams({ earlier, new: token }) });
+    if (response.ok) return location.replace((await response.json()).page);
+    // Only "not found" says that the earlier visit is worth nothing.
+    if (response.status !== 404) throw new Error(response.statusText);
+    document.body.hidden = false;
+  }
+  if (token) localStorage.setItem(link, token);
+}
 
 function runScreen(form) {
   const measure = () => {
@@ -21,7 +36,7 @@ async function deliver(address, body) {
       const response = await fetch(address, {
         method: "POST",
         credentials: "omit",
-        headers: { "Content-Type": "application/json" },
+        headers: typeof body === "string" ? { "Content-Type": "application/json" } : {},
         body,
         signal: AbortSignal.timeout?.(REQUEST_TIMEOUT_MS),
       });
@@ -49,10 +64,14 @@ function runTrials(form) {
   let hiddenAt = null;
   let awayMs = 0;
   let scripted = false;
+  let typedAt = -Infinity;
+  const commentText = () => comment.value.toWellFormed?.() ?? comment.value;
 
   async function reveal() {
     await document.fonts.load('20px "Explainee Mono"').catch(() => {});
     await new Promise(requestAnimationFrame);
+    // A tall trial must not open scrolled past its prediction, or past a trap's instruction.
+    scrollTo(0, 0);
     // What changes in an animation frame is painted at that frame's end.
     form.classList.add("ready");
     paintedAt = performance.now();
@@ -61,15 +80,27 @@ function runTrials(form) {
     trial.focus({ preventScroll: true });
   }
 
+  // What was typed while the answer was on its way belongs to this trial too.
+  async function deliverLaterTyping(sent) {
+    byId("offline").hidden = true;
+    while (commentText() !== sent) {
+      while (document.activeElement === comment && performance.now() - typedAt < TYPING_PAUSE_MS) await pause(100);
+      sent = commentText();
+      await deliver(location.pathname, new URLSearchParams({ step: "comment", position, comment: sent }));
+      byId("offline").hidden = true;
+    }
+  }
+
   async function submit() {
     if (paintedAt === null) return;
     byId("unanswered").hidden = !firstUnanswered();
     if (firstUnanswered()) return;
     const whole = (ms) => Math.min(Math.round(ms), LONGEST_TIME_MS);
+    const sentComment = commentText();
     const body = JSON.stringify({
       position,
       answer: Object.fromEntries(new FormData(form)),
-      comment: comment.value.toWellFormed?.() ?? comment.value,
+      comment: sentComment,
       time_ms: whole(performance.now() - paintedAt),
       away_ms: whole(awayMs),
       automated: scripted || navigator.webdriver === true,
@@ -78,8 +109,8 @@ function runTrials(form) {
     form.setAttribute("aria-busy", "true");
     for (const group of groups()) group.disabled = true;
     const next = await deliver(form.dataset.api, body);
+    await deliverLaterTyping(sentComment);
     if (next.position === null) return location.reload();
-    byId("offline").hidden = true;
     form.classList.remove("ready");
     position = form.dataset.position = form.querySelector("progress").value = next.position;
     byId("count").textContent = position + 1;
@@ -112,16 +143,18 @@ function runTrials(form) {
       if (event.detail && firstUnanswered()) trial.focus({ preventScroll: true });
     }
   });
+  comment.addEventListener("input", () => (typedAt = performance.now()));
   document.addEventListener("keydown", (event) => {
     if (event.target === comment || event.ctrlKey || event.metaKey || event.altKey) return;
-    const digit = /^[1-9]$/.test(event.key);
+    // By its place too: an AZERTY keyboard's number row gives digits only with Shift.
+    const digit = /^[1-9]$/.exec(event.key)?.[0] ?? /^Digit([1-9])$/.exec(event.code)?.[1];
     const enter = event.key === "Enter" && !event.target.matches("a, summary");
     if (!digit && !enter) return;
     event.preventDefault();
     // A key held down must not answer the trials that follow.
     if (event.repeat || paintedAt === null) return;
     scripted ||= !event.isTrusted;
-    if (digit) choose(Number(event.key));
+    if (digit) choose(Number(digit));
     else submit();
   });
   document.addEventListener("visibilitychange", () => {
@@ -134,5 +167,9 @@ function runTrials(form) {
 // A page that the back button restores from memory would show a step that is over.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
+// Or a reload would put the next stage's page at the last one's scroll position.
+history.scrollRestoration = "manual";
+
+if (document.body.dataset.link) rememberOrGoBack(document.body.dataset).catch(() => (document.body.hidden = false));
 if (byId("screen")) runScreen(byId("screen"));
 if (byId("trials")) runTrials(byId("trials"));

@@ -26,3 +26,25 @@ document.addEventListener("change", ({ target }) => {
   if (!target.dataset.selectAll) return;
   for (const box of target.form.elements) if (box.name === target.dataset.selectAll) box.checked = target.checked;
 });
+
+// Edits to something stored must not be lost to another button or link, such as Launch in the header.
+const editsStored = (form) => form?.elements.seen && !form.matches("[data-nothing-to-keep]");
+document.addEventListener("input", ({ target }) => editsStored(target.form) && target.form.toggleAttribute("data-unsaved", true));
+addEventListener("beforeunload", (event) => document.querySelector("[data-unsaved]") && event.preventDefault());
+
+// The server acts on a form once anyway. Dropping a double click here keeps the first reply's messages.
+const DOUBLE_CLICK_MS = 1000;
+let last = {};
+document.addEventListener("submit", (event) => {
+  if (event.submitter === last.submitter && event.timeStamp - last.timeStamp < DOUBLE_CLICK_MS) return event.preventDefault();
+  last = { submitter: event.submitter, timeStamp: event.timeStamp };
+  event.target.removeAttribute("data-unsaved");
+});
+
+// For the phone's layout of tables with many columns.
+for (const table of document.querySelectorAll("#content table.rows")) {
+  if (!table.tHead?.rows[0].cells[3] || table.closest("[data-live]")) continue;
+  table.classList.add("wide");
+  const columns = [...table.tHead.rows[0].cells].map((cell) => cell.textContent.trim());
+  for (const cell of table.querySelectorAll("td")) if (columns[cell.cellIndex]) cell.dataset.column = columns[cell.cellIndex];
+}

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from explainee.text import MAX_SENTENCES, MAX_TOKENS
-from studies.admin.pages import render_admin
+from studies.admin.pages import render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.admin.uploads import SourceField
 from studies.models import Corpus
@@ -35,7 +35,7 @@ class UploadForm(forms.Form):
 @admin.register(Corpus)
 class CorpusAdmin(ScopedAdmin):
     list_display = ["name", "language", "sentence_count", "owner", "created_at"]
-    fields = ["name", "shared_with"]
+    fields = ["name", "shared_with", "seen"]
     change_form_template = "studies/corpus.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
@@ -50,7 +50,9 @@ class CorpusAdmin(ScopedAdmin):
         if form.is_valid():
             data = form.cleaned_data
             return redirect(
-                corpora.upload(request.user, data["file"], data["language"], data["name"], data["study"])
+                corpora.upload(
+                    researcher_of(request), data["file"], data["language"], data["name"], data["study"]
+                )
             )
         return render_admin(request, "studies/form.html", "Upload sentences", form=form, submit="Upload")
 

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
 from studies.admin.downloads import download
-from studies.admin.pages import frame, render_admin
+from studies.admin.pages import frame, render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.models import Job, JobFile, visible_to
 from studies.services import jobs
@@ -36,7 +36,7 @@ class JobAdmin(ScopedAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         job = get_object_or_404(
-            visible_to(request.user, Job), pk=int(object_id) if object_id.isdecimal() else 0
+            visible_to(researcher_of(request), Job), pk=int(object_id) if object_id.isdecimal() else 0
         )
         if request.method == "POST":
             (jobs.retry if "retry" in request.POST else jobs.cancel)(job)
@@ -49,5 +49,7 @@ class JobAdmin(ScopedAdmin):
         return render_admin(request, "studies/job.html", report=report, **context)
 
     def file_view(self, request: HttpRequest, job_id: int, name: str) -> HttpResponseBase:
-        file = get_object_or_404(visible_to(request.user, JobFile), job_id=job_id, name=name, is_input=False)
+        file = get_object_or_404(
+            visible_to(researcher_of(request), JobFile), job_id=job_id, name=name, is_input=False
+        )
         return download(name, [bytes(file.content)], inline="download" not in request.GET)

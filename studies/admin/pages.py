@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -42,11 +43,24 @@ def study_page(
     return register
 
 
+def researcher_of(request: HttpRequest) -> User:
+    """Who is logged in. The admin panel and the API let nobody else reach a view."""
+    return cast(User, request.user)
+
+
 def serve(request: HttpRequest, study_id: int, slug: str) -> HttpResponseBase:
-    study = get_object_or_404(visible_to(request.user, Study), pk=study_id)
+    study = get_object_or_404(visible_to(researcher_of(request), Study), pk=study_id)
     page = PAGES.get(slug)
-    if page is None or not page.when(study):
+    if page is None:
         raise Http404
+    if not page.when(study):
+        if "seen" not in request.POST:
+            raise Http404
+        # A form that was opened while the study was a draft.
+        messages.error(
+            request, "Nothing was done, because the study has been launched since you opened the page."
+        )
+        return redirect(study)
     try:
         return page.view(request, study)
     except InputError as error:

@@ -6,19 +6,22 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db import models
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.text import capfirst
 
+from studies.admin.pages import researcher_of
+from studies.forms import GuardedModelForm
 from studies.models import Owned, visible_to
 
 
 class ScopedAdmin(admin.ModelAdmin):
     """For a model that is `Owned` or has `visible_through`."""
 
+    form = GuardedModelForm
     show_facets = admin.ShowFacets.NEVER
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet:
-        return visible_to(request.user, self.model)
+        return visible_to(researcher_of(request), self.model)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         title = {"title": capfirst(self.opts.verbose_name_plural)}
@@ -44,7 +47,7 @@ class ScopedAdmin(admin.ModelAdmin):
         return [str(row) for row in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        kwargs.setdefault("queryset", visible_to(request.user, db_field.related_model))
+        kwargs.setdefault("queryset", visible_to(researcher_of(request), db_field.related_model))
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
@@ -53,7 +56,7 @@ class ScopedAdmin(admin.ModelAdmin):
                 "queryset", User.objects.filter(is_staff=True, is_active=True).order_by("username")
             )
         else:
-            kwargs.setdefault("queryset", visible_to(request.user, db_field.related_model))
+            kwargs.setdefault("queryset", visible_to(researcher_of(request), db_field.related_model))
         return db_field.formfield(widget=forms.CheckboxSelectMultiple, **kwargs)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
@@ -63,6 +66,12 @@ class ScopedAdmin(admin.ModelAdmin):
             field.widget = field.widget.widget
             field.widget.choices = field.choices  # type: ignore[attr-defined]
         return field
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        if self.get_queryset(request).filter(pk=obj.pk).exists():
+            return super().response_change(request, obj)
+        self.message_user(request, f"“{obj}” was saved, and is no longer shared with you.")
+        return self.response_post_save_change(request, obj)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if isinstance(obj, Owned) and not change:

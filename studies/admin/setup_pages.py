@@ -1,4 +1,4 @@
-"""A study's settings, material, launch and changes of state."""
+"""A study's material and settings, and cloning it."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -6,17 +6,18 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from explainee.errors import InputError
-from studies.admin.pages import render_page, study_page
+from explainee.wording import counted
+from studies.admin.pages import render_page, researcher_of, study_page
 from studies.admin.study_forms import StudyForm
-from studies.kinds import kind_of
-from studies.models import Study
+from studies.models import Study, visible_to
+from studies.registry import paradigm_of
 from studies.services import audit, checks, consent, drafts, seats
 
 
 @study_page("material", tab="Material", position=10, when=lambda study: study.is_draft)
 def material(request: HttpRequest, study: Study) -> HttpResponse:
-    kind = kind_of(study)
-    form = kind.material_form(request.POST or None, request.FILES or None, study=study, user=request.user)
+    paradigm, user = paradigm_of(study), researcher_of(request)
+    form = paradigm.material_form(request.POST or None, request.FILES or None, study=study, user=user)
     form.initial = {**form.initial, **request.GET.dict()}
     if form.is_valid():
         try:
@@ -24,20 +25,22 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"The study now has {study.items.count()} {kind.item_noun}.")
+            messages.success(
+                request, f"The study now has {counted(study.items.count(), paradigm.item_noun)}."
+            )
             return redirect(study.page_url("material"))
-    return render_page(request, study, "studies/material.html", form=form, kind=kind, items=study.items.all())
+    items = [(item.name, paradigm.item_text(item)) for item in paradigm.items]
+    return render_page(request, study, "studies/material.html", form=form, paradigm=paradigm, items=items)
 
 
 @study_page("settings", tab="Settings", position=20)
 def settings(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
-        return render_page(
-            request, study, "studies/settings.html", form=StudyForm(instance=study, user=request.user)
-        )
+        form = StudyForm(instance=study, user=researcher_of(request))
+        return render_page(request, study, "studies/settings.html", form=form)
     # Under the lock, so that a launch in another window freezes the fields for this form too.
     with seats.locked(study.pk) as current:
-        form = StudyForm(request.POST, instance=current, user=request.user)
+        form = StudyForm(request.POST, instance=current, user=researcher_of(request))
         if not form.is_valid():
             return render_page(request, study, "studies/settings.html", form=form)
         form.save()
@@ -45,7 +48,10 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
             current.participants.all().delete()
         elif form.has_changed():
             consent.publish(current)
-            audit.record(current, request.user, "edited", ", ".join(form.changed_data))
+            audit.record(current, researcher_of(request), "edited", ", ".join(form.changed_data))
+    if not visible_to(researcher_of(request), Study).filter(pk=study.pk).exists():
+        messages.success(request, f"The settings were saved. “{study}” is no longer shared with you.")
+        return redirect("admin:studies_study_changelist")
     messages.success(request, "The settings were saved.")
     for warning in checks.launch_warnings(current) if current.is_draft else []:
         messages.warning(request, warning)
@@ -55,6 +61,6 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
 @study_page("clone")
 @require_POST
 def clone(request: HttpRequest, study: Study) -> HttpResponse:
-    copy = drafts.clone(study, request.user)
+    copy = drafts.clone(study, researcher_of(request))
     messages.success(request, "This is the copy: a draft without participants.")
     return redirect(copy.page_url("settings"))

@@ -10,10 +10,11 @@ from django.urls import URLPattern, path
 
 from explainee.errors import InputError
 from studies.admin import pages
+from studies.admin.pages import researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.admin.study_forms import ImportForm, NewStudyForm
-from studies.kinds import template_named
 from studies.models import Participant, Study
+from studies.registry import template_named
 from studies.services import study_file
 
 
@@ -62,7 +63,7 @@ class StudyAdmin(ScopedAdmin):
         form = NewStudyForm(request.POST or None)
         if form.is_valid():
             changes = {"title": title} if (title := form.cleaned_data["title"]) else {}
-            study = template_named(form.cleaned_data["template"]).create(request.user, **changes)
+            study = template_named(form.cleaned_data["template"]).create(researcher_of(request), **changes)
             return redirect(study.page_url("material"))
         return pages.render_admin(request, "studies/form.html", "New study", form=form, submit="Create")
 
@@ -70,7 +71,7 @@ class StudyAdmin(ScopedAdmin):
         form = ImportForm(request.POST or None, request.FILES or None)
         if form.is_valid():
             try:
-                return redirect(study_file.import_study(form.cleaned_data["file"], request.user))
+                return redirect(study_file.import_study(form.cleaned_data["file"], researcher_of(request)))
             except InputError as error:
                 form.add_error("file", str(error))
         return pages.render_admin(request, "studies/form.html", "Import a study", form=form, submit="Import")

@@ -1,30 +1,36 @@
 """The forms that create and edit a study."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.html import format_html
 from django.utils.timezone import localtime
 
+from studies.admin.stage_fields import RULES, TEXTS, stage_fields
 from studies.admin.uploads import SourceField
-from studies.kinds import TEMPLATES, kind_of
+from studies.forms import GuardedModelForm
 from studies.models import Study, visible_to
-
-MAX_WORDING_CHARACTERS = 1000
-WORDING = "wording_"
+from studies.registry import TEMPLATES, paradigm_of
+from studies.services import checks
 
 SECTIONS = {
-    "Study": ["title", "language", "places", "conditions", "within_subjects", "seed"],
-    "Texts": ["consent", "instructions", WORDING, "debrief"],
-    "Quality rules": [
-        *("traps", "max_failed_traps", "min_median_seconds", "max_same_answer_percent"),
-        *("screens_colour_vision", "min_window_width", "idle_minutes"),
+    "Study": [
+        "seen",
+        "title",
+        "language",
+        "text_language",
+        "places",
+        "conditions",
+        "within_subjects",
+        "seed",
     ],
+    TEXTS: [],
+    RULES: ["max_failed_traps", "min_median_seconds", "max_same_answer_percent", "idle_minutes"],
     "People": ["excluded_studies", "shared_with"],
 }
 # A changed consent text becomes a new version; each participant keeps the one that they agreed to.
-OPEN_AFTER_LAUNCH = ("title", "consent", "shared_with")
+OPEN_AFTER_LAUNCH = ("seen", "title", "consent", "shared_with")
 
 
 class NewStudyForm(forms.Form):
@@ -45,49 +51,84 @@ class ImportForm(forms.Form):
     file = SourceField(help_text="A study file, as the Export page of any study gives it.")
 
 
-class StudyForm(forms.ModelForm):
+class StudyForm(GuardedModelForm):
     conditions = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
 
     class Meta:
         model = Study
-        fields = [name for names in SECTIONS.values() for name in names if name != WORDING]
+        fields = [name for names in SECTIONS.values() for name in names if name not in ("seen", "conditions")]
         widgets = dict.fromkeys(["excluded_studies", "shared_with"], forms.CheckboxSelectMultiple)
 
-    def __init__(self, data: Any = None, *, instance: Study, user: Any) -> None:
+    def __init__(self, data: Any = None, *, instance: Study, user: User) -> None:
         super().__init__(data, instance=instance)
-        fields: dict[str, Any] = self.fields
-        self.kind = kind_of(instance)
-        fields["conditions"].choices = list(self.kind.conditions.items())
-        earlier = visible_to(user, Study).filter(simulated=False).exclude(pk=instance.pk)
+        self.paradigm = paradigm_of(instance)
+        self._offer_conditions()
+        self._offer_people(user)
+        self.stage_fields = list(stage_fields(instance.stages, self.paradigm.placeholder_help))
+        for each in self.stage_fields:
+            self.fields[each.name] = each.field
+            self.initial[each.name] = getattr(each.part, each.attribute)
+        for name, field in self.fields.items():
+            field.disabled = not instance.is_draft and name not in OPEN_AFTER_LAUNCH
+
+    def _offer_conditions(self) -> None:
+        """The study's own, which a file may have brought, and the paradigm's presets."""
+        own = self.instance.condition_labels
+        presets = [
+            preset
+            for preset in self.paradigm.presets
+            if preset.key in own or preset.label not in own.values()
+        ]
+        self.offered_conditions = {
+            condition.key: condition for condition in [*presets, *self.instance.conditions]
+        }
+        field: Any = self.fields["conditions"]
+        field.choices = [(key, condition.label) for key, condition in self.offered_conditions.items()]
+        self.initial["conditions"] = list(own)
+
+    def _offer_people(self, user: User) -> None:
+        study, fields = self.instance, cast(dict[str, Any], self.fields)
+        earlier = visible_to(user, Study).filter(simulated=False).exclude(pk=study.pk).defer("settings")
         # Those that a colleague chose stay chosen, though this researcher cannot see them.
-        self.unseen = list(instance.excluded_studies.exclude(pk__in=earlier))
+        self.unseen = list(study.excluded_studies.exclude(pk__in=earlier))
+        self.initial["excluded_studies"] = list(study.excluded_studies.filter(pk__in=earlier))
         fields["excluded_studies"].queryset = earlier
-        # Clones and follow-ups share a title.
+        # Clones share a title.
         fields["excluded_studies"].label_from_instance = lambda study: (
             f"{study} ({study.template}, {study.state}, made {localtime(study.created_at):%d %b %Y, %H:%M})"
         )
-        fields["shared_with"].queryset = User.objects.filter(is_active=True).exclude(pk=instance.owner_id)
-        for name, wording in self.kind.wording.items():
-            fields[WORDING + name] = forms.CharField(
-                label=wording.label,
-                help_text=wording.help,
-                initial=instance.wording.get(name),
-                max_length=MAX_WORDING_CHARACTERS,
-            )
-        for name, field in fields.items():
-            field.disabled = not instance.is_draft and name not in OPEN_AFTER_LAUNCH
+        fields["shared_with"].queryset = User.objects.filter(is_active=True).exclude(pk=study.owner_id)
+
+    def also_watched(self) -> dict[str, object]:
+        return {"the study's state (now launched)": self.instance.is_draft}
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [
-            (title, [self[name] for prefix in prefixes for name in self.fields if name.startswith(prefix)])
-            for title, prefixes in SECTIONS.items()
-        ]
+        sections = []
+        for title, names in SECTIONS.items():
+            of_stages = [each.name for each in self.stage_fields if each.section == title]
+            sections.append((title, [self[name] for name in [*of_stages, *names]]))
+        return sections
+
+    def clean_consent(self) -> str:
+        # After the launch, what is saved here is live at once.
+        text = self.cleaned_data["consent"]
+        is_new = text.splitlines() != self.initial["consent"].strip().splitlines()
+        if is_new and not self.instance.is_draft and (blanks := checks.unfilled_blanks(text)):
+            raise forms.ValidationError(blanks)
+        return text
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        for name, wording in self.kind.wording.items():
-            if WORDING + name in data and (problem := wording.problem(data[WORDING + name])):
-                self.add_error(WORDING + name, problem)
-        self.instance.wording = {name: data.get(WORDING + name, "") for name in self.kind.wording}
+        for each in self.stage_fields:
+            if each.name in data and not each.field.disabled:
+                setattr(each.part, each.attribute, data[each.name])
+        for question, placeholder in self.paradigm.required_placeholders.items():
+            if placeholder not in data.get(f"question.{question}", placeholder):
+                self.add_error(f"question.{question}", f"The text must contain {placeholder}.")
+        # The order of the conditions decides who sees what, so an untouched list keeps its own.
+        if set(data.get("conditions", ())) not in (set(), set(self.initial["conditions"])):
+            self.instance.conditions = [
+                self.offered_conditions[key] for key in dict.fromkeys(data["conditions"])
+            ]
         data["excluded_studies"] = [*data.get("excluded_studies", []), *self.unseen]
         return data

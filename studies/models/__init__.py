@@ -4,6 +4,7 @@ from studies.models.job import Job, JobFile
 from studies.models.owned import Owned, visible_to
 from studies.models.participant import Participant, Seat
 from studies.models.payment import Payment
+from studies.models.receipt import FormReceipt
 from studies.models.recruitment import Posting, Recruitment, Submission
 from studies.models.study import ConsentVersion, Item, Study
 
@@ -12,6 +13,7 @@ __all__ = [
     "ConsentVersion",
     "Corpus",
     "CorpusSentence",
+    "FormReceipt",
     "Item",
     "Job",
     "JobFile",

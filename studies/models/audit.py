@@ -19,4 +19,5 @@ class AuditEntry(models.Model):
     visible_through = ["study"]
 
     class Meta:
+        verbose_name_plural = "entries in studies' logs"
         ordering = ["-pk"]

@@ -21,7 +21,7 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=40)
     title = models.CharField(max_length=300)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="jobs")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")

@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 
 Row = TypeVar("Row", bound=models.Model)
@@ -22,7 +23,7 @@ class Owned(models.Model):
         abstract = True
 
 
-def visible_to(user: Any, model: type[Row]) -> models.QuerySet[Row]:
+def visible_to(user: User, model: type[Row]) -> models.QuerySet[Row]:
     """The rows that a researcher owns or was given. Administrators see all.
 
     A model that is not `Owned` names, in `visible_through`, the foreign keys that lead to one or to a user.

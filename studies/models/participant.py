@@ -24,6 +24,12 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
     def usable(self) -> "ParticipantQuerySet":
         return self.counted().filter(status=Participant.Status.COMPLETED, exclusion_reason="")
 
+    def known_as(self, identifier: str) -> "ParticipantQuerySet":
+        """By platform id, pseudonym or completion code. Our own two are read in any letter case."""
+        identifier = identifier.replace("\0", "").strip()
+        ours = models.Q(pseudonym__iexact=identifier) | models.Q(completion_code__iexact=identifier)
+        return self.filter(ours | models.Q(platform_id=identifier)) if identifier else self.none()
+
     def payable(self) -> "ParticipantQuerySet":
         """Real people. Whether they have earned anything is another question."""
         return self.counted().filter(study__simulated=False)
@@ -58,6 +64,8 @@ class Participant(models.Model):
     consent = models.ForeignKey(ConsentVersion, models.RESTRICT, null=True, blank=True, related_name="+")
     order = models.PositiveSmallIntegerField(null=True, blank=True)
     """An index into `Study.orders`."""
+    instructions_read = models.PositiveSmallIntegerField(default=0)
+    """How many of the study's stages of instructions they have passed."""
 
     arrived_at = models.DateTimeField(default=timezone.now)
     consented_at = models.DateTimeField(null=True, blank=True)

@@ -6,11 +6,13 @@ from django.db import models
 from django.urls import reverse
 
 from explainee.design import condition_orders
-from studies.limits import MAX_PLACES, MAX_TEXT_CHARACTERS
+from explainee.design.conditions import Condition, Conditions
+from explainee.design.explanations import Explanation
+from explainee.design.stages import Instructions, Stages
+from studies.limits import MAX_PLACES
 from studies.models.corpus import LANGUAGES
 from studies.models.owned import Owned
-
-MARKDOWN = "Markdown: an empty line between paragraphs, **bold**, # headings, - lists."
+from studies.models.typed import TypedJSONField
 
 
 def new_key() -> str:
@@ -38,7 +40,17 @@ class Study(Owned):
     title = models.CharField(max_length=120, help_text="Participants see this too.")
     template = models.CharField(max_length=40, editable=False)
     kind = models.CharField(max_length=40, editable=False)
-    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    """The name of its paradigm."""
+    language = models.CharField(
+        "language of the interface",
+        max_length=10,
+        choices=django_settings.LANGUAGES,
+        default="en",
+        help_text="Of the buttons and messages that participants see.",
+    )
+    text_language = models.CharField(
+        "language of the material", max_length=10, choices=LANGUAGES, default="en"
+    )
     places = models.PositiveIntegerField(
         default=50,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_PLACES)],
@@ -49,25 +61,16 @@ class Study(Owned):
         validators=[MaxValueValidator(2**31 - 1)],
         help_text="Fixes each participant's order of trials, targets and random scores.",
     )
-    conditions = models.JSONField(default=list)
+    conditions: list[Condition] = TypedJSONField(Conditions, default=list)  # type: ignore[assignment]
     within_subjects = models.BooleanField(
         default=True,
         help_text="Everyone sees every condition, in counterbalanced blocks. Otherwise each sees one.",
     )
 
-    consent = models.TextField(max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
-    instructions = models.TextField(max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
-    debrief = models.TextField(max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
-    wording = models.JSONField(default=dict, blank=True)
-    """The task kind's questions and labels."""
+    stages: Stages = TypedJSONField(Stages, default=list)  # type: ignore[assignment]
     settings = models.JSONField(default=dict, blank=True)
-    """The task kind's other choices, and where its items came from."""
+    """Of the paradigm's `settings_type`: its own choices, and where its items came from."""
 
-    traps = models.PositiveSmallIntegerField(
-        default=3,
-        validators=[MaxValueValidator(20)],
-        help_text="Trials that tell the participant what to answer.",
-    )
     max_failed_traps = models.PositiveSmallIntegerField(
         "most failed traps", default=1, help_text="Whoever fails more is excluded from the data."
     )
@@ -84,17 +87,6 @@ class Study(Owned):
         help_text=(
             "Whoever gives one answer more often, over ten trials or more, is excluded. 100 switches it off."
         ),
-    )
-    screens_colour_vision = models.BooleanField(
-        "screen for colour vision",
-        default=False,
-        help_text="Four plates of coloured dots. Not a clinical test.",
-    )
-    min_window_width = models.PositiveSmallIntegerField(
-        "least window width (pixels)",
-        default=0,
-        validators=[MaxValueValidator(2000)],
-        help_text="Narrower windows are screened out. 0 admits all.",
     )
     idle_minutes = models.FloatField(
         "minutes until a seat is given up",
@@ -135,12 +127,19 @@ class Study(Owned):
         return self.state == self.State.DRAFT
 
     @property
-    def has_screen(self) -> bool:
-        return self.screens_colour_vision or self.min_window_width > 0
+    def instructions(self) -> str:
+        return "\n\n".join(stage.text for stage in self.stages.of_type(Instructions))
+
+    @property
+    def condition_labels(self) -> dict[str, str]:
+        return {condition.key: condition.label for condition in self.conditions}
 
     @property
     def orders(self) -> list[tuple[str, ...]]:
-        return condition_orders(self.conditions, within_subjects=self.within_subjects)
+        return condition_orders(list(self.condition_labels), within_subjects=self.within_subjects)
+
+    def condition(self, key: str) -> Condition:
+        return next(condition for condition in self.conditions if condition.key == key)
 
 
 class Item(models.Model):
@@ -150,6 +149,8 @@ class Item(models.Model):
     position = models.PositiveIntegerField()
     name = models.CharField(max_length=200)
     data = models.JSONField()
+    """Of the paradigm's `data_type`."""
+    explanations = TypedJSONField(dict[str, Explanation], default=dict)
 
     class Meta:
         ordering = ["position"]

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
 
 from explainee.files import Source
 from explainee.text import Sentence, read_sentences
+from explainee.wording import counted
 from studies.models import Corpus, CorpusSentence, Job
 from studies.services import jobs
-from studies.services.job_runner import Work
+from studies.services.job_runner import RunningJob
 
 
 @transaction.atomic
-def create_corpus(owner: Any, name: str, language: str, sentences: Sequence[Sentence]) -> Corpus:
+def create_corpus(owner: User, name: str, language: str, sentences: Sequence[Sentence]) -> Corpus:
     corpus = Corpus.objects.create(owner=owner, name=name, language=language)
     CorpusSentence.objects.bulk_create(
         (
@@ -26,7 +28,7 @@ def create_corpus(owner: Any, name: str, language: str, sentences: Sequence[Sent
     return corpus
 
 
-def upload(owner: Any, source: Source, language: str, name: str = "", study_id: int | None = None) -> Job:
+def upload(owner: User, source: Source, language: str, name: str = "", study_id: int | None = None) -> Job:
     """Read the file in a worker, because parsing is slow. The corpus appears once all of it is read."""
     arguments = {"name": name or source.name[:200], "language": language, "study": study_id}
     inputs = {source.name: source.data}
@@ -34,12 +36,13 @@ def upload(owner: Any, source: Source, language: str, name: str = "", study_id: 
 
 
 @jobs.handles("read-corpus", queue="short")
-def read_corpus(work: Work) -> dict[str, Any]:
+def read_corpus(work: RunningJob) -> dict[str, Any]:
     sentences = read_sentences(work.inputs()[0], work.arguments["language"], work.progress)
-    result: dict[str, Any] = {"message": f"{len(sentences):,} sentences were read."}
+    verb = "was" if len(sentences) == 1 else "were"
+    result: dict[str, Any] = {"message": f"{counted(len(sentences), 'sentence')} {verb} read."}
 
     def store() -> None:
-        corpus = create_corpus(work.job.owner, work.arguments["name"], work.arguments["language"], sentences)
+        corpus = create_corpus(work.owner, work.arguments["name"], work.arguments["language"], sentences)
         work.job.files.all().delete()
         result.update(corpus=corpus.pk, url=reverse("admin:studies_corpus_change", args=[corpus.pk]))
         if study_id := work.arguments["study"]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -30,7 +31,7 @@ class Superseded(Exception):
     """The job was cancelled or given to another worker."""
 
 
-class Work:
+class RunningJob:
     """What a handler is given."""
 
     def __init__(self, job: Job) -> None:
@@ -43,6 +44,12 @@ class Work:
     @property
     def _claim(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, run=self.job.run, state=Job.State.RUNNING)
+
+    @property
+    def owner(self) -> User:
+        if self.job.owner is None:
+            raise InputError("The researcher who started this has been deleted.")
+        return self.job.owner
 
     def inputs(self) -> list[Source]:
         return [Source(file.name, bytes(file.content)) for file in self.job.files.filter(is_input=True)]
@@ -101,7 +108,7 @@ def run(job_id: int) -> None:
         queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
         if not queued.update(state=Job.State.RUNNING, run=F("run") + 1, started_at=now, heard_at=now):
             return
-        work = Work(Job.objects.get(pk=job_id))
+        work = RunningJob(Job.objects.get(pk=job_id))
     try:
         with work._heartbeat():
             result = JOB_KINDS[work.job.kind].handler(work)

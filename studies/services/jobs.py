@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from celery import current_app
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -15,13 +16,13 @@ from django.utils import timezone
 from studies.models import Corpus, Job, JobFile, Study
 
 if TYPE_CHECKING:
-    from studies.services.job_runner import Work
+    from studies.services.job_runner import RunningJob
 
 logger = logging.getLogger(__name__)
 
 MOST_INTERRUPTIONS = 3
 
-Handler = Callable[["Work"], dict[str, Any] | None]
+Handler = Callable[["RunningJob"], dict[str, Any] | None]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def start(
     kind: str,
     title: str,
     *,
-    owner: Any = None,
+    owner: User | None = None,
     study: Study | None = None,
     corpus: Corpus | None = None,
     parent: Job | None = None,
@@ -75,7 +76,13 @@ def start(
 
     Without `send` no worker is woken, because the caller will run the job.
     """
-    values = {"kind": kind, "title": title[:300], "owner": owner, "study": study, "corpus": corpus}
+    values: dict[str, Any] = {
+        "kind": kind,
+        "title": title[:300],
+        "owner": owner,
+        "study": study,
+        "corpus": corpus,
+    }
     values |= {"parent": parent, "arguments": dict(arguments or {})}
     job, created = Job.objects.get_or_create(key=key, defaults=values) if key else (Job(**values), True)
     if created:

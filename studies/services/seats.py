@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -14,6 +14,7 @@ from studies.models import Participant, Seat, Study
 from studies.services import audit
 
 Status = Participant.Status
+WITH_TRIALS = (Status.ACTIVE, Status.ABANDONED, Status.COMPLETED)
 SURPLUS = "surplus: the seat had gone to someone else"
 
 
@@ -86,29 +87,30 @@ def release_all_idle() -> None:
             release_idle(study)
 
 
-def exclude(participant: Participant, reason: str, actor: Any) -> None:
-    """Leave someone out of the data and reopen their seat. Their pay is not touched."""
-    if not (reason := reason.strip()):
+def exclude(participant: Participant, reason: str, actor: User) -> bool:
+    """Leave someone out of the data and reopen their seat, if they are in it. Their pay is not touched."""
+    if not (reason := reason.strip()[:200]):
         raise InputError("An exclusion needs a reason.")
     with locked(participant.study_id) as study:
-        study.participants.filter(pk=participant.pk).update(exclusion_reason=reason[:200])
-        vacate(study, participant)
-        audit.record(study, actor, "excluded", reason[:200], participant)
+        has_data = study.participants.filter(pk=participant.pk, status__in=WITH_TRIALS)
+        if changed := bool(has_data.update(exclusion_reason=reason)):
+            vacate(study, participant)
+            audit.record(study, actor, "excluded", reason, participant)
     participant.refresh_from_db()
+    return changed
 
 
-def reinstate(participant: Participant, actor: Any) -> None:
-    """Undo an exclusion. If their seat has been filled, their order has one participant more."""
+def reinstate(participant: Participant, actor: User) -> bool:
+    """Undo an exclusion, if there is one. If their seat has been filled, their order has one more."""
     with locked(participant.study_id) as study:
-        if (
-            study.participants.filter(pk=participant.pk)
-            .exclude(exclusion_reason="")
-            .update(exclusion_reason="")
-        ):
-            participant.refresh_from_db()
-            if participant.status in (Status.ACTIVE, Status.COMPLETED):
-                _retake_seat(participant)
-            audit.record(study, actor, "reinstated", participant=participant)
+        has_data = study.participants.filter(pk=participant.pk, status__in=WITH_TRIALS)
+        if not has_data.exclude(exclusion_reason="").update(exclusion_reason=""):
+            return False
+        participant.refresh_from_db()
+        if participant.status != Status.ABANDONED:
+            _retake_seat(participant)
+        audit.record(study, actor, "reinstated", participant=participant)
+    return True
 
 
 def vacate(study: Study, participant: Participant) -> None:

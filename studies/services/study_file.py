@@ -1,94 +1,160 @@
 """A study's design and material as one versioned JSON file. It holds no participant and no pay."""
 
 import json
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
+import pydantic
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field, TypeAdapter, create_model
 
+from explainee.design.conditions import Conditions
+from explainee.design.explanations import Explanation
+from explainee.design.part import Name, Part
+from explainee.design.stages import Stages
 from explainee.errors import InputError
 from explainee.files import Source, read_json
-from studies.kinds import KINDS
-from studies.models import Study
+from explainee.files.documents import first_problem
+from studies import version_1
+from studies.limits import MAX_ITEMS
+from studies.models import Item, Study
+from studies.registry import PARADIGMS
 from studies.services import drafts
 
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-
-class FileItem(Strict):
-    name: str = Field(min_length=1, max_length=200)
-    data: dict[str, Any]
+Json = dict[str, Any]
+Settings = TypeVar("Settings")
+Data = TypeVar("Data")
 
 
-class StudyFile(Strict):
+class Header(BaseModel, strict=True):
     format: Literal["explainee-study"]
-    version: Literal[1]
+    version: Literal[1, 2]
+
+
+class FileItem(Part, Generic[Data]):
+    name: str = Field(min_length=1, max_length=200)
+    """Its id in the exports."""
+    data: Data
+    explanations: dict[Name, Explanation] = {}
+
+
+class StudyFile(Part, Generic[Settings, Data]):
+    """A study's design and material. Version 1 is still imported."""
+
+    json_schema: str | None = Field(None, alias="$schema", exclude=True)
+    """For editors. Explainee ignores it."""
+    format: Literal["explainee-study"]
+    version: Literal[2]
     title: str
     template: str = Field(max_length=40)
+    """What the study was made from. It has no effect."""
+    kind: str
+    """The paradigm, which decides what `settings` and the items' `data` hold."""
+    language: str
+    """Of the participants' buttons and messages."""
+    text_language: str
+    """Of the items."""
+    places: int
+    """How many usable participants are wanted."""
+    seed: int
+    conditions: Conditions
+    within_subjects: bool
+    stages: Stages
+    max_failed_traps: int
+    min_median_seconds: float
+    max_same_answer_percent: int
+    idle_minutes: float
+    settings: Settings
+    items: list[FileItem[Data]] = Field(max_length=MAX_ITEMS)
+
+
+class Version1(BaseModel, strict=True, extra="allow"):
+    """The fields that `version_1` reads. The others pass on to version 2 as they are."""
+
     kind: str
     language: str
-    places: int
-    seed: int
-    conditions: list[str] = Field(min_length=1)
-    within_subjects: bool
+    conditions: list[str]
     consent: str
     instructions: str
     debrief: str
     wording: dict[str, str]
     traps: int
-    max_failed_traps: int
-    min_median_seconds: float
-    max_same_answer_percent: int
     screens_colour_vision: bool
     min_window_width: int
-    idle_minutes: float
-    settings: dict[str, Any]
-    items: list[FileItem]
+    items: list[FileItem[Json]] = Field(max_length=MAX_ITEMS)
+
+
+AnyStudyFile = StudyFile[Json, Json]
+
+
+def json_schema() -> Json:
+    """Of version 2, with each paradigm's own settings and items."""
+    any_paradigm: Any = None
+    for name, paradigm in PARADIGMS.items():
+        base: Any = StudyFile[paradigm.settings_type, paradigm.data_type]  # type: ignore[name-defined]
+        only_this: Any = Literal[name]
+        own = create_model(f"{paradigm.__name__}Study", __base__=base, kind=(only_this, ...))
+        any_paradigm = any_paradigm | own if any_paradigm else own
+    dialect = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "explainee-study, version 2",
+    }
+    return dialect | TypeAdapter(any_paradigm).json_schema()
 
 
 def export_study(study: Study) -> str:
-    items = [FileItem(name=item.name, data=_sorted_keys(item.data)) for item in study.items.all()]
-    design = {name: _sorted_keys(getattr(study, name)) for name in drafts.DESIGN_FIELDS}
-    return (
-        StudyFile(format="explainee-study", version=1, items=items, **design).model_dump_json(indent=1) + "\n"
-    )
+    design = {name: getattr(study, name) for name in drafts.DESIGN_FIELDS}
+    design["settings"] = _sorted_keys(study.settings)
+    items = [
+        FileItem[Json](
+            name=item.name, data=_sorted_keys(item.data), explanations=dict(sorted(item.explanations.items()))
+        )
+        for item in study.items.all()
+    ]
+    document = AnyStudyFile(format="explainee-study", version=2, items=items, **design)
+    return document.model_dump_json(indent=1) + "\n"
 
 
-def _sorted_keys(value: Any) -> Any:
+def _sorted_keys(value: Json) -> Json:
     """SQLite and PostgreSQL return keys in different orders, and a study must give one file on both."""
     return json.loads(json.dumps(value, sort_keys=True))
 
 
-def import_study(source: Source, owner: Any) -> Study:
+def import_study(source: Source, owner: User) -> Study:
     """Make a draft from a study file."""
-    document = read_json(source, StudyFile)
-    # SQLite would take it, but its backup could then not be restored to PostgreSQL.
-    if "\\u0000" in document.model_dump_json().replace("\\\\", ""):
-        raise source.error("it holds a null character, which cannot be stored.")
-    study = Study(owner=owner, **{name: getattr(document, name) for name in drafts.DESIGN_FIELDS})
+    is_old = read_json(source, Header).version == 1
+    document = read_json(source, Version1) if is_old else read_json(source, AnyStudyFile)
     try:
-        _check(study)
-        with transaction.atomic():
-            study.save()
-            if document.items:
-                drafts.set_material(study, [(item.name, item.data) for item in document.items], {})
+        return _store(_upgraded(document) if isinstance(document, Version1) else document, owner)
+    except pydantic.ValidationError as error:
+        raise source.error(first_problem(error)) from error
     except ValidationError as error:
         name, problems = next(iter(error.message_dict.items()))
         raise source.error(f"{name}: {problems[0]}") from error
     except InputError as error:
         raise source.error(str(error)) from error
+
+
+def _upgraded(old: Version1) -> AnyStudyFile:
+    fields = old.model_extra or {}
+    fields |= {"version": 2, "kind": old.kind, "language": old.language, "items": []}
+    fields |= version_1.upgrade_design(dict(old))
+    for item in old.items:
+        data, explanations = version_1.upgrade_item(old.kind, item.data)
+        fields["items"].append({"name": item.name, "data": data, "explanations": explanations})
+    return AnyStudyFile.model_validate(fields)
+
+
+@transaction.atomic
+def _store(document: AnyStudyFile, owner: User) -> Study:
+    # SQLite would take it, but its backup could then not be restored to PostgreSQL.
+    if "\\u0000" in document.model_dump_json().replace("\\\\", ""):
+        raise InputError("it holds a null character, which cannot be stored.")
+    if document.kind not in PARADIGMS:
+        raise InputError(f"kind: must be one of {', '.join(PARADIGMS)}.")
+    study = Study(owner=owner, **{name: getattr(document, name) for name in drafts.DESIGN_FIELDS})
+    study.full_clean(exclude=["conditions", "stages"])
+    study.save()
+    drafts.set_material(study, [Item(**dict(item)) for item in document.items], {})
     return study
-
-
-def _check(study: Study) -> None:
-    if (kind := KINDS.get(study.kind)) is None:
-        raise InputError(f"kind: must be one of {', '.join(KINDS)}.")
-    if len(set(study.conditions) & set(kind.conditions)) < len(study.conditions):
-        raise InputError(f"conditions: must be different ones of {', '.join(kind.conditions)}.")
-    for name, wording in kind.wording.items():
-        if problem := wording.problem(study.wording[name]) if name in study.wording else "It is missing.":
-            raise InputError(f"wording.{name}: {problem}")
-    study.full_clean()

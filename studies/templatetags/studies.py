@@ -1,14 +1,15 @@
-from typing import Any
-
 from django import template
+from django.contrib.auth.models import User
 
+from explainee.wording import counted
 from studies.models import Study, visible_to
 
 register = template.Library()
+register.filter(counted)
 
 
 @register.simple_tag
-def recent_studies(user: Any) -> list[Study]:
+def recent_studies(user: User) -> list[Study]:
     return list(visible_to(user, Study)[:10])
 
 

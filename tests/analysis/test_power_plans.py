@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from analysis.models import PowerPlan
 from analysis.services import power
-from explainee.gamm.power import Plan, estimate_power
+from explainee.perception.power.plan import Plan
+from explainee.perception.power.runs import estimate_power
 from studies.models import Job
 from studies.services import job_runner
 from tests.support.perception import WORD_LENGTH, linear_model

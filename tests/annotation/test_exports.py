@@ -7,9 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.services import exports, simulation
-from annotation.word_rating import material
 from explainee.files import read_table
 from explainee.text import Sentence, Token
+from paradigms.word_rating import material
 from recruiting.services import lifecycle
 from tests.support import needs
 from tests.support.studies import Visitor

@@ -162,12 +162,12 @@ def test_a_token_opens_only_its_own_participant(make_study, client):
 def test_a_researchers_markup_stays_text(make_study):
     text = "<script>alert(1)</script> ![x](http://127.0.0.1/x.png) [y](javascript:alert(1))"
     wording = {
-        "question": "<b>{word}</b> {word.__class__}",
-        "lowest": "<i>",
-        "highest": "&",
-        "trap": "{answer}",
+        "question.rating": "<b>{word}</b> {word.__class__}",
+        "question.rating.lowest": "<i>",
+        "question.rating.highest": "&",
+        "trap_text": "{answer}",
     }
-    visitor = Visitor(make_study(consent=text, wording=wording))
+    visitor = Visitor(make_study(consent=text, **wording))
     page = visitor.page()
     assert "&lt;script&gt;" in page and "<img" not in page and 'href="javascript' not in page
     page = visitor.begin().page()

@@ -13,7 +13,7 @@ DISPLAYS = ["heatmap", "corrected", "bars"]
 
 def plan(seat, items=150, conditions=DISPLAYS, within_subjects=True, traps=3):
     options = {"items": items, "conditions": conditions, "within_subjects": within_subjects, "traps": traps}
-    return plan_trials(seat=seat, study_seed=7, chance=random.Random(seat), **options)
+    return plan_trials(seat=seat, study_seed=7, rng=random.Random(seat), **options)
 
 
 @given(st.integers(0, 500), st.integers(4, 60), st.integers(1, 4), st.booleans(), st.integers(0, 8))

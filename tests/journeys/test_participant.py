@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from annotation.services import tokens
 from annotation.services.exports import ratings_source
 from annotation.services.screening import plate_digits
-from annotation.word_rating import material
 from explainee.files import read_table
 from explainee.text import Sentence, Token
+from paradigms.word_rating import material
 from recruiting.services import lifecycle
 from tests.support import journey
 from tests.support.studies import Visitor

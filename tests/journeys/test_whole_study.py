@@ -42,6 +42,7 @@ def test_from_uploaded_sentences_to_the_report(
     expect(page.get_by_role("heading", name="25 sentences in the study")).to_be_visible()
 
     page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Consent").fill("Will you take part?")
     page.get_by_label("Debrief").fill("That was **all**.")
     page.get_by_label("Least median time").fill("0")
     page.get_by_role("button", name="Save").click()
@@ -101,7 +102,7 @@ def test_a_rehearsal_from_the_panel_leaves_the_study_as_it_was(page, live):
 def test_500_seats_are_launched_on_sqlite_while_a_job_writes(page, live):
     rehearsal = start_rehearsal(live.make_study(items=60), live.researcher, places=200, dropout=0)
     wait_until(rehearsal.study.participants.filter(trials__answered_at__isnull=False).exists)
-    study = live.make_study(items=150, places=500, launch=False)
+    study = live.make_study(items=150, places=500, launch=False, consent="Will you take part?")
     live.log_in(page)
     page.goto(live.url + study.page_url("launch"))
     page.get_by_role("button", name="Launch the study").click()

@@ -8,15 +8,16 @@ import pandas as pd
 import pytest
 
 from annotation.services.simulation import fill_with_simulated
+from annotation.services.trials import trial_html
 from explainee.errors import InputError
 from explainee.files import Source
-from justification.services import material, returns, sample
+from paradigms.decision import material, returns, sample
 from recruiting.services import lifecycle
-from studies.kinds import kind_of
 from studies.models import Job
+from studies.registry import paradigm_of
 from studies.services.study_file import export_study, import_study
 from tests.support import needs
-from tests.support.studies import Visitor, logged_in
+from tests.support.studies import Visitor, edit_stages, logged_in
 
 
 @pytest.fixture
@@ -39,19 +40,18 @@ def test_each_condition_shows_its_own_parts_and_a_trap_looks_like_the_rest(study
     parts = {"prediction": (0, 0), "graphic": (0, 1), "text": (1, 0), "both": (1, 1)}
     assert {trial.condition for trial in trials} == set(parts) and sum(trial.is_trap for trial in trials) == 3
     for trial in trials:
-        html = kind_of(study).render(study, trial.shown)
+        html = trial_html(paradigm_of(study), trial)
         assert (html.count('class="justification"'), html.count("effect-bars")) == parts[trial.condition]
         assert html.count("<fieldset") == 3 and "outcome" not in trial.shown
         if trial.is_trap:
             assert f"answer {trial.shown['expected']} to the last question" in html
-            ordinary = {key: value for key, value in trial.shown.items() if key != "expected"}
-            assert html == kind_of(study).render(study, ordinary)
+            del trial.shown["expected"]
+            assert html == trial_html(paradigm_of(study), trial)
 
 
 def test_edited_wording_is_shown_as_text(make_study):
     study = make_study("decision", items=4)
-    study.wording |= {"decision": "Buy <this> if {outcome}?", "act": "<Buy>"}
-    study.save()
+    edit_stages(study, {"question.decision": "Buy <this> if {outcome}?", "question.decision.act": "<Buy>"})
     text = re.sub(r"<[^>]+>", "", Visitor(study).begin().page())
     assert "Buy &lt;this&gt; if “fast progression”?" in text and "&lt;Buy&gt;" in text
 
@@ -139,7 +139,7 @@ def test_the_bundles_r_script_gives_the_reports_numbers(make_study, panel, run_j
 def test_the_dashboard_counts_right_decisions(study):
     decide(study, "a", lambda case: case["return_if_acted"] > 0)
     decide(study, "b", lambda case: case["return_if_acted"] < 0)
-    cells = re.findall(r"<td[^>]*>([^<]*)", kind_of(study).dashboard(study))
+    cells = re.findall(r"<td[^>]*>([^<]*)", paradigm_of(study).dashboard())
     assert (cells[1::4], cells[2::4]) == (["4"] * 4, ["50%"] * 4)
 
 

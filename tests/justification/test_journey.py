@@ -46,6 +46,7 @@ def test_from_a_csv_through_four_conditions_to_the_report(live, page, loans, tmp
     page.get_by_label("Cases").fill("12")
     page.get_by_role("button", name="Use these cases").click()
     page.get_by_role("link", name="Settings", exact=True).click()
+    page.get_by_label("Consent").fill("Will you take part?")
     page.get_by_label("Places").fill("4")
     page.get_by_label("Least median time").fill("0")
     page.get_by_role("button", name="Save").click()
@@ -69,7 +70,7 @@ def test_from_a_csv_through_four_conditions_to_the_report(live, page, loans, tmp
     for name in ("accuracy", "precision", "recall", "f1"):
         expected = [
             getattr(metrics, f"{name}_score")(rows["should_act"], rows["acted"])
-            for rows in (answers[answers["condition"] == condition] for condition in study.conditions)
+            for rows in (answers[answers["condition"] == condition] for condition in study.condition_labels)
         ]
         assert list(measures[measures["measure"] == name]["estimate"]) == pytest.approx(expected)
         assert report.locator(f"#{name} td").all_inner_texts() == [f"{value:.1%}" for value in expected]

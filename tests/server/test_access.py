@@ -13,7 +13,7 @@ from analysis.services import correction_maps, power
 from annotation.services import exports, tokens
 from explainee.correction import shipped_model
 from justification.models import Classifier, DataSet
-from justification.services.sample import demo_study
+from paradigms.decision.sample import demo_study
 from recruiting.services import lifecycle
 from studies.admin.pages import PAGES
 from studies.models import Job, ScoreSet, Study

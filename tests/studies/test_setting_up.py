@@ -1,12 +1,13 @@
 import json
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.word_rating import material
 from explainee.errors import InputError
 from explainee.files import Source
+from paradigms.word_rating import material
 from recruiting.services import lifecycle
 from studies.models import Corpus, Job, Study
 from studies.services import drafts
@@ -14,8 +15,9 @@ from studies.services.corpora import create_corpus
 from studies.services.study_file import export_study, import_study
 from tests.support import needs
 from tests.support.sentences import sentence
-from tests.support.studies import Visitor, logged_in
+from tests.support.studies import Visitor, edit_stages, logged_in
 
+VERSION_1 = Path(__file__).parents[1] / "release" / "ee99486" / "studies" / "sentiment-en.json"
 SAMPLE = {"count": 5, "min_tokens": 1, "max_tokens": 11, "plain_only": "on", "sample_seed": 1}
 
 
@@ -77,10 +79,11 @@ def test_a_colleagues_copy_keeps_its_sentences_unless_they_are_replaced(make_stu
     material.use_sentences(study, own, corpus=corpus.pk, source=corpus.name)
     copy = drafts.clone(study, colleague)
 
-    panel.post(copy.page_url("material"), SAMPLE | {"reference": "paper"})
+    untouched = SAMPLE | {"count": 3}
+    panel.post(copy.page_url("material"), untouched | {"reference": "paper"})
     assert [item.name for item in copy.items.all()] == ["own-0", "own-1", "own-2"]
     assert Study.objects.get(pk=copy.pk).settings["reference"] == "paper"
-    panel.post(copy.page_url("material"), SAMPLE | {"replace": "on"})
+    panel.post(copy.page_url("material"), SAMPLE | {"corpus": "samples"})
     assert all(item.name.startswith("sample-") for item in copy.items.all())
 
 
@@ -94,9 +97,9 @@ def test_a_study_of_plain_heatmaps_offers_no_correction_beside_foreign_sentences
 def test_edited_texts_reach_the_participant(make_study, panel, researcher):
     study = make_study(launch=False)
     form = settings_of(panel, study) | {"instructions": "Read **slowly**.", "traps": 0}
-    refused = panel.post(study.page_url("settings"), form | {"wording_question": "How much?"})
+    refused = panel.post(study.page_url("settings"), form | {"question.rating": "How much?"})
     assert "must contain {word}" in refused.text
-    panel.post(study.page_url("settings"), form | {"wording_question": "Rate {word}, please."})
+    panel.post(study.page_url("settings"), form | {"question.rating": "Rate {word}, please."})
     lifecycle.launch(study, researcher)
     visitor = Visitor(study)
     visitor.press("agree", version=1)
@@ -109,7 +112,9 @@ def test_launch_freezes_the_design_and_a_clone_is_free_again(make_study, panel, 
     study = make_study()
     take_part(study)
     before = export_study(study)
-    panel.post(study.page_url("settings"), settings_of(panel, study) | {"traps": 0, "wording_lowest": "x"})
+    panel.post(
+        study.page_url("settings"), settings_of(panel, study) | {"traps": 0, "question.rating.lowest": "x"}
+    )
     assert panel.post(study.page_url("material"), SAMPLE).status_code == 404
     assert panel.post(f"/admin/studies/study/{study.pk}/delete/", {"post": "yes"}).status_code == 403
     study.refresh_from_db()
@@ -132,7 +137,8 @@ def test_the_launch_page_warns_of_a_debrief_that_misstates_the_scores(make_study
     assert "debrief" not in panel.get(study.page_url("launch")).text
     Study.objects.update(settings=study.settings | {"score_source": "integrated gradients"})
     assert "The debrief speaks of random scores" in panel.get(study.page_url("launch")).text
-    Study.objects.update(settings=study.settings, debrief="Thanks.")
+    Study.objects.update(settings=study.settings)
+    edit_stages(study, {"debrief": "Thanks."})
     assert "The scores are random" in panel.get(study.page_url("launch")).text
 
 
@@ -158,7 +164,7 @@ def test_a_study_file_gives_the_same_study(make_study, colleague, take_part, tem
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version"),
+        ({"version": 3}, "version"),
         ({"places": 10**6}, "places"),
         ({"kind": "poetry"}, "kind"),
         ({"conditions": ["bars", "bars"]}, "conditions"),
@@ -169,7 +175,8 @@ def test_a_study_file_gives_the_same_study(make_study, colleague, take_part, tem
     ],
 )
 def test_a_bad_study_file_names_the_cause_and_makes_nothing(make_study, researcher, change, cause):
-    document = json.loads(export_study(make_study())) | change
+    make_study()
+    document = json.loads(VERSION_1.read_text()) | change
     with pytest.raises(InputError, match=f"^study.json: .*{cause}"):
         import_study(Source("study.json", json.dumps(document).encode()), researcher)
     assert Study.objects.count() == 1

@@ -7,9 +7,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from annotation.services import tokens
+from annotation.services.simulation import made_up_answers
 from recruiting.services import lifecycle
-from studies.kinds import kind_of, template_named
-from studies.models import Job, Participant
+from studies.admin.stage_fields import stage_fields
+from studies.models import Job, Participant, Study
+from studies.registry import paradigm_of, template_named
 from studies.services import job_runner
 
 
@@ -23,12 +25,27 @@ def logged_in(user):
     return client
 
 
-def new_study(owner, template="sentiment-en", items=6, launch=True, **fields):
-    study = template_named(template).create(owner, **{"places": 6, "seed": 1} | fields)
-    kind_of(study).use_sample_material(study, items)
+def new_study(owner, template="sentiment-en", items=6, launch=True, *, conditions=None, **fields):
+    """`fields` are those of a study, or the stages' fields of the Settings page."""
+    own = {field.name for field in Study._meta.fields} & set(fields)
+    study = template_named(template).create(
+        owner, **{"places": 6, "seed": 1} | {name: fields.pop(name) for name in own}
+    )
+    if conditions:
+        study.conditions = [preset for preset in paradigm_of(study).presets if preset.key in conditions]
+    edit_stages(study, fields)
+    paradigm_of(study).use_sample_material(items)
     if launch:
         lifecycle.launch(study, owner)
     return study
+
+
+def edit_stages(study, values):
+    """By the names that the Settings page gives its fields."""
+    editable = {each.name: each for each in stage_fields(study.stages, "")}
+    for name, value in values.items():
+        setattr(editable[name].part, editable[name].attribute, value)
+    study.save(update_fields=["stages", "conditions"])
 
 
 def run_queued_jobs():
@@ -71,11 +88,8 @@ class Visitor:
     def answer(self, count=None, careful=True, **more):
         """Answer the next `count` trials, or all that are left."""
         participant = self.participant
-        trials = list(
-            participant.trials.filter(answer__isnull=True).select_related("item").order_by("position")
-        )
-        study, seen = participant.study, [(trial.item.data, trial.shown) for trial in trials]
-        answers = kind_of(study).simulate(study, seen, participant.pk, careful)
+        trials = list(participant.trials.filter(answer__isnull=True).order_by("position"))
+        answers = made_up_answers(paradigm_of(participant.study), trials, participant.pk, careful=careful)
         for trial, answer in list(zip(trials, answers, strict=True))[:count]:
             assert self.send(trial.position, answer, **more).status_code == 200
         return self

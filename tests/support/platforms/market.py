@@ -22,7 +22,9 @@ class Market:
         self.fake = fake
 
     def draft(self, owner, places=2, study=None, **recruitment):
-        study = new_study(owner, launch=False, items=2, traps=0, places=places, **study or {})
+        study = new_study(
+            owner, launch=False, items=2, traps=0, places=places, consent="Agreed?", **study or {}
+        )
         values = {"description": "Rate words.", "reward": REWARD, "minutes": 10, "top_up_budget": 1000}
         Recruitment.objects.create(
             study=study, route=self.route, currency=self.currency, **values | recruitment

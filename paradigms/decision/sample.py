@@ -1,0 +1,78 @@
+"""The material that ships: scikit-learn's diabetes data (Efron, Hastie, Johnstone and Tibshirani, 2004)."""
+
+from functools import cache
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from explainee.files import Source, csv_text
+from explainee.narrative.classifiers.instance_file import InstanceFile
+from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.glossary import Entry, Glossary
+from justification.models import Case, DataSet
+from justification.services import classifiers, data_sets
+from paradigms.decision import material
+from paradigms.decision.data import DecisionSettings
+from studies.models import Study
+from studies.registry import template_named
+
+NAME = "Diabetes progression"
+FAST, SLOW = "fast progression", "slow progression"
+WRONG_PERCENT = 33
+"""More than the model's own share, so that each participant meets wrong advice in every condition."""
+GLOSSARY = Glossary(
+    [
+        Entry("age", "age"),
+        Entry(
+            "bmi", "body mass index", "The body mass index is a person's weight in relation to their height."
+        ),
+        Entry("bp", "blood pressure"),
+        Entry("s2", "LDL cholesterol", "LDL cholesterol is the kind that tends to build up in the arteries."),
+        Entry("s3", "HDL cholesterol", "HDL cholesterol is the kind that helps to keep the arteries clear."),
+        Entry("s5", "triglyceride level", "Triglycerides are a kind of fat that is carried in the blood."),
+        Entry("s6", "blood sugar"),
+    ]
+)
+
+
+def use_sample(study: Study, count: int | None = None) -> None:
+    cases = list(data_sets.justified_cases(_held_out_rows(), GLOSSARY, data_sets.Options()))
+    wrong = {case.position: case.prediction != case.outcome for case in cases}
+    drawn = material.draw(wrong, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
+    settings = DecisionSettings(act_on=FAST, data_set=NAME, wrong_percent=WRONG_PERCENT)
+    material.use_cases(study, [cases[position - 1] for position in drawn], settings)
+
+
+@transaction.atomic
+def demo_study(owner: User, **changes: Any) -> Study:
+    """A draft decision study, with its classifier and justified data set there to browse."""
+    rows, options = _held_out_rows(), data_sets.Options()
+    classifier = classifiers.create_classifier(owner, NAME, rows.model, GLOSSARY)
+    data_set = DataSet.objects.create(**data_sets.describing(classifier, rows, options))
+    Case.objects.bulk_create(data_sets.justified_cases(rows, GLOSSARY, options, data_set))
+    data_sets.complete(data_set, rows)
+    study = template_named("decision").create(
+        owner, **{"title": "Will this patient's diabetes progress?"} | changes
+    )
+    material.use_data_set(study, data_set, FAST, material.USUAL_COUNT, WRONG_PERCENT)
+    return study
+
+
+@cache
+def _held_out_rows() -> InstanceFile:
+    from sklearn.datasets import load_diabetes
+
+    from explainee.narrative.classifiers.training import fit_logistic
+
+    patients, progression = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    patients = patients[[entry.feature for entry in GLOSSARY.entries]]
+    outcomes = (progression > progression.median()).map({True: FAST, False: SLOW})
+    phrases = [
+        f"that this patient's diabetes will progress {pace} over the next year"
+        for pace in ("quickly", "slowly")
+    ]
+    model: LinearModel = fit_logistic(patients[::2], outcomes[::2]).model_copy(update={"outcomes": phrases})
+    return InstanceFile(
+        Source("diabetes.csv", csv_text(patients.assign(outcome=outcomes)[1::2]).encode()), model
+    )

@@ -1,0 +1,72 @@
+"""What a word-rating study stores: its settings, its items and its trials."""
+
+from typing import Annotated, Literal, NotRequired, Self
+
+from pydantic import BaseModel, Field, model_validator
+from typing_extensions import TypedDict
+
+from explainee.correction import PerceptionModel, Reference
+from explainee.design.part import Part
+from explainee.text import MAX_TOKENS
+from studies.paradigm import Shown
+
+SAMPLE_SOURCE = "the model-written samples that come with Explainee"
+EXPLANATION = "saliency"
+
+
+class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
+    covariate_recipe: str = ""
+    """The version of the definitions by which the items' covariates were worked out."""
+    perception_model: PerceptionModel | None = None
+    """What a corrected heatmap corrects for."""
+    model_source: str = ""
+    """In a follow-up, the analysis that gave the perception model."""
+    reference: Reference = "average"
+    source: str = "a corpus"
+    """Where the sentences came from. This and the rest only record the choices made under Material."""
+    score_source: str = ""
+    corpus: int | None = None
+    score_set: int | None = None
+    min_tokens: int = 1
+    max_tokens: int = MAX_TOKENS
+    plain_only: bool = True
+    sample_seed: int = 1
+
+
+class WordCovariates(TypedDict):
+    word_length: int
+    sentence_length: int
+    word_position: int
+    capitalization: Literal["all_upper", "first_upper", "other"]
+    dependency_relation: str | None
+    relative_word_frequency: float
+    lemma_polarity: NotRequired[float | None]
+
+
+class SentenceData(Part):
+    covariates: list[WordCovariates]
+    tokens: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1, max_length=MAX_TOKENS)
+    marked: bool
+    """Whether a bracket marks the token to rate, because naming it would not tell which one is meant."""
+
+    @model_validator(mode="after")
+    def _covariates_for_each_token(self) -> Self:
+        if len(self.covariates) != len(self.tokens):
+            raise ValueError("covariates need one entry for each token")
+        return self
+
+
+class ShownSentence(Shown):
+    display: str
+    """The condition's key."""
+    tokens: list[str]
+    scores: list[float]
+    corrected: list[float] | None = None
+    target: int
+    marked: bool
+    saliency: float
+    """The target's score. It stands apart from the list, so that the database can sum it up."""
+
+    @property
+    def drawn(self) -> list[float]:
+        return self.corrected or self.scores

@@ -1,0 +1,47 @@
+"""From a finished fit to a study that tests its correction."""
+
+import json
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import translation
+from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
+
+from explainee.design.stages import Instructions
+from explainee.errors import InputError
+from paradigms.word_rating import templates
+from studies.models import Job, Study
+from studies.services import drafts
+
+
+@transaction.atomic
+def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
+    """A draft with all three displays and the same sentences, closed to the earlier participants."""
+    if fit.stale:
+        raise InputError("This analysis used answers that have been erased. Analyse again first.")
+    stages = study.stages.model_copy(deep=True)
+    with translation.override(study.language):
+        title = _("Follow-up: {title}").format(title=study.title)[:120]
+        stages.of_type(Instructions)[0].text = templates.instructions(study.text_language, all_displays=True)
+        stages.debrief.text = templates.debrief(all_displays=True)
+    model = {
+        "perception_model": json.loads(fit.read("model.json")),
+        "model_source": f"“{study}”, as analysed on {localtime(fit.created_at):%d %b %Y, %H:%M}",
+    }
+    design = templates.THREE_DISPLAYS.design()
+    follow_up = drafts.clone(
+        study,
+        owner,
+        title=title,
+        template=templates.THREE_DISPLAYS.name,
+        places=design["places"],
+        conditions=design["conditions"],
+        within_subjects=True,
+        stages=stages,
+        settings=study.settings | model,
+        # What was learnt from simulated readers must not be shown to real ones.
+        simulated=study.simulated,
+    )
+    follow_up.excluded_studies.add(study)
+    return follow_up

@@ -1,0 +1,110 @@
+"""The three studies of Schuff et al. (2022), as starting points."""
+
+from functools import partial
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from explainee.design.stages import Debrief, Instructions, Screening, Stages, Traps, Trials
+from paradigms.word_rating.paradigm import WordRating, rating_question
+from studies.registry import Template, register
+from studies.services import consent
+
+
+def instructions(text_language: str, *, all_displays: bool) -> str:
+    """The paper framed its German sentences as fact checking, and its English ones as reviews."""
+    if text_language == "de":
+        model = _("A computer model has read sentences and decided whether what they say is true.")
+    else:
+        model = _("A computer model has read short reviews and decided whether each is positive or negative.")
+    if all_displays:
+        display = _(
+            "You will see these sentences one at a time, with a colour behind each word or a bar above it. "
+            "Both show how much the word mattered for the model's decision: **the stronger the red, or the "
+            "higher the bar, the more it mattered.**"
+        )
+    else:
+        display = _(
+            "You will see these sentences one at a time. The colour behind a word shows how much the word "
+            "mattered for the model's decision: **the stronger the red, the more it mattered.**"
+        )
+    paragraphs = [
+        _("## What you will do"),
+        f"{model} {display}",
+        _(
+            "We ask how important one word was **to the model**, from 1 (not important at all) to 7 (very "
+            "important). Punctuation marks count as words. Go by what you are shown, not by your own opinion "
+            "of the word."
+        ),
+        _(
+            "Please read each question, because a few of them ask for a particular answer. If you are "
+            "interrupted, open the same page again and you will go on where you stopped."
+        ),
+    ]
+    return "\n\n".join(paragraphs)
+
+
+def debrief(*, all_displays: bool) -> str:
+    paragraphs = [
+        _("## Thank you"),
+        _("All your answers have been saved."),
+        _(
+            "We study whether things that should not matter, such as the length of a word, change how "
+            "important it looks. To find out, we drew the colours at random: they did not come from a real "
+            "model."
+        ),
+    ]
+    if all_displays:
+        paragraphs.append(
+            _("We also compare ways of showing importance, and adjusted some colours for this.")
+        )
+    return "\n\n".join(paragraphs)
+
+
+def _design(
+    language: str, places: int, lengths: tuple[int, int], all_displays: bool = False
+) -> dict[str, Any]:
+    question = rating_question(
+        _("How important was “{word}” to the model?"), _("not important at all"), _("very important")
+    )
+    trap = _("To show that you are reading, please choose {answer} for “{word}”.")
+    stages = Stages(
+        [
+            consent.standard(_("You will see short sentences and rate one word in each.")),
+            Screening(),
+            Instructions(text=instructions(language, all_displays=all_displays)),
+            Trials(questions=[question], traps=Traps(question=question.name, text=trap)),
+            Debrief(text=debrief(all_displays=all_displays)),
+        ]
+    )
+    return {
+        "title": _("How important is this word?"),
+        "places": places,
+        "conditions": list(WordRating.presets if all_displays else WordRating.presets[:1]),
+        "stages": stages,
+        "settings": {"min_tokens": lengths[0], "max_tokens": lengths[1]},
+    }
+
+
+THREE_DISPLAYS = Template(
+    "three-displays",
+    "Heatmap, corrected heatmap and bars in counterbalanced blocks. Finds out which removes which bias.",
+    WordRating,
+    partial(_design, "en", places=60, lengths=(1, 11), all_displays=True),
+)
+register(
+    Template(
+        "sentiment-en",
+        "English reviews as heatmaps with random scores. Finds out what biases readers.",
+        WordRating,
+        partial(_design, "en", places=50, lengths=(1, 11)),
+    ),
+    Template(
+        "factcheck-de",
+        "The same in German, framed as fact checking.",
+        WordRating,
+        partial(_design, "de", places=25, lengths=(4, 19)),
+        language="de",
+    ),
+    THREE_DISPLAYS,
+)

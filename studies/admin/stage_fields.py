@@ -1,0 +1,95 @@
+"""The fields of the Settings page that follow from a study's stages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.core.validators import RegexValidator
+
+from explainee.design import stages
+from explainee.design.part import Part
+from explainee.design.questions import Question, Scale
+from studies.limits import MAX_TEXT_CHARACTERS
+
+MAX_WORDING_CHARACTERS = 1000
+MARKDOWN = "Markdown: an empty line between paragraphs, **bold**, # headings, - lists, | tables |."
+TEXTS, RULES = "Texts", "Quality rules"
+
+
+@dataclass(frozen=True)
+class StageField:
+    """A field of the form, and the attribute of a stage or question that it edits."""
+
+    name: str
+    section: str
+    part: Part
+    attribute: str
+    field: forms.Field
+
+
+def stage_fields(sequence: stages.Stages, placeholder_help: str) -> Iterator[StageField]:
+    pages = 0
+    for stage in sequence:
+        match stage:
+            case stages.Consent() | stages.Debrief():
+                yield _page(stage.type, stage)
+            case stages.Instructions():
+                pages += 1
+                yield _page("instructions" if pages == 1 else f"instructions_{pages}", stage)
+            case stages.Screening():
+                yield from _screening(stage)
+            case stages.Questionnaire():
+                for question in stage.questions:
+                    yield from _question(question, "")
+            case stages.Trials():
+                for question in stage.questions:
+                    yield from _question(question, placeholder_help)
+                yield from _traps(stage.traps)
+
+
+def _page(name: str, stage: Part) -> StageField:
+    field = forms.CharField(widget=forms.Textarea, max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
+    return StageField(name, TEXTS, stage, "text", field)
+
+
+def _wording(name: str, part: Part, attribute: str, label: str, **options: Any) -> StageField:
+    field = forms.CharField(label=label, max_length=MAX_WORDING_CHARACTERS, **options)
+    return StageField(name, TEXTS, part, attribute, field)
+
+
+def _question(question: Question, help_text: str) -> Iterator[StageField]:
+    name, prefix = question.name, f"question.{question.name}"
+    yield _wording(prefix, question, "text", f"Question “{name}”", help_text=help_text)
+    if isinstance(question, Scale):
+        yield _wording(f"{prefix}.lowest", question, "lowest", f"Label of {name} 1")
+        yield _wording(f"{prefix}.highest", question, "highest", f"Label of {name} {question.points}")
+    else:
+        for option in question.options:
+            yield _wording(f"{prefix}.{option.value}", option, "label", f"Answer “{option.value}”")
+
+
+def _traps(traps: stages.Traps) -> Iterator[StageField]:
+    names_the_answer = RegexValidator(r"\{answer\}", "The text must contain {answer}.")
+    help_text = f"{{answer}} stands for the answer to give to the question “{traps.question}”."
+    yield _wording("trap_text", traps, "text", "Trap", help_text=help_text, validators=[names_the_answer])
+    count = forms.IntegerField(
+        min_value=0, max_value=stages.MAX_TRAPS, help_text="Trials that tell the participant what to answer."
+    )
+    yield StageField("traps", RULES, traps, "count", count)
+
+
+def _screening(stage: stages.Screening) -> Iterator[StageField]:
+    colour_vision = forms.BooleanField(
+        label="Screen for colour vision",
+        required=False,
+        help_text="Four plates of coloured dots. Not a clinical test.",
+    )
+    width = forms.IntegerField(
+        label="Least window width (pixels)",
+        min_value=0,
+        max_value=stages.MAX_WINDOW_WIDTH,
+        help_text="Narrower windows are screened out. 0 admits all.",
+    )
+    yield StageField("screens_colour_vision", RULES, stage, "colour_vision", colour_vision)
+    yield StageField("min_window_width", RULES, stage, "min_window_width", width)

@@ -1,0 +1,47 @@
+"""The paradigms and their templates, which register themselves at start-up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils import translation
+
+from explainee.errors import InputError
+from studies.models import Study
+from studies.paradigm import Paradigm
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    summary: str
+    paradigm: type[Paradigm]
+    design: Callable[[], dict[str, Any]]
+    """Gives a new study's title, conditions, stages and so on. It is called with `language` active."""
+    language: str = "en"
+
+    def create(self, owner: User, **changes: Any) -> Study:
+        with translation.override(self.language):
+            values = {"language": self.language, "text_language": self.language} | self.design() | changes
+        return Study.objects.create(owner=owner, template=self.name, kind=self.paradigm.name, **values)
+
+
+PARADIGMS: dict[str, type[Paradigm]] = {}
+TEMPLATES: dict[str, Template] = {}
+
+
+def register(*templates: Template) -> None:
+    for template in templates:
+        TEMPLATES[template.name] = template
+        PARADIGMS[template.paradigm.name] = template.paradigm
+
+
+def paradigm_of(study: Study) -> Paradigm:
+    return PARADIGMS[study.kind](study)
+
+
+def template_named(name: str) -> Template:
+    if name not in TEMPLATES:
+        raise InputError(f"There is no template {name!r}. Choose from: {', '.join(TEMPLATES)}.")
+    return TEMPLATES[name]
