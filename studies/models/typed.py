@@ -12,7 +12,8 @@ class TypedJSONField(models.JSONField):
         self.adapter = TypeAdapter(shape)
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
-        return self.adapter.validate_json(value)
+        # An outer join gives None where there is no row.
+        return None if value is None else self.adapter.validate_json(value)
 
     def get_prep_value(self, value: Any) -> Any:
         return self.adapter.dump_python(value, mode="json")
