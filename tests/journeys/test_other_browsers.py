@@ -77,6 +77,7 @@ def test_from_the_link_to_the_completion_code(live, tab, template):
     journey.answer_by_mouse()
     journey.reload()
     journey.answer_by_keys()
+    journey.comes_back_to_the_same_trial(lambda: tab.open(study.link))
     journey.answer_by_mouse()
     journey.answer_by_keys()
 
