@@ -41,7 +41,8 @@ def finished_fits(user: User) -> QuerySet[Job]:
 
 
 def fit_name(fit: Job) -> str:
-    return f"{fit.study}: {fit}, {localtime(fit.created_at):%Y-%m-%d %H:%M}"
+    name = f"{fit}, {localtime(fit.created_at):%Y-%m-%d %H:%M}"
+    return f"{fit.study}: {name}" if fit.study else name
 
 
 # Stored jobs and the API know the first two paradigms' analyses under kinds of their own.

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from analysis.models import PowerPlan
 from analysis.services import power
+from explainee.design.explanations import TokenScores
 from explainee.perception.power.plan import Plan
 from explainee.perception.power.runs import estimate_power
 from studies.models import Job
@@ -82,7 +83,8 @@ def test_a_plan_can_take_a_pilots_fit_and_the_sentences_of_a_study(
 ):
     study = make_study(items=12, launch=False)
     for item in study.items.all():
-        item.data["scores"] = [0.125 * (item.position % 8)] * len(item.data["tokens"])
+        scores = [0.125 * (item.position % 8)] * len(item.data["tokens"])
+        item.explanations["saliency"] = TokenScores(scores=scores)
         item.save()
 
     address = submit(readers=pilot.pk, study=study.pk, trials="").url

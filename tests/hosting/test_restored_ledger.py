@@ -3,13 +3,13 @@
 from io import BytesIO
 
 import pytest
-from tests.studies.recruiters.conftest import market, mturk, prolific, use_market  # noqa: F401
 
 from explainee.progress import silent
 from recruiting.services import ledger, settling
 from server.backups.restoring import restore_backup
 from server.backups.writing import write_backup
 from studies.models import Recruitment, Study
+from tests.recruiting.conftest import market, mturk, prolific, use_market  # noqa: F401
 from tests.support.platforms.market import REWARD, give_bonus, states, sync
 from tests.support.studies import new_study, participate
 

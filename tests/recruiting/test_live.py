@@ -119,7 +119,7 @@ def test_the_mturk_journey_in_a_cross_site_frame_without_cookies(server, browser
 
 def test_a_researcher_sets_up_launches_reviews_and_pays_on_prolific(server, loopback_page):
     page, market = loopback_page, server.markets["prolific"]
-    study = server.make_study(launch=False, items=2, traps=0, places=1)
+    study = server.make_study(launch=False, items=2, traps=0, places=1, consent="Agreed?")
     server.log_in(page)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(server.url + study.page_url("recruiting"))
