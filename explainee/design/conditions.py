@@ -1,45 +1,23 @@
 """A condition pairs a source of explanations with a display."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from math import prod
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from explainee.design.explanations import Justification, RandomScores, TokenScores
-from explainee.design.part import Name, Part, require_different
+from explainee.design.displays import Display, Heatmap
+from explainee.design.part import Label, Name, Part, require_different
 
-MAX_CONDITIONS = 16
+MAX_CONDITIONS = 36
 
 
 class Source(Part):
     """Where a condition's explanations come from."""
 
-    explanation: Name
+    explanation: Label
     """The name under which every item holds it."""
     corrected: bool = False
     """Whether the study's perception model corrects the scores first. Only for a heatmap."""
-
-
-class Heatmap(Part):
-    """Each token on a red whose saturation is its score."""
-
-    type: Literal["heatmap"] = "heatmap"
-    draws: ClassVar = (TokenScores, RandomScores)
-
-
-class Bars(Part):
-    """A bar above each token."""
-
-    type: Literal["bars"] = "bars"
-    draws: ClassVar = (TokenScores, RandomScores)
-
-
-class Reasons(Part):
-    """A justification's text, its weights as bars, or both."""
-
-    type: Literal["reasons"] = "reasons"
-    draws: ClassVar = (Justification,)
-    text: bool
-    weights: bool
 
 
 class Condition(Part):
@@ -50,7 +28,18 @@ class Condition(Part):
     label: str = Field(min_length=1, max_length=100)
     """Stands in the reports. Participants never see it."""
     source: Source | None = None
-    display: Annotated[Heatmap | Bars | Reasons, Field(discriminator="type")] | None = None
+    display: Display | None = None
+    shows_prediction: bool = Field(default=True, title="Show the prediction")
+    """A stage can hide it all the same."""
+    shows_confidence: bool = Field(default=False, title="Show the model's confidence")
+    levels: dict[Name, Label] = Field(default={}, max_length=2)
+    """Where two factors are crossed, its level of each. Each factor gets a column in the exports."""
+
+    @field_validator("levels")
+    @classmethod
+    def _in_one_order(cls, levels: dict[str, str]) -> dict[str, str]:
+        # PostgreSQL would reorder them.
+        return dict(sorted(levels.items()))
 
     @property
     def is_corrected(self) -> bool:
@@ -60,14 +49,23 @@ class Condition(Part):
     def _can_be_shown(self) -> Self:
         if (self.source is None) != (self.display is None):
             raise ValueError("a condition needs both a source and a display, or neither")
-        if self.is_corrected and not isinstance(self.display, Heatmap):
-            raise ValueError("only a heatmap can be corrected")
+        if self.is_corrected and self.display != Heatmap():
+            raise ValueError(
+                "only the plain red heatmap can be corrected, since that is what the model knows"
+            )
         return self
 
 
 def _different_conditions(conditions: list[Condition]) -> list[Condition]:
     require_different((condition.key for condition in conditions), "conditions")
     require_different((condition.label for condition in conditions), "conditions")
+    factors = set(conditions[0].levels)
+    if any(set(condition.levels) != factors for condition in conditions):
+        raise ValueError("all conditions must have levels of the same factors")
+    cells = {tuple(sorted(condition.levels.items())) for condition in conditions}
+    possible = prod(len({condition.levels[factor] for condition in conditions}) for factor in factors)
+    if factors and not len(conditions) == len(cells) == possible:
+        raise ValueError("crossed factors need exactly one condition for each pair of their levels")
     return conditions
 
 

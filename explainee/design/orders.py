@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from itertools import permutations
 
+from explainee.design.conditions import Condition
+
 MOST_CONDITIONS_FULLY_PERMUTED = 3
 
 
@@ -11,6 +13,23 @@ def condition_orders(conditions: Sequence[str], *, within_subjects: bool) -> lis
     if len(conditions) <= MOST_CONDITIONS_FULLY_PERMUTED:
         return list(permutations(conditions))
     return [tuple(conditions[index] for index in row) for row in _williams_square(len(conditions))]
+
+
+def between_groups(
+    conditions: Sequence[Condition], within_subjects: bool, between_factor: str
+) -> list[list[str]]:
+    """The keys of the conditions that one participant can meet together. Seats take turns through these."""
+    groups: dict[str, list[str]] = {}
+    for condition in conditions:
+        group = condition.levels.get(between_factor, "") if within_subjects else condition.key
+        groups.setdefault(group, []).append(condition.key)
+    return list(groups.values())
+
+
+def orders_of_groups(groups: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Each group's first order, then each group's second, and so on."""
+    of_each = [condition_orders(group, within_subjects=True) for group in groups]
+    return [order for same_turn in zip(*of_each, strict=True) for order in same_turn]
 
 
 def order_name(order: Sequence[str]) -> str:

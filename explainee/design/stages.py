@@ -4,17 +4,33 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import Field, RootModel, model_validator
+from pydantic import AfterValidator, Field, RootModel, model_validator
 
-from explainee.design.part import Name, Part, require_different
-from explainee.design.questions import Question
+from explainee.design.part import Label, Name, Part, require_different
+from explainee.design.questions import Answer, Choice, ClosedQuestion, FreeText, Question, scale_scores
+from explainee.design.trials import Role
 
 MAX_TRAPS = 20
 MAX_WINDOW_WIDTH = 2000
-ORDER = re.compile(
-    "consent( screening)? instructions( instructions| questionnaire)* trials"
-    "(( instructions)* questionnaire)* debrief"
-)
+MAX_STAGES = 50
+MAX_QUESTIONS = 100
+# So that a page's answers stay within the size of a request.
+MAX_TEXT_QUESTIONS = 10
+TEST_ITEMS = "test"
+EXAMPLE_ITEMS = "example"
+ORDER = re.compile("consent( screening)? instructions( (instructions|check|questionnaire|trials))* debrief")
+
+
+def _fit_on_a_page(questions: list[Question]) -> list[Question]:
+    if sum(isinstance(question, FreeText) for question in questions) > MAX_TEXT_QUESTIONS:
+        raise ValueError(f"a page can have at most {MAX_TEXT_QUESTIONS} questions of free text")
+    for name, members in scale_scores(questions).items():
+        if len({(member.first, member.points) for member in members}) > 1:
+            raise ValueError(f"the questions of the scale score {name!r} must have the same points")
+    return questions
+
+
+Page = Annotated[list[Question], Field(max_length=MAX_QUESTIONS), AfterValidator(_fit_on_a_page)]
 
 
 class Consent(Part):
@@ -43,7 +59,28 @@ class Instructions(Part):
 
     type: Literal["instructions"] = "instructions"
     text: str = Field(min_length=1)
-    """Markdown."""
+    """Markdown. ![What it shows](name.png) places one of the study's pictures."""
+    example: bool = Field(default=False, title="Draw an example")
+    """Show an item below the text, as each of the participant's conditions shows it."""
+
+
+class Check(Part):
+    """A comprehension check. Whoever fails every attempt is screened out, and paid for their time."""
+
+    type: Literal["check"] = "check"
+    questions: list[Choice] = Field(min_length=1, max_length=20)
+    attempts: int = Field(default=2, ge=1, le=5)
+    """After a wrong answer, the instructions are shown again beside the questions."""
+
+    @model_validator(mode="after")
+    def _has_right_answers(self) -> Self:
+        for question in self.questions:
+            if question.right_answer is None or question.optional:
+                raise ValueError(f"{question.name!r} needs a right answer, and cannot be optional")
+        return self
+
+    def is_passed_by(self, answer: Answer) -> bool:
+        return all(answer[question.name] == question.right_answer for question in self.questions)
 
 
 class Traps(Part):
@@ -57,28 +94,75 @@ class Traps(Part):
 
 
 class Trials(Part):
-    """Shows every item once, in blocks by condition, and asks the same questions about each."""
+    """Shows each of some items once, and asks the same questions about each."""
 
     type: Literal["trials"] = "trials"
-    questions: list[Question] = Field(min_length=1, max_length=20)
-    traps: Traps
+    name: Name = "test"
+    """Stands in the export's column `stage`."""
+    role: Literal["task", "practice", "learning"] = "task"
+    """Only the answers of a task are exported and analysed. Learning needs no questions."""
+    items: Label = TEST_ITEMS
+    """It shows the items that are marked for this stage, such as test, learning or practice."""
+    shows_prediction: bool = Field(default=True, title="Show the prediction")
+    """Where the condition shows it."""
+    shows_explanation: bool = Field(default=True, title="Show the explanation")
+    shows_truth: bool = Field(default=False, title="Show the true class")
+    feedback: bool = Field(default=False, title="Give feedback")
+    """After each trial, tell the right answer."""
+    interleaved: bool = Field(default=False, title="Mix the conditions")
+    """Otherwise each of the participant's conditions has a block of its own."""
+    first_questions: Page = []
+    """Asked about each item before its prediction and explanation appear. These answers are final."""
+    questions: Page = []
+    block_questions: Page = []
+    """Asked after each condition's block."""
+    traps: Traps | None = None
 
     @model_validator(mode="after")
-    def _traps_have_a_question(self) -> Self:
-        if self.traps.question not in (question.name for question in self.questions):
-            raise ValueError(f"the traps ask about {self.traps.question!r}, which is none of the questions")
+    def _can_be_taken(self) -> Self:
+        if not self.questions and self.role != "learning":
+            raise ValueError("it needs a question, unless it is for learning")
+        if self.interleaved and self.block_questions:
+            raise ValueError("mixed conditions have no blocks to ask about")
+        if self.feedback and not any(isinstance(each, Choice) and each.asks_for for each in self.questions):
+            raise ValueError("feedback needs a question that asks for the truth or the prediction")
+        closed = [each.name for each in self.asked(Role.TRAP) if isinstance(each, ClosedQuestion)]
+        if self.traps and self.traps.question not in closed:
+            raise ValueError(
+                f"the traps ask about {self.traps.question!r}, which is none of the questions with buttons "
+                "on a trial's first screen"
+            )
         return self
 
+    def asked(self, role: str) -> list[Question]:
+        match role:
+            case Role.FIRST_ANSWER:
+                return self.first_questions
+            case Role.TRAP:
+                # A trap borrows an item, whose advice it must not give away.
+                return self.first_questions or self.questions
+            case Role.BLOCK:
+                return self.block_questions
+            case Role.FEEDBACK:
+                return []
+        return self.questions
+
     @property
-    def trap_question(self) -> Question:
-        return next(question for question in self.questions if question.name == self.traps.question)
+    def trap_count(self) -> int:
+        return self.traps.count if self.traps else 0
+
+    @property
+    def trap_question(self) -> ClosedQuestion:
+        named = (each for each in self.asked(Role.TRAP) if self.traps and each.name == self.traps.question)
+        return next(each for each in named if isinstance(each, ClosedQuestion))
 
 
 class Questionnaire(Part):
     """One page of questions that are asked once. Their columns are in participants.csv."""
 
     type: Literal["questionnaire"] = "questionnaire"
-    questions: list[Question] = Field(min_length=1, max_length=50)
+    heading: str = ""
+    questions: Page = Field(min_length=1)
 
 
 class Debrief(Part):
@@ -89,43 +173,70 @@ class Debrief(Part):
     """Markdown."""
 
 
-Stage = Consent | Screening | Instructions | Trials | Questionnaire | Debrief
+Stage = Consent | Screening | Instructions | Check | Trials | Questionnaire | Debrief
 SomeStage = TypeVar("SomeStage", bound=Stage)
+PAGES = ("first_questions", "questions", "block_questions")
+"""The attributes in which a stage can hold questions."""
+
+
+def questions_of(stage: Stage) -> list[Question]:
+    return [question for page in PAGES for question in getattr(stage, page, [])]
 
 
 class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
-    """Consent, perhaps screening, instructions, trials, debrief.
-
-    Questionnaires and further instructions may stand anywhere between the first instructions and the debrief,
-    but the last of them must ask something.
-    """
+    """Consent, perhaps screening, instructions, any other stages with one or more tasks, and the debrief."""
 
     @model_validator(mode="after")
     def _can_be_taken(self) -> Self:
-        if len(self.root) > 50 or not ORDER.fullmatch(" ".join(stage.type for stage in self.root)):
+        if len(self.root) > MAX_STAGES or not ORDER.fullmatch(" ".join(stage.type for stage in self.root)):
             raise ValueError(
-                "there must be at most 50, in this order: consent, perhaps screening, instructions, trials, "
-                "debrief. Questionnaires and more instructions may stand before the trials, or after them "
-                "if a questionnaire comes last"
+                f"there must be at most {MAX_STAGES}, in this order: consent, perhaps screening, "
+                "instructions, any others, debrief"
             )
-        require_different((question.name for question in self.questions), "questions")
+        if not self.tasks:
+            raise ValueError("one of them must be trials whose role is task")
+        if isinstance(self.root[-2], Instructions):
+            raise ValueError("instructions cannot come right before the debrief, which is a text itself")
+        require_different((stage.name for stage in self.of_type(Trials)), "stages of trials")
+        return self
+
+    @model_validator(mode="after")
+    def _questions_can_be_told_apart(self) -> Self:
+        """Stages of trials can repeat a question, and then share its column."""
+        in_trials: dict[str, tuple[object, ...]] = {}
+        for stage in self.of_type(Trials):
+            require_different((question.name for question in questions_of(stage)), "questions")
+            for question in questions_of(stage):
+                shape = question.type, question.column, getattr(question, "values", None)
+                if in_trials.setdefault(question.name, shape) != shape:
+                    raise ValueError(
+                        f"two questions are called {question.name!r}, but differ in their answers"
+                    )
+        others = [
+            each for stage in self.root if not isinstance(stage, Trials) for each in questions_of(stage)
+        ]
+        require_different([*in_trials, *(question.name for question in others)], "questions")
         return self
 
     def __iter__(self) -> Iterator[Stage]:  # type: ignore[override]
         return iter(self.root)
 
+    def __getitem__(self, index: int) -> Stage:
+        return self.root[index]
+
     def of_type(self, wanted: type[SomeStage]) -> list[SomeStage]:
         return [stage for stage in self.root if isinstance(stage, wanted)]
 
-    def asked_in(self, index: int) -> list[Question]:
-        return getattr(self.root[index], "questions", [])
+    def asked_in(self, index: int, role: str) -> list[Question]:
+        stage = self.root[index]
+        return stage.asked(role) if isinstance(stage, Trials) else questions_of(stage)
 
     def instructions_before(self, index: int) -> int:
         return sum(isinstance(stage, Instructions) for stage in self.root[:index])
 
     @property
     def questions(self) -> list[Question]:
-        return [question for index in range(len(self.root)) for question in self.asked_in(index)]
+        return [question for stage in self.root for question in questions_of(stage)]
 
     @property
     def consent(self) -> Consent:
@@ -136,8 +247,22 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
         return next(iter(self.of_type(Screening)), Screening())
 
     @property
-    def trials(self) -> Trials:
-        return self.of_type(Trials)[0]
+    def tasks(self) -> list[Trials]:
+        return [stage for stage in self.of_type(Trials) if stage.role == "task"]
+
+    @property
+    def main_task(self) -> Trials:
+        return self.tasks[-1]
+
+    @property
+    def trap_count(self) -> int:
+        return sum(stage.trap_count for stage in self.of_type(Trials))
+
+    @property
+    def has_right_answers(self) -> bool:
+        return any(
+            getattr(question, "asks_for", None) for stage in self.tasks for question in stage.questions
+        )
 
     @property
     def debrief(self) -> Debrief:

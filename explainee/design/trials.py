@@ -1,6 +1,6 @@
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from explainee.design.orders import condition_orders
@@ -10,7 +10,17 @@ class Role(StrEnum):
     TASK = "task"
     """What the study is about. Only these trials are exported and analysed."""
     TRAP = "trap"
+    PRACTICE = "practice"
+    LEARNING = "learning"
+    FIRST_ANSWER = "first_answer"
+    """The screen before a trial, on which its item has neither prediction nor explanation."""
+    FEEDBACK = "feedback"
+    """The screen after a trial, which tells the right answer."""
+    BLOCK = "block"
+    """The questions after a condition's block."""
     QUESTIONNAIRE = "questionnaire"
+    CHECK = "check"
+    """One attempt at a comprehension check."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ def plan_trials(
     seat: int,
     study_seed: int,
     rng: random.Random,
+    interleaved: bool = False,
 ) -> list[Slot]:
     """Every item once, in blocks by condition. The seat decides the design; `rng` only shuffles.
 
@@ -55,7 +66,10 @@ def plan_trials(
         own_set = dealt[(conditions.index(condition) + shift) % len(order) :: len(order)]
         for item in _shuffled(own_set, rng):
             slots.append(Slot(Role.TASK, item, condition, len(slots)))
-    return _with_traps(slots, traps, rng)
+    if interleaved:
+        mixed = (slots[index] for index in _shuffled(range(len(slots)), rng))
+        slots = [replace(slot, display_index=index) for index, slot in enumerate(mixed)]
+    return _with_traps(slots, traps if slots else 0, rng)
 
 
 def _with_traps(slots: list[Slot], traps: int, rng: random.Random) -> list[Slot]:

@@ -1,0 +1,1 @@
+"""What a researcher brings to a study: items, their pictures and questionnaires."""

@@ -1,0 +1,107 @@
+"""Reading an items file: JSON Lines, one JSON array, CSV or .xlsx."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from explainee.files import Source, Table
+from explainee.files.documents import first_problem
+from explainee.items import agreement
+from explainee.items.case import Case
+from explainee.items.entries import Entry, require_few_enough
+from explainee.items.from_json import is_json, json_entries
+from explainee.items.from_table import table_entries
+from explainee.items.roles import ROLES, USUAL_HEADERS, chosen_roles, guess_roles
+from explainee.items.tables import open_table
+from explainee.items.values import quoted, tidy
+from explainee.wording import listed
+
+__all__ = ["MAX_FILE_BYTES", "ROLES", "CaseFile", "TableHead", "describe_table", "read_cases"]
+
+MAX_FILE_BYTES = 50_000_000
+ROWS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    cases: list[Case]
+    notes: list[str]
+    """Sentences on what was understood or left out."""
+
+
+@dataclass(frozen=True)
+class TableHead:
+    """What a page needs to ask which column is what."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    """The first few, with a text for each header."""
+    row_count: int
+    roles: dict[str, str]
+    """The guess: a key of `ROLES` for each header."""
+
+
+def read_cases(source: Source, roles: Mapping[str, str] | None = None) -> CaseFile:
+    """Read and check every case, or raise `InputError`.
+
+    source: The file.
+    roles: For a table, a key of `ROLES` for each header that is used. Without it, the roles are guessed.
+    """
+    _require_small_enough(source)
+    entries, notes = json_entries(source) if is_json(source) else _read_table(source, roles)
+    if not entries:
+        raise source.error("there are no items.")
+    cases = [_case(entry) for entry in entries]
+    placed = list(zip(entries, cases, strict=True))
+    agreement.require_agreement(placed)
+    notes += agreement.unify_classes(cases)
+    notes += agreement.notes_on_classes(cases)
+    notes += agreement.notes_on_covariates(placed)
+    notes += agreement.notes_on_gaps(placed)
+    return CaseFile(cases, notes)
+
+
+def describe_table(source: Source) -> TableHead | None:
+    """None for JSON, which says itself what is what."""
+    _require_small_enough(source)
+    if is_json(source):
+        return None
+    table, _ = open_table(source, USUAL_HEADERS)
+    require_few_enough(source, len(table))
+    first_rows = table.frame.head(ROWS_SHOWN).itertuples(index=False)
+    return TableHead(
+        headers=list(table.headers.values()),
+        rows=[[tidy(cell) for cell in row] for row in first_rows],
+        row_count=len(table),
+        roles={table.headers[column]: role for column, role in guess_roles(table).items()},
+    )
+
+
+def _require_small_enough(source: Source) -> None:
+    if len(source.data) > MAX_FILE_BYTES:
+        raise source.error(f"larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+
+
+def _read_table(source: Source, by_header: Mapping[str, str] | None) -> tuple[list[Entry], list[str]]:
+    table, notes = open_table(source, USUAL_HEADERS)
+    require_few_enough(source, len(table))
+    roles = guess_roles(table) if by_header is None else chosen_roles(table, by_header)
+    entries, notes_on_columns = table_entries(table, roles)
+    if by_header is None:
+        notes.append(_guess_described(table, roles))
+    return entries, notes + notes_on_columns
+
+
+def _guess_described(table: Table, roles: Mapping[str, str]) -> str:
+    readings = [
+        f"{quoted(table.headers[column])} as {role}" for column, role in roles.items() if role != "unused"
+    ]
+    return f"The columns are read by their headers: {listed(readings)}."
+
+
+def _case(entry: Entry) -> Case:
+    try:
+        return Case.model_validate(entry.values)
+    except ValidationError as error:
+        raise entry.error(first_problem(error)) from error

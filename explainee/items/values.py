@@ -1,0 +1,67 @@
+"""Single values of a researcher's file, in the form in which a study keeps them."""
+
+import math
+import re
+import unicodedata
+
+MAX_NAME_CHARACTERS = 40
+
+
+def quoted(value: object) -> str:
+    """A value for a message, cut short if it is long."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def is_missing(value: object) -> bool:
+    # Python writes a missing value of a data frame as NaN.
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def tidy(text: str) -> str:
+    """Without space around it, and with one kind of line break."""
+    return re.sub(r"\r\n?", "\n", text).strip()
+
+
+def as_text(value: object) -> str:
+    """1 and 1.0 both become '1'."""
+    if isinstance(value, str):
+        return tidy(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float) and math.isfinite(value):
+        return repr(value).removesuffix(".0")
+    raise ValueError(f"must be a text or a number, not {quoted(value)}")
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ only in letter case, spaces, a closing full stop or their encoding."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
+def column_name(written: str) -> str:
+    """The design's `Name` for a column of the exports: 'Größe (cm)' is grosse_cm."""
+    decomposed = unicodedata.normalize("NFKD", written).casefold()
+    unaccented = "".join(character for character in decomposed if not unicodedata.combining(character))
+    name = "_".join(re.findall(r"[^\W_]+", unaccented))
+    if not name or not name.isascii():
+        raise ValueError(
+            f"{quoted(written)} names a column of the exports, so write it with the letters a to z and digits"
+        )
+    return name[:MAX_NAME_CHARACTERS].rstrip("_")
+
+
+def holds_null_character(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(holds_null_character, [*value, *value.values()]))
+    if isinstance(value, list | tuple):
+        return any(map(holds_null_character, value))
+    return isinstance(value, str) and "\0" in value
