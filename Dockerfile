@@ -6,6 +6,10 @@ USER nobody
 
 # The web server, the workers and the scheduler: the environment that ./run builds, R included.
 FROM mambaorg/micromamba:2 AS explainee
+# For Chinese stimuli in a paper's figure.
+USER root
+RUN apt-get update && apt-get install --yes --no-install-recommends fontconfig fonts-noto-cjk && rm -r /var/lib/apt/lists
+USER mambauser
 COPY --chown=mambauser environment.yml /tmp/environment.yml
 RUN micromamba install --yes --name base --file /tmp/environment.yml && micromamba clean --all --yes
 ENV PATH=/opt/conda/bin:$PATH R_HOME=/opt/conda/lib/R PYTHONUNBUFFERED=1

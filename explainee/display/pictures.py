@@ -3,9 +3,8 @@
 import math
 from collections.abc import Sequence
 from os import PathLike
-from typing import Literal
 
-from explainee.display.markup import Markup, showable
+from explainee.display.markup import Kind, Markup, showable
 from explainee.display.saving import save_pictures
 from explainee.errors import InputError
 
@@ -33,14 +32,14 @@ def bias_map(
 
     A bias of `scale` gets the full colour; by default the largest one does.
     """
-    values = _numbers(tokens, bias)
+    values = numbers_for(tokens, bias)
     full = abs(scale or max(map(abs, values)) or 1)
     return _picture("bias", tokens, [max(-1, min(1, value / full)) for value in values], target)
 
 
 def checked_scores(tokens: Sequence[str], scores: Sequence[float]) -> list[float]:
     """One plain float in [0, 1] for each token, from a list, array or tensor."""
-    values = _numbers(tokens, scores)
+    values = numbers_for(tokens, scores)
     for token, value in zip(tokens, values, strict=True):
         if not 0 <= value <= 1:
             raise InputError(
@@ -50,23 +49,31 @@ def checked_scores(tokens: Sequence[str], scores: Sequence[float]) -> list[float
     return values
 
 
-def _numbers(tokens: Sequence[str], scores: Sequence[float]) -> list[float]:
+def numbers_for(tokens: Sequence[str], scores: Sequence[float]) -> list[float]:
+    """One finite float for each token."""
     if isinstance(tokens, str) or not len(tokens):
         raise InputError("Give the tokens as a list of one or more strings.")
+    values = finite_numbers(scores)
+    if len(values) != len(tokens):
+        raise InputError(f"There are {len(tokens)} tokens but {len(values)} scores.")
+    return values
+
+
+def finite_numbers(scores: Sequence[float]) -> list[float]:
     try:
         values = [float(score) for score in scores]
     except (TypeError, ValueError) as error:
         raise InputError("Give the scores as a flat list of numbers.") from error
-    if len(values) != len(tokens):
-        raise InputError(f"There are {len(tokens)} tokens but {len(values)} scores.")
     if not all(map(math.isfinite, values)):
         raise InputError("Every score must be a finite number.")
     return values
 
 
-def _picture(
-    kind: Literal["heatmap", "bars", "bias"], tokens: Sequence[str], values: list[float], target: int | None
-) -> Picture:
-    if target is not None and not 0 <= target < len(values):
-        raise InputError(f"The target must be a token's index, from 0 to {len(values) - 1}, not {target}.")
+def check_target(target: int | None, token_count: int) -> None:
+    if target is not None and not 0 <= target < token_count:
+        raise InputError(f"The target must be a token's index, from 0 to {token_count - 1}, not {target}.")
+
+
+def _picture(kind: Kind, tokens: Sequence[str], values: list[float], target: int | None) -> Picture:
+    check_target(target, len(values))
     return Picture(kind, tuple(showable(str(token)) for token in tokens), tuple(values), target)

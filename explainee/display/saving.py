@@ -5,13 +5,16 @@ from html import escape
 from os import PathLike
 from pathlib import Path
 
-from explainee.display.drawing import Drawing
+from explainee.display.drawing import FONT_SIZE, GREY, Drawing, Label
 from explainee.display.markup import Markup, self_contained, showable
 from explainee.display.style import stylesheet
+from explainee.display.token_layout import SMALL, draw_picture, monospaced_width
 from explainee.errors import InputError
 
 FORMATS = ("html", "svg", "png")
 MAX_PNG_HEIGHT = 16_000
+MARGIN = 14
+WRAP_WIDTH = 946
 
 Captioned = Sequence[tuple[str, Markup]]
 
@@ -39,12 +42,24 @@ def file_content(captioned: Captioned, format: str, notes: Sequence[str] = ()) -
     """Only HTML carries the notes: an image is meant to stand in a document that has its own."""
     if format == "html":
         return "".join(html_page(captioned, notes)).encode()
-    drawing = Drawing.of(captioned)
+    drawing = _drawing(captioned)
     if format == "svg":
         return drawing.svg().encode()
     if drawing.height > MAX_PNG_HEIGHT:
         raise InputError("That is too much for one PNG image. Draw fewer sentences, or use HTML or SVG.")
     return drawing.png()
+
+
+def _drawing(captioned: Captioned) -> Drawing:
+    drawing = Drawing(height=MARGIN)
+    for caption, picture in captioned:
+        if caption:
+            label = Label(0, SMALL, showable(caption), SMALL, GREY, "start")
+            width = monospaced_width(label.text) * SMALL / FONT_SIZE
+            drawing.place(Drawing(width, SMALL + 10, labels=[label]), MARGIN, drawing.height)
+        drawing.place(draw_picture(picture, WRAP_WIDTH), MARGIN, drawing.height)
+    drawing.width += MARGIN
+    return drawing
 
 
 def save_pictures(captioned: Captioned, path: str | PathLike[str], notes: Sequence[str] = ()) -> None:

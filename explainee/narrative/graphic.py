@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from explainee.display.style import AGAINST_COLOUR, FOR_COLOUR
 from explainee.wording import capitalised
 
 STYLESHEET = Path(__file__).with_name("justification.css")
 
 # Blue and orange stay apart under every common colour blindness, and the side tells the sign anyway.
-FOR_COLOUR, AGAINST_COLOUR = "#2166ac", "#d9730d"
 HEADINGS = ("Factor", "Against the prediction", "For the prediction")
 
 
@@ -17,7 +17,7 @@ def effect_bars(bars: Sequence[Sequence], headings: Sequence[str] = HEADINGS) ->
     """`bars` holds a label and an effect for each feature. The longest bar fills its side."""
     if not bars:
         return ""
-    factor, against, in_favour = headings
+    factor, against, in_favour = map(escape, headings)
     longest = max(abs(effect) for _, effect in bars) or 1.0
     rows = "".join(
         f'<tr><th scope="row">{escape(capitalised(label))}</th><td colspan="2">'
@@ -25,7 +25,8 @@ def effect_bars(bars: Sequence[Sequence], headings: Sequence[str] = HEADINGS) ->
         for label, effect in sorted(bars, key=lambda bar: -bar[1])
     )
     return (
-        f'<table class="effect-bars"><thead><tr><th scope="col">{factor}</th><th scope="col">{against}</th>'
+        f'<table class="effect-bars" dir="ltr"><thead><tr><th scope="col">{factor}</th><th '
+        f'scope="col">{against}</th>'
         f'<th scope="col">{in_favour}</th></tr></thead><tbody>{rows}</tbody></table>'
     )
 

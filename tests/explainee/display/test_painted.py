@@ -1,49 +1,17 @@
 """What Chromium paints, on a page under a strict content security policy."""
 
-import io
 from colorsys import rgb_to_hsv
 
 import numpy as np
 import pytest
-from PIL import Image
 
-from explainee.display import FONT_FILE, bars, bias_map, heatmap, stylesheet
+from explainee.display import bars, bias_map, heatmap
+from tests.explainee.display.painting import backgrounds, boxes, pixels, show
 
 TOKENS = ["A", "quite", "unbelievable", "Größe", "!"]
 SCORES = [0.0, 0.25, 0.503, 0.8, 1.0]
 AWKWARD = ["<b>", "</div><script>", "&amp;", '"', "😀", "שלום", "مرحبا", "$x$", "end"]
 RED = (255, 0, 0)
-
-
-def show(page, picture):
-    files = {
-        "": ("text/html; charset=utf-8", f'<!doctype html><link rel="stylesheet" href="/css">{picture.html}'),
-        "css": ("text/css", stylesheet("/font") + ":root{color-scheme:light dark}"),
-        "font": ("font/woff2", FONT_FILE.read_bytes()),
-    }
-
-    def answer(route):
-        content_type, body = files[route.request.url.rpartition("/")[2]]
-        route.fulfill(
-            body=body, content_type=content_type, headers={"Content-Security-Policy": "default-src 'self'"}
-        )
-
-    page.route("**/*", answer)
-    page.goto("http://localhost/")
-    page.evaluate("document.fonts.ready")
-
-
-def pixels(page):
-    return np.asarray(Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB"))
-
-
-def boxes(page, selector):
-    return [element.bounding_box() for element in page.locator(selector).all()]
-
-
-def backgrounds(page):
-    image = pixels(page)
-    return [tuple(image[int(box["y"]) + 2, int(box["x"]) + 2].tolist()) for box in boxes(page, ".xp-word")]
 
 
 def bar_sizes(page):
