@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+import pandas as pd
+
 from explainee.comparison.analysis import ConditionComparison
+from explainee.comparison.script import RAddition
 from explainee.files import Source
 from explainee.report.content import Point
 from explainee.stats.specification import Family, Outcome, Specification
@@ -77,6 +80,14 @@ class DecisionComparison(ConditionComparison):
             ["acted", "should_act", "advised_to_act", "helped"], "binary"
         )
         return flags | {"return_if_acted": "continuous", "satisfaction": "ordinal"}
+
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        # Scripts written for the first release read the two conditions as `first` and `second`.
+        tests = self.comparisons
+        return {"comparisons.csv": tests.assign(a=tests["first"], b=tests["second"])}
+
+    def r_addition(self) -> RAddition:
+        return RAddition(pair_columns=("first", "second"))
 
     def overview(self) -> list[Point]:
         accuracy, model, base_rate = self.answers[["accuracy", "model_accuracy", "base_rate"]].mean()

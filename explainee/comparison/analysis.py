@@ -1,27 +1,29 @@
 """A finished comparison of conditions, and the files that are made from it."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from explainee import __version__
-from explainee.comparison import grids
+from explainee.comparison import effects, grids
 from explainee.comparison.chart import measures_chart
 from explainee.comparison.findings import differences, levels
-from explainee.comparison.script import r_script
+from explainee.comparison.script import RAddition, r_script
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key, csv_text, read_table
 from explainee.report.canvas import styled
 from explainee.report.content import Point, Report, Section, Text
 from explainee.report.page import report_html
 from explainee.report.publication import publication_files, software_versions
+from explainee.stats.factors import crossing, effect_table
 from explainee.stats.measures import comparison_table, measure_table
 from explainee.stats.ratios import MIN_CLUSTERS
 from explainee.stats.significance import ALPHA
-from explainee.stats.specification import EXCLUSION, Family, Specification
+from explainee.stats.specification import EXCLUSION, Family, Outcome, Specification
 from explainee.wording import counted
 
 INFERENCE = (
@@ -37,7 +39,7 @@ TABLE_KEY = (
 
 
 class ConditionComparison:
-    """A paradigm with measures or words of its own overrides the attributes, `inputs` and `overview`."""
+    """A paradigm with measures or words of its own overrides the attributes and the methods up to `files`."""
 
     question = "Do the conditions differ?"
     answer_noun = "answer"
@@ -46,6 +48,11 @@ class ConditionComparison:
     definitions = "Each measure is the mean or the share of the answers that were given."
     credit = ""
     unplotted: tuple[str, ...] = ()
+    uncompared: tuple[str, ...] = ()
+    """Measures that get no pairwise tests, because the paradigm has a better one."""
+    text_columns: tuple[str, ...] = ()
+    """What `derive` needs of the export beside the `inputs`."""
+    appended: tuple[Section, ...] = ()
     formulas: Mapping[str, str] = {}
     """Columns that follow from the others, in arithmetic that pandas and R both run. Never a user's text."""
 
@@ -56,55 +63,102 @@ class ConditionComparison:
         self.title = title
         self.notes = notes
         self.families = self.inputs(specification)
-        columns = [*specification.groups, specification.condition.column, *self.families]
+        columns = [*specification.groups, specification.condition.column, *self.families, *self.text_columns]
         table = read_table(ratings, required=[column_key(name) for name in columns])
         self.simulated = table.is_simulated()
         everyone = self._read(table, specification)
-        self.answers = everyone[everyone[EXCLUSION] == ""]
-        if self.answers.empty:
+        included = everyone[everyone[EXCLUSION] == ""]
+        if included.empty:
             raise InputError("Every participant so far is unfinished or excluded.")
+        self.n_used = len(included)
+        self.specification = specification
+        self.answers = self.derive(included, table)
         excluded = everyone[everyone[EXCLUSION] != ""]
         self.left_out = excluded.groupby(EXCLUSION)[specification.participant.column].nunique().to_dict()
-        shown = set(self.answers[specification.condition.column])
+        shown = set(self.answers[self.specification.condition.column])
         conditions = {key: label for key, label in specification.conditions.items() if key in shown}
-        self.specification = replace(specification, conditions=conditions)
+        self.specification = replace(self.specification, conditions=conditions, outcomes=self.outcomes())
         self.measures = measure_table(self.specification, self.answers)
-        self.comparisons = comparison_table(self.specification, self.answers)
+        self.comparisons = comparison_table(self._compared, self.answers)
+        self.crossing = crossing(self.specification)
+        self.effects = effect_table(self.specification, self.answers)
 
     def inputs(self, specification: Specification) -> dict[str, Family]:
         """The columns of answers that the export must have."""
-        measures = [each for outcome in specification.outcomes for each in (outcome, *outcome.yardsticks)]
+        measures = specification.measures
         divisors: dict[str, Family] = {each.per: "continuous" for each in measures if each.per}
         return divisors | {each.column: each.family for each in measures}
 
-    def overview(self) -> list[Point]:
+    def derive(self, answers: pd.DataFrame, table: Table) -> pd.DataFrame:
+        """The answers that count, with what `formulas` cannot express. `r_addition` does the same in R."""
+        return answers
+
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """What is measured, once `answers` are known."""
+        return self.specification.outcomes
+
+    def overview(self) -> Sequence[Text | Point]:
         """The findings that come before the differences between conditions."""
         return levels(self.specification, self.measures)
 
+    def pair_findings(self) -> list[Point]:
+        """The differences between conditions."""
+        return differences(self._compared, self.measures, self.comparisons, self.baseline_phrase)
+
+    def own_notes(self) -> list[str]:
+        return []
+
+    def reading_advice(self) -> list[Text]:
+        """It stands below the findings, and is not part of the summary."""
+        return []
+
+    def own_sections(self) -> list[Section]:
+        """They stand before the measures."""
+        return []
+
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        """By the name of their file."""
+        return {"comparisons.csv": self.comparisons.rename(columns={"first": "a", "second": "b"})}
+
+    def r_addition(self) -> RAddition:
+        return RAddition()
+
     def files(self) -> dict[str, bytes]:
-        texts = {
-            "report.html": report_html(self._report),
-            "measures.csv": csv_text(self.measures.assign(simulated=self.simulated)),
-            "comparisons.csv": csv_text(self.comparisons.assign(simulated=self.simulated)),
-        }
+        tables = {"measures.csv": self.measures, **self.own_tables()}
+        if self.crossing:
+            tables["effects.csv"] = self.effects
+        texts = {"report.html": report_html(self._report)}
+        texts |= {name: csv_text(table.assign(simulated=self.simulated)) for name, table in tables.items()}
         return {name: text.encode() for name, text in texts.items()}
 
     def publication_files(self) -> dict[str, bytes]:
-        script = r_script(self.specification, list(self.families), self.formulas)
+        inputs = list(self.families)
+        script = r_script(self.specification, inputs, self.formulas, self.uncompared, self.r_addition())
         return publication_files(self._report) | {"analysis.R": script.encode()}
 
     def methods(self) -> str:
-        analysed = counted(len(self.answers), self.answer_noun)
-        return f"We analysed {analysed} with Explainee {__version__}. {self.definitions} {INFERENCE}"
+        analysed = counted(self.n_used, self.answer_noun)
+        text = f"We analysed {analysed} with Explainee {__version__}. {self.definitions} {INFERENCE}"
+        return f"{text} {effects.METHOD}" if self.crossing else text
 
     def summary(self) -> dict[str, Any]:
         return {
             "answer": [point.text for point in self._findings()],
-            "answers": len(self.answers),
-            "n_used": len(self.answers),
+            "answers": self.n_used,
+            "n_used": self.n_used,
             "n_participants": self.answers[self.specification.participant.column].nunique(),
             "data_sha256": self.ratings.sha256,
         }
+
+    def with_sections(self, sections: Sequence[Section]) -> Self:
+        extended = copy(self)
+        extended.appended = (*self.appended, *sections)
+        return extended
+
+    @property
+    def _compared(self) -> Specification:
+        outcomes = tuple(each for each in self.specification.outcomes if each.column not in self.uncompared)
+        return replace(self.specification, outcomes=outcomes)
 
     def _read(self, table: Table, specification: Specification) -> pd.DataFrame:
         condition = specification.condition.column
@@ -121,32 +175,39 @@ class ConditionComparison:
         rows[EXCLUSION] = table.text(EXCLUSION, allow_blank=True) if EXCLUSION in table else ""
         return rows
 
-    def _findings(self) -> list[Point]:
-        compared = differences(self.specification, self.measures, self.comparisons, self.baseline_phrase)
-        return [*self.overview(), *compared]
+    def _findings(self) -> list[Text | Point]:
+        return [*self.overview(), *effects.findings(self.specification, self.effects), *self.pair_findings()]
+
+    @property
+    def _report(self) -> Report:
+        return replace(self._own_report, sections=[*self._own_report.sections, *self.appended])
 
     @cached_property
-    def _report(self) -> Report:
+    def _own_report(self) -> Report:
         specification = self.specification
         participants, items = (self.answers[column].nunique() for column in specification.groups)
         left_out = "; ".join(f"{count} ({reason.rstrip('.')})" for reason, count in self.left_out.items())
-        notes = [*self.notes, f"Participants left out: {left_out or 'none'}. Traps do not count."]
+        notes = [*self.notes, *self.own_notes(), *effects.notes(specification)]
+        notes.append(f"Participants left out: {left_out or 'none'}. Traps do not count.")
         counts = self.answers[specification.condition.column].value_counts()
         sizes = {key: counted(count, self.answer_noun) for key, count in counts.items()}
         with styled():
             chart = measures_chart(specification, self.measures, self.unplotted)
+            own_sections = self.own_sections()
         measures = grids.measures(specification, self.measures, sizes)
-        tests = grids.pairwise_tests(specification, self.comparisons)
+        tests = grids.pairwise_tests(self._compared, self.comparisons)
         return Report(
             title=self.title,
-            facts=f"{counted(len(self.answers), self.answer_noun)} by "
+            facts=f"{counted(self.n_used, self.answer_noun)} by "
             f"{counted(participants, specification.participant.label)} on "
             f"{counted(items, specification.item.label)}",
             simulated=self.simulated,
             sections=[
-                Section("answer", self.question, self._findings()),
+                Section("answer", self.question, [*self._findings(), *self.reading_advice()]),
                 Section("notes", "Notes on this analysis", [Point(note) for note in notes]),
+                *own_sections,
                 Section("estimates", "Measures", [chart, measures, Text(TABLE_KEY, "aside")], "Measures"),
+                effects.section(specification, self.effects),
                 Section("tests", "Pairwise tests", tests if len(self.comparisons) else [], "Tests"),
             ],
             methods=self.methods(),

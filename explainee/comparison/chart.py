@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from explainee.display.style import series_colours
 from explainee.report.canvas import MUTED, WIDTH, Chart, label
+from explainee.stats.measures import of_measure
 from explainee.stats.specification import Specification
 from explainee.wording import capitalised
 
@@ -28,11 +29,11 @@ def measures_chart(specification: Specification, measures: pd.DataFrame, unplott
     markers = cycle("Dxs+")
     for panel, outcome in enumerate(outcomes):
         axes = figure.add_subplot(lines, columns, panel + 1, ylim=(len(conditions) - 0.5, -0.5))
-        rows = measures[measures["measure"] == outcome.column]
+        rows = of_measure(measures, outcome, conditions)
         axes.hlines(places, rows["low"], rows["high"], colors=colours)
         axes.scatter(rows["estimate"], places, color=colours, zorder=3)
         for yardstick in outcome.yardsticks:
-            values = measures.loc[measures["measure"] == yardstick.column, "estimate"]
+            values = of_measure(measures, yardstick, conditions)["estimate"]
             axes.plot(
                 values, places, next(markers), color=MUTED, ms=5, fillstyle="none", label=yardstick.label
             )
@@ -41,7 +42,11 @@ def measures_chart(specification: Specification, measures: pd.DataFrame, unplott
         axes.tick_params(labelleft=panel % columns == 0)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if outcome.family == "binary":
-            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            unit = "%" if outcome.is_share else ""
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0, symbol=unit))
+        if outcome.minus:
+            axes.axvline(0, color=MUTED, linewidth=0.8)
+            axes.set_xlabel("Percentage points" if outcome.family == "binary" else "")
         axes.grid(axis="x", color="#e5e7eb")
         axes.set_axisbelow(True)
     if any(outcome.yardsticks for outcome in outcomes):

@@ -1,16 +1,40 @@
 """The R script that repeats a comparison."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from explainee.files import column_key
 from explainee.files.output import r_string
+from explainee.stats.factors import crossing
 from explainee.stats.specification import Specification
 
+HEADING = "# Repeats a report's measures and tests in base R. Run it in this folder: Rscript analysis.R"
 
-def r_script(specification: Specification, inputs: Sequence[str], formulas: Mapping[str, str]) -> str:
+
+@dataclass(frozen=True)
+class RAddition:
+    """A paradigm's own part of the script. A user's text belongs in `vectors`, which are escaped."""
+
+    vectors: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    derivation: str = ""
+    """Runs once the answers are read."""
+    tests: str = ""
+    """Runs last, and may use the script's functions."""
+    pair_columns: tuple[str, str] = ("a", "b")
+    """What the file of comparisons calls the two conditions."""
+
+
+def r_script(
+    specification: Specification,
+    inputs: Sequence[str],
+    formulas: Mapping[str, str],
+    uncompared: Container[str],
+    addition: RAddition,
+) -> str:
     """The study's own names, each as a string, and then the code that is the same for every study."""
     outcomes = specification.outcomes
+    measured = specification.measures
     roles = [*specification.groups, specification.condition.column]
     vectors: dict[str, Iterable[str]] = {
         "roles": map(column_key, roles),
@@ -19,10 +43,27 @@ def r_script(specification: Specification, inputs: Sequence[str], formulas: Mapp
         "derived": formulas,
         "formulas": formulas.values(),
         "outcomes": [outcome.column for outcome in outcomes],
-        "numerators": [column_key(outcome.column) for outcome in outcomes],
-        "denominators": [column_key(outcome.per) for outcome in outcomes],
-        "shares": [outcome.column for outcome in outcomes if outcome.family == "binary"],
+        "compared": [outcome.column for outcome in outcomes if outcome.column not in uncompared],
+        "measured": [measure.column for measure in measured],
+        "numerators": [column_key(measure.column) for measure in measured],
+        "denominators": [column_key(measure.per) for measure in measured],
+        "subtracted": [measure.minus.column if measure.minus else "" for measure in measured],
+        "shares": [measure.column for measure in measured if measure.is_share],
+        "left_out": [f"{each.column} in {key}" for each in measured for key in each.left_out_in],
+        "pair_columns": addition.pair_columns,
+        **addition.vectors,
     }
-    lines = ["# Repeats a report's measures and tests in base R. Run it in this folder: Rscript analysis.R"]
-    lines += [f"{name} <- c({', '.join(map(r_string, values))})" for name, values in vectors.items()]
-    return "\n".join([*lines, "", Path(__file__).with_name("analysis.R").read_text(encoding="utf-8")])
+    code = [_code("read.R"), addition.derivation, _code("analysis.R")]
+    if crossed := crossing(specification):
+        vectors["factors"] = crossed.factors
+        vectors["crossed"] = crossed.cells
+        vectors["row_levels"] = [row for row, _ in crossed.cells.values()]
+        vectors["column_levels"] = [column for _, column in crossed.cells.values()]
+        code.append(_code("effects.R"))
+    code.append(addition.tests)
+    names = [f"{name} <- c({', '.join(map(r_string, values))})" for name, values in vectors.items()]
+    return "\n".join([HEADING, *names, "", *filter(None, code)])
+
+
+def _code(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")

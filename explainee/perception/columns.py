@@ -104,5 +104,11 @@ PAPER = Specification(
     ),
 )
 
+
+def is_own(column: str, specification: Specification) -> bool:
+    """Whether the column is a covariate that a study has added to the paper's."""
+    return any(each.column == column for each in specification.covariates if each not in COVARIATES)
+
+
 PLAIN_NAMES = {covariate.column: covariate.label for covariate in COVARIATES}
 CATEGORICAL = tuple(covariate.column for covariate in COVARIATES if covariate.categorical)

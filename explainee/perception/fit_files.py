@@ -1,11 +1,12 @@
 """The files that are made from a fit."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from html import escape
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 from explainee.correction import PerceptionModel
 from explainee.files import csv_text, write_files
@@ -14,14 +15,17 @@ from explainee.perception.report.answers import answer, display_changes
 from explainee.perception.report.prose import methods
 from explainee.perception.report.sections import build_report
 from explainee.perception.results import Results
-from explainee.report.content import Report
+from explainee.report.content import Report, Section
 from explainee.report.page import report_html
 from explainee.report.publication import publication_files
 from explainee.stats.mgcv import script_files
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Fit(Results):
     """The result of `explainee.fit`. In a notebook it shows its report."""
+
+    appended: tuple[Section, ...] = ()
 
     def perception_model(self, display: str | None = None) -> PerceptionModel:
         """The model that `explainee.correct` takes: the heatmap's, unless another display is named."""
@@ -85,6 +89,10 @@ class Fit(Results):
         """LaTeX tables, vector figures, the methods sentences and the versions, by relative path."""
         return publication_files(self._report)
 
+    def with_sections(self, sections: Sequence[Section]) -> Self:
+        """The same fit, with these at the end of its report."""
+        return replace(self, appended=(*self.appended, *sections))
+
     def save(self, folder: str | PathLike[str], *, publication: bool = False) -> None:
         """Write `files`, and with `publication` the `publication_files` too."""
         files = self.files() | (self.publication_files() if publication else {})
@@ -92,7 +100,8 @@ class Fit(Results):
 
     @cached_property
     def _report(self) -> Report:
-        return build_report(self)
+        report = build_report(self)
+        return replace(report, sections=[*report.sections, *self.appended])
 
     def _repr_html_(self) -> str:
         return (

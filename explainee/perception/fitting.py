@@ -1,11 +1,13 @@
 """From a ratings table to a finished fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from explainee.errors import InputError
 from explainee.perception.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
 from explainee.perception.fit_files import Fit
-from explainee.perception.ratings import RatingsInput, read_ratings
+from explainee.perception.own_study import read_own_study
+from explainee.perception.ratings import Ratings, RatingsInput, read_ratings
 from explainee.perception.settings import Settings
 from explainee.progress import Progress, part, silent
 from explainee.report.publication import software_versions
@@ -13,11 +15,11 @@ from explainee.stats import builtin, mgcv
 from explainee.stats.checks import Checks, run_checks
 from explainee.stats.frame import ModelFrame
 from explainee.stats.models import Model
-from explainee.stats.specification import EXCLUSION
+from explainee.stats.specification import EXCLUSION, Covariate
 
 
 def fit(
-    ratings: RatingsInput,
+    ratings: RatingsInput | Ratings,
     model: Model = "main",
     engine: str | None = None,
     *,
@@ -53,10 +55,10 @@ def fit(
     if not (seed >= 0 and time_limit >= 0):
         raise InputError("The seed and the time limit must not be negative.")
     progress(0, "Reading the ratings")
-    data = read_ratings(ratings)
+    data = ratings if isinstance(ratings, Ratings) else read_ratings(ratings)
     settings = Settings(model, max_word_length, max_seconds, neighbours, seed)
     try:
-        selection, frame = settings.prepare(data.table)
+        selection, frame = settings.prepare(data.table, data.specification)
     except InputError as error:
         raise InputError(f"{data.name}: {error}") from error
 
@@ -74,7 +76,7 @@ def fit(
     estimate = estimate or builtin.fit_model(frame, seed=seed, progress=part(progress, 0, share))
 
     def with_excluded() -> ModelFrame:
-        return settings.prepare(data.table.drop(columns=EXCLUSION))[1]
+        return settings.prepare(data.table.drop(columns=EXCLUSION), data.specification)[1]
 
     checked = Checks()
     if checks:
@@ -93,3 +95,23 @@ def fit(
         title=title,
         remarks=tuple(notes),
     )
+
+
+def fit_study(
+    ratings: RatingsInput,
+    *,
+    conditions: Mapping[str, str],
+    own_covariates: Sequence[Covariate] = (),
+    **options: Any,
+) -> Fit:
+    """`fit` for a study with conditions and token covariates of its own, in any language.
+
+    Args:
+        ratings: The study's ratings export.
+        conditions: Each condition's label by its key. The others are compared with the paper's heatmap,
+            whose key is "saliency", or without it with the first.
+        own_covariates: Further columns, each of which becomes a term. A number with two values is
+            treated as a category.
+        options: The keyword arguments of `fit`.
+    """
+    return fit(read_own_study(ratings, conditions, own_covariates), **options)

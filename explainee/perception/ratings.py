@@ -1,6 +1,6 @@
 """Reading a ratings table: one of our exports, a published file, or a researcher's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TypeAlias
@@ -21,7 +21,7 @@ from explainee.perception.columns import (
     TIME,
     WORKER,
 )
-from explainee.stats.specification import EXCLUSION, Covariate
+from explainee.stats.specification import EXCLUSION, Covariate, Specification
 
 RatingsInput: TypeAlias = str | PathLike[str] | Source | pd.DataFrame
 
@@ -35,9 +35,15 @@ class Ratings:
     simulated: bool
     language: str | None
     covariate_recipe: str | None
+    specification: Specification = PAPER
+    """What the columns mean."""
+    remarks: tuple[str, ...] = ()
 
     @property
     def notes(self) -> list[str]:
+        return [*self.remarks, *self._repeats()]
+
+    def _repeats(self) -> list[str]:
         trial = [WORKER, SENTENCE, "display_index"]
         if not set(trial) <= set(self.table) or not (repeats := self.table.duplicated(trial)).any():
             return []
@@ -49,17 +55,24 @@ class Ratings:
 
 
 def read_ratings(ratings: RatingsInput) -> Ratings:
+    return ratings_in(open_ratings(ratings))
+
+
+def open_ratings(ratings: RatingsInput, also_required: Sequence[str] = ()) -> Table:
     if isinstance(ratings, pd.DataFrame):
         # Through CSV, so that a table and its download are checked, hashed and fitted alike.
         filled = ratings.astype(object).where(ratings.notna(), None)
         ratings = Source("ratings.csv", csv_text(filled).encode())
-    table = read_table(ratings, required=(SALIENCY, RATING, WORKER))
+    return read_table(ratings, required=(SALIENCY, RATING, WORKER, *also_required))
+
+
+def ratings_in(table: Table) -> Ratings:
     ratings_given = table.numbers(RATING)
     table.require(RATING, ratings_given.isin(SCALE), "must be a whole number from 1 to 7")
     frame = pd.DataFrame({RATING: ratings_given.astype(int), WORKER: _labels(table, WORKER)})
     for covariate in COVARIATES:
         if covariate.column == SALIENCY or _is_filled(table, covariate.column):
-            frame[covariate.column] = _covariate(table, covariate)
+            frame[covariate.column] = read_covariate(table, covariate)
     for name in (SENTENCE, DISPLAY, ORDER):
         if _is_filled(table, name):
             frame[name] = _labels(table, name, known=PAPER.conditions if name == DISPLAY else ())
@@ -82,7 +95,7 @@ def _is_filled(table: Table, column: str) -> bool:
     return column in table and any(cell.strip().casefold() not in BLANKS for cell in table.frame[column])
 
 
-def _covariate(table: Table, covariate: Covariate) -> pd.Series:
+def read_covariate(table: Table, covariate: Covariate) -> pd.Series:
     if covariate.categorical:
         return _labels(table, covariate.column, known=covariate.levels)
     values = table.numbers(covariate.column)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from explainee.perception.columns import BARS, DISPLAY, SALIENCY
+from explainee.perception.own_biases import OwnBiases
 
 # The scale of a typical study: white to full red moves a reader from the first rating to the last.
 CUT_POINTS = np.array([-1.0, 1.0, 3.0, 5.0, 7.0, 9.0])
@@ -65,8 +66,11 @@ _NEUTRAL = {
 class Reader:
     """One simulated participant, with a level and a sensitivity to saliency of their own."""
 
-    def __init__(self, seed: int | Sequence[int], biases: Biases = TYPICAL) -> None:
+    def __init__(
+        self, seed: int | Sequence[int], biases: Biases = TYPICAL, own: OwnBiases | None = None
+    ) -> None:
         self.biases = biases
+        self.own = own or OwnBiases()
         self._rng = np.random.default_rng(seed)
         self.intercept = INTERCEPT + self._rng.normal(0, INTERCEPT_SD)
         self.slope = SALIENCY_SLOPE + self._rng.normal(0, SLOPE_SD)
@@ -89,4 +93,5 @@ class Reader:
             immune = np.asarray(words.get(DISPLAY)) == BARS if name == "word_length" else False
             bias = slope * (np.asarray(values, dtype=float) - _NEUTRAL[name])
             latent = latent + np.where(immune, 0, np.nan_to_num(bias))
+        latent = latent + self.own.shift(words)
         return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=np.shape(latent)))

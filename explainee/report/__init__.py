@@ -1,6 +1,10 @@
 """The one writer of reports: a page for the screen, and tables and figures for a paper."""
 
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from explainee.report.content import Section
 
 
 class Analysis(Protocol):
@@ -17,3 +21,6 @@ class Analysis(Protocol):
 
     def summary(self) -> dict[str, Any]:
         """Fit for JSON. It has `answer`, in plain sentences, `n_used`, `n_participants` and `data_sha256`."""
+
+    def with_sections(self, sections: Sequence["Section"]) -> "Analysis":
+        """The same analysis, with these at the end of its report and their tables among the paper's."""

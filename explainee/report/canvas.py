@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import RLock
 from typing import Any
 
 import matplotlib
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from explainee.display.drawing import matplotlib_settings
 
 ACCENT, SIGNAL, MUTED = "#0072b2", "#d55e00", "#6b7280"
 WIDTH, HEIGHT = 3.5, 2.6
@@ -33,7 +34,6 @@ _STYLE: dict[str, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": None}}
-_settings_in_use = RLock()
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Chart:
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw inside this. Matplotlib's settings are global, and a notebook has its own."""
-    with _settings_in_use, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with matplotlib_settings, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 

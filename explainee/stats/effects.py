@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.interpolate import BSpline
 
 from explainee.stats.estimate import Estimate
-from explainee.stats.frame import ModelFrame, Term
+from explainee.stats.frame import ModelFrame, Term, groupings
 from explainee.stats.scale import information
 
 Z_95 = 1.959964
@@ -61,7 +61,8 @@ class Effects:
         """Those that describe an item or its trial, the numeric ones first."""
         terms = sorted(self.frame.terms, key=lambda term: term.categorical)
         names = dict.fromkeys(term.covariates[0] for term in terms)
-        roles = (self.specification.condition.column, *self.specification.groups)
+        specification = self.specification
+        roles = (specification.condition.column, *specification.groups, *groupings(specification))
         return [name for name in names if name not in roles]
 
     @property
@@ -149,7 +150,7 @@ class Effects:
     def _averaged_interaction(self, term: Term, covariate: str, at: np.ndarray) -> np.ndarray:
         axes, own = self.frame.axes(term), term.covariates.index(covariate)
         basis = self._columns(term).reshape(len(axes[0]), len(axes[1]), -1)
-        other = _spread(self.frame.rows[term.covariates[1 - own]], axes[1 - own])
+        other = spread(self.frame.rows[term.covariates[1 - own]], axes[1 - own])
         return _interpolation(at, axes[own]) @ np.tensordot(other, basis, (0, 1 - own))
 
     def _hidden_slope(self, covariate: str, condition: str | None) -> float:
@@ -179,7 +180,7 @@ class Effects:
         column = self.frame.rows[term.covariates[0]]
         if term.categorical:
             return column.value_counts(normalize=True, sort=False).to_numpy()
-        return _spread(column, self._points(term))
+        return spread(column, self._points(term))
 
     def _columns(self, term: Term) -> np.ndarray:
         """The term's model matrix at its points."""
@@ -192,6 +193,6 @@ def _interpolation(values: np.ndarray, axis: np.ndarray) -> np.ndarray:
     return BSpline.design_matrix(values, np.r_[axis[0], axis, axis[-1]], 1)
 
 
-def _spread(values: pd.Series, axis: np.ndarray) -> np.ndarray:
+def spread(values: pd.Series, axis: np.ndarray) -> np.ndarray:
     """Weights on the axis whose sum with any curve is that curve's mean over the values."""
     return _interpolation(values.to_numpy(dtype=float, copy=True), axis).mean(axis=0)

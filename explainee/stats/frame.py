@@ -7,12 +7,23 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from explainee.stats.specification import Specification
+from explainee.stats.specification import Covariate, Specification
 
 Kind = Literal["factor", "linear", "smooth", "interaction", "random"]
 
 CURVE_POINTS = 200
 SURFACE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Grouping(Covariate):
+    """A column whose values recur, as items do. It gets a random intercept, and no finding."""
+
+    categorical: bool = True
+
+
+def groupings(specification: Specification) -> list[str]:
+    return [each.column for each in specification.covariates if isinstance(each, Grouping)]
 
 
 @dataclass(frozen=True)

@@ -1,52 +1,83 @@
 """Each outcome's mean or share in each condition, and the differences between conditions."""
 
+from collections.abc import Iterable, Mapping
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from explainee.stats.ratios import Clusters, Ratio
+from explainee.stats.ratios import Clusters, Contrast, Ratio
 from explainee.stats.significance import holm
 from explainee.stats.specification import Outcome, Specification
+
+TEST_COLUMNS = ("difference", "low", "high", "p_value", "p_holm")
 
 
 def measure_table(specification: Specification, answers: pd.DataFrame) -> pd.DataFrame:
     """The outcomes and then their yardsticks, with 95% intervals and the number of answers behind each."""
-    clusters = _clusters(specification, answers)
-    yardsticks = [yardstick for outcome in specification.outcomes for yardstick in outcome.yardsticks]
+    clusters = clusters_of(specification, answers)
     rows = []
-    for outcome in (*specification.outcomes, *yardsticks):
-        for condition, ratio in _by_condition(specification, answers, outcome).items():
-            low, high = clusters.interval(ratio, is_share=outcome.family == "binary")
-            rows.append((outcome.column, condition, ratio.value, low, high, ratio.counted.sum()))
+    for outcome in specification.measures:
+        for condition, measure in by_condition(specification, answers, outcome).items():
+            if isinstance(measure, Ratio):
+                low, high = clusters.interval(measure, is_share=outcome.is_share)
+            else:
+                low, high, _ = clusters.against_zero(measure)
+            rows.append((outcome.column, condition, measure.value, low, high, measure.counted.sum()))
     return pd.DataFrame(rows, columns=["measure", "condition", "estimate", "low", "high", "n"])
 
 
 def comparison_table(specification: Specification, answers: pd.DataFrame) -> pd.DataFrame:
     """Second minus first, for each outcome and pair of conditions. An outcome's tests are one family."""
-    clusters = _clusters(specification, answers)
+    clusters = clusters_of(specification, answers)
     rows = []
     for outcome in specification.outcomes:
-        ratios = _by_condition(specification, answers, outcome)
-        pairs = list(combinations(ratios, 2))
-        tests = [clusters.compare(ratios[first], ratios[second]) for first, second in pairs]
-        adjusted = holm(np.array([p_value for _, _, p_value in tests]))
-        for (first, second), test, p_holm in zip(pairs, tests, adjusted, strict=True):
-            difference = ratios[second].value - ratios[first].value
-            rows.append((outcome.column, first, second, difference, *test, p_holm))
-    columns = ["measure", "first", "second", "difference", "low", "high", "p_value", "p_holm"]
-    return pd.DataFrame(rows, columns=columns)
+        measures = by_condition(specification, answers, outcome)
+        contrasts = {
+            (outcome.column, first, second): Contrast.between(measures[first], measures[second])
+            for first, second in combinations(measures, 2)
+        }
+        rows += holm_family(clusters, contrasts)
+    return pd.DataFrame(rows, columns=["measure", "first", "second", *TEST_COLUMNS])
 
 
-def _clusters(specification: Specification, answers: pd.DataFrame) -> Clusters:
+def holm_family(clusters: Clusters, contrasts: Mapping[Any, Contrast]) -> list[tuple]:
+    """A row for each contrast: the tuple of names that is its key, and then TEST_COLUMNS."""
+    tests = [clusters.against_zero(contrast) for contrast in contrasts.values()]
+    adjusted = holm(np.array([test.p_value for test in tests]))
+    return [
+        (*names, contrast.value, *test, p_holm)
+        for (names, contrast), test, p_holm in zip(contrasts.items(), tests, adjusted, strict=True)
+    ]
+
+
+def of_measure(measures: pd.DataFrame, outcome: Outcome, conditions: Iterable[str]) -> pd.DataFrame:
+    """Its rows of a `measure_table`, one for each condition. The row is blank where it is left out."""
+    rows = measures[measures["measure"] == outcome.column].set_index("condition")
+    return rows.reindex(list(conditions))
+
+
+def clusters_of(specification: Specification, answers: pd.DataFrame) -> Clusters:
     return Clusters(*(pd.factorize(answers[column])[0] for column in specification.groups))
 
 
-def _by_condition(specification: Specification, answers: pd.DataFrame, outcome: Outcome) -> dict[str, Ratio]:
+def by_condition(
+    specification: Specification, answers: pd.DataFrame, outcome: Outcome
+) -> dict[str, Ratio | Contrast]:
+    shown = answers[specification.condition.column].to_numpy()
+    keys = [key for key in specification.conditions if key not in outcome.left_out_in]
+    return {key: measure_among(answers, outcome, shown == key) for key in keys}
+
+
+def measure_among(answers: pd.DataFrame, outcome: Outcome, rows: np.ndarray) -> Ratio | Contrast:
+    ratio = ratio_among(answers, outcome, rows)
+    return Contrast.between(ratio_among(answers, outcome.minus, rows), ratio) if outcome.minus else ratio
+
+
+def ratio_among(answers: pd.DataFrame, outcome: Outcome, rows: np.ndarray) -> Ratio:
     """A question that was left blank does not count."""
     numerators = answers[outcome.column].to_numpy()
     denominators = answers[outcome.per].to_numpy() if outcome.per else np.ones(len(answers))
     answered = ~np.isnan(numerators + denominators)
-    ratio = Ratio(np.nan_to_num(numerators), np.nan_to_num(denominators))
-    shown = answers[specification.condition.column].to_numpy()
-    return {key: ratio.among(answered & (shown == key)) for key in specification.conditions}
+    return Ratio(np.nan_to_num(numerators), np.nan_to_num(denominators)).among(answered & rows)

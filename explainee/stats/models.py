@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from explainee.errors import InputError
-from explainee.stats.frame import ModelFrame, Term
+from explainee.stats.frame import ModelFrame, Term, groupings
 from explainee.stats.specification import Covariate, Specification
+from explainee.wording import listed
 
 Model = Literal["main", "interactions"]
 
@@ -34,7 +35,8 @@ def model_frame(specification: Specification, rows: pd.DataFrame, model: Model =
     notes = _scale_notes(specification, rows)
     rows = _model_columns(specification, rows, notes)
     curves = _numeric_terms(rows, [each for each in numeric if each.column in rows], notes)
-    factors = [name for name in rows.select_dtypes("category") if name not in specification.groups]
+    groups = [*specification.groups, *groupings(specification)]
+    factors = [name for name in rows.select_dtypes("category") if name not in groups]
     if len(shown) > 1:
         if model == "interactions":
             notes.append(
@@ -52,6 +54,7 @@ def model_frame(specification: Specification, rows: pd.DataFrame, model: Model =
             terms.append(Term("random", (group,)))
         if group in rows and specification.signal:
             terms.append(Term("random", (specification.signal, group)))
+    terms += [Term("random", (name,)) for name in groupings(specification) if name in rows]
     terms.sort(key=lambda term: not term.parametric)
     name = f"per-{condition.label}" if len(shown) > 1 else model
     only_condition = str(shown[0]) if len(shown) == 1 else None
@@ -173,7 +176,7 @@ def _aliasing(rows: pd.DataFrame, factors: list[str]) -> str | None:
         return "It has too many levels."
     dummies = pd.get_dummies(rows[factors].drop_duplicates(), drop_first=True).assign(intercept=True)
     repeats = np.linalg.matrix_rank(dummies.to_numpy(dtype=float)) < dummies.shape[1]
-    return f"Some of its levels only repeat {factors[0]}." if repeats else None
+    return f"Some of its levels only repeat {listed(factors[:-1], 'or')}." if repeats else None
 
 
 def _by_condition(rows: pd.DataFrame, column: str, terms: list[Term]) -> list[Term]:
@@ -196,6 +199,8 @@ def _reductions(specification: Specification) -> Iterator[tuple[str, Callable[[T
     yield f"no {slope} for each {item.label}", without(signal, item.column)
     yield f"no intercept for each {item.label}", without(item.column)
     yield f"simpler curves (k = {PILOT_K})", lambda term: replace(term, k=min(term.k, PILOT_K))
+    for column in groupings(specification):
+        yield f"no intercept for each {specification.label(column)}", without(column)
     yield f"no {slope} for each {participant.label}", without(signal, participant.column)
     for column in specification.expendable:
         yield f"no {specification.label(column)}", without(column)

@@ -28,6 +28,14 @@ class Outcome(Variable):
     """A column whose sum divides this one's. Without it, the number of answers does."""
     yardsticks: tuple["Outcome", ...] = ()
     """What could be had on the same items without any judgement. They are shown, and not tested."""
+    minus: "Outcome | None" = None
+    """Another measure of the same condition. It is subtracted, which makes this one a change."""
+    left_out_in: tuple[str, ...] = ()
+    """The keys of the conditions whose design leaves it nothing to measure. It must be blank there."""
+
+    @property
+    def is_share(self) -> bool:
+        return self.family == "binary" and self.minus is None
 
 
 @dataclass(frozen=True)
@@ -69,11 +77,18 @@ class Specification:
     """The column of the covariate that is meant to move the outcome. The others' effects are biases."""
     expendable: tuple[str, ...] = ()
     """The columns that a small study's model gives up, the least essential first."""
+    factors: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each factor's name, each condition's level by its key. A condition may stand outside them."""
 
     @property
     def groups(self) -> tuple[str, str]:
         """The columns whose values recur, and are a sample from many more."""
         return self.participant.column, self.item.column
+
+    @property
+    def measures(self) -> tuple[Outcome, ...]:
+        """The outcomes, and then their yardsticks."""
+        return (*self.outcomes, *(each for outcome in self.outcomes for each in outcome.yardsticks))
 
     def covariate(self, column: str) -> Covariate:
         return next(each for each in (*self.covariates, self.order) if each and each.column == column)

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
 from explainee.stats.builtin import predict_held_out
-from explainee.stats.frame import ModelFrame
+from explainee.stats.frame import ModelFrame, groupings
 
 FOLDS = 5
 MIN_PARTICIPANTS = 5
@@ -98,6 +98,7 @@ def _signal_alone(frame: ModelFrame) -> ModelFrame:
     """The same curve of the signal for each condition and the same random effects, and no other covariate."""
     specification = frame.specification
     kept = {specification.signal, specification.condition.column, *specification.groups}
+    kept.update(groupings(specification))
     return replace(frame, terms=tuple(t for t in frame.terms if set(t.covariates) <= kept))
 
 

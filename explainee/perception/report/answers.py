@@ -1,7 +1,7 @@
 """What biases these readers, in which direction, and by how much: in plain language."""
 
 from explainee.perception.columns import ORDER, SALIENCY
-from explainee.perception.report.phrases import amount, direction, interval
+from explainee.perception.report.phrases import amount, direction, display_name, interval
 from explainee.perception.results import Results
 from explainee.report.content import Point, Text
 from explainee.stats.differences import Change, Comparison
@@ -45,7 +45,7 @@ def _names(fit: Results, findings: list[Finding], conjunction: str = "and") -> s
 
 def _headline(fit: Results, biases: list[Finding], candidates: list[Finding], display: str | None) -> str:
     readers = "these simulated readers" if fit.ratings.simulated else "these readers"
-    where = f"with the {fit.specification.condition_label(display)}, " if display else ""
+    where = f"with the {display_name(fit.specification, display)}, " if display else ""
     firm = [bias for bias in biases if bias.p_holm < ALPHA]
     weak = [bias for bias in biases if bias not in firm]
     if not candidates:
@@ -107,20 +107,20 @@ def _unbiased(fit: Results, findings: list[Finding]) -> list[str]:
 
 
 def _display(fit: Results, reference: str, display: str) -> Point:
-    label = fit.specification.condition_label
+    reference_name = display_name(fit.specification, reference)
     comparisons = [each for each in fit.comparisons if each.other.condition == display and each.other.is_bias]
     sentences = [
-        wording.format(listed(names), reference=label(reference))
+        wording.format(listed(names), reference=reference_name)
         for outcome, wording in _CHANGES.items()
         if (names := [_name_with_doubt(fit, each) for each in comparisons if each.outcome == outcome])
     ]
     levels = fit.effects.levels_of_conditions()
     size = size_of(fit.effects, levels, levels.nearest(display), 0)
     sentences.append(
-        f"Overall, ratings differ from the {label(reference)} by {number(size.points, signed=True)} "
+        f"Overall, ratings differ from the {reference_name} by {number(size.points, signed=True)} "
         f"points (95% interval {interval(size)})."
     )
-    return Point(" ".join(sentences), f"{capitalised(label(display))}:")
+    return Point(" ".join(sentences), f"{capitalised(fit.specification.condition_label(display))}:")
 
 
 def _name_with_doubt(fit: Results, comparison: Comparison) -> str:
@@ -135,7 +135,7 @@ def _name_with_doubt(fit: Results, comparison: Comparison) -> str:
 
 def _carry_over(fit: Results) -> list[str]:
     found = [finding for finding in fit.findings if finding.covariate == ORDER and finding.significant]
-    names = [fit.specification.condition_label(str(finding.condition)) for finding in found]
+    names = [display_name(fit.specification, str(finding.condition)) for finding in found]
     if not names:
         return []
     return [f"The order in which the displays came changes the ratings given to the {listed(names)}."]

@@ -1,7 +1,8 @@
 """A finding in words. The specification says how to speak of each covariate."""
 
+from explainee.perception.columns import PAPER
 from explainee.stats.findings import Finding, Size
-from explainee.stats.specification import Covariate
+from explainee.stats.specification import Covariate, Specification
 from explainee.wording import capitalised, either, number, short_number
 
 
@@ -9,10 +10,16 @@ def interval(size: Size) -> str:
     return f"{number(size.lower)} to {number(size.upper)}"
 
 
+def display_name(specification: Specification, key: str) -> str:
+    """To follow "the". A researcher's label, such as "top 3", need not be a noun."""
+    label = specification.condition_label(key)
+    return label if label in PAPER.conditions.values() else f"display “{label}”"
+
+
 def direction(covariate: Covariate, finding: Finding) -> str:
     name = covariate.label
-    ends = covariate.ends or f"words with a [low|high] {name}"
-    low, high = either(ends, second=False), either(ends, second=True)
+    low = either(covariate.ends, second=False) or f"words with a low {name}"
+    high = either(covariate.ends, second=True) or f"words with a high {name}"
     return {
         "flat": f"The {name} has an effect too small to matter.",
         "levels": f"The {name} changes how important a word looks.",
@@ -34,5 +41,6 @@ def amount(covariate: Covariate, finding: Finding) -> str:
 def _value_phrase(covariate: Covariate, value: float | str) -> str:
     if isinstance(value, str):
         return covariate.levels.get(value) or (covariate.value or "“{}”").replace("{}", value)
-    wording = covariate.value or f"a {covariate.label} of {{}}"
-    return either(wording, second=value != 1).replace("{}", short_number(value))
+    if not covariate.value:
+        return f"a {covariate.label} of {short_number(value)}"
+    return either(covariate.value, second=value != 1).replace("{}", short_number(value))

@@ -2,6 +2,7 @@
 
 from explainee.perception.columns import ORDER, SENTENCE, WORKER
 from explainee.perception.results import Results
+from explainee.stats.frame import groupings
 from explainee.wording import counted, listed
 
 
@@ -67,8 +68,10 @@ def _model(fit: Results) -> list[str]:
         f"It had {'; '.join(str(part) for part in parts if part)}.",
     ]
     if displays:
+        has_words = any(term.covariates[0] in groupings(fit.specification) for term in terms)
+        shared = "participants, sentences and words" if has_words else "participants and sentences"
         sentences.append(
-            "Every smooth and random effect, except those of participants and sentences, was estimated for "
+            f"Every smooth and random effect, except those of {shared}, was estimated for "
             f"each display ({listed(displays)}), the first being the reference."
         )
     return sentences

@@ -2,6 +2,7 @@
 
 from explainee.perception.report import check_charts, effect_charts, grids
 from explainee.perception.report.answers import answer, display_changes
+from explainee.perception.report.phrases import display_name
 from explainee.perception.report.prose import engine_name, methods
 from explainee.perception.results import Results
 from explainee.report.canvas import styled
@@ -16,7 +17,7 @@ CREDIT = (
 
 def build_report(fit: Results) -> Report:
     conditions = fit.frame.conditions
-    reference = fit.specification.condition_label(conditions[0]) if conditions else ""
+    reference = display_name(fit.specification, conditions[0]) if conditions else ""
     with styled():
         sections = [
             Section("answer", "What biases these readers?", _answer(fit)),

@@ -1,0 +1,1 @@
+"""The analyses of studies that researchers build from their own items."""
