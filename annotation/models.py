@@ -17,6 +17,7 @@ class OpenTrial(NamedTuple):
     position: int
     stage: int
     role: str
+    item_id: int | None
     condition: str
     shown: dict[str, Any]
 
@@ -54,13 +55,14 @@ class TrialManager(models.Manager["Trial"]):
         """The participant's first trials without an answer."""
         with connection.cursor() as cursor:
             cursor.execute(
-                "SELECT id, position, stage, role, condition, shown FROM annotation_trial"
+                "SELECT id, position, stage, role, item_id, condition, shown FROM annotation_trial"
                 " WHERE participant_id = %s AND answered_at IS NULL ORDER BY position LIMIT 2",
                 [participant_id],
             )
             return [OpenTrial._make([*row, json.loads(shown)]) for *row, shown in cursor.fetchall()]
 
-    def write_answer(self, trial: OpenTrial, answer: Answer, reply: Reply) -> None:
+    def write_answer(self, trial: OpenTrial, answer: Answer, reply: Reply) -> bool:
+        """Says whether it was the first."""
         now = connection.ops.adapt_datetimefield_value(timezone.now())
         with connection.cursor() as cursor:
             # A retry can overtake the request that it repeats: the condition lets one of them write.
@@ -77,6 +79,7 @@ class TrialManager(models.Manager["Trial"]):
                     trial.pk,
                 ],
             )
+            return cursor.rowcount == 1
 
 
 class Trial(models.Model):
@@ -89,7 +92,7 @@ class Trial(models.Model):
     role = models.CharField(max_length=20)
     """A `Role`."""
     item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
-    """None for a questionnaire, which has no condition either."""
+    """None for a questionnaire, a check and the questions after a block."""
     condition = models.CharField(max_length=40)
     display_index = models.PositiveSmallIntegerField(null=True)
     """For a task trial, how many others came before."""

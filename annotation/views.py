@@ -4,25 +4,25 @@ from typing import Any
 
 from csp.utils import build_policy
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, Max
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils import translation
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotation.notices import NOTICES
-from annotation.services import answers, erasure, journey, screening, tokens
+from annotation.services import answers, erasure, frozen, journey, rendering, screening, tokens
+from annotation.services.rendering import page_context
+from explainee.design.stages import Instructions
 from explainee.display import FONT_FILE, stylesheet
 from explainee.errors import InputError
 from recruiting.services import recruiting
 from studies import limits
-from studies.models import Participant, Study
-from studies.registry import paradigm_of
+from studies.models import Participant, Picture, Study
+from studies.phrases import shipped_phrases
 from studies.services import consent, seats
 
 Status = Participant.Status
@@ -48,11 +48,15 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     except InputError:
         return _notice(request, study, "bad_link", status=400)
     if arrival.only_looking:
-        return _page(request, study, "instructions", text=study.instructions, only_looking=True)
+        return _page(request, study, "instructions", html=_first_instructions(study), only_looking=True)
     try:
         return redirect(tokens.page_of(journey.arrive(study, arrival)))
     except journey.NotAdmitted as refusal:
         return _notice(request, study, str(refusal), is_stranger=not arrival.platform_id)
+
+
+def _first_instructions(study: Study) -> str:
+    return rendering.instructions_html(frozen.paradigm_for(study), study.stages.of_type(Instructions)[0], [])
 
 
 def _earlier_page(request: HttpRequest, study: Study) -> JsonResponse:
@@ -81,7 +85,7 @@ def participate(request: HttpRequest, token: str) -> HttpResponse:
         return _act(request, participant)
     if participant.status == Status.TURNED_AWAY:
         journey.try_again(participant)
-    can_withdraw = participant.status in seats.WITH_TRIALS
+    can_withdraw = participant.status in seats.WITH_TRIALS or participant.failed_a_check
     if can_withdraw and "withdraw" in request.GET:
         return _page(request, participant.study, "withdraw", participant=participant)
     screen, context = _screen(participant, token)
@@ -122,12 +126,16 @@ def _screen(participant: Participant, token: str) -> Screen:
         return "screen", {"plates": screening.plates(participant)}
     if participant.status == Status.ACTIVE:
         if instructions := journey.unread_instructions(participant):
-            return "instructions", {"text": instructions.text}
+            study = participant.study
+            conditions = study.orders[participant.order or 0]
+            html = rendering.instructions_html(frozen.paradigm_for(study), instructions, conditions)
+            return "instructions", {"html": html, "bonus": recruiting.extra_pay(study).get("right_answer")}
         step = answers.next_step(participant.pseudonym)
         if step.position is not None:
             Participant.objects.filter(pk=participant.pk).update(page_loads=F("page_loads") + 1)
+            last = participant.trials.aggregate(last=Max("position"))["last"]
             api = reverse("answers", args=[token])
-            return "trials", {"step": step, "total": participant.trials.count(), "api": api}
+            return "trials", {"step": step, "total": last + 1, "api": api}
         participant.refresh_from_db()
     return _ending(participant)
 
@@ -137,30 +145,31 @@ def _ending(participant: Participant) -> Screen:
     if participant.status == Status.TURNED_AWAY:
         if participant.study.state == Study.State.PAUSED:
             # No way out is offered, since they may still get in.
-            return "end", {"notice": NOTICES["not_open"]}
+            return "end", {"notice": "not_open"}
         if participant.study.state == Study.State.CLOSED:
             notice = "closed"
     way_out = None if participant.is_preview else recruiting.exit_for(participant)
-    return "end", {"exit": way_out, "notice": NOTICES.get(notice)}
+    if participant.failed_a_check:
+        pay = recruiting.extra_pay(participant.study).get("screen_out")
+        return "end", {"exit": way_out, "notice": "failed_check", "pay": pay}
+    return "end", {"exit": way_out, "notice": None if notice == Status.COMPLETED else notice}
 
 
 def _notice(
     request: HttpRequest, study: Study | None, name: str, status: int = 200, **context: Any
 ) -> HttpResponse:
     # A link that was cut off names no study, so its reader may speak any of our languages.
-    screen = "end" if study else "every_language"
+    in_each = {code: shipped_phrases(code)[name] for code, _ in settings.LANGUAGES}
     response = _page(
-        request, study, screen, notice=NOTICES[name], languages=dict(settings.LANGUAGES), **context
+        request, study, "end" if study else "every_language", notice=name, in_each=in_each, **context
     )
     response.status_code = status
     return response
 
 
 def _page(request: HttpRequest, study: Study | None, screen: str, **context: Any) -> HttpResponse:
-    context |= {"study": study, "screen": f"annotation/screens/{screen}.html", "name": screen}
-    context |= {"paradigm": study and paradigm_of(study), "comment_limit": limits.MAX_COMMENT_CHARACTERS}
-    with translation.override(study.language if study else "en"):
-        response = render(request, "annotation/page.html", context)
+    paradigm = frozen.paradigm_for(study) if study else None
+    response = render(request, "annotation/page.html", page_context(paradigm, screen) | context)
     if study:
         origins = recruiting.origins(study)
         allowed = {
@@ -175,3 +184,11 @@ def _page(request: HttpRequest, study: Study | None, screen: str, **context: Any
 @cache_control(max_age=3600)
 def display_stylesheet(request: HttpRequest) -> HttpResponse:
     return HttpResponse(stylesheet(static(f"font/{FONT_FILE.name}")), "text/css; charset=utf-8")
+
+
+@require_GET
+@cache_control(max_age=365 * 24 * 3600, private=True, immutable=True)
+def picture(request: HttpRequest, key: str) -> HttpResponse:
+    """`key` is the digest of its content, which only those who were shown the picture know."""
+    found = get_object_or_404(Picture.objects.filter(digest=key)[:1])
+    return HttpResponse(bytes(found.content), found.media_type)

@@ -3,7 +3,16 @@ from importlib import import_module
 from django.apps import AppConfig
 
 # These register each paradigm's templates, and its own pages and jobs.
-MODULES = ("word_rating.templates", "word_rating.pages", "decision.templates", "decision.pages")
+MODULES = (
+    "word_rating.templates",
+    "word_rating.pages",
+    "decision.templates",
+    "decision.pages",
+    "cases.forward_simulation",
+    "cases.advice",
+    "cases.preference",
+    "word_rating.variants",
+)
 
 
 class ParadigmsConfig(AppConfig):

@@ -6,14 +6,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from analysis.services.reports import start_analysis
+from analysis.services.reports import analyse_now
 from annotation.services.simulation import fill_with_simulated
-from explainee.errors import InputError
 from paradigms.decision.sample import demo_study
 from recruiting.services import lifecycle
 from studies.models import Job, Study
 from studies.registry import paradigm_of, template_named
-from studies.services import job_runner
 
 DEMO_CONTACT = {
     "[[your name and institution]]": "whoever started this demo",
@@ -45,13 +43,7 @@ def _report(owner: User, title: str, draft: Callable[..., Study], **options: Any
     study = _launch(draft(owner, title=title, seed=2, simulated=True))
     fill_with_simulated(study, careless=2)
     lifecycle.close(study, owner)
-    report = start_analysis(study, owner, options, send=False)
-    # Here and now, because the demo promises its report before any worker runs.
-    job_runner.run(report.pk)
-    report.refresh_from_db()
-    if report.state != Job.State.FINISHED:
-        raise InputError(f"The demo's analysis failed: {report.error}")
-    return report
+    return analyse_now(study, owner, options)
 
 
 def _sample_draft(owner: User, template: str, items: int, **fields: Any) -> Study:

@@ -9,7 +9,8 @@ from django import forms
 from django.contrib.auth.models import User
 
 from explainee.errors import InputError
-from studies.models import Study
+from explainee.files import Source
+from studies.models import PendingItems, Study
 
 
 class SeenField(forms.JSONField):
@@ -109,6 +110,12 @@ class MaterialForm(GuardedForm):
         # Every save makes new rows.
         return {"the material": self.study.items.values_list("pk", flat=True).first()}
 
-    def save(self) -> None:
-        """Call `drafts.set_material`. An `InputError` is shown on the form."""
+    def hold_for_review(self, file: Source) -> str:
+        """Keep a file of items until the researcher has seen how it is understood."""
+        PendingItems.objects.filter(study=self.study).delete()
+        PendingItems.objects.create(study=self.study, name=file.name[:300], content=file.data)
+        return "items"
+
+    def save(self) -> str | None:
+        """Change the material, or name the page that goes on. An `InputError` is shown on the form."""
         raise InputError("This kind of study takes its material from a study file.")

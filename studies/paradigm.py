@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from django import forms
 from pydantic import BaseModel, ValidationError
@@ -14,19 +14,25 @@ from explainee.design import Slot
 from explainee.design.conditions import Condition
 from explainee.design.explanations import Explanation
 from explainee.design.part import Part
-from explainee.design.questions import Answer, Question, Scale, Value
+from explainee.design.questions import Answer, Choice, Question, Scale, Value
+from explainee.design.screens import Screen
 from explainee.errors import InputError
 from explainee.files import Source
 from explainee.files.documents import first_problem
+from explainee.items.case import Case
 from explainee.progress import Progress
 from explainee.report import Analysis
-from explainee.stats.specification import Outcome, Specification, Variable
+from explainee.stats.specification import Specification
 from studies.forms import MaterialForm
 from studies.models import Study
+from studies.specification import specification_of
+
+if TYPE_CHECKING:
+    from explainee.display.figure import Block
 
 
 class Shown(Part):
-    """What one trial shows. It is stored with the trial, and a paradigm adds its own fields."""
+    """What was drawn at random for one trial. It is stored with the trial, and a paradigm adds its fields."""
 
     expected: Value | None = None
     """The answer that a trap asks for."""
@@ -41,11 +47,32 @@ ShownType = TypeVar("ShownType", bound=Shown)
 class TypedItem(Generic[DataType]):
     pk: int
     name: str
+    stage: str
     data: DataType
     explanations: Mapping[str, Explanation]
+    covariates: Mapping[str, str | float]
 
     def explanation_in(self, condition: Condition) -> Explanation | None:
-        return self.explanations[condition.source.explanation] if condition.source else None
+        return self.explanations.get(condition.source.explanation) if condition.source else None
+
+
+@dataclass(frozen=True)
+class Planned(Generic[DataType]):
+    """A trial before anything has been drawn for it."""
+
+    item: TypedItem[DataType]
+    screen: Screen
+    slot: Slot
+    seat: int
+
+
+@dataclass(frozen=True)
+class TrialView(Generic[DataType, ShownType]):
+    """All that decides how a trial of an item looks."""
+
+    item: TypedItem[DataType]
+    screen: Screen
+    shown: ShownType
 
 
 class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
@@ -55,27 +82,29 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     settings_type: type[SettingsType]
     data_type: type[DataType]
     shown_type: type[ShownType]
-    presets: ClassVar[Sequence[Condition]]
-    """The conditions that Settings offers. A study file may hold others, with the same kinds of display."""
+    displays: ClassVar[Sequence[type | None]]
+    """The kinds of display that it can show. With None among them, an item can go unexplained."""
     item_noun: ClassVar[str]
     """In the singular, such as "sentence"."""
 
+    presets: ClassVar[Sequence[Condition]] = ()
+    hides_the_model: ClassVar[bool] = False
+    """Whether `stimulus` obeys a screen that hides the prediction or the explanation, or shows the truth."""
     required_questions: ClassVar[Sequence[Question]] = ()
     """What its analysis reads. A study may reword these, and ask more."""
     required_placeholders: ClassVar[Mapping[str, str]] = {}
     """What the text of such a question must contain, by the question's name."""
     placeholder_help: ClassVar[str] = ""
-    columns: ClassVar[Mapping[str, str]] = {}
-    """Its columns of the ratings export, with their codebook entries. A question's column follows them,
-    unless it is given a place here."""
     item_column: ClassVar[str] = "item_id"
     condition_column: ClassVar[str] = "condition"
+    exports_stage: ClassVar[bool] = True
+    """Otherwise the export has the column `stage` only if the study has several tasks."""
+    references: ClassVar[Sequence[str]] = ()
     stylesheets: ClassVar[Sequence[str]] = ()
     material_form: ClassVar[type[MaterialForm]] = MaterialForm
     analysis_form: ClassVar[type[forms.Form]] = forms.Form
     analysis_job: ClassVar[str] = "report"
     """The `kind` of the jobs that analyse such a study."""
-
     analysis_actions: ClassVar[Mapping[str, str]] = {}
     """Buttons beside a finished analysis: their labels, by the study page that gets its id as `fit`."""
 
@@ -97,12 +126,21 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
                 data = self.data_type.model_validate(item.data)
             except ValidationError as error:
                 raise InputError(f"{self.item_noun.capitalize()} {number}: {first_problem(error)}") from error
-            items.append(TypedItem(item.pk, item.name, data, item.explanations))
+            items.append(TypedItem(item.pk, item.name, item.stage, data, item.explanations, item.covariates))
         return items
 
     @cached_property
     def items_by_pk(self) -> dict[int, TypedItem[DataType]]:
         return {item.pk: item for item in self.items}
+
+    @cached_property
+    def picture_urls(self) -> dict[str, str]:
+        return {picture.name: picture.get_absolute_url() for picture in self.study.pictures.defer("content")}
+
+    def items_for(self, stage: str) -> list[TypedItem[DataType]]:
+        return [item for item in self.items if item.stage == stage]
+
+    # Material
 
     @abstractmethod
     def use_sample_material(self, count: int | None = None) -> None:
@@ -112,61 +150,20 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     def item_text(self, item: TypedItem[DataType]) -> str:
         """The item in plain text, for the researcher's lists."""
 
-    @abstractmethod
-    def describe(self) -> str:
-        """A few sentences on material and task, for the ethics pack and the methods paragraph."""
+    def content_of(self, cases: Sequence[Case]) -> list[tuple[DataType, dict[str, Explanation]]]:
+        """The data and the explanations of the item that each case of an items file becomes."""
+        raise InputError(f"A {self.name} study takes no file of items.")
 
-    @abstractmethod
-    def show(self, item: TypedItem[DataType], condition: Condition, rng: random.Random) -> ShownType:
-        """What a trial of this item shows. Leave out whatever the participant must not learn."""
-
-    @abstractmethod
-    def stimulus(self, condition: Condition, shown: ShownType) -> str:
-        """Safe HTML."""
-
-    def build(self, slots: Sequence[Slot], rng: random.Random) -> list[ShownType]:
-        """What each of one participant's slots shows."""
-        trap_values = self.study.stages.trials.trap_question.values
-        trials = []
-        for slot in slots:
-            shown = self.show(self.items[slot.item], self.study.condition(slot.condition), rng)
-            if slot.is_trap:
-                shown.expected = trap_values[int(rng.random() * len(trap_values))]
-            trials.append(shown)
-        return trials
-
-    def render(self, condition: Condition, shown: ShownType) -> str:
-        """The stimulus and its questions, as safe HTML. A trap's text takes the place of its question's."""
-        stage, placeholders = self.study.stages.trials, self.placeholders(shown)
-        parts = [self.stimulus(condition, shown)]
-        for question in stage.questions:
-            is_trap = shown.expected is not None and question.name == stage.traps.question
-            parts.append(question.html(placeholders, self.trap_text(shown) if is_trap else None))
-        return "".join(parts)
-
-    def trap_text(self, shown: ShownType) -> str:
-        stage = self.study.stages.trials
-        question = stage.trap_question
-        assert shown.expected is not None
-        named = shown.expected if isinstance(question, Scale) else question.captions[shown.expected]
-        return stage.traps.text.replace("{answer}", str(named))
-
-    def placeholders(self, shown: ShownType) -> dict[str, str]:
-        """What fills each {name} in the questions' texts."""
-        return {}
-
-    def export_row(self, item: TypedItem[DataType], shown: ShownType) -> dict[str, Any]:
-        """The values of `columns`, but for the questions'."""
-        return {}
-
-    def simulate(
-        self, trials: Sequence[tuple[TypedItem[DataType], Condition, ShownType]], seed: int, careful: bool
-    ) -> list[Answer]:
-        """One simulated participant's answers. Traps, and questions left open, are answered for it."""
-        return [{} for _ in trials]
+    def settings_for_cases(self, source: str) -> dict[str, Any]:
+        """What to record of items that came from a file."""
+        return {"source": source}
 
     def check(self) -> None:
-        """Raise `InputError` if the study, which may come from a file, cannot be shown."""
+        """Raise `InputError` if the material, which may come from a file, cannot be stored."""
+
+    def problems(self) -> list[str]:
+        """What the researcher must mend before anyone can take the study."""
+        return []
 
     def warnings(self) -> list[str]:
         """What the researcher should look at again before launching."""
@@ -176,27 +173,95 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         """Where the material came from, in sentences for the overview and the Material page."""
         return []
 
+    # Trials
+
+    def show(self, trial: Planned[DataType], rng: random.Random) -> ShownType:
+        return self.shown_type()
+
+    def build(self, planned: Sequence[Planned[DataType]], rng: random.Random) -> list[ShownType]:
+        """What each of one participant's trials of one stage shows."""
+        trials = []
+        for trial in planned:
+            shown = self.show(trial, rng)
+            if trial.slot.is_trap:
+                values = trial.screen.stage.trap_question.values
+                shown.expected = values[int(rng.random() * len(values))]
+            trials.append(shown)
+        return trials
+
+    @abstractmethod
+    def stimulus(self, trial: TrialView[DataType, ShownType]) -> str:
+        """Safe HTML, which holds nothing that the participant must not learn."""
+
+    def questions_html(self, trial: TrialView[DataType, ShownType]) -> str:
+        """A trap's text takes the place of its question's."""
+        placeholders, traps = self.placeholders(trial), trial.screen.stage.traps
+        trapped = traps.question if traps and trial.shown.expected is not None else None
+        return "".join(
+            question.html(
+                placeholders, trap_text(trial.screen, trial.shown) if question.name == trapped else None
+            )
+            for question in trial.screen.questions
+        )
+
+    def placeholders(self, trial: TrialView[DataType, ShownType]) -> dict[str, str]:
+        """What fills each {name} in the questions' texts."""
+        return {}
+
+    def right_answer(self, item: TypedItem[DataType], question: Question) -> str | None:
+        """The item's truth or prediction, where the question asks for it."""
+        asks_for = question.asks_for if isinstance(question, Choice) else None
+        return getattr(item.data, asks_for, None) if asks_for else None
+
+    def simulate(
+        self, trials: Sequence[TrialView[DataType, ShownType]], seed: int, careful: bool
+    ) -> list[Answer]:
+        """One simulated participant's answers. Traps, and questions left open, are answered for it."""
+        return [{} for _ in trials]
+
+    # Results
+
+    def columns(self) -> dict[str, str]:
+        """Its columns of the ratings export, with their codebook entries.
+
+        The questions' columns follow them. One that is named here, with an empty entry, keeps that place.
+        """
+        return {}
+
+    def export_row(self, trial: TrialView[DataType, ShownType]) -> dict[str, Any]:
+        return {}
+
     def dashboard(self) -> str:
         """Safe HTML that sums up the answers so far, from a fixed number of queries."""
         return ""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A few sentences on material and task, for the ethics pack and the methods paragraph."""
+
+    def figure_blocks(self, trial: TrialView[DataType, ShownType]) -> "list[Block]":
+        """The stimulus, for a paper's figure."""
+        return [self.item_text(trial.item)]
 
     def analysis_defaults(self) -> dict[str, Any]:
         """What `analysis_form` starts with."""
         return {}
 
+    def specification(self, *, without_required: bool = False) -> Specification:
+        left_out = [question.name for question in self.required_questions] if without_required else []
+        return specification_of(self.study, self.item_column, self.item_noun, self.condition_column, left_out)
+
     def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
         """By default, the conditions are compared on each question that has numbers for answers."""
         from explainee.comparison import compare_conditions
 
-        outcomes = [
-            Outcome(question.column, question.text, question.family)
-            for question in self.study.stages.trials.questions
-            if question.family
-        ]
-        specification = Specification(
-            outcomes=tuple(outcomes),
-            conditions=self.study.condition_labels,
-            item=Variable(self.item_column, self.item_noun),
-            condition=Variable(self.condition_column, "condition"),
+        return compare_conditions(
+            ratings, self.specification(), title=self.study.title, notes=[self.describe()]
         )
-        return compare_conditions(ratings, specification, title=self.study.title, notes=[self.describe()])
+
+
+def trap_text(screen: Screen, shown: Shown) -> str:
+    question, traps = screen.stage.trap_question, screen.stage.traps
+    assert traps and shown.expected is not None
+    named = shown.expected if isinstance(question, Scale) else question.captions[shown.expected]
+    return traps.text.replace("{answer}", str(named))

@@ -10,6 +10,7 @@ from django.utils import translation
 from explainee.errors import InputError
 from studies.models import Study
 from studies.paradigm import Paradigm
+from studies.phrases import is_shipped
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,12 @@ class Template:
     summary: str
     paradigm: type[Paradigm]
     design: Callable[[], dict[str, Any]]
-    """Gives a new study's title, conditions, stages and so on. It is called with `language` active."""
+    """Gives a new study's title, conditions, stages and so on. The study's language is active meanwhile."""
     language: str = "en"
 
     def create(self, owner: User, **changes: Any) -> Study:
-        with translation.override(self.language):
+        language = changes.get("language", self.language)
+        with translation.override(language if is_shipped(language) else "en"):
             values = {"language": self.language, "text_language": self.language} | self.design() | changes
         return Study.objects.create(owner=owner, template=self.name, kind=self.paradigm.name, **values)
 

@@ -93,7 +93,7 @@ class PowerForm(forms.Form):
             if not (words := power.study_words(study)):
                 raise InputError("This study has no sentences yet.")
             model.require_recipe(WordRating(study).settings.covariate_recipe)
-            trials = len(words) // (len(study.conditions) if study.within_subjects else 1)
+            trials = len(words) // len(study.orders[0])
         plan = power_plan.make_plan(
             model,
             words=words,

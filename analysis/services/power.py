@@ -24,7 +24,9 @@ def study_words(study: Study) -> list[list[dict[str, Any]]]:
         words: list[dict[str, Any]] = [dict(word) for word in item.data.covariates]
         explanation = item.explanation_in(study.conditions[0])
         if isinstance(explanation, TokenScores):
-            for word, from_scores in zip(words, score_covariates(explanation.scores), strict=True):
+            for word, from_scores in zip(
+                words, score_covariates([abs(score) for score in explanation.scores]), strict=True
+            ):
                 word |= from_scores
         sentences.append(words)
     return sentences

@@ -1,17 +1,21 @@
 """Analysing a study in a worker. Its paradigm does the statistics, and all the rest is shared."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.timezone import localtime
 
+from annotation.services import exports
 from annotation.services.publishing import take_snapshot
+from explainee.design.stages import Questionnaire
 from explainee.errors import InputError
+from explainee.files import write_files
 from studies.models import Job, Study, visible_to
 from studies.registry import paradigm_of
-from studies.services import jobs
+from studies.services import job_runner, jobs
 from studies.services.job_runner import RunningJob
 
 # What says nothing about any one participant.
@@ -29,6 +33,25 @@ def start_analysis(study: Study, owner: User, options: Mapping[str, Any], *, sen
     title = f"Analysis ({options['model']} model)" if "model" in options else "Analysis"
     kind = paradigm_of(study).analysis_job
     return jobs.start(kind, title, owner=owner, study=study, arguments=options, send=send)
+
+
+def analyse_now(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
+    """In this process, for commands that promise a report without a worker."""
+    job = start_analysis(study, owner, options, send=False)
+    job_runner.run(job.pk)
+    job.refresh_from_db()
+    if job.state != Job.State.FINISHED:
+        raise InputError(f"The analysis failed: {job.error}")
+    return job
+
+
+def save_files(job: Job, folder: Path) -> None:
+    """The analysis's files, and its study's ratings and participants."""
+    study = Study.objects.get(jobs=job)
+    files = {file.name: bytes(file.content) for file in job.files.all()}
+    for name in ("ratings.csv", "participants.csv"):
+        files[name] = "".join(exports.DOWNLOADS[name](study)).encode()
+    write_files(folder, files)
 
 
 def analyses_of(study: Study) -> QuerySet[Job]:
@@ -50,13 +73,27 @@ def fit_name(fit: Job) -> str:
 @jobs.handles("decision-report", queue="short", uses_answers=True, outlasts_erasure=SUMMARIES)
 @jobs.handles("report", queue="short", uses_answers=True, outlasts_erasure=SUMMARIES)
 def analyse_study(work: RunningJob) -> dict[str, Any]:
+    from explainee.experiments.questionnaires import summarise_questionnaires
+
     study = Study.objects.get(jobs=work.job)
     _require_answers(study)
     snapshot = take_snapshot(study)
-    analysis = paradigm_of(study).analyse(snapshot.ratings, work.arguments, work.progress)
+    paradigm = paradigm_of(study)
+    analysis = paradigm.analyse(snapshot.ratings, work.arguments, work.progress)
     work.progress(1, "Drawing the report")
-    files = analysis.files()
-    work.attach(files | snapshot.bundle(files | analysis.publication_files(), analysis.methods()))
+    by_block = {each.name: each for stage in study.stages.tasks for each in stage.block_questions}
+    questionnaires = summarise_questionnaires(
+        snapshot.participants,
+        snapshot.ratings,
+        once=[question for stage in study.stages.of_type(Questionnaire) for question in stage.questions],
+        by_block=list(by_block.values()),
+        conditions=study.condition_labels,
+        condition_column=paradigm.condition_column,
+    )
+    analysis = analysis.with_sections(questionnaires.sections)
+    files = analysis.files() | questionnaires.files
+    for_the_paper = files | analysis.publication_files()
+    work.attach(files | snapshot.bundle(for_the_paper, analysis.methods(), questionnaires.sample_sentences))
     return {name: value for name, value in analysis.summary().items() if name in RESULT}
 
 

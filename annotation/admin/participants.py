@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Trial
 from annotation.services import erasure
-from annotation.services.trials import trial_html
+from annotation.services.rendering import trial_html
 from explainee.errors import InputError
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Participant, Study

@@ -1,21 +1,18 @@
 """Ways to see a study before anyone takes it: as a participant, on paper, and with simulated people."""
 
-import random
-
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.notices import NOTICES
-from annotation.services import journey, methods, quality, rehearsal, screening, tokens
-from annotation.services.trials import build_trials, trial_html
-from explainee.design import Role
+from annotation.services import journey, methods, quality, rehearsal, tokens
+from annotation.services.rendering import page_context
+from annotation.services.samples import sample_screens
+from explainee.design.stages import Check
 from recruiting.services import recruiting
 from studies.admin.pages import render_page, researcher_of, study_page
-from studies.models import Participant, Study
-from studies.paradigm import Paradigm
+from studies.models import Study
 from studies.registry import paradigm_of
-from studies.services import checks, consent
+from studies.services import checks
 
 MOST_REHEARSED = 1000
 
@@ -55,32 +52,15 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
 def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
     checks.require_previewable(study)
     paradigm = paradigm_of(study)
-    endings = ("declined", "screened_out", "turned_away", "took_earlier_study", "withdrawn")
-    context = {
-        "study": study,
-        "paradigm": paradigm,
-        "consent": consent.on_offer(study),
-        "plates": screening.plates(Participant(study=study)),
-        "stages": list(zip(study.stages, _example_trials(paradigm), strict=True)),
+    endings = ["declined", "screened_out", "turned_away", "took_earlier_study", "withdrawn"]
+    if study.stages.of_type(Check):
+        endings.append("failed_check")
+    context = page_context(paradigm, "end") | {
+        "stages": sample_screens(paradigm),
         "items": [paradigm.item_text(item) for item in paradigm.items],
         "design": methods.describe_design(study),
         "recruiting": recruiting.describe(study),
         "rules": quality.describe_rules(study),
-        "endings": [NOTICES[name] for name in endings],
+        "endings": [study.words[name] for name in endings],
     }
     return render(request, "annotation/ethics_pack.html", context)
-
-
-def _example_trials(paradigm: Paradigm) -> list[dict[str, str]]:
-    """For each stage, the HTML of one trial of each role and condition, by its heading."""
-    study = paradigm.study
-    examples: list[dict[str, str]] = [{} for _ in study.stages]
-    for seat in range(len(study.orders)):
-        for trial in build_trials(paradigm, seat, random.Random(study.seed)):
-            is_task = trial.role == Role.TASK
-            heading = (
-                f"Trial: {study.condition(trial.condition).label}" if is_task else trial.role.capitalize()
-            )
-            if heading not in examples[trial.stage]:
-                examples[trial.stage][heading] = trial_html(paradigm, trial)
-    return examples

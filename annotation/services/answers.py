@@ -9,8 +9,8 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.models import OpenTrial, Reply, Trial
-from annotation.services import frozen, quality
-from annotation.services.trials import trial_html
+from annotation.services import comprehension, frozen, quality, rendering
+from explainee.design import Role
 from explainee.design.questions import Answer
 from studies.limits import MAX_COMMENT_CHARACTERS
 from studies.models import Participant, Study
@@ -60,15 +60,30 @@ def store(pseudonym: str, reply: Reply) -> Step:
         trial = waiting.pop(0)
         if reply.position > trial.position or _instructions_come_first(participant, study, trial):
             raise OutOfTurn
-        Trial.objects.write_answer(trial, clean_answer(study, trial.stage, reply.answer), reply)
+        answer = clean_answer(study, trial, reply.answer)
+        if trial.role == Role.CHECK:
+            _keep_seat(participant, study)
+            _store_attempt(study, participant, trial, answer, reply)
+            return next_step(pseudonym)
+        Trial.objects.write_answer(trial, answer, reply)
         _keep_seat(participant, study)
     return _step(participant, paradigm, waiting)
 
 
-def clean_answer(study: Study, stage: int, given: Mapping[str, object]) -> Answer:
-    """Raises `InputError` unless each of the stage's questions has a possible value."""
+def _store_attempt(
+    study: Study, participant: ActiveParticipant, trial: OpenTrial, answer: Answer, reply: Reply
+) -> None:
+    # One transaction, so that no attempt is stored without what follows from it.
+    with seats.locked(study.pk) as current:
+        if Trial.objects.write_answer(trial, answer, reply):
+            comprehension.judge_attempt(current, participant.pk, trial.stage, answer)
+
+
+def clean_answer(study: Study, trial: Trial | OpenTrial, given: Mapping[str, object]) -> Answer:
+    """Raises `InputError` unless each of the trial's questions has a possible value."""
     return {
-        question.name: question.clean(given.get(question.name)) for question in study.stages.asked_in(stage)
+        question.name: question.clean(given.get(question.name))
+        for question in study.stages.asked_in(trial.stage, trial.role)
     }
 
 
@@ -112,9 +127,13 @@ def _step(participant: ActiveParticipant, paradigm: Paradigm, waiting: list[Open
     if not waiting:
         quality.complete(Participant.objects.get(pk=participant.pk))
         return Step()
-    if _instructions_come_first(participant, paradigm.study, waiting[0]):
+    trial = waiting[0]
+    if _instructions_come_first(participant, paradigm.study, trial):
         return Step()
-    return Step(waiting[0].position, trial_html(paradigm, waiting[0]))
+    answer_before = None
+    if rendering.recalls_an_answer(paradigm, trial):
+        answer_before = Trial.objects.get(participant=participant.pk, position=trial.position - 1).answer
+    return Step(trial.position, rendering.trial_html(paradigm, trial, answer_before))
 
 
 def _keep_seat(participant: ActiveParticipant, study: Study) -> None:

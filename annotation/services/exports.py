@@ -2,89 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from statistics import fmean
+from typing import Any, cast
+
+from django.db.models import Q
 
 from annotation.models import Trial
+from annotation.services.rendering import view_of
 from explainee.design import Role, order_name
-from explainee.design.questions import Answer, Question
-from explainee.design.stages import Questionnaire
+from explainee.design.questions import scale_scores
+from explainee.design.stages import Trials
 from explainee.files import Source, csv_lines
 from studies.models import Participant, Study
+from studies.paradigm import Paradigm
 from studies.registry import paradigm_of
+from studies.services import columns
 from studies.services.study_file import export_study
+from studies.specification import right_column
 
-Columns = dict[str, str]
+Cells = dict[str, Any]
 TRIALS_PER_QUERY = 5000
-
-WORKER = {"worker_id": "The participant's random pseudonym."}
-SIMULATED = {"simulated": "True if no person gave these answers."}
-ORDER = {"condition_order": "The conditions that the participant saw, in their order, joined with __."}
-EXCLUSION = {"exclusion_reason": "Why the participant is left out of the analysis. Empty if they are in it."}
-PARTICIPANT_COLUMNS = {
-    **WORKER,
-    "status": f"How far they came: one of {', '.join(Participant.Status.values)}.",
-    **ORDER,
-    "consent_version": "The version of the consent text that they agreed to.",
-    "arrived_at": "When they opened the link (UTC).",
-    "finished_at": "When their last answer was stored (UTC).",
-    "minutes": "From arrival to the last answer.",
-    "median_seconds": "Their median time for a trial.",
-    "failed_traps": "How many traps they failed.",
-    "reloads": "How often they loaded the trials' page again.",
-    "flags": "away: over a minute in other tabs. automation: signs of a program. Flags exclude nobody.",
-    **EXCLUSION,
-    **SIMULATED,
-}
-
-
-def rating_columns(study: Study) -> Columns:
-    paradigm = paradigm_of(study)
-    return {
-        **WORKER,
-        paradigm.item_column: "The item's id.",
-        paradigm.condition_column: f"One of {', '.join(study.condition_labels)}.",
-        **ORDER,
-        "display_index": (
-            "How many trials, traps aside, the participant had seen before. From 0, across blocks."
-        ),
-        **paradigm.columns,
-        **_question_columns(study.stages.trials.questions),
-        "completion_time_ms": "From the painting of the stimulus to the answer, by the browser's clock.",
-        "comment": "What the participant wrote about this trial.",
-        **EXCLUSION,
-        **SIMULATED,
-    }
-
-
-def participant_columns(study: Study) -> Columns:
-    asked_once = [question for stage in study.stages.of_type(Questionnaire) for question in stage.questions]
-    return PARTICIPANT_COLUMNS | _question_columns(asked_once)
-
-
-def _question_columns(questions: Iterable[Question]) -> Columns:
-    return {question.column: question.codebook_entry for question in questions}
-
-
-def _answer_cells(study: Study, stage: int, answer: Answer) -> dict[str, Any]:
-    return {
-        question.column: question.exported(answer[question.name]) for question in study.stages.asked_in(stage)
-    }
-
-
-def comment_columns(study: Study) -> Columns:
-    return rating_columns(study) | {"trap": "True if the trial was a trap. Traps are in no other table."}
 
 
 def ratings_csv(study: Study) -> Iterator[str]:
-    return _csv(rating_columns(study), _trial_rows(study, role=Role.TASK))
+    paradigm = paradigm_of(study)
+    return _csv(columns.of_ratings(paradigm), _trial_rows(paradigm, Q(role=Role.TASK)))
 
 
 def comments_csv(study: Study) -> Iterator[str]:
-    return _csv(comment_columns(study), _trial_rows(study, comment__gt=""))
+    paradigm = paradigm_of(study)
+    return _csv(columns.of_comments(paradigm), _trial_rows(paradigm, Q(comment__gt="")))
 
 
 def participants_csv(study: Study) -> Iterator[str]:
-    return _csv(participant_columns(study), _participant_rows(study))
+    paradigm = paradigm_of(study)
+    return _csv(columns.of_participants(paradigm), _participant_rows(paradigm))
 
 
 TABLES: dict[str, Callable[[Study], Iterator[str]]] = {
@@ -95,12 +47,13 @@ TABLES: dict[str, Callable[[Study], Iterator[str]]] = {
 
 
 def codebook_csv(study: Study) -> Iterator[str]:
+    paradigm = paradigm_of(study)
     tables = {
-        "ratings": rating_columns(study),
-        "participants": participant_columns(study),
-        "comments": comment_columns(study),
+        "ratings": columns.of_ratings,
+        "participants": columns.of_participants,
+        "comments": columns.of_comments,
     }
-    rows = ((f"{table}.csv", *entry) for table, columns in tables.items() for entry in columns.items())
+    rows = ((f"{name}.csv", *entry) for name, of in tables.items() for entry in dict(of(paradigm)).items())
     return csv_lines(["file", "column", "meaning"], rows)
 
 
@@ -115,8 +68,9 @@ def ratings_source(study: Study) -> Source:
     return Source("ratings.csv", b"".join(piece.encode() for piece in ratings_csv(study)))
 
 
-def _csv(columns: Columns, rows: Iterator[dict[str, Any]]) -> Iterator[str]:
-    return csv_lines(list(columns), (list(map(row.get, columns)) for row in rows))
+def _csv(entries: Iterable[columns.Column], rows: Iterator[Cells]) -> Iterator[str]:
+    names = list(dict(entries))
+    return csv_lines(names, (list(map(row.get, names)) for row in rows))
 
 
 def _batches(study: Study, size: int) -> Iterator[list[Participant]]:
@@ -137,37 +91,68 @@ def _identity(study: Study, participant: Participant) -> dict[str, Any]:
     }
 
 
-def _trial_rows(study: Study, **only: Any) -> Iterator[dict[str, Any]]:
-    paradigm = paradigm_of(study)
-    fields: tuple[str, ...] = ("participant_id", "stage", "role", "item_id", "condition", "display_index")
-    fields += ("shown", "answer", "time_ms", "comment")
+def _answer_cells(paradigm: Paradigm, trial: Trial) -> Cells:
+    questions, answer = paradigm.study.stages.asked_in(trial.stage, trial.role), trial.answer or {}
+    cells: Cells = {}
+    for question in questions:
+        if (value := answer.get(question.name)) is None:
+            continue
+        cells[question.column] = question.exported(value)
+        if trial.item_id and (column := right_column(question)):
+            cells[column] = int(value == paradigm.right_answer(paradigm.items_by_pk[trial.item_id], question))
+    for name, members in scale_scores(questions).items():
+        if keyed := [each.keyed(cells[each.column]) for each in members if each.column in cells]:
+            cells[name] = round(fmean(keyed), 6)
+    return cells
+
+
+def _trial_rows(paradigm: Paradigm, wanted: Q) -> Iterator[Cells]:
+    study = paradigm.study
+    has_companions = any(stage.first_questions or stage.block_questions for stage in study.stages.tasks)
     for batch in _batches(study, max(1, TRIALS_PER_QUERY // max(10, len(paradigm.items)))):
         identities = {participant.pk: _identity(study, participant) for participant in batch}
-        trials = Trial.objects.filter(participant_id__in=identities, answered_at__isnull=False, **only)
-        for trial in trials.order_by("participant_id", "position").values_list(*fields, named=True):
-            row = {
+        answered = Trial.objects.filter(participant_id__in=identities, answered_at__isnull=False)
+        # A first answer joins its item's row, and a block's answers join each row of the block.
+        companions = answered.filter(role__in=[Role.FIRST_ANSWER, Role.BLOCK]) if has_companions else []
+        joined = {
+            (each.participant_id, each.stage, each.condition, each.item_id): _answer_cells(paradigm, each)
+            for each in companions
+        }
+        # As named tuples, which for a million rows is far quicker than models.
+        rows = answered.filter(wanted).order_by("participant_id", "position").values_list(named=True)
+        for trial in cast(Iterable[Trial], rows):
+            block = trial.participant_id, trial.stage, trial.condition
+            yield {
                 **identities[trial.participant_id],
-                **_answer_cells(study, trial.stage, trial.answer),
-                paradigm.condition_column: trial.condition,
-                "display_index": trial.display_index,
-                "completion_time_ms": trial.time_ms,
-                "comment": trial.comment,
-                "trap": trial.role == Role.TRAP,
+                **joined.get((*block, trial.item_id), {}),
+                **joined.get((*block, None), {}),
+                **_trial_cells(paradigm, trial),
             }
-            if item := paradigm.items_by_pk.get(trial.item_id):
-                row[paradigm.item_column] = item.name
-                row |= paradigm.export_row(item, paradigm.shown_type.model_validate(trial.shown))
-            yield row
 
 
-def _participant_rows(study: Study) -> Iterator[dict[str, Any]]:
+def _trial_cells(paradigm: Paradigm, trial: Trial) -> Cells:
+    stage = paradigm.study.stages[trial.stage]
+    cells: Cells = {
+        paradigm.condition_column: trial.condition,
+        "stage": stage.name if isinstance(stage, Trials) else stage.type,
+        "display_index": trial.display_index,
+        "completion_time_ms": trial.time_ms,
+        "comment": trial.comment,
+        "trap": trial.role == Role.TRAP,
+    }
+    if trial.item_id:
+        view = view_of(paradigm, trial)
+        cells[paradigm.item_column] = view.item.name
+        cells |= {**view.screen.condition.levels, **view.item.covariates, **paradigm.export_row(view)}
+    return cells | _answer_cells(paradigm, trial)
+
+
+def _participant_rows(paradigm: Paradigm) -> Iterator[Cells]:
+    study = paradigm.study
     for batch in _batches(study, 500):
-        replies: dict[int, dict[str, Any]] = defaultdict(dict)
-        filled_in = Trial.objects.filter(
-            participant__in=batch, role=Role.QUESTIONNAIRE, answered_at__isnull=False
-        )
-        for participant_id, stage, answer in filled_in.values_list("participant", "stage", "answer"):
-            replies[participant_id] |= _answer_cells(study, stage, answer or {})
+        replies: dict[int, Cells] = defaultdict(dict)
+        for trial in Trial.objects.filter(participant__in=batch, role=Role.QUESTIONNAIRE):
+            replies[trial.participant_id] |= _answer_cells(paradigm, trial)
         for participant in batch:
             times = {"arrived_at": participant.arrived_at, "finished_at": participant.finished_at}
             yield {

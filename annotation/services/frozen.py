@@ -12,3 +12,7 @@ def launched_paradigm(key: str) -> Paradigm:
     The study's state, title and consent can be out of date here.
     """
     return paradigm_of(Study.objects.get(key=key))
+
+
+def paradigm_for(study: Study) -> Paradigm:
+    return paradigm_of(study) if study.is_draft else launched_paradigm(study.key)

@@ -13,7 +13,6 @@ from explainee.design.stages import Instructions
 from recruiting.services import recruiting
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models import Participant, Study
-from studies.registry import paradigm_of
 from studies.services import checks, seats
 
 Status = Participant.Status
@@ -151,7 +150,7 @@ def _admit(study: Study, participant: Participant) -> None:
     # Whoever takes over a seat gets its design, but random draws of their own.
     earlier = study.participants.counted().filter(order__isnull=False).count()
     rng = random.Random(f"{study.seed}/{seat}/{earlier}")
-    paradigm = paradigm_of(study) if study.is_draft else frozen.launched_paradigm(study.key)
+    paradigm = frozen.paradigm_for(study)
     trials = build_trials(paradigm, seat, rng, shortened=participant.is_preview)
     for trial in trials:
         trial.participant_id = participant.pk

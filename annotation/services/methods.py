@@ -1,6 +1,7 @@
 """A study in sentences, filled from its facts."""
 
 from annotation.services import quality
+from annotation.services.procedure import describe_conditions, describe_procedure
 from annotation.services.progress import Progress
 from recruiting.services import recruiting
 from studies.models import Participant, Study
@@ -18,26 +19,36 @@ LEFT_BECAUSE = {
     Status.WITHDRAWN: "withdrew",
     Status.ERASED: "erased on request",
 }
+METHOD_REFERENCES = {
+    "Holm": (
+        "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+        "Statistics, 6(2), 65–70."
+    ),
+    "clustered": (
+        "Cameron, A. C., Gelbach, J. B., and Miller, D. L. (2011). Robust inference with multiway "
+        "clustering. Journal of Business & Economic Statistics, 29(2), 238–249."
+    ),
+    "Terry": (
+        "Bradley, R. A., and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The method "
+        "of paired comparisons. Biometrika, 39(3/4), 324–345."
+    ),
+    "additive": (
+        "Wood, S. N. (2017). Generalized Additive Models: An Introduction with R (2nd ed.). Chapman and "
+        "Hall/CRC."
+    ),
+}
 
 
 def describe_design(study: Study) -> str:
     paradigm = paradigm_of(study)
-    names = ", ".join(study.condition_labels.values())
-    if len(study.conditions) == 1:
-        design = f"There was one condition: {names}."
-    elif study.within_subjects:
-        design = (
-            f"Every participant met all conditions ({names}) in blocks, in one of {len(study.orders)} "
-            f"counterbalanced orders, with the {paradigm.item_noun}s rotated through the conditions."
-        )
-    else:
-        design = f"Each participant was assigned in turn to one of {len(study.orders)} conditions ({names})."
-    return f"{paradigm.describe()} {design}"
+    return " ".join([paradigm.describe(), *describe_conditions(paradigm), *describe_procedure(paradigm)])
 
 
 def participant_flow(progress: Progress) -> list[tuple[str, int]]:
     """Those who opened the link, each group that fell away, and those who remain. The counts add up."""
-    left = [(reason, progress.statuses.get(status, 0)) for status, reason in LEFT_BECAUSE.items()]
+    counts = {reason: progress.statuses.get(status, 0) for status, reason in LEFT_BECAUSE.items()}
+    counts[LEFT_BECAUSE[Status.SCREENED_OUT]] -= progress.failed_check
+    left = [*counts.items(), ("failed the comprehension check", progress.failed_check)]
     left += [(f"excluded ({reason})", count) for reason, count in sorted(progress.exclusions.items())]
     steps = [step for step in left if step[1]]
     return [("opened the link", progress.funnel["arrived"]), *steps, ("analysed", progress.funnel["usable"])]
@@ -61,8 +72,18 @@ def describe_sample(study: Study, progress: Progress) -> str:
     return " ".join(sentences)
 
 
-def methods_text(study: Study, progress: Progress, analysis: str) -> str:
-    rules = " ".join(quality.describe_rules(study))
-    return (
-        "\n\n".join([describe_sample(study, progress), f"{describe_design(study)} {rules}", analysis]) + "\n"
-    )
+def methods_text(study: Study, progress: Progress, demographics: str, analysis: str) -> str:
+    paragraphs = [
+        f"{describe_sample(study, progress)} {demographics}".strip(),
+        f"{describe_design(study)} The figure “stimuli” shows one item in each condition.",
+        " ".join(quality.describe_rules(study)),
+        analysis,
+        "\n".join(["References", *_references(study, analysis)]),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _references(study: Study, analysis: str) -> list[str]:
+    """The paradigm's, and those of the methods that the analysis names."""
+    of_methods = [reference for word, reference in METHOD_REFERENCES.items() if word in analysis]
+    return sorted({*paradigm_of(study).references, *of_methods})

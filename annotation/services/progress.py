@@ -37,6 +37,7 @@ class Progress:
     exclusions: dict[str, int]
     """Among those who completed, by reason."""
     flags: dict[str, int]
+    failed_check: int
     groups: list[Group]
     ratings: int
     median_minutes: float | None
@@ -69,6 +70,9 @@ def progress_of(study: Study) -> Progress:
         statuses=dict(Counter(person.status for person in people)),
         exclusions=dict(Counter(person.exclusion_reason for person in completed if person.exclusion_reason)),
         flags=dict(Counter(flag for person in people for flag in person.flags)),
+        failed_check=sum(
+            person.status == Status.SCREENED_OUT and bool(person.started_at) for person in people
+        ),
         groups=[
             Group(
                 name=order_name(order),

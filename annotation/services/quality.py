@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
+from typing import cast
 
 from django.utils import timezone
 
 from annotation.models import Trial
+from annotation.services import earnings, frozen
 from explainee.design import Role
+from explainee.design.stages import Check, Trials
 from explainee.wording import counted
 from studies.models import Participant, Study
 from studies.services import audit, seats
@@ -39,6 +42,7 @@ def complete(participant: Participant) -> None:
         elif not decided and not study.seats.filter(participant=participant).exists():
             participant.exclusion_reason = seats.SURPLUS
         participant.save()
+        earnings.propose_for_right_answers(study, frozen.launched_paradigm(study.key), participant, trials)
         if participant.exclusion_reason and not decided:
             audit.record(study, None, "excluded", participant.exclusion_reason, participant)
             seats.vacate(study, participant)
@@ -46,12 +50,26 @@ def complete(participant: Participant) -> None:
 
 def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> None:
     """Set the participant's measures, broken rules and flags from their answered trials."""
-    main = study.stages.trials.traps.question
-    tasks = [trial for trial in trials if trial.role == Role.TASK]
-    traps = [trial for trial in trials if trial.role == Role.TRAP]
-    values = [(trial.answer or {})[main] for trial in tasks]
-    participant.failed_traps = sum((trap.answer or {})[main] != trap.shown["expected"] for trap in traps)
-    participant.median_seconds = median(trial.time_ms or 0 for trial in tasks) / 1000
+    stages = study.stages
+    participant.failed_traps = 0
+    for trap in (trial for trial in trials if trial.role == Role.TRAP):
+        question = cast(Trials, stages[trap.stage]).trap_question
+        participant.failed_traps += (trap.answer or {})[question.name] != trap.shown["expected"]
+    task_stages = {trial.stage for trial in trials if trial.role == Role.TASK}
+    # An item's time is that of its first answer and its final one together.
+    rated = [
+        trial
+        for trial in trials
+        if trial.role in (Role.FIRST_ANSWER, Role.TASK) and trial.stage in task_stages
+    ]
+    times: Counter[tuple[int, int | None]] = Counter()
+    for trial in rated:
+        times[trial.stage, trial.item_id] += trial.time_ms or 0
+    participant.median_seconds = median(times.values()) / 1000
+    watched = (
+        stages.main_task.traps.question if stages.main_task.traps else stages.main_task.questions[0].name
+    )
+    values = [trial.answer[watched] for trial in rated if trial.answer and watched in trial.answer]
     most_equal = max(Counter(values).values())
     broken = {
         "traps": participant.failed_traps > study.max_failed_traps,
@@ -77,7 +95,13 @@ def describe_rules(study: Study) -> list[str]:
         rules.append("Participants had to read three of four dot plates that screen for colour vision.")
     if screening.min_window_width:
         rules.append(f"Participants needed a window at least {screening.min_window_width} pixels wide.")
-    if traps := study.stages.trials.traps.count:
+    for check in study.stages.of_type(Check):
+        rules.append(
+            "Participants who did not pass a comprehension check of "
+            f"{counted(len(check.questions), 'question')} in {counted(check.attempts, 'attempt')} were "
+            "screened out."
+        )
+    if traps := study.stages.trap_count:
         rules.append(
             f"Each participant met {counted(traps, 'trap')} (explicit instructions), and was excluded on "
             f"failing more than {study.max_failed_traps}."

@@ -163,7 +163,10 @@ class _Visit:
             while pages_read < self.study.stages.instructions_before(trial.stage):
                 self._read_instructions(page, pages_read)
                 pages_read += 1
-            self._request("POST", reverse("answers", args=[token]), json=reply._asdict())
+            step = self._request("POST", reverse("answers", args=[token]), json=reply._asdict()).json()
+            was_last_attempt = trial.role == Role.CHECK and step["position"] is None
+            if was_last_attempt and _patiently(own.get).failed_a_check:
+                break
             if trial.role == Role.TASK:
                 sent[participant.pk, trial.position] = reply.answer
         # Nobody waits for simulated time: their clock is set back instead.

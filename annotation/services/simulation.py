@@ -1,17 +1,21 @@
 """Simulated participants. They enter only studies that are marked as simulated."""
 
+import math
 import random
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import cast
 
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from annotation.models import Reply, Trial
-from annotation.services import frozen, journey, quality
-from annotation.services.answers import clean_answer
-from explainee.design.questions import Answer
+from annotation.services import answers, frozen, journey, quality
+from annotation.services.rendering import view_of
+from explainee.design import Role
+from explainee.design.questions import Answer, Choice, ClosedQuestion, NumericQuestion, Question, Scale, Value
+from explainee.design.stages import Trials
 from studies.models import Participant, Study
 from studies.paradigm import Paradigm
 from studies.services import consent
@@ -22,28 +26,43 @@ CARELESS_MS = 500
 
 
 def made_up_answers(paradigm: Paradigm, trials: Sequence[Trial], seed: int, *, careful: bool) -> list[Answer]:
-    """The paradigm's, with random values for what it leaves open. Whoever is careful obeys the traps."""
-    study, rng = paradigm.study, random.Random(seed)
-    of_items = [
-        (
-            paradigm.items_by_pk[trial.item_id],
-            study.condition(trial.condition),
-            paradigm.shown_type.model_validate(trial.shown),
-        )
-        for trial in trials
-        if trial.item_id
-    ]
-    simulated = iter(paradigm.simulate(of_items, seed, careful))
-    answers = []
+    """The paradigm's, with random values for what it leaves open. The careful pass traps and checks."""
+    stages, rng = paradigm.study.stages, random.Random(seed)
+    simulated = iter(
+        paradigm.simulate([view_of(paradigm, each) for each in trials if each.item_id], seed, careful)
+    )
+    given = []
     for trial in trials:
         answer = next(simulated) if trial.item_id else {}
         if trial.is_trap and careful:
-            answer[study.stages.trials.traps.question] = trial.shown["expected"]
-        for question in study.stages.asked_in(trial.stage):
+            answer[cast(Trials, stages[trial.stage]).trap_question.name] = trial.shown["expected"]
+        for question in stages.asked_in(trial.stage, trial.role):
             if question.name not in answer:
-                answer[question.name] = rng.choice(question.values)
-        answers.append(answer)
-    return answers
+                answer[question.name] = (
+                    _careful_value(question, rng, seed) if careful else _any_value(question, rng)
+                )
+        given.append(answer)
+    return given
+
+
+def _careful_value(question: Question, rng: random.Random, seed: int) -> Value:
+    if isinstance(question, Choice) and question.right_answer:
+        return question.right_answer
+    if isinstance(question, Scale) and question.score:
+        # The questions of a scale score follow one attitude of this participant's.
+        attitude = random.Random(f"{seed}/{question.score}").uniform(question.first, question.last)
+        value = min(question.last, max(question.first, round(rng.gauss(attitude, question.points / 8))))
+        return int(question.keyed(value))
+    return _any_value(question, rng)
+
+
+def _any_value(question: Question, rng: random.Random) -> Value:
+    if isinstance(question, ClosedQuestion):
+        return rng.choice(question.values)
+    if isinstance(question, NumericQuestion):
+        whole = range(math.ceil(question.minimum), math.floor(question.maximum) + 1)
+        return rng.choice(whole) if whole else question.minimum
+    return "A simulated answer."
 
 
 def replies(study: Study, trials: Sequence[Trial], number: int, *, careful: bool) -> list[Reply]:
@@ -53,10 +72,10 @@ def replies(study: Study, trials: Sequence[Trial], number: int, *, careful: bool
     seed = study.seed * 100_000 + number
     rng = random.Random(seed)
     median_ms = max(CAREFUL_MS, 2000 * study.min_median_seconds) if careful else CARELESS_MS
-    answers = made_up_answers(frozen.launched_paradigm(study.key), trials, seed, careful=careful)
+    given = made_up_answers(frozen.launched_paradigm(study.key), trials, seed, careful=careful)
     return [
         Reply(trial.position, answer, round(median_ms * rng.lognormvariate(0, 0.45)))
-        for trial, answer in zip(trials, answers, strict=True)
+        for trial, answer in zip(trials, given, strict=True)
     ]
 
 
@@ -75,12 +94,28 @@ def _simulate_one(study: Study, number: int, *, careful: bool) -> None:
     journey.conclude_screen(participant, passed=True)
     journey.pass_instructions(participant, 0)
     trials = list(participant.trials.order_by("position"))
+    answered: list[Trial] = []
     for trial, reply in zip(trials, replies(study, trials, number, careful=careful), strict=True):
-        trial.answer = clean_answer(study, trial.stage, reply.answer)
+        if trial.role == Role.CHECK:
+            # A check decides what comes after it, so it takes the participants' own path.
+            _save_answers(participant, answered)
+            participant.instructions_read = study.stages.instructions_before(trial.stage)
+            participant.save(update_fields=["instructions_read"])
+            answers.store(participant.pseudonym, reply)
+            if study.participants.filter(pk=participant.pk, status=Participant.Status.SCREENED_OUT).exists():
+                return
+            continue
+        trial.answer = answers.clean_answer(study, trial, reply.answer)
         trial.time_ms, trial.away_ms, trial.answered_at = reply.time_ms, 0, timezone.now()
-    # Far quicker than updating the rows one by one.
-    participant.trials.all().delete()
-    Trial.objects.bulk_create(trials)
+        answered.append(trial)
+    _save_answers(participant, answered)
     quality.complete(participant)
     took = timedelta(milliseconds=sum(trial.time_ms or 0 for trial in trials))
     Participant.objects.filter(pk=participant.pk).update(arrived_at=F("arrived_at") - took)
+
+
+def _save_answers(participant: Participant, trials: list[Trial]) -> None:
+    """Empties `trials`. Replacing the rows is far quicker than updating them one by one."""
+    participant.trials.filter(position__in=[trial.position for trial in trials]).delete()
+    Trial.objects.bulk_create(trials)
+    trials.clear()

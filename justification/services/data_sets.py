@@ -1,7 +1,7 @@
 """Justifying a whole table, and writing the result out."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
@@ -135,6 +135,20 @@ def justified_cases(
             justification={"id": id} | told.as_dict(),
             bars=[list(bar) for bar in told.bars],
         )
+
+
+def records(data_set: DataSet, positions: Container[int]) -> Iterator[tuple[int, dict[str, str]]]:
+    """The features of the rows at these positions, as the table has them and the glossary calls them."""
+    classifier = data_set.classifier
+    model, glossary = classifier.linear_model, classifier.glossary
+    tables = InstanceFile(Source(data_set.name, bytes(data_set.upload.content)), model).tables()
+    rows = (row for table in tables for row in table.frame.to_dict("records"))
+    for position, row in enumerate(rows, start=1):
+        if position in positions:
+            yield (
+                position,
+                {glossary.name(name): str(row.get(column_key(name), "")) for name in model.columns},
+            )
 
 
 def json_lines(data_set: DataSet) -> Iterator[str]:

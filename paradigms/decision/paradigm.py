@@ -1,27 +1,32 @@
 import random
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
-from django.utils.translation import gettext as _
 
-from explainee.design import Slot
-from explainee.design.conditions import Condition, Reasons, Source
+from explainee.design.conditions import Condition, Source
+from explainee.design.displays import Reasons
 from explainee.design.explanations import Justification
 from explainee.design.questions import Answer, Choice, Option, Scale
+from explainee.display.tokens import font_class
 from explainee.errors import InputError
 from explainee.files import Source as File
-from explainee.narrative.graphic import effect_bars
 from explainee.progress import Progress
 from explainee.report import Analysis
+from paradigms import references
 from paradigms.decision import sample
 from paradigms.decision.dashboard import accuracy_so_far
 from paradigms.decision.data import EXPLANATION, CaseData, DecisionSettings, ShownCase
 from paradigms.decision.forms import CasesForm
 from paradigms.decision.simulation import simulated_answers
-from studies.paradigm import Paradigm, TypedItem
+from paradigms.weights import strongest, weights_html
+from studies.paradigm import Paradigm, Planned, TrialView, TypedItem, trap_text
+
+if TYPE_CHECKING:
+    from explainee.display.figure import Block
 
 Case = TypedItem[CaseData]
+DecisionTrial = TrialView[CaseData, ShownCase]
 
 QUESTIONS = (
     Choice(
@@ -45,6 +50,14 @@ QUESTIONS = (
         highest="Very",
     ),
 )
+COLUMNS = {
+    "prediction": "The class that the model predicted.",
+    "outcome": "The true class.",
+    "advised_to_act": "1 if the model predicted the class on which acting is right, else 0.",
+    "should_act": "1 if the true class is the one on which acting is right, else 0.",
+    "acted": "",  # Only its place: the question gives the entry.
+    "return_if_acted": "What acting on this case returns. Not acting returns 0.",
+}
 
 
 def _with_reasons(key: str, label: str, *, text: bool, weights: bool) -> Condition:
@@ -63,17 +76,12 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         _with_reasons("text", "Text", text=True, weights=False),
         _with_reasons("both", "Text and graphic", text=True, weights=True),
     )
+    displays = (None, Reasons)
     item_noun = "case"
+    exports_stage = False
+    references = (references.BIRAN,)
     required_questions = QUESTIONS
     placeholder_help = "{outcome} stands for the class on which acting is right."
-    columns = {
-        "prediction": "The class that the model predicted.",
-        "outcome": "The true class.",
-        "advised_to_act": "1 if the model predicted the class on which acting is right, else 0.",
-        "should_act": "1 if the true class is the one on which acting is right, else 0.",
-        "acted": "",  # Only its place: the question gives the entry.
-        "return_if_acted": "What acting on this case returns. Not acting returns 0.",
-    }
     stylesheets = ("justification/justification.css",)
     material_form = CasesForm
     analysis_job = "decision-report"
@@ -89,59 +97,71 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         if self.items and self.settings.act_on is None:
             raise InputError("The settings must name, as act_on, the class on which acting is right.")
 
-    def show(self, item: Case, condition: Condition, rng: random.Random) -> ShownCase:
-        shown = ShownCase(condition=condition.key, statement=item.data.statement)
-        reasons, display = item.explanation_in(condition), condition.display
-        if isinstance(reasons, Justification) and isinstance(display, Reasons):
-            shown.text = reasons.text if display.text else None
-            shown.bars = reasons.weights if display.weights else None
+    def show(self, trial: Planned[CaseData], rng: random.Random) -> ShownCase:
+        condition = trial.screen.condition
+        shown = ShownCase(condition=condition.key, statement=trial.item.data.statement)
+        reasons, display = trial.item.explanation_in(condition), condition.display
+        if isinstance(display, Reasons):
+            shown.text = getattr(reasons, "text", None) if display.text else None
+            shown.bars = (
+                strongest(getattr(reasons, "weights", []), display.top_k) if display.weights else None
+            )
         return shown
 
-    def build(self, slots: Sequence[Slot], rng: random.Random) -> list[ShownCase]:
-        trials = super().build(slots, rng)
-        for shown in trials:
+    def build(self, planned: Sequence[Planned[CaseData]], rng: random.Random) -> list[ShownCase]:
+        trials = super().build(planned, rng)
+        for trial, shown in zip(planned, trials, strict=True):
             if shown.expected is not None:
                 # The prediction is the one line that is read in every condition and changes every time.
-                shown.statement = self.trap_text(shown)
+                shown.statement = trap_text(trial.screen, shown)
         return trials
 
-    def stimulus(self, condition: Condition, shown: ShownCase) -> str:
-        headings = _("Factor"), _("Against the prediction"), _("For the prediction")
-        context = {"shown": shown, "graphic": effect_bars(shown.bars or (), headings), "study": self.study}
+    def stimulus(self, trial: DecisionTrial) -> str:
+        context = {
+            "shown": trial.shown,
+            "graphic": weights_html(self.study, trial.shown.bars or []),
+            "language": self.study.text_language,
+            "font": font_class(getattr(trial.screen.condition.display, "font_size", None)),
+        }
         return render_to_string("paradigms/decision_trial.html", context)
 
-    def render(self, condition: Condition, shown: ShownCase) -> str:
+    def questions_html(self, trial: DecisionTrial) -> str:
         """A trap's questions stay as they are, since its text is in the stimulus."""
         placeholders = {"outcome": f"“{str(self.settings.act_on).replace('_', ' ')}”"}
-        questions = "".join(question.html(placeholders) for question in self.study.stages.trials.questions)
-        return f'{self.stimulus(condition, shown)}<div class="decision-questions">{questions}</div>'
+        questions = "".join(question.html(placeholders) for question in trial.screen.questions)
+        return f'<div class="decision-questions">{questions}</div>'
 
-    def export_row(self, item: Case, shown: ShownCase) -> dict[str, Any]:
+    def figure_blocks(self, trial: DecisionTrial) -> "list[Block]":
+        shown = trial.shown
+        return [block for block in (shown.statement, shown.text, shown.bars) if block]
+
+    def columns(self) -> dict[str, str]:
+        return COLUMNS
+
+    def export_row(self, trial: DecisionTrial) -> dict[str, Any]:
+        case = trial.item.data
         return {
-            "prediction": item.data.prediction,
-            "outcome": item.data.outcome,
-            "advised_to_act": int(item.data.prediction == self.settings.act_on),
-            "should_act": int(item.data.outcome == self.settings.act_on),
-            "return_if_acted": item.data.return_if_acted,
+            "prediction": case.prediction,
+            "outcome": case.outcome,
+            "advised_to_act": int(case.prediction == self.settings.act_on),
+            "should_act": int(case.outcome == self.settings.act_on),
+            "return_if_acted": case.return_if_acted,
         }
 
-    def simulate(
-        self, trials: Sequence[tuple[Case, Condition, ShownCase]], seed: int, careful: bool
-    ) -> list[Answer]:
-        cases = [(item.data, shown) for item, _condition, shown in trials]
+    def simulate(self, trials: Sequence[DecisionTrial], seed: int, careful: bool) -> list[Answer]:
+        cases = [(trial.item.data, trial.shown) for trial in trials]
         return simulated_answers(cases, self.settings.act_on, seed, careful=careful)
 
     def describe(self) -> str:
         drawn = "at random"
         if self.settings.wrong_percent is not None:
             drawn += f" so that the model's advice was wrong in about {self.settings.wrong_percent}%"
+        count = len(self.items_for(self.study.stages.main_task.items))
         return (
-            f"Participants saw a classifier's predictions for {len(self.items)} anonymised cases, "
-            f"drawn {drawn}. Depending on the condition, a prediction stood alone or came with a bar chart "
-            "of its key features' effects, a generated justification (after Biran and McKeown, 2017), or "
-            "both. For each case they decided whether to act, which was right if the true class was "
-            f"“{self.settings.act_on}”, said whether the information helped, and rated their "
-            "satisfaction with it from 1 to 5."
+            f"Participants saw a classifier's predictions for {count} anonymised cases, drawn {drawn}. "
+            "Its justifications were generated after Biran and McKeown (2017). For each case they decided "
+            f"whether to act, which was right if the true class was “{self.settings.act_on}”, said whether "
+            "the information helped, and rated their satisfaction with it from 1 to 5."
         )
 
     def provenance(self) -> list[str]:

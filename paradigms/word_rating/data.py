@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 from typing_extensions import TypedDict
 
 from explainee.correction import PerceptionModel, Reference
-from explainee.design.part import Part
+from explainee.design.part import Name, Part
 from explainee.text import MAX_TOKENS
 from studies.paradigm import Shown
 
@@ -24,6 +24,8 @@ class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
     reference: Reference = "average"
     source: str = "a corpus"
     """Where the sentences came from. This and the rest only record the choices made under Material."""
+    sources: dict[str, str] = {}
+    """For items from files, the file of each stage."""
     score_source: str = ""
     corpus: int | None = None
     score_set: int | None = None
@@ -39,7 +41,7 @@ class WordCovariates(TypedDict):
     word_position: int
     capitalization: Literal["all_upper", "first_upper", "other"]
     dependency_relation: str | None
-    relative_word_frequency: float
+    relative_word_frequency: float | None
     lemma_polarity: NotRequired[float | None]
 
 
@@ -48,11 +50,18 @@ class SentenceData(Part):
     tokens: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1, max_length=MAX_TOKENS)
     marked: bool
     """Whether a bracket marks the token to rate, because naming it would not tell which one is meant."""
+    targets: list[Annotated[int, Field(ge=0)]] | None = Field(default=None, min_length=1)
+    """The tokens from which the one to rate is drawn, counted from 0. Without them, any can be."""
+    token_covariates: dict[Name, list[str | float]] = {}
+    """The researcher's own, each with a value for every token. They join the export and the model."""
 
     @model_validator(mode="after")
     def _covariates_for_each_token(self) -> Self:
-        if len(self.covariates) != len(self.tokens):
+        lengths = {len(self.covariates), *map(len, self.token_covariates.values())}
+        if lengths != {len(self.tokens)}:
             raise ValueError("covariates need one entry for each token")
+        if max(self.targets or [0]) >= len(self.tokens):
+            raise ValueError(f"the targets must be below {len(self.tokens)}, since tokens count from 0")
         return self
 
 
@@ -65,7 +74,7 @@ class ShownSentence(Shown):
     target: int
     marked: bool
     saliency: float
-    """The target's score. It stands apart from the list, so that the database can sum it up."""
+    """The size of the target's score. It stands apart from the list, so that the database can sum it up."""
 
     @property
     def drawn(self) -> list[float]:

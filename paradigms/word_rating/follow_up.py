@@ -1,6 +1,8 @@
 """From a finished fit to a study that tests its correction."""
 
 import json
+from copy import deepcopy
+from typing import cast
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,6 +10,7 @@ from django.utils import translation
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
+from explainee.design.conditions import Source
 from explainee.design.stages import Instructions
 from explainee.errors import InputError
 from paradigms.word_rating import templates
@@ -30,13 +33,18 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
         "model_source": f"“{study}”, as analysed on {localtime(fit.created_at):%d %b %Y, %H:%M}",
     }
     design = templates.THREE_DISPLAYS.design()
+    conditions = deepcopy(design["conditions"])
+    for condition in conditions:
+        # The same scores as before, whatever they are called.
+        condition.source.explanation = cast(Source, study.conditions[0].source).explanation
     follow_up = drafts.clone(
         study,
         owner,
         title=title,
         template=templates.THREE_DISPLAYS.name,
         places=design["places"],
-        conditions=design["conditions"],
+        conditions=conditions,
+        between_factor="",
         within_subjects=True,
         stages=stages,
         settings=study.settings | model,

@@ -15,6 +15,7 @@ from studies.admin.uploads import SourceField
 from studies.forms import MaterialForm
 from studies.limits import MAX_ITEMS
 from studies.models import Corpus, ScoreSet, visible_to
+from studies.models.corpus import LANGUAGES
 from studies.services import drafts
 
 FILTERS = ("min_tokens", "max_tokens", "plain_only")
@@ -31,6 +32,11 @@ class SentencesForm(MaterialForm):
         required=False,
         empty_label="Random, drawn anew for each participant",
         help_text="A corpus's page computes a model's saliencies. Flagged sentences are left out.",
+    )
+    items_file = SourceField(
+        label="Or a file of items",
+        required=False,
+        help_text="In any language, with your own scores, target words and covariates. All of it is used.",
     )
     count = forms.IntegerField(
         label="Sentences",
@@ -105,8 +111,10 @@ class SentencesForm(MaterialForm):
         )
         fields["score_set"].label_from_instance = lambda scores: f"{scores.corpus}: {scores}"
 
-    def save(self) -> None:
+    def save(self) -> str | None:
         data = self.cleaned_data
+        if data["items_file"]:
+            return self.hold_for_review(data["items_file"])
         if data["corpus"] or data["score_set"] or not self.keeps_own:
             self._draw_sentences()
         elif set(self.changed_data) & set(DRAWING):
@@ -116,6 +124,7 @@ class SentencesForm(MaterialForm):
             )
         else:
             drafts.set_material(self.study, list(self.study.items.all()), self._correction())
+        return None
 
     def _draw_sentences(self) -> None:
         data, scores = self.cleaned_data, None
@@ -152,7 +161,7 @@ class SentencesForm(MaterialForm):
         changes = {"reference": data["reference"]} if data.get("reference") else {}
         if data.get("model_file"):
             return changes | material.model_settings(PerceptionModel.load(data["model_file"]))
-        if data.get("model") == "keep":
+        if data.get("model") == "keep" or self.study.text_language not in LANGUAGES:
             return changes
         # Without the choice, the shipped model follows the language of the material.
         return changes | material.model_settings(shipped_model(self.study.text_language))

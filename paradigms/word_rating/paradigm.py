@@ -1,23 +1,31 @@
 import random
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
-import explainee
+from django import forms
+
 from explainee.correction import correct_many, shipped_model
-from explainee.design import Slot
-from explainee.design.conditions import Bars, Condition, Heatmap, Source
-from explainee.design.explanations import TokenScores
+from explainee.design.conditions import Condition, Source
+from explainee.design.displays import Bars, Heatmap, Highlights, TokenDisplay
+from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.questions import Answer, Scale
-from explainee.display import bars, heatmap
+from explainee.display import Picture
 from explainee.display.pictures import showable
+from explainee.display.tokens import displayed_scores, token_picture
 from explainee.errors import InputError
 from explainee.files import Source as File
+from explainee.items.case import Case
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP, RATING, SCALE, SENTENCE
+from explainee.perception.own_biases import OwnBiases
 from explainee.perception.simulation import TYPICAL, Reader
 from explainee.progress import Progress
 from explainee.report import Analysis
+from explainee.stats.specification import Covariate
 from explainee.text import score_covariates
+from paradigms import references
+from paradigms.legend import legend_for
 from paradigms.word_rating import material
 from paradigms.word_rating.chart import ratings_against_saliency
 from paradigms.word_rating.columns import COLUMNS
@@ -29,11 +37,18 @@ from paradigms.word_rating.data import (
     WordRatingSettings,
 )
 from paradigms.word_rating.forms import FitForm, SentencesForm
-from studies.paradigm import Paradigm, TypedItem
+from studies.forms import MaterialForm
+from studies.paradigm import Paradigm, Planned, TrialView, TypedItem
+from studies.phrases import language_name
+
+if TYPE_CHECKING:
+    from explainee.display.figure import Block
 
 Sentence = TypedItem[SentenceData]
+WordTrial = TrialView[SentenceData, ShownSentence]
 # Far finer than a screen can show.
 DECIMALS = 5
+SAYS_RANDOM = "random|zufäll|zufall|azar|aleatori|hasard|aléatoire|随机|عشوائ"
 
 
 def rating_question(text: str = "", lowest: str = "", highest: str = "") -> Scale:
@@ -45,7 +60,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     settings_type = WordRatingSettings
     data_type = SentenceData
     shown_type = ShownSentence
-    presets = (
+    presets: ClassVar[Sequence[Condition]] = (
         Condition(key=HEATMAP, label="heatmap", source=Source(explanation=EXPLANATION), display=Heatmap()),
         Condition(
             key=CORRECTED,
@@ -55,15 +70,17 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
         ),
         Condition(key=BARS, label="bars", source=Source(explanation=EXPLANATION), display=Bars()),
     )
+    displays = (Heatmap, Bars, Highlights)
     item_noun = "sentence"
     required_questions = (rating_question(),)
     required_placeholders = {"rating": "{word}"}
     placeholder_help = "{word} stands for the word to rate."
-    columns = COLUMNS
+    exports_stage = False
+    references = (references.SCHUFF,)
     item_column = SENTENCE
     condition_column = DISPLAY
-    material_form = SentencesForm
-    analysis_form = FitForm
+    material_form: ClassVar[type[MaterialForm]] = SentencesForm
+    analysis_form: ClassVar[type[forms.Form]] = FitForm
     analysis_job = "fit"
     analysis_actions = {"follow-up": "Make a follow-up study with this correction"}
 
@@ -74,128 +91,201 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     def item_text(self, item: Sentence) -> str:
         return " ".join(item.data.tokens)
 
+    def content_of(self, cases: Sequence[Case]) -> list[tuple[SentenceData, dict[str, Explanation]]]:
+        return material.content_of(cases, self.study.text_language)
+
+    def settings_for_cases(self, source: str) -> dict[str, Any]:
+        recipe = material.recipe_for(self.study.text_language)
+        return {
+            "source": source,
+            "covariate_recipe": recipe,
+            "corpus": None,
+            "score_set": None,
+            "score_source": "",
+        }
+
+    @property
+    def has_random_scores(self) -> bool:
+        shown = (item.explanation_in(each) for item in self.items for each in self.study.conditions)
+        return not self.settings.score_source and not any(isinstance(each, TokenScores) for each in shown)
+
+    @property
+    def token_covariates(self) -> list[str]:
+        return sorted({name for item in self.items for name in item.data.token_covariates})
+
     def check(self) -> None:
-        study, settings = self.study, self.settings
         for item in self.items:
-            for explanation in item.explanations.values():
-                if isinstance(explanation, TokenScores) and len(explanation.scores) != len(item.data.tokens):
-                    raise InputError(f"The sentence {item.name!r} needs one score for each token.")
-        if not self.items:
-            return
+            if sorted(item.data.token_covariates) != self.token_covariates:
+                raise InputError(f"The sentence {item.name!r} lacks a token covariate that others have.")
+            for each in item.explanations.values():
+                if not isinstance(each, TokenScores):
+                    continue
+                if len(each.scores) != len(item.data.tokens) or max(map(abs, each.scores)) > 1:
+                    raise InputError(f"The sentence {item.name!r} needs a score from −1 to 1 for each token.")
+
+    def problems(self) -> list[str]:
+        study, settings = self.study, self.settings
         if not settings.covariate_recipe.startswith(f"{study.text_language}-"):
-            raise InputError(
+            return [
                 "The sentences are in another language than the study names for its material. Choose them "
                 "again under Material."
-            )
-        if any(condition.is_corrected for condition in study.conditions):
-            if settings.perception_model is None:
-                raise InputError("The corrected heatmap needs a perception model. Choose one under Material.")
+            ]
+        if not any(condition.is_corrected for condition in study.conditions):
+            return []
+        if settings.perception_model is None:
+            return ["The corrected heatmap needs a perception model. Choose one under Material."]
+        if settings.perception_model.simulated and not study.simulated:
+            return [
+                "The perception model was fitted on simulated participants, so it cannot correct for real "
+                "ones. Choose another under Material."
+            ]
+        try:
             settings.perception_model.require_recipe(settings.covariate_recipe)
-            if settings.perception_model.simulated and not study.simulated:
-                raise InputError(
-                    "The perception model was fitted on simulated participants, so it cannot correct for real"
-                    " ones. Choose another under Material."
-                )
+        except InputError as error:
+            return [str(error)]
+        return []
 
     def warnings(self) -> list[str]:
-        says_random = re.search("random|zufäll|zufall", self.study.stages.debrief.text, re.IGNORECASE)
-        if says_random and self.settings.score_source:
+        says_random = re.search(SAYS_RANDOM, self.study.stages.debrief.text, re.IGNORECASE)
+        if says_random and not self.has_random_scores:
             return ["The debrief speaks of random scores, but the study shows a set of saliencies."]
-        if not says_random and not self.settings.score_source:
+        if not says_random and self.has_random_scores:
             return ["The scores are random, and the debrief does not seem to say so."]
         return []
 
-    def show(self, item: Sentence, condition: Condition, rng: random.Random) -> ShownSentence:
-        tokens, explanation = item.data.tokens, item.explanation_in(condition)
+    def show(self, trial: Planned[SentenceData], rng: random.Random) -> ShownSentence:
+        data, condition = trial.item.data, trial.screen.condition
+        explanation = trial.item.explanation_in(condition)
         if isinstance(explanation, TokenScores):
             scores = explanation.scores
         else:
-            scores = [round(rng.random(), DECIMALS) for _ in tokens]
-        target = int(rng.random() * len(tokens))
+            scores = [round(rng.random(), DECIMALS) for _ in data.tokens]
+        targets = data.targets or range(len(data.tokens))
+        target = targets[int(rng.random() * len(targets))]
         return ShownSentence(
             display=condition.key,
-            tokens=tokens,
+            tokens=data.tokens,
             scores=scores,
             target=target,
-            marked=item.data.marked,
-            saliency=scores[target],
+            marked=data.marked,
+            saliency=abs(scores[target]),
         )
 
-    def build(self, slots: Sequence[Slot], rng: random.Random) -> list[ShownSentence]:
-        trials = super().build(slots, rng)
-        to_correct = [
-            (slot, shown)
-            for slot, shown in zip(slots, trials, strict=True)
-            if self.study.condition(slot.condition).is_corrected
-        ]
+    def build(self, planned: Sequence[Planned[SentenceData]], rng: random.Random) -> list[ShownSentence]:
+        trials = super().build(planned, rng)
+        pairs = zip(planned, trials, strict=True)
+        to_correct = [(trial, shown) for trial, shown in pairs if trial.screen.condition.is_corrected]
         if to_correct:
             assert self.settings.perception_model
             midway = len(self.items) // 2
+            indices = [trial.slot.display_index for trial, _ in to_correct]
             # All at once, which is far quicker than one by one.
             corrections = correct_many(
                 self.settings.perception_model,
-                [self.items[slot.item].data.covariates for slot, _ in to_correct],
-                [shown.scores for _, shown in to_correct],
-                display_indices=[
-                    midway if slot.display_index is None else slot.display_index for slot, _ in to_correct
-                ],
+                [trial.item.data.covariates for trial, _ in to_correct],
+                [_sizes(shown.scores) for _, shown in to_correct],
+                display_indices=[midway if index is None else index for index in indices],
                 reference=self.settings.reference,
             )
             for (_, shown), correction in zip(to_correct, corrections, strict=True):
                 shown.corrected = [round(score, DECIMALS) for score in correction.corrected]
         return trials
 
-    def stimulus(self, condition: Condition, shown: ShownSentence) -> str:
-        draw = bars if isinstance(condition.display, Bars) else heatmap
-        picture = draw(shown.tokens, shown.drawn, target=shown.target if shown.marked else None)
-        return f'<div class="stimulus" lang="{self.study.text_language}">{picture.html}</div>'
+    def _picture(self, trial: WordTrial) -> Picture:
+        shown = trial.shown
+        target = shown.target if shown.marked else None
+        return token_picture(
+            shown.tokens, shown.drawn, _display(trial), language=self.study.text_language, target=target
+        )
 
-    def placeholders(self, shown: ShownSentence) -> dict[str, str]:
-        return {"word": showable(shown.tokens[shown.target])}
+    def stimulus(self, trial: WordTrial) -> str:
+        legend = legend_for(self.study, _display(trial))
+        return (
+            '<div class="stimulus" '
+            f'lang="{self.study.text_language}">{self._picture(trial).html}</div>{legend}'
+        )
 
-    def export_row(self, item: Sentence, shown: ShownSentence) -> dict[str, Any]:
+    def figure_blocks(self, trial: WordTrial) -> "list[Block]":
+        return [self._picture(trial)]
+
+    def placeholders(self, trial: WordTrial) -> dict[str, str]:
+        return {"word": showable(trial.shown.tokens[trial.shown.target])}
+
+    def columns(self) -> dict[str, str]:
+        columns = dict(COLUMNS)
+        if any(getattr(condition.display, "signed", False) for condition in self.study.conditions):
+            columns["signed_saliency"] = "The token's score with its sign. The other columns hold sizes."
+        return columns | dict.fromkeys(
+            self.token_covariates, "A covariate of the token, from the researcher's file."
+        )
+
+    def export_row(self, trial: WordTrial) -> dict[str, Any]:
+        data, shown = trial.item.data, trial.shown
+        target = shown.target
         return {
-            **item.data.covariates[shown.target],
-            **score_covariates(shown.scores)[shown.target],
-            "token": shown.tokens[shown.target],
+            **data.covariates[target],
+            **score_covariates(_sizes(shown.scores))[target],
+            **{name: values[target] for name, values in data.token_covariates.items()},
+            "token": shown.tokens[target],
             "sentence": " ".join(shown.tokens),
-            "shown_saliency": shown.drawn[shown.target],
+            "shown_saliency": abs(displayed_scores(shown.drawn, _display(trial))[target]),
+            "signed_saliency": shown.scores[target],
             "language": self.study.text_language,
             "covariate_recipe": self.settings.covariate_recipe,
         }
 
-    def simulate(
-        self, trials: Sequence[tuple[Sentence, Condition, ShownSentence]], seed: int, careful: bool
-    ) -> list[Answer]:
-        reader = Reader(seed)
+    def _values_of(self, covariate: str) -> list[str | float]:
+        return [value for item in self.items for value in item.data.token_covariates[covariate]]
+
+    @cached_property
+    def _planted(self) -> OwnBiases:
+        return OwnBiases.typical({name: self._values_of(name) for name in self.token_covariates})
+
+    def planted_notes(self) -> list[str]:
+        return [TYPICAL.describe(), *self._planted.describe()] if self.study.simulated else []
+
+    def simulate(self, trials: Sequence[WordTrial], seed: int, careful: bool) -> list[Answer]:
+        reader = Reader(seed, own=self._planted)
         answers: list[Answer] = []
         rated = 0
-        for item, condition, shown in trials:
+        for trial in trials:
+            shown, display = trial.shown, _display(trial)
             if not careful or shown.expected is not None:
                 answers.append({})
                 continue
+            drawn = score_covariates(_sizes(displayed_scores(shown.drawn, display)))
             seen = {
                 "display_index": rated,
-                DISPLAY: BARS if isinstance(condition.display, Bars) else HEATMAP,
-                "shown_rank": score_covariates(shown.drawn)[shown.target]["normalized_saliency_rank"],
+                DISPLAY: BARS if isinstance(display, Bars) else HEATMAP,
+                "shown_rank": drawn[shown.target]["normalized_saliency_rank"],
             }
-            answers.append({"rating": reader.rate(self.export_row(item, shown) | seen)})
+            answers.append({"rating": reader.rate(self.export_row(trial) | seen)})
             rated += 1
         return answers
 
     def describe(self) -> str:
         study, settings = self.study, self.settings
-        lengths = [len(item.data.tokens) for item in self.items]
+        rated = self.items_for(study.stages.main_task.items)
+        lengths = [len(item.data.tokens) for item in rated]
         span = " to ".join(map(str, sorted({min(lengths), max(lengths)})))
-        ends = next(question for question in study.stages.questions if question.name == "rating").captions
-        scores = "were uniform random draws, new for each participant"
-        if settings.score_source:
-            scores = f"were taken from the set “{settings.score_source}”"
+        scale = next(each for each in study.stages.main_task.questions if each.name == "rating")
+        assert isinstance(scale, Scale)
+        scores = (
+            f"were taken from the set “{settings.score_source}”"
+            if settings.score_source
+            else "came with them"
+        )
+        if self.has_random_scores:
+            scores = "were uniform random draws, new for each participant"
+        token = (
+            "token, drawn from its fixed targets,"
+            if any(item.data.targets for item in rated)
+            else "randomly chosen token"
+        )
         text = (
-            f"Each participant rated one randomly chosen token in each of {len(lengths)}"
-            f" {study.get_text_language_display()} sentences of {span} tokens, from {settings.source}, in"
-            f" random order, on a scale from 1 (“{ends[1]}”) to 7 (“{ends[7]}”). "
-            f"The saliency scores {scores}."
+            f"Each participant rated one {token} in each of {len(rated)} {language_name(study.text_language)}"
+            f" sentences of {span} tokens, from {settings.source}, in random order, on a scale from 1"
+            f" (“{scale.lowest}”) to 7 (“{scale.highest}”). The saliency scores {scores}."
         )
         model = settings.perception_model
         if model and any(condition.is_corrected for condition in study.conditions):
@@ -224,5 +314,32 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
 
     def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
         """`options` are keyword arguments of `explainee.fit`."""
-        remarks = [TYPICAL.describe()] if self.study.simulated else []
-        return explainee.fit(ratings, title=self.study.title, remarks=remarks, progress=progress, **options)
+        from explainee.perception.fitting import fit_study
+
+        return fit_study(
+            ratings,
+            conditions=self.study.condition_labels,
+            own_covariates=self._own_covariates(),
+            title=self.study.title,
+            remarks=self.planted_notes(),
+            progress=progress,
+            **options,
+        )
+
+    def _own_covariates(self) -> list[Covariate]:
+        """The tokens' own. One with any text among its values is categorical."""
+        covariates = []
+        for name in self.token_covariates:
+            is_categorical = any(isinstance(value, str) for value in self._values_of(name))
+            covariates.append(
+                Covariate(name, name.replace("_", " "), categorical=is_categorical, bounds=(-1e12, 1e12))
+            )
+        return covariates
+
+
+def _display(trial: WordTrial) -> TokenDisplay:
+    return cast(TokenDisplay, trial.screen.condition.display)
+
+
+def _sizes(scores: Sequence[float]) -> list[float]:
+    return [abs(score) for score in scores]

@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from explainee.design.stages import Debrief, Instructions, Screening, Stages, Traps, Trials
+from paradigms.parts import reading_reminder
 from paradigms.word_rating.paradigm import WordRating, rating_question
 from studies.registry import Template, register
 from studies.services import consent
@@ -36,10 +37,7 @@ def instructions(text_language: str, *, all_displays: bool) -> str:
             "important). Punctuation marks count as words. Go by what you are shown, not by your own opinion "
             "of the word."
         ),
-        _(
-            "Please read each question, because a few of them ask for a particular answer. If you are "
-            "interrupted, open the same page again and you will go on where you stopped."
-        ),
+        reading_reminder(),
     ]
     return "\n\n".join(paragraphs)
 
@@ -61,19 +59,23 @@ def debrief(*, all_displays: bool) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _design(
-    language: str, places: int, lengths: tuple[int, int], all_displays: bool = False
-) -> dict[str, Any]:
+def rating_trials() -> Trials:
     question = rating_question(
         _("How important was “{word}” to the model?"), _("not important at all"), _("very important")
     )
     trap = _("To show that you are reading, please choose {answer} for “{word}”.")
+    return Trials(questions=[question], traps=Traps(question=question.name, text=trap))
+
+
+def _design(
+    language: str, places: int, lengths: tuple[int, int], all_displays: bool = False
+) -> dict[str, Any]:
     stages = Stages(
         [
             consent.standard(_("You will see short sentences and rate one word in each.")),
             Screening(),
             Instructions(text=instructions(language, all_displays=all_displays)),
-            Trials(questions=[question], traps=Traps(question=question.name, text=trap)),
+            rating_trials(),
             Debrief(text=debrief(all_displays=all_displays)),
         ]
     )

@@ -59,6 +59,7 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         warnings=[warning for warning in checks.launch_warnings(study) if warning not in unfit],
         confirmation=None if problems else recruiting.confirmation(study),
         paradigm=paradigm_of(study),
+        extra_pay=recruiting.extra_pay(study),
     )
 
 

@@ -9,13 +9,15 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import URLValidator
 
+from explainee.design.stages import Check
 from recruiting.recruiters.routes import recruitment_of
+from recruiting.services.bonuses import LARGEST_BONUS
 from studies.forms import GuardedModelForm
 from studies.models import Recruitment, Study, visible_to
 from studies.money import to_major, to_minor
 
 Route = Recruitment.Route
-PAY = ["currency", "reward", "minutes", "pilot", "approval"]
+PAY = ["currency", "reward", "screen_out_reward", "right_answer_bonus", "minutes", "pilot", "approval"]
 PLATFORM = ["description", *PAY, "top_up_budget", "countries", "min_approval_rate", "min_approved_tasks"]
 FIELDS: dict[str, list[str]] = {
     Route.LINK: ["id_parameter", "completion_url", "early_exit_url", *PAY],
@@ -71,6 +73,18 @@ class ListField(forms.CharField):
 
 class RecruitingForm(GuardedModelForm):
     reward = MoneyField(most=100_000, help_text="For each participant, without fees.")
+    screen_out_reward = MoneyField(
+        most=LARGEST_BONUS,
+        required=False,
+        label="Pay for a failed check",
+        help_text="For whoever the comprehension check screens out. You confirm these under Pay.",
+    )
+    right_answer_bonus = MoneyField(
+        most=LARGEST_BONUS,
+        required=False,
+        label="Bonus for each right answer",
+        help_text="Participants are told of it with the instructions. You confirm the total under Pay.",
+    )
     top_up_budget = MoneyField(
         most=10_000_000,
         label="Budget for replacements",
@@ -109,6 +123,10 @@ class RecruitingForm(GuardedModelForm):
         self.route = instance.route
         self.study = study
         self.fields = {name: self.fields[name] for name in [*FIELDS[self.route], "seen"]}
+        if not study.stages.of_type(Check):
+            self.fields.pop("screen_out_reward", None)
+        if not study.stages.has_right_answers:
+            self.fields.pop("right_answer_bonus", None)
         for name, field in self.fields.items():
             field.help_text = HELP_BY_ROUTE.get((self.route, name), field.help_text)
             field.disabled = not study.is_draft and name not in OPEN_AFTER_LAUNCH

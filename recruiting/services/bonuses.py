@@ -45,9 +45,15 @@ class BonusQuote:
 
 
 def propose_bonuses(
-    study: Study, amounts: Mapping[Participant, int], *, key: str, reason: str, user: User | None = None
+    study: Study,
+    amounts: Mapping[Participant, int],
+    *,
+    key: str,
+    reason: str,
+    user: User | None = None,
+    replace: bool = True,
 ) -> list[Payment]:
-    """Replace the unconfirmed proposals under `key`. Nobody ever gets two bonuses under one key.
+    """Replace the unconfirmed proposals under `key`, or add to them. Nobody gets two bonuses under one key.
 
     Amounts are minor units. Simulated participants, previews and amounts of zero are left out.
     """
@@ -61,7 +67,8 @@ def propose_bonuses(
     wanted = {participant.pk: int(amount) for participant, amount in amounts.items() if amount}
     with seats.locked(study.pk):
         earlier = study.payments.filter(purpose=purpose)
-        earlier.filter(state=State.PROPOSED).delete()
+        if replace:
+            earlier.filter(state=State.PROPOSED).delete()
         served = earlier.exclude(state=State.CANCELLED).values("participant")
         people = study.participants.payable().filter(pk__in=wanted).exclude(pk__in=served)
         proposals = Payment.objects.bulk_create(

@@ -6,6 +6,7 @@ from statistics import median
 
 from django.conf import settings
 
+from explainee.design.stages import Trials
 from explainee.errors import InputError
 from explainee.wording import counted
 from recruiting.recruiters.errors import PlatformError
@@ -44,6 +45,12 @@ def finishing_times(study: Study) -> list[float]:
     return [(end - start).total_seconds() for start, end in finished if end]
 
 
+def trial_count(study: Study) -> int:
+    """How many items and traps one participant meets."""
+    stages = study.stages.of_type(Trials)
+    return sum(study.items.filter(stage=stage.items).count() + stage.trap_count for stage in stages)
+
+
 def expected_rate(study: Study) -> HourlyRate:
     recruitment = recruitment_of(study)
     pilot = recruitment.pilot
@@ -52,7 +59,7 @@ def expected_rate(study: Study) -> HourlyRate:
         return HourlyRate(hourly_pay(recruitment.reward, 60 * recruitment.minutes), basis)
     seconds = median(times)
     basis = f"by the median of {seconds / 60:.1f} minutes among {len(times)} in the pilot"
-    ours, theirs = (each.items.count() + each.stages.trials.traps.count for each in (study, pilot))
+    ours, theirs = (trial_count(each) for each in (study, pilot))
     if ours != theirs:
         seconds *= ours / theirs
         basis += f", scaled from {counted(theirs, 'trial')} to {ours}"

@@ -12,7 +12,7 @@ from studies.signals import erasing_participant, study_cloned
 
 # Not the completion addresses: they lead to the original's page on its platform.
 COPIED_OFFER = ("route", "id_parameter", "description", "minutes", "pilot")
-COPIED_PAY = ("currency", "reward", "top_up_budget", "approval")
+COPIED_PAY = ("currency", "reward", "screen_out_reward", "right_answer_bonus", "top_up_budget", "approval")
 COPIED_AUDIENCE = ("countries", "languages", "min_age", "max_age", "desktop_only")
 COPIED_STANDING = ("min_approval_rate", "min_approved_tasks")
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.contrib.auth.models import User
 
+from explainee.design.stages import Check
 from explainee.errors import InputError
 from explainee.wording import counted
 from recruiting.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
@@ -51,6 +52,14 @@ def problems(study: Study) -> list[str]:
     recruitment = recruitment_of(study)
     if recruitment.route in (Route.SONA, Route.PROLIFIC_LINK) and not recruitment.completion_url:
         return ["Participants could not be credited. Enter the completion address under Recruiting."]
+    if study.stages.of_type(Check) and recruitment.route == Route.MTURK:
+        return [
+            "MTurk cannot pay those whom a comprehension check screens out. Remove the check under Design."
+        ]
+    if study.stages.of_type(Check) and recruitment.reward and not recruitment.screen_out_reward:
+        return [
+            "Those who fail the comprehension check are paid for their time. Enter how much under Recruiting."
+        ]
     try:
         confirmation(study)
     except InputError as error:
@@ -98,7 +107,23 @@ def describe(study: Study) -> str:
     if recruitment.reward:
         reward = format_money(recruitment.reward, recruitment.currency)
         text += f" and offered {reward} for an estimated {counted(recruitment.minutes, 'minute')}"
-    return f"{text}."
+    text += "."
+    extras = extra_pay(study)
+    if "screen_out" in extras:
+        text += f" Those who failed the comprehension check were offered {extras['screen_out']}."
+    if "right_answer" in extras:
+        text += f" Each right answer earned a bonus of {extras['right_answer']}."
+    return text
+
+
+def extra_pay(study: Study) -> dict[str, str]:
+    """What the study offers for a "screen_out" and for each "right_answer", where it does."""
+    recruitment = recruitment_of(study)
+    amounts = {
+        "screen_out": recruitment.screen_out_reward if study.stages.of_type(Check) else 0,
+        "right_answer": recruitment.right_answer_bonus if study.stages.has_right_answers else 0,
+    }
+    return {name: format_money(amount, recruitment.currency) for name, amount in amounts.items() if amount}
 
 
 def _criteria(recruitment: Recruitment) -> list[str]:

@@ -1,8 +1,9 @@
 from rest_framework import serializers
 
 from explainee.perception.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
-from studies.limits import MAX_PLACES
+from studies.limits import MAX_ITEMS, MAX_PLACES
 from studies.models import Job, Study
+from studies.models.study import is_language_code
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -23,9 +24,41 @@ class NewStudySerializer(serializers.Serializer):
     template = serializers.CharField()
     title = serializers.CharField(max_length=120, required=False)
     places = serializers.IntegerField(min_value=1, max_value=MAX_PLACES, required=False)
+    language = serializers.CharField(
+        max_length=20, validators=[is_language_code], required=False, help_text="Of what participants read."
+    )
     sample_material = serializers.BooleanField(
         default=False, help_text="Use the material that ships with Explainee."
     )
+
+
+class ItemsQuerySerializer(serializers.Serializer):
+    name = serializers.CharField(
+        max_length=200, default="items.jsonl", help_text="The file's, with its ending."
+    )
+    stage = serializers.CharField(max_length=200, default="", help_text="Replace only this stage's items.")
+    add = serializers.BooleanField(
+        default=False, help_text="Add the explanations to the items of the same ids."
+    )
+    role = serializers.ListField(
+        child=serializers.RegexField(r".=\w+$"), default=list, help_text="For a table's column: HEADER=ROLE."
+    )
+    saliencies = serializers.IntegerField(required=False, help_text="The id of a set, in place of a file.")
+    justifications = serializers.IntegerField(required=False, help_text="The id of a data set, likewise.")
+    count = serializers.IntegerField(min_value=1, max_value=MAX_ITEMS, required=False, help_text="Of those.")
+
+
+class QuestionsQuerySerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=200, default="questions.csv", help_text="The file's.")
+    place = serializers.ChoiceField(["end", "block", "check"], default="end")
+    heading = serializers.CharField(max_length=1000, default="")
+
+
+class DraftSerializer(serializers.Serializer):
+    items = serializers.IntegerField()
+    conditions = serializers.ListField(child=serializers.CharField())
+    notes = serializers.ListField(child=serializers.CharField(), help_text="What was understood or left out.")
+    problems = serializers.ListField(child=serializers.CharField(), help_text="What a launch still needs.")
 
 
 class LaunchSerializer(serializers.Serializer):

@@ -10,7 +10,6 @@ from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from analysis.services import reports
@@ -20,6 +19,7 @@ from explainee.files import Source
 from paradigms.word_rating.paradigm import WordRating
 from recruiting.services import lifecycle, recruiting
 from server.api import serializers
+from server.api.building import Building, checked
 from studies.admin.downloads import download
 from studies.admin.pages import researcher_of
 from studies.models import Study, visible_to
@@ -28,13 +28,7 @@ from studies.registry import paradigm_of, template_named
 from studies.services import checks, study_file
 
 
-def _checked(shape: type[Serializer], request: Request) -> dict[str, Any]:
-    serializer = shape(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
-
-
-class Studies(ReadOnlyModelViewSet):
+class Studies(Building, ReadOnlyModelViewSet):
     """Your own studies, and those shared with you."""
 
     queryset = Study.objects.none()
@@ -48,7 +42,7 @@ class Studies(ReadOnlyModelViewSet):
     @extend_schema(request=serializers.NewStudySerializer, summary="Make a draft from a template")
     @transaction.atomic
     def create(self, request: Request) -> Response:
-        data = _checked(serializers.NewStudySerializer, request)
+        data = checked(serializers.NewStudySerializer, request.data)
         template, with_sample = template_named(data.pop("template")), data.pop("sample_material")
         study = template.create(researcher_of(request), **data)
         if with_sample:
@@ -77,7 +71,9 @@ class Studies(ReadOnlyModelViewSet):
     def launch(self, request: Request, pk: str) -> Response:
         study = self.get_object()
         if request.method == "POST":
-            lifecycle.launch(study, researcher_of(request), **_checked(serializers.LaunchSerializer, request))
+            lifecycle.launch(
+                study, researcher_of(request), **checked(serializers.LaunchSerializer, request.data)
+            )
             return Response(self.get_serializer(study).data)
         problems = lifecycle.launch_problems(study)
         quote = None if problems else recruiting.confirmation(study)
@@ -136,6 +132,8 @@ class Studies(ReadOnlyModelViewSet):
         study = self.get_object()
         if request.method != "POST":
             return Response(serializers.JobSerializer(reports.analyses_of(study), many=True).data)
-        options = _checked(serializers.FitOptionsSerializer, request) if study.kind == WordRating.name else {}
+        options = (
+            checked(serializers.FitOptionsSerializer, request.data) if study.kind == WordRating.name else {}
+        )
         job = reports.start_analysis(study, researcher_of(request), options)
         return Response(serializers.JobSerializer(job).data, status=202)

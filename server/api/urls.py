@@ -15,6 +15,7 @@ urlpatterns = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("schema/study.json", lambda request: JsonResponse(json_schema(), json_dumps_params={"indent": 1})),
     path("studies/<int:pk>/exports/<str:name>", Studies.as_view({"get": "export"})),
+    path("studies/<int:pk>/pictures/<str:name>", Studies.as_view({"put": "picture"})),
     path("jobs/<int:pk>/files/<path:name>", Jobs.as_view({"get": "file"})),
     *router.urls,
 ]

@@ -1,13 +1,9 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from server import installation
 from server.processes import free_port, local_server
-
-if TYPE_CHECKING:
-    from studies.models import Job
 
 
 @click.command()
@@ -25,6 +21,7 @@ def command(no_serve: bool, out: Path | None, port: int) -> None:
     installation.migrate()
     from django.conf import settings
 
+    from analysis.services.reports import save_files
     from server import demo
 
     click.echo("Simulating participants and analysing their answers…", err=True)
@@ -35,7 +32,8 @@ def command(no_serve: bool, out: Path | None, port: int) -> None:
         words = demo.open_study(researcher, "three-displays", "Try it: how important is this word?", items=12)
         decisions = demo.open_study(researcher, "decision", "Try it: would you follow the model?", items=8)
         if out:
-            _write_files(report, out)
+            save_files(report, out)
+            click.echo(f"Files:        {out}")
     finally:
         click.echo(installation.describe_login(researcher, password))
     addresses = (
@@ -50,16 +48,3 @@ def command(no_serve: bool, out: Path | None, port: int) -> None:
     with local_server(port) as server:
         click.echo(f"{addresses}\nStop with Ctrl-C.")
         server.keep_running()
-
-
-def _write_files(report: "Job", folder: Path) -> None:
-    from annotation.services.exports import ratings_source
-    from explainee.files import replacing
-    from studies.models import Study
-
-    files = {file.name: bytes(file.content) for file in report.files.all()}
-    files["ratings.csv"] = ratings_source(Study.objects.get(jobs=report)).data
-    for name, content in files.items():
-        with replacing(folder / name) as file:
-            file.buffer.write(content)
-    click.echo(f"Files:        {folder}")

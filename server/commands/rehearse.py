@@ -1,59 +1,148 @@
 import json
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
 
+from explainee.errors import InputError
 from server import installation
 from server.processes import free_port, local_server
 from server.terminal import progress_bar
 
 if TYPE_CHECKING:
-    from annotation.services.rehearsal import Outcome
+    from django.contrib.auth.models import User
+
+    from studies.models import Study
+
+FEWEST_SAMPLES = 4
 
 
 @click.command()
-@click.option("--template", required=True, help="sentiment-en, factcheck-de, three-displays or decision.")
+@click.option(
+    "--template",
+    help="sentiment-en, factcheck-de, three-displays, decision, forward-simulation, advice, preference or "
+    "heatmap-variants.",
+)
+@click.option(
+    "--study", "study_file", type=click.Path(path_type=Path), help="A study file, in place of a template."
+)
 @click.option(
     "--participants", type=click.IntRange(1, 10_000), required=True, help="Usable ones, at the end."
 )
 @click.option("--dropout", type=click.FloatRange(0, 0.9), default=0.0, help="The share who leave midway.")
-@click.option("--items", type=click.IntRange(4), help="Use only so many of the sample sentences or cases.")
-@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0)
+@click.option(
+    "--items",
+    multiple=True,
+    metavar="FILE|NUMBER",
+    help="A file of items, each of whose explanations becomes a condition. Repeat it for files that "
+    "are named after their stages, as in reviews-learning.csv. A number uses only so many of the samples.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="By default 0, or the study file's.")
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Write ratings.csv and the report here."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
 def command(
-    template: str, participants: int, dropout: float, items: int | None, seed: int, as_json: bool
+    template: str | None,
+    study_file: Path | None,
+    participants: int,
+    dropout: float,
+    items: Sequence[str],
+    seed: int | None,
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     """Send simulated participants through a throw-away study, over real HTTP."""
+    if bool(template) == bool(study_file):
+        raise click.UsageError("Give either --template or --study.")
     port = free_port()
     with TemporaryDirectory() as home:
         os.environ |= {"EXPLAINEE_HOME": home, "EXPLAINEE_PUBLIC_URL": f"http://127.0.0.1:{port}"}
         installation.migrate()
-        outcome = _rehearse(port, template, dropout, items, places=participants, seed=seed)
+        from django.contrib.auth.models import User
+
+        from annotation.services.rehearsal import rehearse
+        from recruiting.services import lifecycle
+        from studies.models import Study
+
+        owner = User.objects.create_user(f"rehearsal-{secrets.token_hex(4)}", is_active=False)
+        try:
+            study = _draft(owner, template, study_file, participants, seed)
+            _choose_items(study, items)
+            lifecycle.launch(study, owner)
+            with local_server(port, with_workers=False), progress_bar() as progress:
+                outcome = rehearse(study, f"http://127.0.0.1:{port}", dropout, progress)
+            if out:
+                _write_report(study, out)
+        finally:
+            # With DATABASE_URL set, the database outlasts the folder.
+            Study.objects.filter(owner=owner).delete()
+            owner.delete()
     click.echo(json.dumps(asdict(outcome), indent=2) if as_json else outcome.describe())
     if outcome.ratings_altered or outcome.ratings_sent != outcome.ratings_stored:
         raise click.ClickException("The stored ratings differ from those that were sent.")
 
 
-def _rehearse(port: int, template_name: str, dropout: float, items: int | None, **fields: int) -> "Outcome":
-    from django.contrib.auth.models import User
+def _draft(
+    owner: "User", template: str | None, study_file: Path | None, places: int, seed: int | None
+) -> "Study":
+    from explainee.files import Source
+    from studies.registry import template_named
+    from studies.services.drafts import change_design
+    from studies.services.study_file import import_study
 
-    from annotation.services.rehearsal import rehearse
-    from recruiting.services import lifecycle
-    from studies.registry import paradigm_of, template_named
+    if study_file is None:
+        return template_named(template or "").create(owner, simulated=True, places=places, seed=seed or 0)
+    study = import_study(Source.open(study_file), owner, simulated=True)
+    change_design(study, {"places": places, "seed": study.seed if seed is None else seed})
+    return study
 
-    template = template_named(template_name)
-    owner = User.objects.create_user(f"rehearsal-{secrets.token_hex(4)}", is_active=False)
-    study = template.create(owner, simulated=True, **fields)
-    try:
-        paradigm_of(study).use_sample_material(items)
-        lifecycle.launch(study, owner)
-        with local_server(port, with_workers=False), progress_bar() as progress:
-            return rehearse(study, f"http://127.0.0.1:{port}", dropout, progress)
-    finally:
-        # With DATABASE_URL set, the database outlasts the folder.
-        study.delete()
-        owner.delete()
+
+def _choose_items(study: "Study", items: Sequence[str]) -> None:
+    from studies.registry import paradigm_of
+
+    if items and not items[-1].isdecimal():
+        for name in items:
+            _use_file(study, Path(name), is_one_of_several=len(items) > 1)
+    elif items and int(items[-1]) < FEWEST_SAMPLES:
+        raise InputError(f"--items must be a file, or a number from {FEWEST_SAMPLES} up.")
+    elif items or not study.items.exists():
+        paradigm_of(study).use_sample_material(int(items[-1]) if items else None)
+
+
+def _use_file(study: "Study", path: Path, *, is_one_of_several: bool) -> None:
+    """With the pictures that its explanations name, where they lie beside it."""
+    from explainee.design.explanations import Picture
+    from explainee.files import Source
+    from explainee.items.reading import read_cases
+    from studies.services import items, pictures
+
+    stage = items.stage_in_name(study, path.name) if is_one_of_several else ""
+    if is_one_of_several and not stage:
+        raise InputError(
+            f"{path}: each of several files must be named after one of {', '.join(items.stages_of(study))}."
+        )
+    read = read_cases(Source.open(path))
+    for note in [*read.notes, *items.use_cases(study, read.cases, f"the file “{path.name}”", stage)]:
+        click.echo(note, err=True)
+    named = {
+        each.file for case in read.cases for each in case.explanations.values() if isinstance(each, Picture)
+    }
+    pictures.add(study, [Source(name, Source.open(path.parent / name).data) for name in sorted(named)])
+
+
+def _write_report(study: "Study", folder: Path) -> None:
+    from analysis.services.reports import analyse_now, save_files
+    from studies.registry import paradigm_of
+
+    paradigm = paradigm_of(study)
+    options = paradigm.analysis_defaults()
+    if "engine" in paradigm.analysis_form.base_fields:
+        # It takes seconds where mgcv takes minutes.
+        options["engine"] = "builtin"
+    save_files(analyse_now(study, study.owner, options), folder)

@@ -17,7 +17,14 @@ _project = Path(__file__).resolve().parents[2]
 DEBUG = False
 ROOT_URLCONF = "server.urls"
 # Only participants' pages are translated. No middleware chooses a language: each study names its own.
-LANGUAGES = [("en", "English"), ("de", "German")]
+LANGUAGES = [
+    ("en", "English"),
+    ("de", "German"),
+    ("es", "Spanish"),
+    ("fr", "French"),
+    ("zh", "Chinese"),
+    ("ar", "Arabic"),
+]
 LOCALE_PATHS = [_project / "annotation" / "locale"]
 TIME_ZONE = _env.str("EXPLAINEE_TIME_ZONE", "") or "UTC"
 try:
@@ -32,6 +39,7 @@ INSTALLED_APPS = [
     "recruiting",
     "annotation",
     "paradigms",
+    "editor",
     "analysis",
     "justification",
     "django.contrib.admin",
@@ -120,7 +128,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "ENUM_NAME_OVERRIDES": {
         "StudyState": "studies.models.Study.State",
-        "LanguageEnum": LANGUAGES,
         "JobState": "studies.models.Job.State",
     },
 }

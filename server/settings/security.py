@@ -56,4 +56,5 @@ AXES_ENABLE_ADMIN = False
 
 # server.middleware refuses what is too large for its route, before anything is read.
 DATA_UPLOAD_MAX_MEMORY_SIZE = None
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000

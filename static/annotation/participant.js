@@ -1,3 +1,5 @@
+import { Questions } from "./questions.js";
+
 const LONGEST_PAUSE_MS = 8000;
 const REQUEST_TIMEOUT_MS = 15000;
 const TYPING_PAUSE_MS = 3000;
@@ -57,8 +59,7 @@ async function deliver(address, body) {
 function runTrials(form) {
   const trial = byId("trial");
   const comment = byId("comment");
-  const groups = () => [...trial.querySelectorAll("fieldset")];
-  const firstUnanswered = () => groups().find((group) => !group.querySelector(":checked"));
+  const questions = new Questions(trial);
   let position = Number(form.dataset.position);
   let paintedAt = null;
   let hiddenAt = null;
@@ -67,8 +68,31 @@ function runTrials(form) {
   let typedAt = -Infinity;
   const commentText = () => comment.value.toWellFormed?.() ?? comment.value;
 
+  // What is entered but not yet sent outlasts a reload, where the browser allows storage.
+  function keepDraft(draft) {
+    try {
+      if (draft) sessionStorage.setItem(form.dataset.api, JSON.stringify(draft));
+      else sessionStorage.removeItem(form.dataset.api);
+    } catch {
+      // Then it does not.
+    }
+  }
+
+  function restoreDraft() {
+    try {
+      const draft = JSON.parse(sessionStorage.getItem(form.dataset.api));
+      if (draft?.position !== position) return;
+      questions.answer = draft.answer;
+      comment.value = draft.comment;
+      comment.closest("details").open = Boolean(draft.comment);
+    } catch {
+      // Nothing was kept.
+    }
+  }
+
   async function reveal() {
     await document.fonts.load('20px "Explainee Mono"').catch(() => {});
+    await Promise.allSettled([...trial.querySelectorAll("img")].map((image) => image.decode()));
     await new Promise(requestAnimationFrame);
     // A tall trial must not open scrolled past its prediction, or past a trap's instruction.
     scrollTo(0, 0);
@@ -93,13 +117,16 @@ function runTrials(form) {
 
   async function submit() {
     if (paintedAt === null) return;
-    byId("unanswered").hidden = !firstUnanswered();
-    if (firstUnanswered()) return;
+    const missing = questions.pointOutMissing();
+    const isOnlyAChoice = questions.all.length === 1 && missing?.querySelector("[type=radio]");
+    byId("unanswered").hidden = !isOnlyAChoice;
+    byId("incomplete").hidden = !missing || Boolean(isOnlyAChoice);
+    if (missing) return;
     const whole = (ms) => Math.min(Math.round(ms), LONGEST_TIME_MS);
     const sentComment = commentText();
     const body = JSON.stringify({
       position,
-      answer: Object.fromEntries(new FormData(form)),
+      answer: questions.answer,
       comment: sentComment,
       time_ms: whole(performance.now() - paintedAt),
       away_ms: whole(awayMs),
@@ -107,9 +134,10 @@ function runTrials(form) {
     });
     paintedAt = null;
     form.setAttribute("aria-busy", "true");
-    for (const group of groups()) group.disabled = true;
+    for (const question of questions.all) question.disabled = true;
     const next = await deliver(form.dataset.api, body);
     await deliverLaterTyping(sentComment);
+    keepDraft(null);
     if (next.position === null) return location.reload();
     form.classList.remove("ready");
     position = form.dataset.position = form.querySelector("progress").value = next.position;
@@ -120,47 +148,47 @@ function runTrials(form) {
     reveal();
   }
 
-  function choose(number) {
-    const focused = document.activeElement.closest("fieldset");
-    const group = focused ?? firstUnanswered() ?? groups().at(-1);
-    const option = group.querySelectorAll("input")[number - 1];
-    if (!option) return;
-    option.checked = true;
-    byId("unanswered").hidden = true;
-    // On to the next question, if there is one; otherwise another digit corrects this answer.
-    (firstUnanswered()?.querySelector("input") ?? option).focus();
-  }
-
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     submit();
   });
   form.addEventListener("click", (event) => {
-    if (event.target.matches("button")) scripted ||= !event.isTrusted;
-    if (event.target.matches("input")) {
-      byId("unanswered").hidden = true;
-      // After a click, digits go on to the next open question.
-      if (event.detail && firstUnanswered()) trial.focus({ preventScroll: true });
+    if (event.target.matches("button")) {
+      scripted ||= !event.isTrusted;
+      // A double click must not pass a screen that asks nothing.
+      if (event.detail > 1 && !questions.all.length) event.preventDefault();
     }
+    // After a click, digits go on to the next open question.
+    if (event.target.type === "radio" && event.detail && questions.firstEmpty()) trial.focus({ preventScroll: true });
   });
+  for (const type of ["input", "click", "keyup"]) {
+    form.addEventListener(type, (event) => {
+      if (paintedAt !== null) keepDraft({ position, answer: questions.answer, comment: comment.value });
+      if (type !== "input") return;
+      event.target.closest("fieldset")?.classList.remove("missing");
+      byId("unanswered").hidden = byId("incomplete").hidden = true;
+    });
+  }
   comment.addEventListener("input", () => (typedAt = performance.now()));
   document.addEventListener("keydown", (event) => {
-    if (event.target === comment || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target.matches("textarea") || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     // By its place too: an AZERTY keyboard's number row gives digits only with Shift.
-    const digit = /^[1-9]$/.exec(event.key)?.[0] ?? /^Digit([1-9])$/.exec(event.code)?.[1];
+    const pressed = /^\d$/.exec(event.key)?.[0] ?? /^Digit(\d)$/.exec(event.code)?.[1];
+    const digit = event.target.type === "number" ? undefined : pressed;
     const enter = event.key === "Enter" && !event.target.matches("a, summary");
     if (!digit && !enter) return;
     event.preventDefault();
     // A key held down must not answer the trials that follow.
     if (event.repeat || paintedAt === null) return;
     scripted ||= !event.isTrusted;
-    if (digit) choose(Number(digit));
+    if (digit) questions.choose(digit);
     else submit();
   });
   document.addEventListener("visibilitychange", () => {
     if (hiddenAt !== null && paintedAt !== null) awayMs += performance.now() - Math.max(hiddenAt, paintedAt);
     hiddenAt = document.hidden ? performance.now() : null;
   });
+  restoreDraft();
   reveal();
 }
 

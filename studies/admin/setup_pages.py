@@ -21,15 +21,17 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
     form.initial = {**form.initial, **request.GET.dict()}
     if form.is_valid():
         try:
-            form.save()
+            next_page = form.save()
         except InputError as error:
             form.add_error(None, str(error))
         else:
+            if next_page:
+                return redirect(study.page_url(next_page))
             messages.success(
                 request, f"The study now has {counted(study.items.count(), paradigm.item_noun)}."
             )
             return redirect(study.page_url("material"))
-    items = [(item.name, paradigm.item_text(item)) for item in paradigm.items]
+    items = [(item, paradigm.item_text(item)) for item in paradigm.items]
     return render_page(request, study, "studies/material.html", form=form, paradigm=paradigm, items=items)
 
 

@@ -9,10 +9,10 @@ from django.core.validators import RegexValidator
 
 from explainee.design import stages
 from explainee.design.part import Part
-from explainee.design.questions import Question, Scale
-from studies.limits import MAX_TEXT_CHARACTERS
+from explainee.design.questions import Choice, Question, Scale
+from studies.limits import MAX_TEXT_CHARACTERS, MAX_WORDING_CHARACTERS
+from studies.paradigm import Paradigm
 
-MAX_WORDING_CHARACTERS = 1000
 MARKDOWN = "Markdown: an empty line between paragraphs, **bold**, # headings, - lists, | tables |."
 TEXTS, RULES = "Texts", "Quality rules"
 
@@ -28,24 +28,22 @@ class StageField:
     field: forms.Field
 
 
-def stage_fields(sequence: stages.Stages, placeholder_help: str) -> Iterator[StageField]:
-    pages = 0
-    for stage in sequence:
-        match stage:
-            case stages.Consent() | stages.Debrief():
-                yield _page(stage.type, stage)
-            case stages.Instructions():
-                pages += 1
-                yield _page("instructions" if pages == 1 else f"instructions_{pages}", stage)
-            case stages.Screening():
-                yield from _screening(stage)
-            case stages.Questionnaire():
-                for question in stage.questions:
-                    yield from _question(question, "")
-            case stages.Trials():
-                for question in stage.questions:
-                    yield from _question(question, placeholder_help)
-                yield from _traps(stage.traps)
+def stage_fields(paradigm: Paradigm) -> Iterator[StageField]:
+    """The texts and rules that every study has. The Design page has the rest."""
+    sequence = paradigm.study.stages
+    yield _page("consent", sequence.consent)
+    yield _page("instructions", sequence.of_type(stages.Instructions)[0])
+    required = [question.name for question in paradigm.required_questions]
+    task = sequence.main_task
+    # With several tasks, a question's words belong to each of them.
+    for question in task.questions if len(sequence.tasks) == 1 else []:
+        if question.name in required:
+            yield from _question(question, paradigm.placeholder_help)
+    if task.traps:
+        yield from _traps(task.traps)
+    yield _page("debrief", sequence.debrief)
+    for screening in sequence.of_type(stages.Screening):
+        yield from _screening(screening)
 
 
 def _page(name: str, stage: Part) -> StageField:
@@ -62,9 +60,9 @@ def _question(question: Question, help_text: str) -> Iterator[StageField]:
     name, prefix = question.name, f"question.{question.name}"
     yield _wording(prefix, question, "text", f"Question “{name}”", help_text=help_text)
     if isinstance(question, Scale):
-        yield _wording(f"{prefix}.lowest", question, "lowest", f"Label of {name} 1")
-        yield _wording(f"{prefix}.highest", question, "highest", f"Label of {name} {question.points}")
-    else:
+        yield _wording(f"{prefix}.lowest", question, "lowest", f"Label of {name} {question.first}")
+        yield _wording(f"{prefix}.highest", question, "highest", f"Label of {name} {question.last}")
+    elif isinstance(question, Choice):
         for option in question.options:
             yield _wording(f"{prefix}.{option.value}", option, "label", f"Answer “{option.value}”")
 

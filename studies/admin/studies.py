@@ -62,7 +62,9 @@ class StudyAdmin(ScopedAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = NewStudyForm(request.POST or None)
         if form.is_valid():
-            changes = {"title": title} if (title := form.cleaned_data["title"]) else {}
+            changes = {
+                name: form.cleaned_data[name] for name in ("title", "language") if form.cleaned_data[name]
+            }
             study = template_named(form.cleaned_data["template"]).create(researcher_of(request), **changes)
             return redirect(study.page_url("material"))
         return pages.render_admin(request, "studies/form.html", "New study", form=form, submit="Create")

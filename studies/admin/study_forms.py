@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.html import format_html
 from django.utils.timezone import localtime
@@ -11,8 +12,9 @@ from studies.admin.stage_fields import RULES, TEXTS, stage_fields
 from studies.admin.uploads import SourceField
 from studies.forms import GuardedModelForm
 from studies.models import Study, visible_to
+from studies.phrases import LANGUAGE_NAMES, language_name
 from studies.registry import TEMPLATES, paradigm_of
-from studies.services import checks
+from studies.services import checks, items
 
 SECTIONS = {
     "Study": [
@@ -37,6 +39,12 @@ class NewStudyForm(forms.Form):
     template = forms.ChoiceField(widget=forms.RadioSelect, initial="sentiment-en")
     title = forms.CharField(
         max_length=120, required=False, help_text="Participants see it. You can change it later."
+    )
+
+    language = forms.ChoiceField(
+        choices=[("", "The template's own"), *settings.LANGUAGES],
+        required=False,
+        help_text="Of what participants read. The translations are model-written: have a speaker read them.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -64,26 +72,35 @@ class StudyForm(GuardedModelForm):
         self.paradigm = paradigm_of(instance)
         self._offer_conditions()
         self._offer_people(user)
-        self.stage_fields = list(stage_fields(instance.stages, self.paradigm.placeholder_help))
+        for name in ("language", "text_language"):
+            field = self.fields[name]
+            choices = LANGUAGE_NAMES | {self.initial[name]: language_name(self.initial[name])}
+            field.widget = forms.Select(choices=choices.items())
+        self.stage_fields = list(stage_fields(self.paradigm))
         for each in self.stage_fields:
             self.fields[each.name] = each.field
             self.initial[each.name] = getattr(each.part, each.attribute)
         for name, field in self.fields.items():
-            field.disabled = not instance.is_draft and name not in OPEN_AFTER_LAUNCH
+            field.disabled = field.disabled or (not instance.is_draft and name not in OPEN_AFTER_LAUNCH)
 
     def _offer_conditions(self) -> None:
-        """The study's own, which a file may have brought, and the paradigm's presets."""
-        own = self.instance.condition_labels
+        """The study's own, and those that its paradigm or its items offer."""
+        study = self.instance
+        own = study.condition_labels
+        names = set(items.offered_explanations(self.paradigm))
         presets = [
-            preset
-            for preset in self.paradigm.presets
-            if preset.key in own or preset.label not in own.values()
+            each
+            for each in self.paradigm.presets
+            if not names or not each.source or each.source.explanation in names
         ]
-        self.offered_conditions = {
-            condition.key: condition for condition in [*presets, *self.instance.conditions]
-        }
+        offers = [] if study.factors else presets or items.offered_conditions(self.paradigm)
+        labels = {label.casefold() for label in own.values()}
+        offers = [each for each in offers if each.key in own or each.label.casefold() not in labels]
+        self.offered_conditions = {condition.key: condition for condition in [*offers, *study.conditions]}
         field: Any = self.fields["conditions"]
         field.choices = [(key, condition.label) for key, condition in self.offered_conditions.items()]
+        field.disabled = bool(study.factors)
+        field.help_text = "Their displays, more conditions and crossed factors are under Design."
         self.initial["conditions"] = list(own)
 
     def _offer_people(self, user: User) -> None:

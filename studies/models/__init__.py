@@ -6,7 +6,7 @@ from studies.models.participant import Participant, Seat
 from studies.models.payment import Payment
 from studies.models.receipt import FormReceipt
 from studies.models.recruitment import Posting, Recruitment, Submission
-from studies.models.study import ConsentVersion, Item, Study
+from studies.models.study import ConsentVersion, Item, PendingItems, Picture, Study
 
 __all__ = [
     "AuditEntry",
@@ -20,6 +20,8 @@ __all__ = [
     "Owned",
     "Participant",
     "Payment",
+    "PendingItems",
+    "Picture",
     "Posting",
     "Recruitment",
     "ScoreSet",

@@ -99,6 +99,11 @@ class Participant(models.Model):
         return self.pseudonym
 
     @property
+    def failed_a_check(self) -> bool:
+        """The screens for window and colour vision come before the start, and a check after it."""
+        return self.status == self.Status.SCREENED_OUT and self.started_at is not None
+
+    @property
     def reloads(self) -> int:
         return max(0, self.page_loads - 1)
 

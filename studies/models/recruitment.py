@@ -57,6 +57,9 @@ class Recruitment(models.Model):
     description = models.TextField(max_length=2000, blank=True)
     currency = models.CharField(max_length=3, choices={code: code for code in SYMBOLS}, default="GBP")
     reward = models.PositiveIntegerField(default=0)
+    screen_out_reward = models.PositiveIntegerField(default=0)
+    """For whoever fails a comprehension check."""
+    right_answer_bonus = models.PositiveIntegerField(default=0)
     minutes = models.PositiveSmallIntegerField(
         default=20, validators=[MinValueValidator(1), MaxValueValidator(600)]
     )

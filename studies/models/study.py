@@ -1,18 +1,20 @@
 import secrets
 
 from django.conf import settings as django_settings
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.urls import reverse
 
-from explainee.design import condition_orders
 from explainee.design.conditions import Condition, Conditions
 from explainee.design.explanations import Explanation
-from explainee.design.stages import Instructions, Stages
+from explainee.design.orders import between_groups, orders_of_groups
+from explainee.design.stages import TEST_ITEMS, Instructions, Stages
 from studies.limits import MAX_PLACES
-from studies.models.corpus import LANGUAGES
 from studies.models.owned import Owned
 from studies.models.typed import TypedJSONField
+from studies.phrases import shipped_phrases
+
+is_language_code = RegexValidator(r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Give a code such as en or pt-br.")
 
 
 def new_key() -> str:
@@ -43,14 +45,16 @@ class Study(Owned):
     """The name of its paradigm."""
     language = models.CharField(
         "language of the interface",
-        max_length=10,
-        choices=django_settings.LANGUAGES,
+        max_length=20,
         default="en",
+        validators=[is_language_code],
         help_text="Of the buttons and messages that participants see.",
     )
     text_language = models.CharField(
-        "language of the material", max_length=10, choices=LANGUAGES, default="en"
+        "language of the material", max_length=20, default="en", validators=[is_language_code]
     )
+    phrases = models.JSONField(default=dict, blank=True)
+    """The researcher's own words for some of `studies.phrases.PHRASES`."""
     places = models.PositiveIntegerField(
         default=50,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_PLACES)],
@@ -66,6 +70,8 @@ class Study(Owned):
         default=True,
         help_text="Everyone sees every condition, in counterbalanced blocks. Otherwise each sees one.",
     )
+    between_factor = models.CharField(max_length=40, blank=True)
+    """In a mixed design, the factor of which each participant meets only one level."""
 
     stages: Stages = TypedJSONField(Stages, default=list)  # type: ignore[assignment]
     settings = models.JSONField(default=dict, blank=True)
@@ -135,8 +141,21 @@ class Study(Owned):
         return {condition.key: condition.label for condition in self.conditions}
 
     @property
+    def groups(self) -> list[list[str]]:
+        return between_groups(self.conditions, self.within_subjects, self.between_factor)
+
+    @property
     def orders(self) -> list[tuple[str, ...]]:
-        return condition_orders(list(self.condition_labels), within_subjects=self.within_subjects)
+        return orders_of_groups(self.groups)
+
+    @property
+    def factors(self) -> list[str]:
+        return sorted(self.conditions[0].levels)
+
+    @property
+    def words(self) -> dict[str, str]:
+        """The fixed words of its participants' pages."""
+        return {**shipped_phrases(self.language), **self.phrases}
 
     def condition(self, key: str) -> Condition:
         return next(condition for condition in self.conditions if condition.key == key)
@@ -151,6 +170,10 @@ class Item(models.Model):
     data = models.JSONField()
     """Of the paradigm's `data_type`."""
     explanations = TypedJSONField(dict[str, Explanation], default=dict)
+    stage = models.CharField(max_length=200, default=TEST_ITEMS)
+    """Stages of trials show the items whose `stage` they name."""
+    covariates = models.JSONField(default=dict)
+    """The researcher's own columns for the ratings export."""
 
     class Meta:
         ordering = ["position"]
@@ -158,6 +181,32 @@ class Item(models.Model):
             models.UniqueConstraint(fields=["study", "position"], name="one_item_a_position"),
             models.UniqueConstraint(fields=["study", "name"], name="one_item_a_name"),
         ]
+
+
+class Picture(models.Model):
+    """For a study's instructions or explanations, which refer to it by its name."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pictures")
+    name = models.CharField(max_length=200)
+    digest = models.CharField(max_length=64, db_index=True)
+    """Its address, since the name might give an answer away."""
+    media_type = models.CharField(max_length=20)
+    content = models.BinaryField()
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_picture_a_name")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("picture", args=[self.digest])
+
+
+class PendingItems(models.Model):
+    """An uploaded file of items, until the researcher has seen how it is understood."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="pending_items")
+    name = models.CharField(max_length=300)
+    content = models.BinaryField()
 
 
 class ConsentVersion(models.Model):

@@ -1,42 +1,117 @@
 """Making and changing studies that have not been launched."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
-from typing import Any
+from typing import Annotated, Any
 
+import pydantic
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from pydantic import Field
 
+from explainee.design.conditions import Conditions
+from explainee.design.part import Part
+from explainee.design.stages import Stages
 from explainee.errors import InputError
+from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
 from studies.services import audit, checks, seats
 from studies.signals import study_cloned
 
-DESIGN_FIELDS = (
-    *("title", "template", "kind", "language", "text_language", "places", "seed"),
-    *("conditions", "within_subjects", "stages", "settings"),
-    *("max_failed_traps", "min_median_seconds", "max_same_answer_percent", "idle_minutes"),
-)
+
+class Design(Part):
+    """What a researcher can change in a draft, beside its material."""
+
+    title: str
+    language: str
+    """Of the participants' buttons and messages: a code such as en or pt-br."""
+    text_language: str
+    """Of the items."""
+    phrases: dict[str, Annotated[str, Field(min_length=1, max_length=1000)]] = {}
+    """Your own words for any of those buttons and messages, by their names."""
+    places: int
+    """How many usable participants are wanted."""
+    seed: int
+    conditions: Conditions
+    within_subjects: bool
+    between_factor: str = ""
+    """Within subjects with two crossed factors, the one of which each participant meets only one level."""
+    stages: Stages
+    max_failed_traps: int
+    min_median_seconds: float
+    max_same_answer_percent: int
+    idle_minutes: float
+
+
+DESIGN_FIELDS = (*Design.model_fields, "template", "kind", "settings")
+
+
+def design_of(study: Study) -> dict[str, Any]:
+    """As plain JSON."""
+    values = {name: getattr(study, name) for name in Design.model_fields}
+    values["phrases"] = dict(sorted(study.phrases.items()))
+    return Design(**values).model_dump(mode="json")
+
+
+def apply_design(study: Study, design: Mapping[str, Any]) -> None:
+    """Check a design that is given as plain JSON, and set it on this instance without saving."""
+    require_storable(design)
+    try:
+        for name, value in Design.model_validate(design):
+            setattr(study, name, value)
+        study.clean_fields(exclude=["conditions", "stages"])
+    except pydantic.ValidationError as error:
+        raise InputError(first_problem(error)) from error
+    except ValidationError as error:
+        name, problems = next(iter(error.message_dict.items()))
+        raise InputError(f"{name}: {problems[0]}") from error
+
+
+def require_storable(value: object) -> None:
+    # SQLite would take it, but its backup could then not be restored to PostgreSQL.
+    if "\\u0000" in json.dumps(value).replace("\\\\", ""):
+        raise InputError("it holds a null character, which cannot be stored.")
+
+
+@contextmanager
+def changing(study: Study) -> Iterator[Study]:
+    """The draft as it is now, under its lock. What leaves it ill-formed is refused, and rolled back."""
+    with seats.locked(study.pk) as current:
+        require_draft(current)
+        # A draft has no participants but previews, whose trials would be out of date.
+        current.participants.all().delete()
+        yield current
+        current.save()
+        checks.require_well_formed(current)
+    study.refresh_from_db()
+
+
+def change_design(study: Study, changes: Mapping[str, Any]) -> None:
+    with changing(study) as current:
+        apply_design(current, design_of(current) | dict(changes))
 
 
 def set_material(study: Study, items: Sequence[Item], settings: Mapping[str, Any]) -> None:
     """Replace a draft's items with copies of these, and merge `settings` into its own."""
+    with changing(study) as current:
+        replace_items(current, items, settings)
+
+
+def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, Any]) -> None:
+    """Needs `changing`."""
     if len(items) > MAX_ITEMS:
         raise InputError(f"A study can have at most {MAX_ITEMS:,} items, and this would be {len(items):,}.")
-    if len({item.name for item in items}) < len(items):
-        raise InputError("Two items have the same name.")
-    with seats.locked(study.pk) as current:
-        require_draft(current)
-        current.settings |= settings
-        current.save(update_fields=["settings"])
-        # A draft has no participants but previews, whose trials point to the old items.
-        current.participants.all().delete()
-        current.items.all().delete()
-        _add_items(current, items)
-        # A refusal rolls all of this back.
-        checks.require_showable(current)
-    study.settings = current.settings
+    names = Counter(item.name for item in items)
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InputError(f"Two items have the same name, “{repeated[0]}”.")
+    study.settings |= settings
+    study.items.all().delete()
+    _add_items(study, items)
 
 
 @transaction.atomic
@@ -46,14 +121,17 @@ def clone(study: Study, owner: User, **changes: Any) -> Study:
     copy = Study.objects.create(owner=owner, **values | changes)
     copy.excluded_studies.set(study.excluded_studies.all())
     _add_items(copy, list(study.items.all()))
+    for picture in study.pictures.values("name", "digest", "media_type", "content"):
+        copy.pictures.create(**picture)
     study_cloned.send(Study, original=study, copy=copy)
     audit.record(copy, owner, "cloned", f"from study {study.pk}")
     return copy
 
 
 def _add_items(study: Study, items: Sequence[Item]) -> None:
+    copied = ("name", "stage", "data", "explanations", "covariates")
     Item.objects.bulk_create(
-        Item(study=study, position=position, name=item.name, data=item.data, explanations=item.explanations)
+        Item(study=study, position=position, **{name: getattr(item, name) for name in copied})
         for position, item in enumerate(items)
     )
 

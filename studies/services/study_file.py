@@ -1,26 +1,25 @@
 """A study's design and material as one versioned JSON file. It holds no participant and no pay."""
 
 import json
+from base64 import b64decode, b64encode
 from typing import Any, Generic, Literal, TypeVar
 
 import pydantic
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from pydantic import BaseModel, Field, TypeAdapter, create_model
 
-from explainee.design.conditions import Conditions
 from explainee.design.explanations import Explanation
-from explainee.design.part import Name, Part
-from explainee.design.stages import Stages
+from explainee.design.part import Label, Name, Part, PictureName
+from explainee.design.stages import TEST_ITEMS
 from explainee.errors import InputError
 from explainee.files import Source, read_json
 from explainee.files.documents import first_problem
 from studies import version_1
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
-from studies.registry import PARADIGMS
-from studies.services import drafts
+from studies.registry import PARADIGMS, paradigm_of
+from studies.services import drafts, pictures
 
 Json = dict[str, Any]
 Settings = TypeVar("Settings")
@@ -36,37 +35,28 @@ class FileItem(Part, Generic[Data]):
     name: str = Field(min_length=1, max_length=200)
     """Its id in the exports."""
     data: Data
-    explanations: dict[Name, Explanation] = {}
+    explanations: dict[Label, Explanation] = {}
+    stage: Label = TEST_ITEMS
+    """Stages of trials show the items whose `stage` they name."""
+    covariates: dict[Name, str | float] = {}
+    """Each becomes a column of the ratings export."""
 
 
-class StudyFile(Part, Generic[Settings, Data]):
+class StudyFile(drafts.Design, Generic[Settings, Data]):
     """A study's design and material. Version 1 is still imported."""
 
     json_schema: str | None = Field(None, alias="$schema", exclude=True)
     """For editors. Explainee ignores it."""
     format: Literal["explainee-study"]
     version: Literal[2]
-    title: str
     template: str = Field(max_length=40)
     """What the study was made from. It has no effect."""
     kind: str
     """The paradigm, which decides what `settings` and the items' `data` hold."""
-    language: str
-    """Of the participants' buttons and messages."""
-    text_language: str
-    """Of the items."""
-    places: int
-    """How many usable participants are wanted."""
-    seed: int
-    conditions: Conditions
-    within_subjects: bool
-    stages: Stages
-    max_failed_traps: int
-    min_median_seconds: float
-    max_same_answer_percent: int
-    idle_minutes: float
     settings: Settings
     items: list[FileItem[Data]] = Field(max_length=MAX_ITEMS)
+    pictures: dict[PictureName, str] = {}
+    """Each PNG or JPEG file in Base64, by its name."""
 
 
 class Version1(BaseModel, strict=True, extra="allow"):
@@ -104,16 +94,27 @@ def json_schema() -> Json:
 
 
 def export_study(study: Study) -> str:
-    design = {name: getattr(study, name) for name in drafts.DESIGN_FIELDS}
-    design["settings"] = _sorted_keys(study.settings)
     items = [
-        FileItem[Json](
-            name=item.name, data=_sorted_keys(item.data), explanations=dict(sorted(item.explanations.items()))
-        )
+        {
+            "name": item.name,
+            "stage": item.stage,
+            "data": _sorted_keys(item.data),
+            "explanations": {name: each.model_dump() for name, each in sorted(item.explanations.items())},
+            "covariates": _sorted_keys(item.covariates),
+        }
         for item in study.items.all()
     ]
-    document = AnyStudyFile(format="explainee-study", version=2, items=items, **design)
-    return document.model_dump_json(indent=1) + "\n"
+    document = {
+        "format": "explainee-study",
+        "version": 2,
+        "template": study.template,
+        "kind": study.kind,
+        **drafts.design_of(study),
+        "settings": _sorted_keys(study.settings),
+        "items": items,
+        "pictures": {picture.name: b64encode(picture.content).decode() for picture in study.pictures.all()},
+    }
+    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
 
 
 def _sorted_keys(value: Json) -> Json:
@@ -121,17 +122,16 @@ def _sorted_keys(value: Json) -> Json:
     return json.loads(json.dumps(value, sort_keys=True))
 
 
-def import_study(source: Source, owner: User) -> Study:
+def import_study(source: Source, owner: User, *, simulated: bool = False) -> Study:
     """Make a draft from a study file."""
     is_old = read_json(source, Header).version == 1
     document = read_json(source, Version1) if is_old else read_json(source, AnyStudyFile)
     try:
-        return _store(_upgraded(document) if isinstance(document, Version1) else document, owner)
+        return _store(
+            _upgraded(document) if isinstance(document, Version1) else document, owner, simulated, is_old
+        )
     except pydantic.ValidationError as error:
         raise source.error(first_problem(error)) from error
-    except ValidationError as error:
-        name, problems = next(iter(error.message_dict.items()))
-        raise source.error(f"{name}: {problems[0]}") from error
     except InputError as error:
         raise source.error(str(error)) from error
 
@@ -147,14 +147,25 @@ def _upgraded(old: Version1) -> AnyStudyFile:
 
 
 @transaction.atomic
-def _store(document: AnyStudyFile, owner: User) -> Study:
-    # SQLite would take it, but its backup could then not be restored to PostgreSQL.
-    if "\\u0000" in document.model_dump_json().replace("\\\\", ""):
-        raise InputError("it holds a null character, which cannot be stored.")
+def _store(document: AnyStudyFile, owner: User, simulated: bool, is_old: bool) -> Study:
+    plain = document.model_dump(mode="json", exclude={"pictures"})
+    drafts.require_storable(plain)
     if document.kind not in PARADIGMS:
         raise InputError(f"kind: must be one of {', '.join(PARADIGMS)}.")
-    study = Study(owner=owner, **{name: getattr(document, name) for name in drafts.DESIGN_FIELDS})
-    study.full_clean(exclude=["conditions", "stages"])
+    study = Study(owner=owner, simulated=simulated, template=document.template, kind=document.kind)
+    drafts.apply_design(study, {name: plain[name] for name in drafts.Design.model_fields})
     study.save()
-    drafts.set_material(study, [Item(**dict(item)) for item in document.items], {})
+    drafts.set_material(study, [Item(**dict(item)) for item in document.items], document.settings)
+    if document.pictures:
+        pictures.add(study, [_decoded(name, text) for name, text in document.pictures.items()])
+    # Version 2 can hold an unfinished draft. In version 1, this is a faulty file.
+    if is_old and document.items and (problems := paradigm_of(study).problems()):
+        raise InputError(problems[0])
     return study
+
+
+def _decoded(name: str, text: str) -> Source:
+    try:
+        return Source(name, b64decode(text, validate=True))
+    except ValueError:
+        raise InputError(f"pictures: {name} is not in Base64.") from None

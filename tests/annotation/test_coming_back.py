@@ -78,7 +78,8 @@ def test_a_cut_off_link_answers_in_every_language(make_study, client):
     for address in (f"/join/{study.key[:-3]}", Visitor(study).address[:-9]):
         page = client.get(address, follow=True).text
         assert (
-            '<p lang="de">Dieser Link ist ungültig' in page and '<p lang="en">This link is not valid' in page
+            '<p lang="de" dir="auto">Dieser Link ist ungültig' in page
+            and '<p lang="en" dir="auto">This link is not valid' in page
         )
 
 

@@ -7,8 +7,8 @@ import zipfile
 import pandas as pd
 import pytest
 
+from annotation.services.rendering import trial_html
 from annotation.services.simulation import fill_with_simulated
-from annotation.services.trials import trial_html
 from explainee.errors import InputError
 from explainee.files import Source
 from paradigms.decision import material, returns, sample

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from pydantic import BaseModel
 
-from explainee.design.conditions import Condition, Reasons, Source
+from explainee.design.conditions import Condition, Source
+from explainee.design.displays import Reasons
 from explainee.design.explanations import Justification
 from explainee.design.part import Part
 from explainee.design.questions import Choice, Option
@@ -32,16 +33,12 @@ class Word(Part):
     is_animal: bool
 
 
-class ShownWord(Shown):
-    word: str
-    reason: str
-
-
 class Guessing(Paradigm):
     name = "guessing"
     settings_type = NoSettings
     data_type = Word
-    shown_type = ShownWord
+    shown_type = Shown
+    displays = (None, Reasons)
     item_noun = "word"
     presets = (
         Condition(key="bare", label="Bare"),
@@ -52,7 +49,6 @@ class Guessing(Paradigm):
             display=Reasons(text=True, weights=False),
         ),
     )
-    columns = {"is_animal": "The model's verdict."}
 
     def use_sample_material(self, count=None):
         words = ["cat", "dog", "owl", "bee", "elk", "fox", "ant", "hen", "cow", "eel", "bat", "yak"]
@@ -66,15 +62,15 @@ class Guessing(Paradigm):
     def describe(self):
         return f"Participants guessed a model's verdict on {len(self.items)} words."
 
-    def show(self, item, condition, rng):
-        explanation = item.explanation_in(condition)
-        return ShownWord(word=item.data.word, reason=explanation.text if explanation else "")
+    def stimulus(self, trial):
+        reason = trial.item.explanation_in(trial.screen.condition)
+        return f"<p>{escape(trial.item.data.word)}. {escape(reason.text) if reason else ''}</p>"
 
-    def stimulus(self, condition, shown):
-        return f"<p>{escape(shown.word)}. {escape(shown.reason)}</p>"
+    def columns(self):
+        return {"is_animal": "The model's verdict."}
 
-    def export_row(self, item, shown):
-        return {"is_animal": item.data.is_animal}
+    def export_row(self, trial):
+        return {"is_animal": trial.item.data.is_animal}
 
 
 def design():
@@ -114,7 +110,7 @@ def test_a_new_paradigm_goes_from_launch_to_report(panel, researcher, run_jobs):
     panel.post("/admin/studies/study/add/", {"template": "guessing"})
     study = Study.objects.get()
     registry.paradigm_of(study).use_sample_material()
-    Tab(panel, study.page_url("settings")).send(**{"question.guess": "Your guess?"})
+    Tab(panel, study.page_url("question") + "?stage=2&index=0").send(text="Your guess?")
     for page in ("material", "ethics-pack"):
         assert "yak" in panel.get(study.page_url(page)).text
     assert "The study is open" in Tab(panel, study.page_url("launch")).send().text

@@ -66,7 +66,21 @@ def test_the_schema_is_valid_and_names_every_route(client, db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
     assert {path.removeprefix("/api/v1/") for path in client.get("/api/v1/schema/").json()["paths"]} == {
         *("studies/", "studies/import/", "studies/{id}/", "studies/{id}/exports/{name}"),
-        *(f"studies/{{id}}/{name}/" for name in ("launch", "pause", "resume", "close", "progress", "fits")),
+        *(
+            f"studies/{{id}}/{name}/"
+            for name in (
+                "launch",
+                "pause",
+                "resume",
+                "close",
+                "progress",
+                "fits",
+                "design",
+                "items",
+                "questions",
+            )
+        ),
         *("jobs/{id}/", "jobs/{id}/cancel/", "jobs/{id}/retry/", "jobs/{id}/files/{name}"),
+        "studies/{id}/pictures/{name}",
         "participation/{token}/answers/",
     }

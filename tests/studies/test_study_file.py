@@ -45,7 +45,19 @@ def test_the_published_schema_is_the_one_that_the_server_gives(client):
     assert client.get("/api/v1/schema/study.json").json() == PUBLISHED_SCHEMA
 
 
-@pytest.mark.parametrize("template", ["sentiment-en", "factcheck-de", "three-displays", "decision"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "sentiment-en",
+        "factcheck-de",
+        "three-displays",
+        "decision",
+        "forward-simulation",
+        "advice",
+        "preference",
+        "heatmap-variants",
+    ],
+)
 def test_the_schema_takes_each_templates_file_but_not_with_a_faulty_item(make_study, template):
     document = json.loads(export_study(make_study(template, items=4, launch=False)))
     validator = jsonschema.Draft202012Validator(PUBLISHED_SCHEMA)
@@ -92,15 +104,15 @@ def test_a_participant_takes_the_stages_in_order_and_none_can_be_skipped(extende
 
 
 def test_added_stages_are_in_the_settings_the_ethics_pack_and_a_simulation(extended, researcher, panel):
-    Tab(panel, extended.page_url("settings")).send(
-        **{"instructions_2": "Last page.", "question.hand.left": "Port"}
-    )
+    Tab(panel, extended.page_url("stage") + "?index=4").send(text="Last page.")
+    Tab(panel, extended.page_url("question") + "?stage=5&index=0").send(options="Port\nRight")
+    extended.refresh_from_db()
     pack = panel.get(extended.page_url("ethics-pack")).text
     assert pack.index("Sure?") < pack.index("Last page.") < pack.index("Port") < pack.index("Thank you")
     copy = drafts.clone(extended, researcher, simulated=True)
     lifecycle.launch(copy, researcher)
     fill_with_simulated(copy)
-    assert set(table(exports.participants_csv(copy)).hand) == {"left", "right"}
+    assert set(table(exports.participants_csv(copy)).hand) == {"Port", "right"}
 
 
 def test_conditions_can_show_different_explanations_of_the_same_items(document, researcher, take_part):
@@ -133,7 +145,7 @@ def rating(document):
     ("spoil", "cause"),
     [
         (lambda file: file["stages"].reverse(), "stages: there must be at most 50, in this order"),
-        (lambda file: file["stages"].pop(TRIALS), "in this order"),
+        (lambda file: file["stages"].pop(TRIALS), "whose role is task"),
         (lambda file: file["stages"][TRIALS]["traps"].update(question="other"), "none of the questions"),
         (lambda file: file["stages"][TRIALS]["traps"].update(text="Choose."), "traps.text"),
         (lambda file: file["stages"][TRIALS]["questions"].append(SURE | {"name": "Rating"}), "two questions"),
@@ -143,14 +155,12 @@ def rating(document):
         (lambda file: file["conditions"][0].update(key="a__b"), "conditions.0.key"),
         (lambda file: file["conditions"][0].update(display=None), "both a source and a display"),
         (lambda file: file["conditions"][0].update(source=None, display=None), "cannot show 'saliency'"),
-        (lambda file: file["conditions"][0]["source"].update(explanation="lime"), "no explanation 'lime'"),
         (
             lambda file: file["items"][0]["explanations"]["saliency"].update(type="token_scores", scores=[1]),
-            "each token",
+            "for each token",
         ),
         (lambda file: file["settings"].update(reference="median"), "settings: reference"),
-        (lambda file: file.update(text_language="de"), "another language"),
-        (lambda file: file.update(language="tlh"), "language"),
+        (lambda file: file.update(language="Klingon"), "language"),
         (lambda file: file.update(kind="poetry"), "kind"),
         (lambda file: file["stages"][CONSENT].update(text="nul\0"), "null character"),
     ],
@@ -161,3 +171,18 @@ def test_a_design_that_cannot_be_run_is_refused_with_its_cause(document, researc
         load(document, researcher)
     assert str(refusal.value).startswith("study.json: ") and cause in str(refusal.value)
     assert Study.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda file: file["conditions"][0]["source"].update(explanation="lime"), "no explanation “lime”"),
+        (lambda file: file.update(text_language="de"), "another language"),
+        (lambda file: file["stages"][INSTRUCTIONS].update(text="![A map](map.png)"), "missing picture"),
+        (lambda file: file["stages"][TRIALS].update(items="later"), "marked for the stage “later”"),
+    ],
+)
+def test_an_unfinished_draft_imports_and_cannot_be_launched(document, researcher, spoil, cause):
+    spoil(document)
+    with pytest.raises(InputError, match=cause):
+        lifecycle.launch(load(document, researcher), researcher)

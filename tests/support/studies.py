@@ -42,7 +42,7 @@ def new_study(owner, template="sentiment-en", items=6, launch=True, *, condition
 
 def edit_stages(study, values):
     """By the names that the Settings page gives its fields."""
-    editable = {each.name: each for each in stage_fields(study.stages, "")}
+    editable = {each.name: each for each in stage_fields(paradigm_of(study))}
     for name, value in values.items():
         setattr(editable[name].part, editable[name].attribute, value)
     study.save(update_fields=["stages", "conditions"])
@@ -90,7 +90,11 @@ class Visitor:
         participant = self.participant
         trials = list(participant.trials.filter(answer__isnull=True).order_by("position"))
         answers = made_up_answers(paradigm_of(participant.study), trials, participant.pk, careful=careful)
+        stages, pages_read = participant.study.stages, max(participant.instructions_read, 1)
         for trial, answer in list(zip(trials, answers, strict=True))[:count]:
+            for page in range(pages_read, stages.instructions_before(trial.stage)):
+                self.press("start", page=page)
+                pages_read += 1
             assert self.send(trial.position, answer, **more).status_code == 200
         return self
 

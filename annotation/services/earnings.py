@@ -1,0 +1,39 @@
+"""Pay beside the reward. Like every bonus, it is owed once a researcher has confirmed the total."""
+
+from collections.abc import Sequence
+
+from annotation.models import Trial
+from explainee.design import Role
+from recruiting.recruiters.routes import recruitment_of
+from recruiting.services import bonuses
+from studies.models import Participant, Study
+from studies.paradigm import Paradigm
+
+
+def right_answers(paradigm: Paradigm, trials: Sequence[Trial]) -> int:
+    """In the tasks. A first answer, which advice may still change, does not count."""
+    count = 0
+    for trial in trials:
+        if trial.role == Role.TASK and trial.item_id and trial.answer:
+            item = paradigm.items_by_pk[trial.item_id]
+            for question in paradigm.study.stages.asked_in(trial.stage, trial.role):
+                right = paradigm.right_answer(item, question)
+                count += right is not None and trial.answer[question.name] == right
+    return count
+
+
+def propose_for_right_answers(
+    study: Study, paradigm: Paradigm, participant: Participant, trials: Sequence[Trial]
+) -> None:
+    if each := recruitment_of(study).right_answer_bonus:
+        amount = min(each * right_answers(paradigm, trials), bonuses.LARGEST_BONUS)
+        reason = "Your bonus for right answers in our study. Thank you."
+        bonuses.propose_bonuses(
+            study, {participant: amount}, key="right-answers", reason=reason, replace=False
+        )
+
+
+def propose_for_screen_out(study: Study, participant: Participant) -> None:
+    amounts = {participant: recruitment_of(study).screen_out_reward}
+    reason = "For your time up to our study's comprehension check. Thank you."
+    bonuses.propose_bonuses(study, amounts, key="screened-out", reason=reason, replace=False)

@@ -1,0 +1,134 @@
+"""A trial as safe HTML, for participants, previews and the ethics pack alike."""
+
+import random
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from annotation.models import OpenTrial, Trial
+from explainee.design import Role, Slot
+from explainee.design.conditions import Condition
+from explainee.design.questions import Answer, Choice, Question, Value
+from explainee.design.screens import Screen
+from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Trials
+from explainee.display.tokens import runs_from_the_right
+from studies.limits import MAX_COMMENT_CHARACTERS
+from studies.markdown import to_html
+from studies.paradigm import Paradigm, Planned, TrialView, TypedItem
+from studies.phrases import shipped_phrases
+
+
+def page_context(paradigm: Paradigm | None, screen: str) -> dict[str, Any]:
+    """What annotation/page.html needs to frame one of the templates under annotation/screens."""
+    study = paradigm.study if paradigm else None
+    language = study.language if study else "en"
+    return {
+        "study": study,
+        "paradigm": paradigm,
+        "name": screen,
+        "screen": f"annotation/screens/{screen}.html",
+        "words": study.words if study else shipped_phrases(language),
+        "language": language,
+        "direction": "rtl" if runs_from_the_right(language) else "ltr",
+        "comment_limit": MAX_COMMENT_CHARACTERS,
+    }
+
+
+def view_of(paradigm: Paradigm, trial: Trial | OpenTrial) -> TrialView:
+    """For a trial that has an item."""
+    study = paradigm.study
+    stage = study.stages[trial.stage]
+    assert isinstance(stage, Trials) and trial.item_id is not None
+    screen = Screen(stage, trial.role, study.condition(trial.condition))
+    return TrialView(
+        paradigm.items_by_pk[trial.item_id], screen, paradigm.shown_type.model_validate(trial.shown)
+    )
+
+
+def recalls_an_answer(paradigm: Paradigm, trial: Trial | OpenTrial) -> bool:
+    """Whether the trial repeats what the participant answered on the screen before."""
+    stage = paradigm.study.stages[trial.stage]
+    follows_first_answer = isinstance(stage, Trials) and stage.first_questions and trial.role == stage.role
+    return bool(follows_first_answer) or trial.role == Role.FEEDBACK
+
+
+def trial_html(paradigm: Paradigm, trial: Trial | OpenTrial, answer_before: Answer | None = None) -> str:
+    if trial.item_id is None:
+        questions = paradigm.study.stages.asked_in(trial.stage, trial.role)
+        return _heading(paradigm, trial) + "".join(question.html({}) for question in questions)
+    view = view_of(paradigm, trial)
+    recalled = ""
+    if trial.role == Role.FEEDBACK:
+        recalled = _feedback(paradigm, view, answer_before or {})
+    elif answer_before:
+        recalled = _first_answer(paradigm, view.screen.stage.first_questions, answer_before)
+    return paradigm.stimulus(view) + recalled + paradigm.questions_html(view)
+
+
+def example_view(paradigm: Paradigm, item: TypedItem, screen: Screen) -> TrialView:
+    """A trial that belongs to nobody, and looks the same each time."""
+    planned = Planned(item, screen, Slot(Role.TASK, 0, screen.condition.key, 0), seat=0)
+    (shown,) = paradigm.build([planned], random.Random(paradigm.study.seed))
+    return TrialView(item, screen, shown)
+
+
+def explaining_screen(paradigm: Paradigm, condition: Condition) -> Screen:
+    """Of the last stage that shows the explanations."""
+    stages = paradigm.study.stages
+    explaining = [stage for stage in stages.of_type(Trials) if stage.shows_explanation] or [stages.main_task]
+    return Screen(explaining[-1], explaining[-1].role, condition)
+
+
+def instructions_html(paradigm: Paradigm, stage: Instructions, conditions: Sequence[str]) -> str:
+    """With any example, drawn in each of the reader's conditions."""
+    study = paradigm.study
+    html = f'<div class="prose">{to_html(stage.text, paradigm.picture_urls)}</div>'
+    for item in paradigm.items_for(EXAMPLE_ITEMS)[:1] if stage.example else []:
+        screens = (explaining_screen(paradigm, study.condition(key)) for key in conditions)
+        drawn = dict.fromkeys(paradigm.stimulus(example_view(paradigm, item, screen)) for screen in screens)
+        html += f"<h2>{escape(study.words['example'])}</h2>"
+        html += "".join(f'<div class="example">{example}</div>' for example in drawn)
+    return html
+
+
+def _heading(paradigm: Paradigm, trial: Trial | OpenTrial) -> str:
+    study = paradigm.study
+    stage, words = study.stages[trial.stage], study.words
+    if not isinstance(stage, Check):
+        heading = getattr(stage, "heading", "")
+        return f'<h2 dir="auto">{escape(heading)}</h2>' if heading else ""
+    attempt = trial.shown["attempt"]
+    count = words["attempt"].replace("{number}", str(attempt)).replace("{total}", str(stage.attempts))
+    html = f'<h2>{escape(words["check"])}</h2><p class="hint">{escape(count)}</p>'
+    if attempt > 1:
+        html += f'<p class="alert">{escape(words["check_again"])}</p>'
+        for read in study.stages.of_type(Instructions)[: study.stages.instructions_before(trial.stage)]:
+            html += f'<div class="prose again">{to_html(read.text, paradigm.picture_urls)}</div>'
+    return html
+
+
+def _first_answer(paradigm: Paradigm, questions: Sequence[Question], answer: Answer) -> str:
+    first = questions[0]
+    if (value := answer.get(first.name)) is None:
+        return ""
+    return f'<p class="recalled">{_fact(paradigm.study.words["first_answer"], first, value)}</p>'
+
+
+def _feedback(paradigm: Paradigm, view: TrialView, answer: Answer) -> str:
+    words = paradigm.study.words
+    html = ""
+    for question in view.screen.stage.questions:
+        right, given = paradigm.right_answer(view.item, question), answer.get(question.name)
+        if right is None:
+            continue
+        verdict = "was_right" if given == right else "was_wrong"
+        facts = [_fact(words["right_answer"], question, right)]
+        if given is not None:
+            facts = [f"<b>{escape(words[verdict])}</b>", _fact(words["your_answer"], question, given), *facts]
+        html += f'<p class="recalled {verdict}">{"<br>".join(facts)}</p>'
+    return html
+
+
+def _fact(label: str, question: Question, value: Value) -> str:
+    text = question.captions.get(value, value) if isinstance(question, Choice) else value
+    return f"{escape(label)}: <b><bdi>{escape(str(text))}</bdi></b>"

@@ -1,0 +1,123 @@
+"""The Design tab: a study's conditions, stages, questions and pictures, beside a preview."""
+
+from dataclasses import dataclass
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from annotation.services.procedure import describe_explanation
+from editor import edits
+from editor.base_form import DesignForm
+from editor.edits import Json
+from editor.preview import preview_html
+from editor.stage_forms import QUESTION_TYPES
+from explainee.design.questions import Question
+from explainee.design.stages import TEST_ITEMS, Instructions, Stage, Trials
+from explainee.errors import InputError
+from explainee.files import Source
+from explainee.wording import counted
+from studies.admin.pages import render_page, study_page
+from studies.models import Study
+from studies.paradigm import Paradigm
+from studies.registry import paradigm_of
+from studies.services import checks, drafts, items, pictures
+
+PAGE_LABELS = {"first_questions": "Before the advice", "questions": "", "block_questions": "After each block"}
+STEPS = {"up": -1, "down": 1}
+
+
+class ButtonsForm(DesignForm):
+    """Each button's value is a verb and the path to a part, such as "remove stages 3 questions 0"."""
+
+    action = forms.RegexField(
+        r"^(add-stage|(remove|up|down) (conditions|stages) \d{1,3}( \w*questions \d{1,3})?)\Z"
+    )
+    kind = forms.CharField(required=False)
+
+    def edit(self, design: Json) -> None:
+        verb, *path = self.cleaned_data["action"].split()
+        if verb == "add-stage":
+            edits.add_stage(design, self.cleaned_data["kind"])
+            return
+        parts = design[path[0]] if len(path) == 2 else edits.questions_at(design, int(path[1]), path[2])
+        index = int(path[-1])
+        edits.at(parts, index)
+        if verb == "remove":
+            del parts[index]
+        else:
+            edits.move(parts, index, STEPS[verb])
+
+
+@dataclass(frozen=True)
+class StageRow:
+    title: str
+    detail: str
+    is_fixed: bool
+    pages: list[tuple[str, str, list[Question]]]
+    """For each list of questions that it can have: the list's attribute, its label and its questions."""
+
+
+@study_page("design", tab="Design", position=15)
+def design(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        with drafts.changing(study) as current:
+            form = ButtonsForm(request.POST, None, study=current, query={})
+            if not form.is_valid():
+                raise InputError(str(next(iter(form.errors.values()))[0]))
+            drafts.apply_design(current, form.edited_design())
+        return redirect(study.page_url("design"))
+    paradigm = paradigm_of(study)
+    return render_page(
+        request,
+        study,
+        "editor/design.html",
+        form=ButtonsForm(None, None, study=study, query={}),
+        conditions=[(condition, describe_explanation(condition)) for condition in study.conditions],
+        stages=[_row(paradigm, stage) for stage in study.stages],
+        new_stages={name: label for name, (label, _) in edits.NEW_STAGES.items()},
+        question_types=list(QUESTION_TYPES),
+        pictures=study.pictures.defer("content"),
+        without_items=checks.stages_without_items(paradigm) if paradigm.items_for(TEST_ITEMS) else [],
+        paradigm=paradigm,
+        preview=preview_html(study),
+    )
+
+
+def _row(paradigm: Paradigm, stage: Stage) -> StageRow:
+    title, detail = stage.type.capitalize(), getattr(stage, "heading", "")
+    if isinstance(stage, Trials):
+        title = f"{stage.role.capitalize()} “{stage.name}”"
+        detail = counted(len(paradigm.items_for(stage.items)), paradigm.item_noun)
+        detail += f", {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
+    elif isinstance(stage, Instructions):
+        detail = stage.text.partition("\n")[0].lstrip("# ")
+    offered = [page for page in PAGE_LABELS if page != "first_questions" or paradigm.hides_the_model]
+    pages = [(page, PAGE_LABELS[page], getattr(stage, page)) for page in offered if hasattr(stage, page)]
+    return StageRow(title, detail, stage.type in ("consent", "screening", "debrief"), pages)
+
+
+@study_page("pictures", when=lambda study: study.is_draft)
+@require_POST
+def change_pictures(request: HttpRequest, study: Study) -> HttpResponse:
+    try:
+        if "remove" in request.POST:
+            pictures.remove(study, request.POST["remove"].replace("\0", ""))
+        else:
+            pictures.add(
+                study, [Source(str(file.name), file.read()) for file in request.FILES.getlist("pictures")]
+            )
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(study.page_url("design"))
+
+
+@study_page("set-aside", when=lambda study: study.is_draft)
+@require_POST
+def set_aside(request: HttpRequest, study: Study) -> HttpResponse:
+    stage = request.POST.get("stage", "")
+    if stage in checks.stages_without_items(paradigm_of(study)):
+        messages.success(request, items.set_aside(study, stage))
+    return redirect(study.page_url("design"))

@@ -1,0 +1,100 @@
+"""An uploaded file of items, as it is understood, before anything depends on it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from explainee.errors import InputError
+from explainee.files import Source
+from explainee.items.reading import ROLES, CaseFile, describe_table, read_cases
+from explainee.wording import counted
+from studies.admin.pages import render_page, study_page
+from studies.forms import GuardedForm
+from studies.models import PendingItems, Study
+from studies.services import items
+
+ADD = "add explanations"
+CASES_SHOWN = 5
+
+
+class UnderstandingForm(GuardedForm):
+    use = forms.ChoiceField(label="Use them as", required=False)
+
+    def __init__(self, data: Any, *, study: Study, pending: PendingItems) -> None:
+        super().__init__(data)
+        self.study = study
+        self.pending = pending
+        self.source = Source(pending.name, bytes(pending.content))
+        self.table = describe_table(self.source)
+        choices = [("", "All the study's items, each for the stage that it names")]
+        choices += [(stage, f"The items for “{stage}” only") for stage in items.stages_of(study)]
+        if study.items.exists():
+            choices.append((ADD, "More explanations for the study's items of the same ids"))
+        use: Any = self.fields["use"]
+        use.choices = choices
+        for number, header in enumerate(self.table.headers if self.table else []):
+            field = forms.ChoiceField(
+                label=header, choices=ROLES.items(), initial=self.table and self.table.roles[header]
+            )
+            field.widget.attrs["aria-label"] = header
+            self.fields[f"column_{number}"] = field
+        try:
+            names_stages = any(case.stage for case in read_cases(self.source).cases)
+        except InputError:
+            names_stages = False
+        self.initial["use"] = "" if names_stages else items.stage_in_name(study, pending.name)
+
+    def also_watched(self) -> dict[str, object]:
+        return {
+            "the file": self.pending.pk,
+            "the material": self.study.items.values_list("pk", flat=True).first(),
+        }
+
+    def columns(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("column_")]
+
+    def read(self) -> CaseFile:
+        roles = {str(field.label): field.value() for field in self.columns()}
+        return read_cases(self.source, roles if self.table else None)
+
+
+@study_page("items", when=lambda study: study.is_draft)
+def understand(request: HttpRequest, study: Study) -> HttpResponse:
+    if (pending := PendingItems.objects.filter(study=study).first()) is None:
+        return redirect(study.page_url("material"))
+    try:
+        form = UnderstandingForm(request.POST or None, study=study, pending=pending)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(study.page_url("material"))
+    read, problem = None, ""
+    try:
+        if not form.is_bound or form.is_valid():
+            read = form.read()
+        if read and form.is_bound and "look" not in request.POST:
+            _use(request, study, read, pending.name, form.cleaned_data["use"])
+            pending.delete()
+            return redirect(study.page_url("material"))
+    except InputError as error:
+        problem = str(error)
+    first = read.cases[:CASES_SHOWN] if read else []
+    return render_page(
+        request, study, "editor/items.html", form=form, read=read, first=first, problem=problem
+    )
+
+
+def _use(request: HttpRequest, study: Study, read: CaseFile, name: str, use: str) -> None:
+    if use == ADD:
+        notes = items.add_explanations(study, read.cases)
+    else:
+        notes = items.use_cases(study, read.cases, f"the file “{name}”", use)
+    conditions = ", ".join(study.condition_labels.values())
+    messages.success(
+        request,
+        f"The study now has {counted(study.items.count(), 'item')}. Its conditions are: {conditions}.",
+    )
+    for note in notes:
+        messages.warning(request, note)

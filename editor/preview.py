@@ -1,0 +1,28 @@
+"""What participants would see of a design, which need not have been saved."""
+
+from django.template.loader import render_to_string
+
+from annotation.services.rendering import page_context
+from annotation.services.samples import sample_screens
+from studies.models import Study
+from studies.registry import paradigm_of
+from studies.services import checks
+
+
+def preview_html(study: Study, stage: int | None = None, condition: str = "") -> str:
+    """A whole page, of one stage's screens, one condition's, or all."""
+    paradigm = paradigm_of(study)
+    problems = checks.design_problems(study)
+    stages = [] if problems else sample_screens(paradigm, condition)
+    if condition:
+        stages = [screens for index, screens in enumerate(stages) if study.stages[index].type == "trials"]
+    elif stage is not None:
+        stages = stages[stage : stage + 1]
+    screens = [screen for of_stage in stages for screen in of_stage.items()]
+    return render_to_string(
+        "editor/preview.html", page_context(paradigm, "") | {"problems": problems, "screens": screens}
+    )
+
+
+def refusal_html(reasons: list[str]) -> str:
+    return render_to_string("editor/preview.html", page_context(None, "") | {"problems": reasons})

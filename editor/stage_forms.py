@@ -1,0 +1,186 @@
+"""The forms that edit a stage, a question and the participants' phrases."""
+
+from django import forms
+from django.utils import translation
+
+from editor import edits
+from editor.base_form import DesignForm
+from editor.edits import Json
+from editor.fields import LinesField, fields_of
+from explainee.design import questions, stages
+from explainee.errors import InputError
+from explainee.items.questionnaire import read_questionnaire
+from paradigms import parts
+from studies import phrases
+from studies.admin.uploads import SourceField
+from studies.limits import MAX_WORDING_CHARACTERS
+from studies.registry import paradigm_of
+from studies.services.items import classes_of
+
+QUESTION_TYPES: dict[str, type[questions.BaseQuestion]] = {
+    "choice": questions.Choice,
+    "scale": questions.Scale,
+    "slider": questions.Slider,
+    "number": questions.Number,
+    "text": questions.FreeText,
+}
+WHAT_IS_SHOWN = ("shows_prediction", "shows_explanation", "shows_truth", "feedback")
+USUAL_POINTS = 5
+
+
+class StageForm(DesignForm):
+    def set_up(self) -> None:
+        self.index = self.preview_stage = self.number("index") or 0
+        self.stage = edits.at(self.design["stages"], self.index)
+        self.kind = type(self.study.stages[self.index])
+        self.heading = self.stage["type"].capitalize()
+        fixed = () if paradigm_of(self.study).hides_the_model else WHAT_IS_SHOWN
+        self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))
+        self.fields |= self.own
+        self.initial = dict(self.stage)
+        if self.kind is stages.Trials:
+            self._offer_traps()
+
+    def _offer_traps(self) -> None:
+        language = self.study.language
+        with translation.override(language if phrases.is_shipped(language) else "en"):
+            self.traps = self.stage["traps"] or parts.traps("none", count=0).model_dump()
+        self.fields["trap_count"] = forms.IntegerField(
+            label="Traps",
+            min_value=0,
+            max_value=stages.MAX_TRAPS,
+            help_text="Trials that tell what to answer.",
+        )
+        self.fields["trap_text"] = forms.CharField(
+            label="A trap's text",
+            max_length=MAX_WORDING_CHARACTERS,
+            help_text="{answer} stands for that answer.",
+        )
+        self.initial.update(trap_count=self.traps["count"], trap_text=self.traps["text"])
+
+    def edit(self, design: Json) -> None:
+        data = self.cleaned_data
+        stage = design["stages"][self.index]
+        stage |= {name: data[name] for name in self.own}
+        if self.kind is stages.Trials and (data["trap_count"] or stage["traps"]):
+            stage["traps"] = self.traps | {"count": data["trap_count"], "text": data["trap_text"]}
+            edits.repoint_traps(design)
+        self.checked(self.kind, stage)
+
+
+class QuestionForm(DesignForm):
+    def set_up(self) -> None:
+        self.stage = self.preview_stage = self.number("stage") or 0
+        self.page = self.query.get("page", "questions")
+        self.index = self.number("index")
+        asked = edits.questions_at(self.design, self.stage, self.page)
+        self.question: Json = (
+            {"type": self.query.get("type", "")} if self.index is None else edits.at(asked, self.index)
+        )
+        if self.question["type"] not in QUESTION_TYPES:
+            raise InputError("Choose the type of question to add.")
+        self.kind = QUESTION_TYPES[self.question["type"]]
+        self.heading = f"{'New question' if self.index is None else 'Question'}: {self.question['type']}"
+        self.fields |= fields_of(self.kind, skip=("column", "options", *self._not_offered()))
+        self.fields["name"].help_text = "Its column in the exports. Empty takes one from its text."
+        self.fields["text"].label = "Question"
+        self.initial = {"points": USUAL_POINTS} | self.question
+        if self.kind is questions.Choice:
+            self.fields["options"] = LinesField(required=False, help_text="One a line.")
+            self.initial["options"] = [option["label"] for option in self.question.get("options", [])]
+            if "right_answer" in self.fields:
+                self.fields["right_answer"].help_text = "The option that is right, as it is written above."
+                labels = {each["value"]: each["label"] for each in self.question.get("options", [])}
+                self.initial["right_answer"] = labels.get(self.question.get("right_answer"))
+        self.order_fields(["seen", "text", "asks_for", "options", "right_answer"])
+
+    def _not_offered(self) -> list[str]:
+        stage = self.design["stages"][self.stage]["type"]
+        about_an_item = stage == "trials" and self.page != "block_questions"
+        offered = {
+            "asks_for": about_an_item and paradigm_of(self.study).hides_the_model,
+            "right_answer": stage == "check",
+            "optional": stage != "check",
+            "demographic": stage == "questionnaire",
+        }
+        return [name for name, is_offered in offered.items() if not is_offered]
+
+    def edit(self, design: Json) -> None:
+        question = self.question | self.cleaned_data
+        question["name"] = question["name"] or edits.free_name(design, " ".join(question["text"].split()[:3]))
+        if question["name"] != self.question.get("name"):
+            question["column"] = question["name"]
+        if self.kind is questions.Choice:
+            question["options"] = self._options(question)
+            by_label = {option["label"]: option["value"] for option in question["options"]}
+            question["right_answer"] = by_label.get(
+                question.get("right_answer"), question.get("right_answer")
+            )
+        question = self.checked(self.kind, question)
+        if self.index is None:
+            edits.questions_at(design, self.stage, self.page).append(question)
+        # Stages that repeat a question keep it the same.
+        for each in edits.all_questions(design):
+            if each["name"] == self.question.get("name"):
+                each |= question
+
+    def _options(self, question: Json) -> list[Json]:
+        """Where the analysis or the items fix the values, the lines only relabel them."""
+        labels, earlier = question["options"], self.question.get("options", [])
+        paradigm = paradigm_of(self.study)
+        if question.get("asks_for") and not self.question.get("asks_for"):
+            return [{"value": name, "label": name} for name in classes_of(paradigm) or ["A", "B"]]
+        is_required = self.question.get("name") in [each.name for each in paradigm.required_questions]
+        if is_required or question.get("asks_for"):
+            if len(labels) != len(earlier):
+                values = ", ".join(option["value"] for option in earlier)
+                raise InputError(f"Options: Write one line for each of these, in this order: {values}.")
+            return [option | {"label": label} for option, label in zip(earlier, labels, strict=True)]
+        unchanged = {option["label"]: option for option in earlier}
+        return [unchanged.get(label, {"value": label[:200], "label": label}) for label in labels]
+
+
+class QuestionnaireForm(DesignForm):
+    heading = "Load questions from a table"
+    intro = (
+        "A row for each question, with a column named text. Further columns can give its name, type, scale "
+        "score (scale), reverse keying (reverse), points, end labels (lowest, highest) and options."
+    )
+    file = SourceField(
+        label="Table", help_text="CSV or .xlsx. Explainee ships no published scale: bring your own."
+    )
+    place = forms.ChoiceField(
+        label="Ask them",
+        choices={
+            "end": "Once, before the debrief",
+            "block": "After each condition's block",
+            "check": "As a comprehension check (needs a column right_answer)",
+        }.items(),
+    )
+    title = forms.CharField(label="Heading", required=False, max_length=MAX_WORDING_CHARACTERS)
+
+    def edit(self, design: Json) -> None:
+        data = self.cleaned_data
+        read = [question.model_dump(mode="json") for question in read_questionnaire(data["file"])]
+        edits.add_questions(design, read, data["place"], data["title"])
+
+
+class PhrasesForm(DesignForm):
+    heading = "Phrases"
+    intro = (
+        "The fixed words of the participants' pages. An empty field keeps the grey text, which in other "
+        "languages than English is model-written. To add a language, choose it under Settings and "
+        "fill these in."
+    )
+
+    def set_up(self) -> None:
+        shipped = phrases.shipped_phrases(self.study.language)
+        for name, english in phrases.PHRASES.items():
+            widget = forms.TextInput({"placeholder": shipped[name], "dir": "auto"})
+            self.fields[name] = forms.CharField(
+                label=english, required=False, max_length=MAX_WORDING_CHARACTERS, widget=widget
+            )
+        self.initial = dict(self.study.phrases)
+
+    def edit(self, design: Json) -> None:
+        design["phrases"] = {name: text for name, text in self.cleaned_data.items() if text}

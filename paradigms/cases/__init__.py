@@ -1,0 +1,1 @@
+"""Tasks on a researcher's own cases, which are texts or records with predictions and explanations."""

@@ -1,0 +1,162 @@
+"""Advice: do people decide better with a model's prediction and its explanation?"""
+
+import random
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from explainee.design.questions import Answer, Choice, Scale
+from explainee.design.stages import Check, Debrief, Instructions, Screening, Stage, Stages, Trials
+from explainee.files import Source
+from explainee.progress import Progress
+from explainee.report import Analysis
+from paradigms import parts, references
+from paradigms.cases.paradigm import CasesParadigm, CaseTrial, answer_with_chance
+from studies.registry import Template, register
+from studies.services import consent
+from studies.services.items import UNEXPLAINED
+
+FIRST, FINAL = "first_answer", "final_answer"
+
+
+class Advice(CasesParadigm):
+    name = "advice"
+    required_questions = (parts.class_question(FINAL, "", "truth"),)
+    references = (references.BANSAL,)
+    task = (
+        "In an advice task (as in Bansal et al., 2021), participants decided on the true class of each item."
+    )
+    habits = (
+        "Alone they are right in about 65% of cases. Where the model disagrees, they switch to it in 35%; "
+        "with an explanation, in 80% if it is right and in 25% if it is wrong."
+    )
+
+    def needed_in(self, stage: Trials) -> set[str]:
+        return super().needed_in(stage) | {"prediction"} if stage.role == "task" else super().needed_in(stage)
+
+    def problems(self) -> list[str]:
+        problems = super().problems()
+        asked_first = [
+            [
+                question.column
+                for question in stage.first_questions
+                if getattr(question, "asks_for", None) == "truth"
+            ]
+            for stage in self.study.stages.tasks
+        ]
+        if any(asked_first) and not all(FIRST in columns for columns in asked_first):
+            problems.append(
+                f"The report reads the first answer from a question called {FIRST}, in every task."
+            )
+        return problems
+
+    def columns(self) -> dict[str, str]:
+        return super().columns() | {
+            "advised": "1 if the prediction was shown before the final answer, else 0."
+        }
+
+    def export_row(self, trial: CaseTrial) -> dict[str, Any]:
+        return super().export_row(trial) | {"advised": int(trial.screen.shows_prediction)}
+
+    def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
+        skill = rng.gauss(0.65, 0.05)
+        opinions: dict[str, str] = {}
+        answers: list[Answer] = []
+        for trial in trials:
+            case, screen = trial.item.data, trial.screen
+            answer: Answer = {}
+            for question in screen.questions:
+                if not (isinstance(question, Choice) and question.asks_for == "truth"):
+                    continue
+                own = opinions.setdefault(
+                    trial.item.name, answer_with_chance(question, case.truth, skill, rng)
+                )
+                readiness = 0.35
+                if screen.shows_explanation:
+                    readiness = 0.8 if case.prediction == case.truth else 0.25
+                follows = (
+                    screen.shows_prediction
+                    and rng.random() < readiness
+                    and case.prediction in question.values
+                )
+                answer[question.name] = case.prediction if follows else own
+            answers.append(answer)
+        return answers
+
+    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
+        from explainee.experiments.advice import analyse_advice
+
+        specification = self.specification(without_required=True)
+        return analyse_advice(ratings, specification, title=self.study.title, notes=self.notes())
+
+
+def _trials(name: str, **fields: Any) -> Trials:
+    sureness = Scale(
+        name="sureness",
+        column="sureness",
+        text=_("How sure are you?"),
+        points=5,
+        lowest=_("Guessing"),
+        highest=_("Certain"),
+    )
+    first = parts.class_question(FIRST, _("What do you think is the true answer?"), "truth")
+    final = parts.class_question(FINAL, _("What is your final answer?"), "truth")
+    return Trials(name=name, items=name, first_questions=[first], questions=[final, sureness], **fields)
+
+
+def _design() -> dict[str, Any]:
+    introduction = parts.paragraphs(
+        _("## What you will do"),
+        _(
+            "You will decide on a series of cases. For each, you first give your own answer. Then you see "
+            "what a computer model predicts, perhaps with an explanation, and give your final answer."
+        ),
+        _("**The model is sometimes wrong.** You are free to keep your answer or to change it."),
+        parts.reading_reminder(),
+    )
+    reliability = {
+        "always": _("It is always right"),
+        "sometimes": _("It is sometimes wrong"),
+        "never": _("It is always wrong"),
+    }
+    check = parts.choice(
+        "check_model",
+        _("What did the instructions say about the model?"),
+        reliability,
+        right_answer="sometimes",
+    )
+    stages: list[Stage] = [
+        consent.standard(_("You will decide on cases, with the advice of a computer model.")),
+        Screening(),
+        Instructions(text=introduction, example=True),
+        Check(questions=[check]),
+        _trials("practice", role="practice", feedback=True),
+        Instructions(
+            text=parts.paragraphs(
+                _("## The main task"), _("From here on, you are not told the right answers.")
+            )
+        ),
+        _trials("test", traps=parts.traps(FIRST)),
+        parts.demographics(),
+        Debrief(
+            text=parts.debrief(_("We study whether explanations help people to tell good advice from bad."))
+        ),
+    ]
+    return {
+        "title": _("Deciding with a model's advice"),
+        "places": 48,
+        "conditions": [UNEXPLAINED],
+        "stages": Stages(stages),
+    }
+
+
+register(
+    Template(
+        "advice",
+        "People answer, see your model's advice, and answer again. Finds out which explanation "
+        "makes a good team.",
+        Advice,
+        _design,
+    )
+)

@@ -1,0 +1,34 @@
+"""What a study of cases stores."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from explainee.design.explanations import MAX_TEXT_CHARACTERS
+from explainee.design.part import Label, Name, Part
+from studies.paradigm import Shown
+
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+Record = Annotated[list[Annotated[tuple[Text, Text], Field(strict=False)]], Field(max_length=100)]
+
+
+class CasesSettings(BaseModel, use_attribute_docstrings=True):
+    source: str = "the researcher's file"
+    """Where the cases came from."""
+    sources: dict[str, str] = {}
+    """The same for each stage."""
+
+
+class CaseContent(Part):
+    input: Text | Record
+    """A text, or a record as pairs of a field's name and its value."""
+    prediction: Label | None = None
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    truth: Label | None = None
+
+
+class ShownCaseContent(Shown):
+    """The rest follows from the item and the screen, which are frozen."""
+
+    other_condition: Name | None = None
+    """In a comparison, the condition that stands second."""

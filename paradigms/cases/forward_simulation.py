@@ -1,0 +1,146 @@
+"""Forward simulation: do explanations help people to guess what a model will say?"""
+
+import random
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from explainee.design.questions import Answer, Choice
+from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
+from explainee.files import Source
+from explainee.progress import Progress
+from explainee.report import Analysis
+from paradigms import parts, references
+from paradigms.cases.paradigm import CasesParadigm, CaseTrial, answer_with_chance
+from studies.registry import Template, register
+from studies.services import consent
+from studies.services.items import UNEXPLAINED
+
+
+class ForwardSimulation(CasesParadigm):
+    name = "forward-simulation"
+    required_questions = (parts.class_question("guess", "", "prediction"),)
+    references = (references.HASE,)
+    task = "In a forward simulation (Hase and Bansal, 2020), participants guessed what a model would predict."
+    habits = "They guess rightly in about 60% of cases, and in 80% once they have seen explanations."
+
+    @property
+    def stage_before(self) -> str | None:
+        """The first test, if there are more and no explanation has been shown by its end."""
+        stages = self.study.stages
+        first = stages.tasks[0]
+        trials = stages.of_type(Trials)
+        is_unexplained = not any(stage.shows_explanation for stage in trials[: trials.index(first) + 1])
+        return first.name if is_unexplained and len(stages.tasks) > 1 else None
+
+    def problems(self) -> list[str]:
+        if any(stage.shows_prediction for stage in self.study.stages.tasks):
+            return [
+                *super().problems(),
+                "A test shows the prediction that it asks for. Hide it under Design.",
+            ]
+        return super().problems()
+
+    def warnings(self) -> list[str]:
+        learns = any(stage.role == "learning" for stage in self.study.stages.of_type(Trials))
+        if learns and len(self.study.orders[0]) > 1:
+            return ["What someone learns in one condition helps them in the next. Compare between subjects."]
+        return []
+
+    def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
+        skill = rng.gauss(0.6, 0.05)
+        explained: set[str] = set()
+        answers: list[Answer] = []
+        for trial in trials:
+            screen = trial.screen
+            if screen.shows_explanation:
+                explained.add(screen.condition.key)
+            chance = skill + 0.2 * (screen.condition.key in explained)
+            guesses = (each for each in screen.questions if isinstance(each, Choice) and each.asks_for)
+            answers.append(
+                {
+                    each.name: answer_with_chance(each, self.right_answer(trial.item, each), chance, rng)
+                    for each in guesses
+                }
+            )
+        return answers
+
+    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
+        from explainee.experiments.simulation import analyse_simulation
+
+        specification = self.specification(without_required=True)
+        return analyse_simulation(
+            ratings, specification, title=self.study.title, notes=self.notes(), before=self.stage_before
+        )
+
+
+def _learning(name: str, *, explained: bool) -> Trials:
+    return Trials(name=name, role="learning", items="learning", shows_explanation=explained)
+
+
+def _test(name: str, traps: int) -> Trials:
+    guess = parts.class_question("guess", _("What will the model predict?"), "prediction")
+    return Trials(
+        name=name,
+        shows_prediction=False,
+        shows_explanation=False,
+        questions=[guess],
+        traps=parts.traps("guess", traps),
+    )
+
+
+def _design() -> dict[str, Any]:
+    introduction = parts.paragraphs(
+        _("## What you will do"),
+        _(
+            "A computer model sorts cases into classes, and it is sometimes wrong. You will first see some "
+            "cases with the model's predictions. Then you will guess what it predicts for new cases. **Guess "
+            "what the model says, not what you think is true.**"
+        ),
+        _("There are two rounds. The first begins with the examples: take your time over them."),
+        parts.reading_reminder(),
+    )
+    now_guess = parts.paragraphs(
+        _("## Now guess"), _("For each new case, choose what you think the model predicts.")
+    )
+    second_round = parts.paragraphs(
+        _("## Second round"),
+        _("You will see the same examples again. They may now come with an explanation of the prediction."),
+    )
+    stages: list[Stage] = [
+        consent.standard(_("You will see a computer model's predictions, and guess further ones.")),
+        Screening(),
+        Instructions(text=introduction),
+        _learning("first-learning", explained=False),
+        Instructions(text=now_guess),
+        _test("before", traps=1),
+        Instructions(text=second_round),
+        _learning("second-learning", explained=True),
+        Instructions(text=now_guess),
+        _test("after", traps=2),
+        parts.demographics(),
+        Debrief(
+            text=parts.debrief(
+                _("We study whether explanations help people to foresee what a model will do.")
+            )
+        ),
+    ]
+    return {
+        "title": _("Can you guess what the model says?"),
+        "places": 120,
+        "conditions": [UNEXPLAINED],
+        "within_subjects": False,
+        "stages": Stages(stages),
+    }
+
+
+register(
+    Template(
+        "forward-simulation",
+        "People learn from your model's outputs, and guess new ones. Finds out which explanation "
+        "helps them to.",
+        ForwardSimulation,
+        _design,
+    )
+)

@@ -1,0 +1,198 @@
+"""What forward simulation, advice and preference have in common."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from explainee.design import explanations
+from explainee.design.conditions import Condition
+from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
+from explainee.design.questions import Answer, Choice, Scale
+from explainee.design.stages import Trials, questions_of
+from explainee.errors import InputError
+from explainee.items.case import Case
+from explainee.wording import counted, listed
+from paradigms.cases import stimulus
+from paradigms.cases.data import CaseContent, CasesSettings, ShownCaseContent
+from paradigms.cases.stimulus import CaseItem
+from paradigms.items_form import ItemsForm, use_samples
+from studies.paradigm import Paradigm, TrialView
+from studies.phrases import language_name
+from studies.services.items import classes_of
+
+if TYPE_CHECKING:
+    from explainee.display.figure import Block
+
+CaseTrial = TrialView[CaseContent, ShownCaseContent]
+
+
+class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
+    settings_type = CasesSettings
+    data_type = CaseContent
+    shown_type = ShownCaseContent
+    displays: ClassVar[Sequence[type | None]] = (None, Heatmap, Bars, Highlights, Reasons, Image)
+    item_noun = "item"
+    hides_the_model = True
+    stylesheets = ("justification/justification.css", "annotation/cases.css")
+    material_form = ItemsForm
+    task: ClassVar[str]
+    """What participants did, in a sentence."""
+    habits: ClassVar[str]
+    """What its simulated participants are made to do."""
+
+    def use_sample_material(self, count: int | None = None) -> None:
+        use_samples(self.study, count)
+
+    def item_text(self, item: CaseItem) -> str:
+        return stimulus.input_text(item)
+
+    def content_of(
+        self, cases: Sequence[Case]
+    ) -> list[tuple[CaseContent, dict[str, explanations.Explanation]]]:
+        contents = []
+        for case in cases:
+            content = case.input if isinstance(case.input, str) else list(case.input.items())
+            data = CaseContent(
+                input=content, prediction=case.prediction, confidence=case.confidence, truth=case.truth
+            )
+            contents.append((data, dict(case.explanations)))
+        return contents
+
+    def check(self) -> None:
+        for item in self.items:
+            for name, explanation in item.explanations.items():
+                lacks_tokens = isinstance(explanation, explanations.TokenScores) and not explanation.tokens
+                if lacks_tokens or isinstance(explanation, explanations.RandomScores):
+                    raise InputError(
+                        f"The explanation {name!r} of the item {item.name!r} needs tokens and scores."
+                    )
+
+    def needed_in(self, stage: Trials) -> set[str]:
+        """What each item of the stage must have: of truth, prediction and confidence."""
+        conditions = [
+            each for each in self.study.conditions if each.shows_prediction and stage.shows_prediction
+        ]
+        needed = {
+            str(each.asks_for) for each in questions_of(stage) if isinstance(each, Choice) and each.asks_for
+        }
+        if conditions:
+            needed.add("prediction")
+        if any(condition.shows_confidence for condition in conditions):
+            needed.add("confidence")
+        return needed | {"truth"} if stage.shows_truth else needed
+
+    def problems(self) -> list[str]:
+        problems = []
+        for stage in self.study.stages.of_type(Trials):
+            items = self.items_for(stage.items)
+            for part in sorted(self.needed_in(stage)):
+                if lacking := [item.name for item in items if getattr(item.data, part) is None]:
+                    problems.append(
+                        f"The stage “{stage.name}” needs each item's {part}, which is missing for "
+                        f"{counted(len(lacking), 'item')}, such as “{lacking[0]}”."
+                    )
+            for question in questions_of(stage):
+                answers = {self.right_answer(item, question) for item in items} - {None}
+                if strangers := answers - set(getattr(question, "values", ())):
+                    problems.append(
+                        f"The question “{question.name}” has no option for “{min(map(str, strangers))}”."
+                    )
+        return list(dict.fromkeys(problems))
+
+    def provenance(self) -> list[str]:
+        return [f"The items are from {self.settings.source}."] if self.items else []
+
+    def blocks_of(self, trial: CaseTrial, condition: Condition) -> list[stimulus.ExplanationBlock]:
+        return (
+            stimulus.explanation_blocks(self.study, trial.item, condition)
+            if trial.screen.shows_explanation
+            else []
+        )
+
+    def stimulus(self, trial: CaseTrial) -> str:
+        study, condition = self.study, trial.screen.condition
+        blocks = self.blocks_of(trial, condition)
+        explanation = stimulus.explanation_html(self, condition, blocks) if blocks else ""
+        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts")
+        if stimulus.repeats_the_input(trial.item, blocks):
+            return f'<div class="case">{explanation}{facts}</div>'
+        heading = f"<h2>{escape(study.words['explanation'])}</h2>" if blocks else ""
+        return (
+            f'<div class="case">{stimulus.input_html(study, trial.item)}{facts}{heading}{explanation}</div>'
+        )
+
+    def figure_blocks(self, trial: CaseTrial) -> "list[Block]":
+        blocks = self.blocks_of(trial, trial.screen.condition)
+        drawn: list[Block] = [
+            bytes(self.study.pictures.get(name=each.file).content)
+            if isinstance(each, explanations.Picture)
+            else each
+            for each in blocks
+        ]
+        facts = stimulus.facts_of(self.study, trial.item, trial.screen).text
+        if stimulus.repeats_the_input(trial.item, blocks):
+            return [*drawn, facts] if facts else drawn
+        return [f"{stimulus.input_text(trial.item)}\n{facts}".strip(), *drawn]
+
+    def columns(self) -> dict[str, str]:
+        return {
+            "prediction": "The class that the model predicted.",
+            "model_confidence": "The model's confidence, from 0 to 1, whether or not it was shown.",
+            "truth": "The true class.",
+        }
+
+    def export_row(self, trial: CaseTrial) -> dict[str, Any]:
+        case = trial.item.data
+        return {"prediction": case.prediction, "model_confidence": case.confidence, "truth": case.truth}
+
+    def simulate(self, trials: Sequence[CaseTrial], seed: int, careful: bool) -> list[Answer]:
+        """The habits are made up, to exercise the report. They are no finding."""
+        if not careful:
+            return [{} for _ in trials]
+        rng = random.Random(f"habits/{seed}")
+        answers = self.simulate_task(trials, rng)
+        mood = rng.gauss(0, 0.1)
+        for trial, answer in zip(trials, answers, strict=True):
+            for question in trial.screen.questions:
+                if isinstance(question, Scale):
+                    # An explanation lifts any rating by a fifth of its scale.
+                    share = rng.gauss(0.45 + mood + 0.2 * trial.screen.shows_explanation, 0.15)
+                    point = round(min(1, max(0, share)) * (question.points - 1))
+                    answer[question.name] = int(question.keyed(question.first + point))
+        return answers
+
+    @abstractmethod
+    def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
+        """A careful participant's answers to the questions that the analysis reads."""
+
+    def describe(self) -> str:
+        shown = self.items_for(self.study.stages.main_task.items)
+        kind = (
+            f"{language_name(self.study.text_language)} text"
+            if isinstance(shown[0].data.input, str)
+            else "record"
+        )
+        text = f"{self.task} The task's items were {counted(len(shown), kind)} from {self.settings.source}."
+        if classes := classes_of(self):
+            text += f" The classes were {listed(f'“{name}”' for name in classes)}."
+        judged = [
+            item.data.prediction == item.data.truth
+            for item in shown
+            if item.data.truth and item.data.prediction
+        ]
+        if judged:
+            text += f" The model was right on {sum(judged)} of {len(judged)}."
+        return text
+
+    def notes(self) -> list[str]:
+        if not self.study.simulated:
+            return [self.describe()]
+        return [self.describe(), f"The simulated participants' habits are made up. {self.habits}"]
+
+
+def answer_with_chance(question: Choice, right: str | None, chance: float, rng: random.Random) -> str:
+    """The right answer with this chance, and otherwise any other."""
+    others = [option.value for option in question.options if option.value != right]
+    return right if right is not None and rng.random() < chance else rng.choice(others)

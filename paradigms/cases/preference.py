@@ -1,0 +1,151 @@
+"""Preference: of two explanations of one case, which do people find better?"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from explainee.design.conditions import Condition
+from explainee.design.conditions import Source as ExplanationSource
+from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
+from explainee.design.questions import Answer, Choice
+from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
+from explainee.files import Source
+from explainee.progress import Progress
+from explainee.report import Analysis
+from paradigms import parts
+from paradigms.cases import stimulus
+from paradigms.cases.data import CaseContent, ShownCaseContent
+from paradigms.cases.paradigm import CasesParadigm, CaseTrial
+from studies.paradigm import Planned
+from studies.registry import Template, register
+from studies.services import consent
+
+
+def _question(text: str) -> Choice:
+    return parts.choice("preferred", text, {"left": "A", "right": "B"})
+
+
+class Preference(CasesParadigm):
+    """A trial's own condition stands first. Each of the others stands beside it equally often."""
+
+    name = "preference"
+    displays = (Heatmap, Bars, Highlights, Reasons, Image)
+    required_questions = (_question(""),)
+    task = (
+        "Participants saw two explanations of the same item side by side, and chose one. Pairs and sides "
+        "were balanced."
+    )
+    habits = "They prefer each condition to the next one in the list about two times in three."
+
+    def problems(self) -> list[str]:
+        study, problems = self.study, super().problems()
+        if len(study.conditions) < 2:
+            problems.append("A comparison needs two conditions or more. Add one under Design.")
+        elif len(study.groups) > 1:
+            problems.append("Everyone compares all conditions, so the design must be within subjects.")
+        if len({(each.shows_prediction, each.shows_confidence) for each in study.conditions}) > 1:
+            problems.append("Two explanations share one prediction, so all conditions must show it alike.")
+        if not all(stage.shows_explanation for stage in study.stages.tasks):
+            problems.append("A task hides the explanations that it asks about. Show them under Design.")
+        return problems
+
+    def build(self, planned: Sequence[Planned[CaseContent]], rng: random.Random) -> list[ShownCaseContent]:
+        trials = super().build(planned, rng)
+        keys = list(self.study.condition_labels)
+        met: Counter[tuple[str, bool]] = Counter()
+        for trial, shown in zip(planned, trials, strict=True):
+            own = trial.slot.condition
+            place = keys.index(own)
+            others = keys[place + 1 :] + keys[:place] or [own]
+            # Each seat starts with the next partner, which evens out what one participant leaves over.
+            shown.other_condition = others[(met[own, trial.slot.is_trap] + trial.seat) % len(others)]
+            met[own, trial.slot.is_trap] += 1
+        return trials
+
+    def stimulus(self, trial: CaseTrial) -> str:
+        study = self.study
+        question = next(each for each in study.stages.main_task.questions if each.name == "preferred")
+        assert isinstance(question, Choice) and trial.shown.other_condition
+        sides = ""
+        pair = {"left": trial.screen.condition, "right": study.condition(trial.shown.other_condition)}
+        for side, condition in pair.items() if trial.screen.shows_explanation else ():
+            explanation = stimulus.explanation_html(self, condition, self.blocks_of(trial, condition))
+            sides += f"<section><h2>{escape(question.captions[side])}</h2>{explanation}</section>"
+        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts")
+        return (
+            f'<div class="case">{stimulus.input_html(study, trial.item)}{facts}<div '
+            f'class="case-pair">{sides}</div></div>'
+        )
+
+    def columns(self) -> dict[str, str]:
+        return super().columns() | {
+            "left": "The condition that stood first: on the left, or above on a phone.",
+            "right": "The condition that stood second.",
+        }
+
+    def export_row(self, trial: CaseTrial) -> dict[str, Any]:
+        return super().export_row(trial) | {
+            "left": trial.screen.condition.key,
+            "right": trial.shown.other_condition,
+        }
+
+    def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
+        liking = {key: rng.gauss(-0.7 * place, 0.3) for place, key in enumerate(self.study.condition_labels)}
+        answers: list[Answer] = []
+        for trial in trials:
+            lead = liking[trial.screen.condition.key] - liking[str(trial.shown.other_condition)]
+            side = "left" if rng.random() < 1 / (1 + math.exp(-lead)) else "right"
+            answers.append({each.name: side for each in trial.screen.questions if each.name == "preferred"})
+        return answers
+
+    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
+        from explainee.experiments.preference import analyse_preference
+
+        specification = self.specification(without_required=True)
+        return analyse_preference(ratings, specification, title=self.study.title, notes=self.notes())
+
+
+def _design() -> dict[str, Any]:
+    introduction = parts.paragraphs(
+        _("## What you will do"),
+        _(
+            "A computer model has made a prediction for each of a series of cases. You will see two "
+            "explanations of each prediction, called A and B. Choose the one that helps you more to "
+            "understand it. There are no right or wrong answers."
+        ),
+        parts.reading_reminder(),
+    )
+    question = _question(_("Which explanation helps you more to understand the prediction?"))
+    stages: list[Stage] = [
+        consent.standard(_("You will compare explanations of a computer model's predictions.")),
+        Screening(),
+        Instructions(text=introduction),
+        Trials(questions=[question], traps=parts.traps(question.name), interleaved=True),
+        parts.demographics(),
+        Debrief(text=parts.debrief(_("We study which kinds of explanation people find most helpful."))),
+    ]
+    # It gives way to the explanations that the items bring.
+    first = Condition(
+        key="first", label="first", source=ExplanationSource(explanation="first"), display=Reasons()
+    )
+    return {
+        "title": _("Which explanation is better?"),
+        "places": 48,
+        "conditions": [first],
+        "stages": Stages(stages),
+    }
+
+
+register(
+    Template(
+        "preference",
+        "People choose between two of your explanations, side by side. Ranks them.",
+        Preference,
+        _design,
+    )
+)

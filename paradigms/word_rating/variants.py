@@ -1,0 +1,95 @@
+"""Word rating under variants of a heatmap: which conveys the scores best?"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from explainee.design.conditions import Condition, Source
+from explainee.design.displays import Heatmap
+from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages
+from explainee.files import Source as File
+from explainee.progress import Progress
+from explainee.report import Analysis
+from paradigms import parts
+from paradigms.items_form import ItemsForm, use_samples
+from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.templates import rating_trials
+from studies.registry import Template, register
+from studies.services import consent
+
+SCORES = Source(explanation="integrated gradients")
+
+
+class HeatmapVariants(WordRating):
+    name = "heatmap-variants"
+    presets = (
+        Condition(key="red", label="red", source=SCORES, display=Heatmap()),
+        Condition(key="blue", label="blue", source=SCORES, display=Heatmap(palette="blue-orange")),
+        Condition(key="signed", label="signed", source=SCORES, display=Heatmap(signed=True)),
+        Condition(key="top-3", label="top 3", source=SCORES, display=Heatmap(top_k=3)),
+    )
+    exports_stage = True
+    material_form = ItemsForm
+    analysis_form = forms.Form
+    analysis_job = "report"
+    analysis_actions = {}
+
+    def use_sample_material(self, count: int | None = None) -> None:
+        use_samples(self.study, count, only=SCORES.explanation)
+
+    def analysis_defaults(self) -> dict[str, Any]:
+        return {}
+
+    def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
+        from explainee.experiments.variants import analyse_variants
+
+        notes = [self.describe(), *self.planted_notes()]
+        specification = self.specification(without_required=True)
+        return analyse_variants(ratings, specification, title=self.study.title, notes=notes)
+
+
+def _design() -> dict[str, Any]:
+    instructions = parts.paragraphs(
+        _("## What you will do"),
+        _(
+            "A computer model has read short texts and made a decision on each. The colour behind a word "
+            "shows how much the word mattered for that decision: **the stronger the colour, the more it "
+            "mattered.** The colours change during the study, and sometimes only a few words have one."
+        ),
+        _(
+            "We ask how important one word was **to the model**, from 1 (not important at all) to 7 (very "
+            "important). Punctuation marks count as words. Go by what you are shown, not by your own opinion "
+            "of the word."
+        ),
+        parts.reading_reminder(),
+    )
+    stages: list[Stage] = [
+        consent.standard(_("You will see short sentences and rate one word in each.")),
+        Screening(),
+        Instructions(text=instructions, example=True),
+        rating_trials(),
+        parts.demographics(),
+        Debrief(
+            text=parts.debrief(
+                _("We study which way of colouring a text shows best what mattered to a model.")
+            )
+        ),
+    ]
+    return {
+        "title": _("How important is this word?"),
+        "places": 40,
+        "conditions": list(HeatmapVariants.presets),
+        "stages": Stages(stages),
+    }
+
+
+register(
+    Template(
+        "heatmap-variants",
+        "People rate words under other palettes, signs or only the top few. Finds out which is read best.",
+        HeatmapVariants,
+        _design,
+    )
+)

@@ -1,0 +1,210 @@
+"""From the cases of an items file to a draft's items, and to the conditions and classes that follow."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from django.utils.text import slugify
+from pydantic import ValidationError
+
+from explainee.design.conditions import MAX_CONDITIONS, Condition
+from explainee.design.conditions import Source as ExplanationSource
+from explainee.design.displays import usual_display
+from explainee.design.explanations import Explanation
+from explainee.design.questions import MAX_OPTIONS, Choice, Option
+from explainee.design.stages import EXAMPLE_ITEMS, TEST_ITEMS, Trials
+from explainee.errors import InputError
+from explainee.files.documents import first_problem
+from explainee.items.case import MAX_LABEL_CHARACTERS, Case
+from explainee.items.samples import SAMPLE_SOURCE
+from explainee.wording import counted, listed
+from studies.models import Item, Study
+from studies.paradigm import Paradigm
+from studies.registry import paradigm_of
+from studies.services import checks, drafts
+
+UNEXPLAINED = Condition(key="none", label="No explanation")
+MOST_SET_ASIDE_FOR_LEARNING = 16
+
+
+def stages_of(study: Study) -> list[str]:
+    """The marks that an item can have to be shown."""
+    return sorted({stage.items for stage in study.stages.of_type(Trials)} | checks.explained_stages(study))
+
+
+def stage_in_name(study: Study, file_name: str) -> str:
+    """A file called reviews-learning.xlsx most likely holds the items for learning."""
+    words = slugify(file_name.replace(".", " ").replace("_", " ")).split("-")
+    named = [stage for stage in stages_of(study) if stage in words]
+    return named[0] if len(named) == 1 else ""
+
+
+def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "") -> list[str]:
+    """Make the cases the draft's items, and say what else that changed.
+
+    With a `stage`, they replace only that stage's items. Without, each is for the stage that it names.
+    """
+    with drafts.changing(study) as current:
+        paradigm = paradigm_of(current)
+        offered_before = set(offered_explanations(paradigm))
+        sources = current.settings.get("sources", {}) if stage else {}
+        sources = {name: file for name, file in sources.items() if name != stage and file != SAMPLE_SOURCE}
+        kept = list(current.items.filter(stage__in=sources))
+        new = _items_of(paradigm, cases, stage)
+        notes = _tell_apart(new, kept)
+        for learning in current.stages.of_type(Trials) if not stage else []:
+            if learning.role == "learning" and all(item.stage != learning.items for item in new):
+                notes.append(_set_aside(new, learning.items, paradigm.item_noun))
+        sources |= dict.fromkeys((item.stage for item in new), source)
+        settings = paradigm.settings_for_cases(listed(sorted(set(sources.values())))) | {"sources": sources}
+        drafts.replace_items(current, kept + new, settings)
+        fit_design_to_items(current, offered_before)
+        unused = sorted({item.stage for item in new} - set(stages_of(current)))
+        if unused and source != SAMPLE_SOURCE:
+            notes.append(f"No stage shows the items that are marked for {listed(unused)}.")
+    return notes
+
+
+def _tell_apart(new: Sequence[Item], kept: Sequence[Item]) -> list[str]:
+    """Files drawn from different splits of a data set often number their rows alike."""
+    shared = sorted({item.name for item in new} & {item.name for item in kept})
+    if not shared:
+        return []
+    stage = new[0].stage
+    for item in new:
+        item.name = f"{stage}-{item.name}"[:MAX_LABEL_CHARACTERS]
+    return [f"Another stage has the id “{shared[0]}” too, so this file's ids now begin with “{stage}-”."]
+
+
+def add_explanations(study: Study, cases: Sequence[Case]) -> list[str]:
+    """Give the draft's items the explanations of the cases with their ids."""
+    with drafts.changing(study) as current:
+        paradigm = paradigm_of(current)
+        offered_before = set(offered_explanations(paradigm))
+        items = {item.name: item for item in current.items.all()}
+        matching = [case for case in cases if case.id in items]
+        if not matching:
+            raise InputError("No item of the study has the id of any of these.")
+        for addition in _items_of(paradigm, matching, ""):
+            item = items[addition.name]
+            for part in ("prediction", "tokens"):
+                if addition.data.get(part) not in (None, item.data.get(part)):
+                    raise InputError(f"The item “{item.name}” differs in its {part} from what this explains.")
+            item.explanations |= addition.explanations
+        drafts.replace_items(current, list(items.values()), {})
+        fit_design_to_items(current, offered_before)
+    strangers = len(cases) - len(matching)
+    return [f"Left out, because the study has no item of their id: {strangers:,}."] if strangers else []
+
+
+def set_aside(study: Study, stage: str) -> str:
+    with drafts.changing(study) as current:
+        items = list(current.items.all())
+        note = _set_aside(items, stage, paradigm_of(current).item_noun)
+        sources = current.settings.get("sources", {})
+        settings = {"sources": sources | {stage: sources[TEST_ITEMS]}} if TEST_ITEMS in sources else {}
+        drafts.replace_items(current, items, settings)
+    return note
+
+
+def _set_aside(items: Sequence[Item], stage: str, noun: str) -> str:
+    """Mark some test items, spread over the file since it may be sorted by class, for another stage."""
+    tests = [item for item in items if item.stage == TEST_ITEMS]
+    wanted = {EXAMPLE_ITEMS: 1, "practice": 2}.get(stage, min(MOST_SET_ASIDE_FOR_LEARNING, len(tests) // 3))
+    if not 0 < wanted < len(tests):
+        raise InputError(f"There are too few {noun}s to set some aside for “{stage}”.")
+    for number in range(wanted):
+        tests[number * len(tests) // wanted].stage = stage
+    return f"Set aside for “{stage}”: {counted(wanted, noun)}."
+
+
+def _items_of(paradigm: Paradigm, cases: Sequence[Case], stage: str) -> list[Item]:
+    try:
+        contents = paradigm.content_of(cases)
+    except ValidationError as error:
+        raise InputError(f"An item cannot be shown. {first_problem(error)}") from error
+    return [
+        Item(
+            name=case.id,
+            stage=stage or case.stage or TEST_ITEMS,
+            data=data.model_dump(mode="json"),
+            explanations=explanations,
+            covariates=case.covariates,
+        )
+        for case, (data, explanations) in zip(cases, contents, strict=True)
+    ]
+
+
+def offered_explanations(paradigm: Paradigm) -> dict[str, list[Explanation]]:
+    """Those that the paradigm can show, by name."""
+    offered: dict[str, list[Explanation]] = {}
+    for item in paradigm.items:
+        for name, explanation in item.explanations.items():
+            if type(usual_display(explanation)) in paradigm.displays:
+                offered.setdefault(name, []).append(explanation)
+    return dict(sorted(offered.items()))
+
+
+def offered_conditions(paradigm: Paradigm) -> list[Condition]:
+    """No explanation, where that can be shown, and each explanation in its usual display."""
+    conditions = [UNEXPLAINED] if None in paradigm.displays else []
+    for name, explanations in offered_explanations(paradigm).items():
+        # Signed, if any item's scores are.
+        display = max(map(usual_display, explanations), key=lambda each: getattr(each, "signed", False))
+        key = free_key(name, (condition.key for condition in conditions))
+        source = ExplanationSource(explanation=name)
+        conditions.append(Condition(key=key, label=name[:100], source=source, display=display))
+    return conditions
+
+
+def free_key(label: str, taken: Iterable[str], fallback: str = "explanation") -> str:
+    stem = re.sub(r"[_-]{2,}", "-", slugify(label)[:36]).strip("_-") or fallback
+    used = {key.casefold() for key in taken}
+    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(key for key in candidates if key not in used)
+
+
+def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
+    """Needs `drafts.changing`. Conditions follow the items' explanations, and options their classes."""
+    paradigm = paradigm_of(study)
+    _fit_classes(paradigm)
+    names = list(offered_explanations(paradigm))
+    gone = [each for each in study.conditions if each.source and each.source.explanation not in names]
+    if gone and len(names) == 1 and paradigm.presets and None not in paradigm.displays:
+        # Variants of one display stay as they are, and show the new scores.
+        source = ExplanationSource(explanation=names[0])
+        study.conditions = [
+            each.model_copy(update={"source": source.model_copy(update={"corrected": each.is_corrected})})
+            for each in study.conditions
+        ]
+    elif gone or not study.factors:
+        conditions = [] if study.factors else [each for each in study.conditions if each not in gone]
+        shown = {each.source.explanation for each in conditions if each.source}
+        for offer in offered_conditions(paradigm):
+            is_new = offer.source and offer.source.explanation not in offered_before | shown
+            if (is_new or study.factors) and len(conditions) < MAX_CONDITIONS:
+                key = free_key(offer.key, (each.key for each in conditions))
+                is_taken = offer.label.casefold() in (each.label.casefold() for each in conditions)
+                conditions.append(
+                    offer.model_copy(update={"key": key, "label": key if is_taken else offer.label})
+                )
+        study.conditions = conditions or offered_conditions(paradigm) or study.conditions
+        study.between_factor = study.between_factor if study.factors else ""
+
+
+def classes_of(paradigm: Paradigm) -> list[str]:
+    found = {getattr(item.data, part, None) for item in paradigm.items for part in ("prediction", "truth")}
+    return sorted(name for name in found if name is not None)
+
+
+def _fit_classes(paradigm: Paradigm) -> None:
+    asking = [each for each in paradigm.study.stages.questions if isinstance(each, Choice) and each.asks_for]
+    classes = classes_of(paradigm)
+    if asking and len(classes) > MAX_OPTIONS:
+        raise InputError(f"The items have {len(classes):,} classes, and a question can offer {MAX_OPTIONS}.")
+    if len({name.casefold() for name in classes}) < len(classes):
+        raise InputError("Some of the items' classes differ only in letter case. Spell each in one way.")
+    for question in asking if len(classes) > 1 else []:
+        if set(question.values) != set(classes):
+            labels = question.captions
+            question.options = [Option(value=name, label=labels.get(name, name)) for name in classes]
