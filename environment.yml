@@ -7,6 +7,8 @@ dependencies:
   - pip
   - r-base=4.5
   - r-mgcv
+  - r-lme4 # with r-ordinal, the data and the reference fits that both engines are tested against
+  - r-ordinal
   - rpy2
   - libopenblas # without it, rpy2 falls back to its slower ABI mode
   - postgresql

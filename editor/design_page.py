@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from annotation.services.plan_text import describe_plan
 from annotation.services.procedure import describe_explanation
 from editor import edits
 from editor.base_form import DesignForm
@@ -77,6 +78,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         form=ButtonsForm(None, None, study=study, query={}),
         conditions=[(condition, describe_explanation(condition)) for condition in study.conditions],
         stages=[_row(paradigm, stage) for stage in study.stages],
+        plan=describe_plan(paradigm),
         new_stages={name: label for name, (label, _) in edits.NEW_STAGES.items()},
         question_types=list(QUESTION_TYPES),
         pictures=study.pictures.defer("content"),

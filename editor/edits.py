@@ -54,6 +54,13 @@ def repoint_traps(design: Json) -> None:
                 traps["question"] = usable[0]
 
 
+def follow_renamed_question(design: Json, before: Json, after: Json) -> None:
+    """A plan whose primary outcome is this question stays with it."""
+    plan = design["plan"]
+    if plan and plan["outcome"] == before.get("column"):
+        plan["outcome"] = after["column"]
+
+
 def main_task(design: Json) -> int:
     return max(index for index, stage in enumerate(design["stages"]) if stage.get("role") == "task")
 

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 
 from editor.base_form import DesignForm
 from editor.condition_forms import ArrangementForm, ConditionForm
+from editor.plan_form import PlanForm
 from editor.preview import preview_html, refusal_html
 from editor.stage_forms import PhrasesForm, QuestionForm, QuestionnaireForm, StageForm
 from explainee.errors import InputError
@@ -21,6 +22,7 @@ FORMS: dict[str, type[DesignForm]] = {
     "stage": StageForm,
     "question": QuestionForm,
     "questionnaire": QuestionnaireForm,
+    "plan": PlanForm,
     "phrases": PhrasesForm,
 }
 

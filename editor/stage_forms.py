@@ -123,6 +123,7 @@ class QuestionForm(DesignForm):
         for each in edits.all_questions(design):
             if each["name"] == self.question.get("name"):
                 each |= question
+        edits.follow_renamed_question(design, self.question, question)
 
     def _options(self, question: Json) -> list[Json]:
         """Where the analysis or the items fix the values, the lines only relabel them."""

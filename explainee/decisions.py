@@ -45,6 +45,8 @@ OUTCOMES = (
 
 
 class DecisionComparison(ConditionComparison):
+    """The outcomes of its specification are the study's further questions."""
+
     question = "Did the justifications help?"
     answer_noun = "decision"
     baseline_phrase = "the prediction alone"
@@ -75,16 +77,22 @@ class DecisionComparison(ConditionComparison):
         "helpfulness": "helped",
     }
 
+    own_columns = (*formulas, "satisfaction")
+
     def inputs(self, specification: Specification) -> dict[str, Family]:
         flags: dict[str, Family] = dict.fromkeys(
             ["acted", "should_act", "advised_to_act", "helped"], "binary"
         )
-        return flags | {"return_if_acted": "continuous", "satisfaction": "ordinal"}
+        numbers: dict[str, Family] = {"return_if_acted": "continuous", "satisfaction": "ordinal"}
+        return flags | numbers | super().inputs(specification)
+
+    def outcomes(self) -> tuple[Outcome, ...]:
+        return (*OUTCOMES, *self.questions)
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
         # Scripts written for the first release read the two conditions as `first` and `second`.
-        tests = self.comparisons
-        return {"comparisons.csv": tests.assign(a=tests["first"], b=tests["second"])}
+        added = super().own_tables()["comparisons.csv"][["a", "b", "planned", "p_planned"]]
+        return {"comparisons.csv": self.comparisons.join(added)}
 
     def r_addition(self) -> RAddition:
         return RAddition(pair_columns=("first", "second"))
@@ -117,4 +125,4 @@ def analyse_decisions(
         title: The report's heading.
         notes: Sentences that join the report's notes.
     """
-    return DecisionComparison(ratings, Specification(OUTCOMES, conditions, baseline=baseline), title, notes)
+    return DecisionComparison(ratings, Specification((), conditions, baseline=baseline), title, notes)

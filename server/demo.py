@@ -31,7 +31,7 @@ def decision_report(owner: User) -> Job:
 def open_study(owner: User, template: str, title: str, *, items: int) -> Study:
     earlier = Study.objects.filter(title=title, owner=owner, simulated=False, state=Study.State.OPEN)
     return earlier.first() or _launch(
-        _sample_draft(owner, template, items, title=title, seed=1, min_median_seconds=0)
+        _sample_draft(owner, template, items, title=title, min_median_seconds=0)
     )
 
 
@@ -40,7 +40,7 @@ def _report(owner: User, title: str, draft: Callable[..., Study], **options: Any
     earlier = Job.objects.filter(study__simulated=True, study__title=title, study__owner=owner, stale=False)
     if report := earlier.filter(files__name="report.html").first():
         return report
-    study = _launch(draft(owner, title=title, seed=2, simulated=True))
+    study = _launch(draft(owner, title=title, simulated=True))
     fill_with_simulated(study, careless=2)
     lifecycle.close(study, owner)
     return analyse_now(study, owner, options)

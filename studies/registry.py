@@ -26,7 +26,11 @@ class Template:
         language = changes.get("language", self.language)
         with translation.override(language if is_shipped(language) else "en"):
             values = {"language": self.language, "text_language": self.language} | self.design() | changes
-        return Study.objects.create(owner=owner, template=self.name, kind=self.paradigm.name, **values)
+        study = Study(owner=owner, template=self.name, kind=self.paradigm.name, **values)
+        if "plan" not in values:
+            study.plan = self.paradigm(study).natural_plan()
+        study.save()
+        return study
 
 
 PARADIGMS: dict[str, type[Paradigm]] = {}

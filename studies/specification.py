@@ -18,6 +18,14 @@ def right_column(question: Question) -> str | None:
     return f"{question.column}_right" if isinstance(question, Choice) and question.asks_for else None
 
 
+def baseline_of(study: Study) -> str | None:
+    """The key of the condition without an explanation."""
+    unexplained = [condition for condition in study.conditions if not condition.source]
+    # With the bare prediction and without the model at all, the explanations are compared with the former.
+    unexplained.sort(key=lambda condition: not condition.shows_prediction)
+    return unexplained[0].key if unexplained else None
+
+
 def specification_of(
     study: Study, item_column: str, item_noun: str, condition_column: str, left_out: Collection[str]
 ) -> Specification:
@@ -28,14 +36,11 @@ def specification_of(
     for question in questions:
         if question.family and not getattr(question, "score", None):
             outcomes.append(Outcome(question.column, question.text, question.family))
-    unexplained = [condition for condition in study.conditions if not condition.source]
-    # With the bare prediction and without the model at all, the explanations are compared with the former.
-    unexplained.sort(key=lambda condition: not condition.shows_prediction)
     return Specification(
         outcomes=tuple(outcomes),
         conditions=study.condition_labels,
         item=Variable(item_column, item_noun),
         condition=Variable(condition_column, "condition"),
-        baseline=unexplained[0].key if unexplained else None,
+        baseline=baseline_of(study),
         factors={name: {each.key: each.levels[name] for each in study.conditions} for name in study.factors},
     )

@@ -31,10 +31,11 @@ class PowerPlanAdmin(ScopedAdmin):
         )
         if form.is_valid():
             try:
-                job = power.start(researcher_of(request), form.cleaned_data["title"], *form.plan())
+                title, study = form.cleaned_data["title"], form.cleaned_data["study"]
+                job = power.start(researcher_of(request), title, *form.plan(), study=study)
                 return redirect("admin:analysis_powerplan_change", job.pk)
             except InputError as error:
-                form.add_error(None, str(error))
+                form.show_error(error)
         design, scales = form.groups()
         return render_admin(
             request, "analysis/power_form.html", "Plan a sample size", form=form, design=design, scales=scales
@@ -55,6 +56,8 @@ class PowerPlanAdmin(ScopedAdmin):
             plan.title,
             job=plan.as_a_whole(),
             result=result and result.result,
+            overstates=bool(result) and power.overstates(plan),
             files=files,
+            planned_study=plan.study,
             plot=files.get("power.svg"),
         )

@@ -3,7 +3,8 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from analysis.services import reports
+from analysis.admin.exploration_form import ExplorationForm
+from analysis.services import explorations, reports
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Study
 from studies.registry import paradigm_of
@@ -15,15 +16,20 @@ from studies.registry import paradigm_of
 def results(request: HttpRequest, study: Study) -> HttpResponse:
     paradigm = paradigm_of(study)
     data = request.POST if request.method == "POST" else None
-    form = paradigm.analysis_form(data, initial=paradigm.analysis_defaults())
+    explores = any(name in request.POST for name in explorations.CHOICES)
+    form = paradigm.analysis_form(None if explores else data, initial=paradigm.analysis_defaults())
     if form.is_valid():
         return redirect(reports.start_analysis(study, researcher_of(request), form.cleaned_data))
+    exploration = ExplorationForm(study, data if explores else None)
+    if exploration.is_valid():
+        return redirect(explorations.start(study, researcher_of(request), exploration.cleaned_data))
     analyses = list(reports.analyses_of(study))
     return render_page(
         request,
         study,
         "analysis/results.html",
         form=form,
+        exploration=exploration,
         paradigm=paradigm,
         analyses=analyses,
         pending=any(job.is_pending for job in analyses),

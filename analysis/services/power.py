@@ -1,47 +1,40 @@
 """Power planning, with the replicates spread over the workers."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 
-from explainee.design.explanations import TokenScores
 from explainee.perception.power.plan import Plan
-from explainee.text import score_covariates
-from paradigms.word_rating.paradigm import WordRating
+from explainee.power.conditions.plan import PLAN_FORMAT, ComparisonPlan
 from studies.models import Job, JobFile, Study
 from studies.services import jobs
 from studies.services.job_runner import RunningJob
+
+if TYPE_CHECKING:
+    from explainee.power.curve import PowerCurve
 
 PLAN, REPLICATES, RESULT = "power", "power-replicates", "power-result"
 MOST_PARTS = 20
 
 
-def study_words(study: Study) -> list[list[dict[str, Any]]]:
-    """The covariates of a word-rating study's words, with their scores unless those are random."""
-    sentences = []
-    for item in WordRating(study).items:
-        words: list[dict[str, Any]] = [dict(word) for word in item.data.covariates]
-        explanation = item.explanation_in(study.conditions[0])
-        if isinstance(explanation, TokenScores):
-            for word, from_scores in zip(
-                words, score_covariates([abs(score) for score in explanation.scores]), strict=True
-            ):
-                word |= from_scores
-        sentences.append(words)
-    return sentences
-
-
-def start(owner: User, title: str, plan: Plan, basis: str) -> Job:
-    """`basis` says in words where the model and the sentences came from."""
+def start(
+    owner: User, title: str, plan: Plan | ComparisonPlan, basis: str = "", study: Study | None = None
+) -> Job:
+    """`basis` says in words where a model and its sentences came from."""
     arguments = {"replicates": plan.replicates, "basis": basis}
-    return jobs.start(
-        PLAN, title, owner=owner, arguments=arguments, inputs={"plan.json": plan.model_dump_json().encode()}
-    )
+    inputs = {"plan.json": plan.model_dump_json().encode()}
+    return jobs.start(PLAN, title, owner=owner, study=study, arguments=arguments, inputs=inputs)
 
 
 def result_of(plan: Job) -> Job | None:
     return plan.parts.filter(kind=RESULT, state=Job.State.FINISHED).first()
+
+
+def overstates(plan: Job) -> bool:
+    """Plans for biases of version 1 were run with readers who all had the same biases."""
+    document = json.loads(plan.read("plan.json"))
+    return document.get("format") != PLAN_FORMAT and document["version"] == 1
 
 
 @jobs.handles(PLAN, queue="short", listed=False)
@@ -50,20 +43,18 @@ def share_out(work: RunningJob) -> None:
 
     def start_parts() -> None:
         for first in range(count):
-            jobs.start(
-                REPLICATES, job.title, owner=job.owner, parent=job, arguments={"first": first, "step": count}
-            )
+            _start_part(REPLICATES, job, arguments={"first": first, "step": count})
 
     work.on_finish(start_parts)
 
 
 @jobs.handles(REPLICATES, listed=False)
 def simulate(work: RunningJob) -> None:
-    from explainee.perception.power.runs import run_replicates
+    from explainee.power.runs import run_replicates
 
-    plan = _plan_of(work.job)
+    curve_type, plan = _plan_of(work.job)
     replicates = range(work.arguments["first"], plan.replicates, work.arguments["step"])
-    work.attach({"outcomes.json": json.dumps(run_replicates(plan, replicates, work.progress))})
+    work.attach({"outcomes.json": json.dumps(run_replicates(curve_type, plan, replicates, work.progress))})
     work.on_finish(lambda: _sum_up_if_last(work.job))
 
 
@@ -71,21 +62,30 @@ def _sum_up_if_last(part: Job) -> None:
     # Without the lock, two parts that finish together would each see the other still running.
     parent = Job.objects.select_for_update().get(pk=part.parent_id or 0)
     if not parent.parts.exclude(state=Job.State.FINISHED).exists():
-        jobs.start(RESULT, parent.title, owner=parent.owner, parent=parent, key=f"{RESULT}-{parent.pk}")
+        _start_part(RESULT, parent, key=f"{RESULT}-{parent.pk}")
 
 
 @jobs.handles(RESULT, listed=False)
 def sum_up(work: RunningJob) -> dict[str, Any]:
-    from explainee.perception.power.curve import PowerCurve
-
+    curve_type, plan = _plan_of(work.job)
     files = JobFile.objects.filter(job__parent=work.job.parent_id, name="outcomes.json")
-    curve = PowerCurve(_plan_of(work.job), [one for file in files for one in json.loads(bytes(file.content))])
+    curve = curve_type(plan, [one for file in files for one in json.loads(bytes(file.content))])
     work.attach(curve.files())
     overview = curve.overview()
     rows = list(overview.itertuples(name=None))
     return {"columns": list(overview.columns), "rows": rows, "notes": curve.notes()}
 
 
-def _plan_of(part: Job) -> Plan:
+def _start_part(kind: str, parent: Job, **options: Any) -> None:
+    jobs.start(kind, parent.title, owner=parent.owner, study=parent.study, parent=parent, **options)
+
+
+def _plan_of(part: Job) -> "tuple[type[PowerCurve], Plan | ComparisonPlan]":
+    from explainee.perception.power.curve import BiasCurve
+    from explainee.power.conditions.curve import ComparisonCurve
+
     assert part.parent
-    return Plan.model_validate_json(part.parent.read("plan.json"))
+    document = part.parent.read("plan.json")
+    if json.loads(document).get("format") == PLAN_FORMAT:
+        return ComparisonCurve, ComparisonPlan.model_validate_json(document)
+    return BiasCurve, Plan.model_validate_json(document)

@@ -18,6 +18,8 @@ from studies.registry import paradigm_of
 from studies.services import job_runner, jobs
 from studies.services.job_runner import RunningJob
 
+# The kind of the jobs that analyse chosen columns.
+EXPLORATION = "exploration"
 # What says nothing about any one participant.
 SUMMARIES = ("report.html", "terms.csv", "model.json")
 # What the job's result keeps of an analysis's summary.
@@ -29,7 +31,7 @@ RESULT = (
 
 def start_analysis(study: Study, owner: User, options: Mapping[str, Any], *, send: bool = True) -> Job:
     """`options` are the values of the paradigm's `analysis_form`."""
-    _require_answers(study)
+    require_answers(study)
     title = f"Analysis ({options['model']} model)" if "model" in options else "Analysis"
     kind = paradigm_of(study).analysis_job
     return jobs.start(kind, title, owner=owner, study=study, arguments=options, send=send)
@@ -55,7 +57,7 @@ def save_files(job: Job, folder: Path) -> None:
 
 
 def analyses_of(study: Study) -> QuerySet[Job]:
-    return study.jobs.filter(kind=paradigm_of(study).analysis_job)
+    return study.jobs.filter(kind__in=[paradigm_of(study).analysis_job, EXPLORATION])
 
 
 def finished_fits(user: User) -> QuerySet[Job]:
@@ -76,7 +78,7 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
     from explainee.experiments.questionnaires import summarise_questionnaires
 
     study = Study.objects.get(jobs=work.job)
-    _require_answers(study)
+    require_answers(study)
     snapshot = take_snapshot(study)
     paradigm = paradigm_of(study)
     analysis = paradigm.analyse(snapshot.ratings, work.arguments, work.progress)
@@ -97,6 +99,6 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
     return {name: value for name, value in analysis.summary().items() if name in RESULT}
 
 
-def _require_answers(study: Study) -> None:
+def require_answers(study: Study) -> None:
     if not study.participants.usable().exists():
         raise InputError("No usable participant has finished, so there are no usable answers yet.")

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotation.services import journey, methods, quality, rehearsal, tokens
+from annotation.services.plan_text import describe_plan
 from annotation.services.rendering import page_context
 from annotation.services.samples import sample_screens
 from explainee.design.stages import Check
@@ -59,6 +60,7 @@ def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
         "stages": sample_screens(paradigm),
         "items": [paradigm.item_text(item) for item in paradigm.items],
         "design": methods.describe_design(study),
+        "plan": describe_plan(paradigm),
         "recruiting": recruiting.describe(study),
         "rules": quality.describe_rules(study),
         "endings": [study.words[name] for name in endings],

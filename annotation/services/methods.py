@@ -1,6 +1,7 @@
 """A study in sentences, filled from its facts."""
 
 from annotation.services import quality
+from annotation.services.plan_text import describe_plan
 from annotation.services.procedure import describe_conditions, describe_procedure
 from annotation.services.progress import Progress
 from recruiting.services import recruiting
@@ -73,6 +74,8 @@ def describe_sample(study: Study, progress: Progress) -> str:
 
 
 def methods_text(study: Study, progress: Progress, demographics: str, analysis: str) -> str:
+    if plan := describe_plan(paradigm_of(study)):
+        analysis = f"{plan.paragraph}\n\n{analysis}"
     paragraphs = [
         f"{describe_sample(study, progress)} {demographics}".strip(),
         f"{describe_design(study)} The figure “stimuli” shows one item in each condition.",

@@ -62,7 +62,7 @@ against_zero <- function(x) {
   data.frame(difference = x$value, low = bounds[1], high = bounds[2], p_value)
 }
 
-estimate <- function(measure, condition) {
+level_of <- function(measure, condition) {
   x <- part(measure, condition)
   is_change <- subtracted[match(measure, measured)] != ""
   bounds <- if (is_change) unname(unlist(against_zero(x)[2:3])) else interval(x, measure %in% shares)
@@ -79,13 +79,14 @@ report <- function(table, name) {
 
 conditions_of <- function(measure) conditions[!paste(measure, "in", conditions) %in% left_out]
 
-report(stacked(measured, function(m) stacked(conditions_of(m), function(c) estimate(m, c))), "measures")
+report(stacked(measured, function(m) stacked(conditions_of(m), function(c) level_of(m, c))), "measures")
 compared <- Filter(function(measure) length(conditions_of(measure)) > 1, compared)
+comparisons <- stacked(compared, function(measure) {
+  with_holm(stacked(pairs_of(conditions_of(measure)), function(pair) {
+    test <- against_zero(between(part(measure, pair[1]), part(measure, pair[2])))
+    data.frame(measure, a = pair[1], b = pair[2], test)
+  }))
+})
 if (length(compared) > 0) {
-  report(stacked(compared, function(measure) {
-    with_holm(stacked(pairs_of(conditions_of(measure)), function(pair) {
-      test <- against_zero(between(part(measure, pair[1]), part(measure, pair[2])))
-      data.frame(measure, setNames(as.list(pair), pair_columns), test)
-    }))
-  }), "comparisons")
+  report(setNames(comparisons, replace(names(comparisons), 2:3, pair_columns)), "comparisons")
 }

@@ -33,7 +33,11 @@ def levels(specification: Specification, measures: pd.DataFrame) -> list[Point]:
 def differences(
     specification: Specification, measures: pd.DataFrame, comparisons: pd.DataFrame, baseline_phrase: str
 ) -> list[Point]:
-    """Each condition against the baseline; without one, every pair of conditions."""
+    """Each condition against the baseline; without one, every pair. Planned tests are told elsewhere."""
+    is_planned = [
+        specification.is_planned(*row) for row in comparisons[["measure", "first", "second"]].values
+    ]
+    comparisons = comparisons.loc[[not each for each in is_planned]]
     if comparisons.empty:
         return []
     labels, baseline = specification.conditions, specification.baseline
@@ -45,6 +49,7 @@ def differences(
         frozenset(pair): rows.set_index("measure")["p_holm"]
         for pair, rows in comparisons.groupby(["first", "second"])
     }
+    pairs = [pair for pair in pairs if frozenset(pair) in tests]
     points = []
     if len(pairs) > MAX_PAIRS_TOLD:
         smallest_p = {pair: tests[frozenset(pair)].min() for pair in pairs}
@@ -67,7 +72,10 @@ def differences(
         else:
             verdict = NOT_CLEAR
         against = baseline_phrase if baseline_phrase and reference == baseline else f"“{labels[reference]}”"
-        points.append(Point(verdict, f"{capitalised(labels[other])}, compared with {against}:"))
+        lead = f"{capitalised(labels[other])}, compared with {against}"
+        if specification.plan and specification.plan.compares(reference, other):
+            lead += ", on the other measures"
+        points.append(Point(verdict, f"{lead}:"))
     return points
 
 

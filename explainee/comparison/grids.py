@@ -10,10 +10,13 @@ from explainee.report.content import Cell, Grid, Row
 from explainee.stats.measures import of_measure
 from explainee.stats.significance import ALPHA
 from explainee.stats.specification import Outcome, Specification
-from explainee.wording import capitalised, p_text
+from explainee.wording import capitalised, counted, listed, p_text
 
 # With more conditions than this, a column for each would fit neither a screen nor a page.
 MAX_CONDITION_COLUMNS = 8
+MAX_NAMED = 4
+SEE_PLAN = "planned"
+"""Stands for a planned pair's adjusted p, since a second one would invite a choice between them."""
 MEASURES_CAPTION = "Measures by condition, with 95% intervals"
 TEST_HEADER = ("Difference", "95% interval", "p", "Holm's p")
 
@@ -61,7 +64,9 @@ def pairwise_tests(specification: Specification, table: pd.DataFrame) -> list[Gr
     for outcome in specification.outcomes:
         rows = []
         for test in table[table["measure"] == outcome.column].itertuples():
-            rows.append(row_of_test([f"{labels[test.second]} − {labels[test.first]}"], test, outcome))
+            row = row_of_test([f"{labels[test.second]} − {labels[test.first]}"], test, outcome)
+            is_planned = specification.is_planned(outcome.column, test.first, test.second)
+            rows.append(Row([*row.cells[:-1], SEE_PLAN]) if is_planned else row)
         grids.append(
             Grid(f"tests-{outcome.column}", capitalised(outcome.label), header, "lrrrr", rows, "folded")
         )
@@ -78,6 +83,13 @@ def row_of_test(subject: list[str], test: Any, outcome: Outcome) -> Row:
         p_text(test.p_holm, 3),
     ]
     return Row(cells, strong=test.p_holm < ALPHA)
+
+
+def few_named(labels: list[str]) -> str:
+    """The labels in quotation marks, or their number if a headline has no room for them."""
+    if len(labels) > MAX_NAMED:
+        return counted(len(labels), "condition")
+    return listed(f"“{label}”" for label in labels)
 
 
 def shown(value: float, outcome: Outcome) -> str:

@@ -13,4 +13,6 @@ as_number <- function(cells) {
   suppressWarnings(as.numeric(cells))
 }
 answers[inputs] <- lapply(answers[inputs], as_number)
+# A question that is called like one of the task's own measures gets another name.
+for (i in seq_along(questions)) answers[[questions[i]]] <- answers[[question_columns[i]]]
 for (i in seq_along(derived)) answers[[derived[i]]] <- as.numeric(eval(str2lang(formulas[i]), answers))

@@ -20,7 +20,7 @@ class RAddition:
     derivation: str = ""
     """Runs once the answers are read."""
     tests: str = ""
-    """Runs last, and may use the script's functions."""
+    """Runs after the pairwise tests. It may use the script's functions, and add rows to `comparisons`."""
     pair_columns: tuple[str, str] = ("a", "b")
     """What the file of comparisons calls the two conditions."""
 
@@ -28,11 +28,15 @@ class RAddition:
 def r_script(
     specification: Specification,
     inputs: Sequence[str],
+    questions: Mapping[str, str],
     formulas: Mapping[str, str],
     uncompared: Container[str],
     addition: RAddition,
 ) -> str:
-    """The study's own names, each as a string, and then the code that is the same for every study."""
+    """The study's own names, each as a string, and then the code that is the same for every study.
+
+    `questions` has the name under which each question is reported, by its column in the export.
+    """
     outcomes = specification.outcomes
     measured = specification.measures
     roles = [*specification.groups, specification.condition.column]
@@ -40,6 +44,8 @@ def r_script(
         "roles": map(column_key, roles),
         "conditions": specification.conditions,
         "inputs": map(column_key, inputs),
+        "question_columns": map(column_key, questions),
+        "questions": map(column_key, questions.values()),
         "derived": formulas,
         "formulas": formulas.values(),
         "outcomes": [outcome.column for outcome in outcomes],
@@ -61,6 +67,11 @@ def r_script(
         vectors["column_levels"] = [column for _, column in crossed.cells.values()]
         code.append(_code("effects.R"))
     code.append(addition.tests)
+    if plan := specification.plan:
+        vectors["primary"] = [plan.outcome]
+        vectors["planned_a"] = [a for a, _ in plan.pairs]
+        vectors["planned_b"] = [b for _, b in plan.pairs]
+        code.append(_code("planned.R"))
     names = [f"{name} <- c({', '.join(map(r_string, values))})" for name, values in vectors.items()]
     return "\n".join([HEADING, *names, "", *filter(None, code)])
 

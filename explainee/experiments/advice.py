@@ -40,7 +40,7 @@ class AdviceAnalysis(Experiment):
     own_columns = tuple(each.column for each in (ACCURACY, ALONE, MODEL, *OF_ADVICE))
     text_columns = ("final_answer", "truth", "prediction")
     definitions = (
-        "The main measure is the share of final answers that equal the true class. Following wrong advice is "
+        "Final accuracy is the share of final answers that equal the true class. Following wrong advice is "
         "the share of wrong predictions shown that the final answer repeats, and rejecting right advice the "
         f"share of right ones that it does not. {team.METHOD}"
     )
@@ -51,8 +51,7 @@ class AdviceAnalysis(Experiment):
     def derive(self, answers: pd.DataFrame, table: Table) -> pd.DataFrame:
         require_classes(table)
         table.require("advised", answers["advised"].notna(), "must be 1 or 0")
-        answers = super().derive(answers, table)
-        condition = answers[self.planned.condition.column]
+        condition = answers[self.design.condition.column]
         return answers.assign(**advice_columns(table, answers["advised"] == 1, condition))
 
     @cached_property
@@ -80,8 +79,9 @@ class AdviceAnalysis(Experiment):
         outcomes = [replace(ACCURACY, yardsticks=yardsticks)]
         for outcome in OF_ADVICE:
             left_out_in = [*self.unadvised, *self.never_alone] if outcome is GAIN else self.unadvised
-            applies = ~self.answers[self.planned.condition.column].isin(left_out_in)
-            if self.answers.loc[applies, outcome.column].notna().any():
+            applies = ~self.answers[self.design.condition.column].isin(left_out_in)
+            is_primary = self.design.plan and self.design.plan.outcome == outcome.column
+            if is_primary or self.answers.loc[applies, outcome.column].notna().any():
                 outcomes.append(replace(outcome, left_out_in=tuple(left_out_in)))
         return (*outcomes, *self.questions)
 
@@ -124,9 +124,9 @@ class AdviceAnalysis(Experiment):
         return self.r_parts(vectors, "advice.R", "team.R")
 
     def _conditions_without(self, rows: pd.Series) -> list[str]:
-        condition = self.answers[self.planned.condition.column]
+        condition = self.answers[self.design.condition.column]
         keys = set(condition) - set(condition[rows])
-        return [key for key in self.planned.conditions if key in keys]
+        return [key for key in self.design.conditions if key in keys]
 
     def _accuracy_in(self, key: str) -> Point:
         estimates = self.measures[self.measures["condition"] == key].set_index("measure")["estimate"]

@@ -8,9 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from explainee.comparison.findings import MAX_PAIRS_TOLD
-from explainee.comparison.grids import shown, shown_interval
+from explainee.comparison.grids import SEE_PLAN, few_named, shown, shown_interval
 from explainee.display.style import series_colours
-from explainee.experiments.headline import few_named
 from explainee.report.canvas import MUTED, WIDTH, Chart, label
 from explainee.report.content import Grid, Point, Row, Section, Text
 from explainee.stats.significance import ALPHA
@@ -104,9 +103,9 @@ def _pair_row(labels: Labels, pair: Any) -> Row:
         shown(pair.a_share, WIN_SHARE),
         shown_interval(pair, WIN_SHARE),
         p_text(pair.p_value, 3),
-        p_text(pair.p_holm, 3),
+        SEE_PLAN if pair.planned else p_text(pair.p_holm, 3),
     ]
-    return Row(cells, strong=pair.p_holm < ALPHA)
+    return Row(cells, strong=pair.p_holm < ALPHA and not pair.planned)
 
 
 def _signed(value: float) -> str:

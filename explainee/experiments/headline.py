@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from explainee.comparison.grids import few_named
 from explainee.report.content import Text
 from explainee.stats.significance import ALPHA
 from explainee.stats.specification import Specification
-from explainee.wording import counted, either, listed
+from explainee.wording import counted, either
 
 UNTESTED = "There are too few answers, or too little variation among them, to compare the conditions."
-MAX_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,6 @@ def headline(specification: Specification, comparisons: pd.DataFrame, main: Main
     if untested := tests["p_holm"].isna().sum():
         text += f" {counted(untested, 'pair')} of conditions could not be tested."
     return Text(text, "headline")
-
-
-def few_named(labels: list[str]) -> str:
-    """The labels in quotation marks, or their number if a headline has no room for them."""
-    if len(labels) > MAX_NAMED:
-        return counted(len(labels), "condition")
-    return listed(f"“{label}”" for label in labels)
 
 
 def _against_baseline(specification: Specification, clear: pd.DataFrame, main: MainMeasure) -> str:

@@ -11,11 +11,13 @@ from explainee.comparison.findings import NOT_CLEAR, TOO_FEW, levels
 from explainee.comparison.script import RAddition
 from explainee.errors import InputError
 from explainee.experiments import choices_report
-from explainee.experiments.choices import as_comparisons, pair_table, ranking_table
+from explainee.experiments.choices import HEAD_TO_HEAD, as_comparisons, ranking_table
 from explainee.experiments.choices_report import WIN_SHARE
 from explainee.experiments.experiment import Experiment
 from explainee.files import Source, Table
 from explainee.report.content import Point, Section, Text
+from explainee.stats.measures import mark_planned
+from explainee.stats.meetings import meeting_table
 from explainee.stats.significance import ALPHA
 from explainee.stats.specification import Outcome, Specification, Variable
 
@@ -29,11 +31,12 @@ class PreferenceAnalysis(Experiment):
 
     question = "Which explanation do people prefer?"
     answer_noun = "choice"
-    own_columns = (WIN_SHARE.column, "left_won", "competitor")
+    claims = {HEAD_TO_HEAD.column: "People preferred [{reference} to {others}|{others} to {reference}]."}
+    own_columns = (HEAD_TO_HEAD.column, WIN_SHARE.column, "left_won", "competitor")
     text_columns = ("right", "preferred")
     uncompared = (WIN_SHARE.column,)
     definitions = (
-        "The main measure is the share of their meetings that one of two conditions won. It is tested "
+        "Two conditions are compared on the share of their meetings that one won. It is tested "
         "against one half by the score test at its effective sample size. The ranking is a Bradley–Terry "
         "model in which each condition also draws once with one of strength 0, which keeps strengths finite."
     )
@@ -41,11 +44,11 @@ class PreferenceAnalysis(Experiment):
     def derive(self, answers: pd.DataFrame, table: Table) -> pd.DataFrame:
         right = table.text("right")
         preferred = table.text("preferred", allow_blank=True)
-        known = list(self.planned.conditions)
+        known = list(self.design.conditions)
         table.require("right", right.isin(known), f"must be one of {', '.join(known)}")
         table.require("right", right != table.text("left"), "must differ from left")
         table.require("preferred", preferred.isin([*SIDES, ""]), "must be left or right")
-        answers = super().derive(answers, table)[preferred[answers.index] != ""]
+        answers = answers[preferred[answers.index] != ""]
         if answers.empty:
             raise InputError("No usable participant has chosen between two explanations yet.")
         self.n_used = len(answers)
@@ -59,7 +62,7 @@ class PreferenceAnalysis(Experiment):
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        return pair_table(self.specification, self.choices)
+        return meeting_table(self.specification, self.choices)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -69,19 +72,44 @@ class PreferenceAnalysis(Experiment):
         questions = (replace(each, label=f"{each.label} (when on the left)") for each in self.questions)
         return (WIN_SHARE, *questions)
 
+    def plannable(self) -> tuple[Outcome, ...]:
+        return (HEAD_TO_HEAD, *self.specification.outcomes[1:])
+
+    def all_comparisons(self) -> pd.DataFrame:
+        of_choices = as_comparisons(self.pairs)
+        if not self.questions:
+            return of_choices
+        return pd.concat([of_choices, super().all_comparisons()], ignore_index=True)
+
+    def estimates_of(self, measure: str) -> pd.DataFrame:
+        """A condition has no head-to-head share of its own, so its share of all its meetings stands in."""
+        return super().estimates_of(WIN_SHARE.column if measure == HEAD_TO_HEAD.column else measure)
+
+    def levels_in(self, measure: str, a: str, b: str) -> tuple[float, float]:
+        if measure != HEAD_TO_HEAD.column:
+            return super().levels_in(measure, a, b)
+        shares = self.pairs.set_index(["a", "b"])["a_share"]
+        share = shares[a, b] if (a, b) in shares else 1 - shares[b, a]
+        return share, 1 - share
+
+    @cached_property
+    def _is_planned_pair(self) -> pd.Series:
+        return mark_planned(self.pairs, self.design.plan, HEAD_TO_HEAD.column)["planned"]
+
     def overview(self) -> list[Text | Point]:
         labels = self.specification.conditions
         return [
             choices_report.headline(labels, self.pairs, self.ranking),
-            *choices_report.findings(labels, self.pairs, self.ranking),
+            *choices_report.findings(labels, self.pairs[~self._is_planned_pair], self.ranking),
             *levels(self.specification, self.measures),
         ]
 
     def pair_findings(self) -> list[Point]:
         """The further questions' clear differences. "No clear difference" would be read as one of choices."""
-        if not self.questions:
+        tests = self._marked_comparisons
+        p_holm = tests["p_holm"][~tests["planned"] & (tests["measure"] != HEAD_TO_HEAD.column)]
+        if p_holm.empty:
             return []
-        p_holm = self.comparisons["p_holm"]
         if not (p_holm < ALPHA).any():
             return [Point(TOO_FEW if p_holm.isna().all() else NOT_CLEAR, "On the further questions:")]
         return [point for point in super().pair_findings() if point.detail not in (NOT_CLEAR, TOO_FEW)]
@@ -105,13 +133,11 @@ class PreferenceAnalysis(Experiment):
         return notes
 
     def own_sections(self) -> list[Section]:
-        return [choices_report.section(self.specification.conditions, self.pairs, self.ranking)]
+        pairs = self.pairs.assign(planned=self._is_planned_pair)
+        return [choices_report.section(self.specification.conditions, pairs, self.ranking)]
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
-        comparisons = as_comparisons(self.pairs)
-        if self.questions:
-            comparisons = pd.concat([comparisons, super().own_tables()["comparisons.csv"]])
-        return {"comparisons.csv": comparisons, "pairs.csv": self.pairs, "ranking.csv": self.ranking}
+        return super().own_tables() | {"pairs.csv": self.pairs, "ranking.csv": self.ranking}
 
     def r_addition(self) -> RAddition:
         return self.r_parts({}, "preference.R", "choices.R")

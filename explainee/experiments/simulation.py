@@ -41,6 +41,9 @@ MAIN_WITHOUT_BEFORE = MainMeasure(
 class SimulationAnalysis(Experiment):
     question = "Did the explanations help people to guess what the model says?"
     own_columns = (ACCURACY.column, BEFORE.column, CHANGE.column)
+    claims = {
+        CHANGE.column: f"{MAIN_WITH_BEFORE.claim} with {{others}} than with {{reference}}.",
+    }
     credit = (
         "The design follows Hase and Bansal (2020), “Evaluating Explainable AI: Which Algorithmic "
         "Explanations Help Users Predict Model Behavior?”."
@@ -59,7 +62,7 @@ class SimulationAnalysis(Experiment):
         if before:
             self.text_columns = ("stage",)
             self.definitions += (
-                " The main measure is the share of right guesses after the explanations were introduced, "
+                " The change is the share of right guesses after the explanations were introduced, "
                 "minus the share before. Conditions are compared on that change."
             )
         super().__init__(ratings, specification, title, notes)
@@ -68,7 +71,6 @@ class SimulationAnalysis(Experiment):
         return super().inputs(specification) | {"guess_right": "binary"}
 
     def derive(self, answers: pd.DataFrame, table: Table) -> pd.DataFrame:
-        answers = super().derive(answers, table)
         is_before = pd.Series(False, answers.index)
         if self.before:
             is_before = table.text("stage")[answers.index] == self.before

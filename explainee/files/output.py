@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -72,3 +73,8 @@ def write_files(folder: str | PathLike[str], files: Mapping[str, bytes | str]) -
             file = stack.enter_context(replacing(Path(folder) / name))
             file.buffer.write(content.encode() if isinstance(content, str) else content)
             file.flush()
+
+
+def without_nan(value: Any) -> Any:
+    """JSON has no NaN, so a figure that could not be computed becomes null."""
+    return json.loads(json.dumps(value), parse_constant=lambda name: None)

@@ -8,10 +8,14 @@ from html import escape
 from os import PathLike
 from typing import Any, Self
 
+import pandas as pd
+
 from explainee.correction import PerceptionModel
 from explainee.files import csv_text, write_files
+from explainee.files.output import without_nan
 from explainee.perception.fitted import perception_model
-from explainee.perception.report.answers import answer, display_changes
+from explainee.perception.report.answers import answer, display_changes, lead
+from explainee.perception.report.planned import opening, pair_tests, with_plan
 from explainee.perception.report.prose import methods
 from explainee.perception.report.sections import build_report
 from explainee.perception.results import Results
@@ -19,6 +23,7 @@ from explainee.report.content import Report, Section
 from explainee.report.page import report_html
 from explainee.report.publication import publication_files
 from explainee.stats.mgcv import script_files
+from explainee.stats.verdict_script import with_verdicts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,11 +44,12 @@ class Fit(Results):
                 "covariate": each.other.covariate,
                 "display": each.other.condition,
                 "outcome": each.outcome if each.other.is_bias else None,
-                "stretches": each.difference.stretches if each.difference else [],
+                "stretches": each.stretches,
             }
             for each in self.comparisons
         ]
-        return {
+        said = [*opening(self), *answer(self), *display_changes(self), *lead(self)]
+        summary = {
             "format": "explainee-fit",
             "version": 1,
             "engine": self.engine,
@@ -57,7 +63,7 @@ class Fit(Results):
             "cut_points": self.cut_points,
             "scale_points": self.frame.scale_points.tolist(),
             "notes": self.notes,
-            "answer": [block.text for block in (*answer(self), *display_changes(self))],
+            "answer": [block.text for block in said],
             "findings": [_record(finding, without="is_bias") for finding in self.findings],
             "comparisons": comparisons,
             "stability": checks.stability and {term: checks.verdict(term) for term in self.estimate.terms},
@@ -68,18 +74,32 @@ class Fit(Results):
             "seed": self.settings.seed,
             "versions": self.versions,
         }
+        return without_nan(summary)
 
     def files(self) -> dict[str, bytes]:
         """What `explainee analyze` writes, by name."""
         texts = {
             "report.html": report_html(self._report),
+            **{name: csv_text(table) for name, table in self._verdict_tables().items()},
             "terms.csv": csv_text(self.terms),
             "coefficients.csv": csv_text(self.coefficients),
             "fit.json": json.dumps(self.summary(), indent=2) + "\n",
             "model.json": self.perception_model().model_dump_json() + "\n",
         }
         script = script_files(self.frame, engine=self.engine, simulated=self.ratings.simulated)
-        return {name: text.encode() for name, text in texts.items()} | script
+        return {name: text.encode() for name, text in texts.items()} | with_verdicts(script, self.frame)
+
+    def _verdict_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {
+            "verdicts.csv": self.verdicts,
+            "tracking.csv": self.tracking.table,
+            "conditions.csv": self.means.table,
+        }
+        if self.frame.conditions:
+            tables["comparisons.csv"] = pair_tests(self)
+        if self.frame.interactions:
+            tables["interactions.csv"] = self.tests.interactions
+        return tables
 
     def methods(self) -> str:
         """The analysis, as sentences for a paper's methods section."""
@@ -101,7 +121,7 @@ class Fit(Results):
     @cached_property
     def _report(self) -> Report:
         report = build_report(self)
-        return replace(report, sections=[*report.sections, *self.appended])
+        return replace(report, sections=with_plan(self, [*report.sections, *self.appended]))
 
     def _repr_html_(self) -> str:
         return (

@@ -1,7 +1,7 @@
 """The effects of a study's own token covariates that simulated readers are given."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,9 @@ from explainee.wording import listed
 
 # On the latent scale, about one rating point.
 TYPICAL_SIZE = 2.0
+# The standard deviation between readers, as a share of the effect. At the typical size, that is about as
+# much as the published readers' levels vary from one display to the next.
+RELATIVE_SD = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,15 @@ class OwnBiases:
                 slopes[name] = TYPICAL_SIZE / (max(numbers) - min(numbers))
                 neutral[name] = (max(numbers) + min(numbers)) / 2
         return cls(slopes, levels, neutral)
+
+    def of_one_reader(self, rng: np.random.Generator) -> Self:
+        """Effects that scatter around these."""
+        slopes = {name: slope * rng.normal(1, RELATIVE_SD) for name, slope in self.slopes.items()}
+        levels = {
+            name: {level: effect * rng.normal(1, RELATIVE_SD) for level, effect in effects.items()}
+            for name, effects in self.levels.items()
+        }
+        return replace(self, slopes=slopes, levels=levels)
 
     def shift(self, words: Mapping[str, Any]) -> np.ndarray:
         """For one row of a ratings table, or for its columns. A covariate that is missing biases nothing."""

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pandas as pd
 
 from explainee.errors import InputError
-from explainee.files import Table, column_key
+from explainee.files import column_key
+from explainee.outcomes.tables import AnswerTable
 from explainee.perception.columns import DISPLAY, HEATMAP, PAPER, SENTENCE
 from explainee.perception.ratings import Ratings, RatingsInput, open_ratings, ratings_in, read_covariate
 from explainee.report.canvas import label
@@ -35,7 +36,8 @@ def read_own_study(
     ratings: RatingsInput, conditions: Mapping[str, str], own_covariates: Sequence[Covariate]
 ) -> Ratings:
     """The paper's columns and specification, with the study's conditions and its covariates added."""
-    table = open_ratings(ratings, also_required=[DISPLAY, *(column_key(c.column) for c in own_covariates)])
+    own_keys = [column_key(each.column) for each in own_covariates]
+    table = open_ratings(ratings, also_required=[DISPLAY, *own_keys])
     paper = ratings_in(table)
     shown = table.text(DISPLAY)
     table.require(DISPLAY, shown.isin(list(conditions)), f"must be one of {', '.join(conditions)}")
@@ -68,6 +70,7 @@ def read_own_study(
         table=paper.table.assign(**columns),
         specification=specification,
         remarks=remarks,
+        unused=tuple(name for name in paper.unused if column_key(name) not in own_keys),
     )
 
 
@@ -91,7 +94,7 @@ def _rated_words(ratings: pd.DataFrame) -> pd.Series | None:
     return words.astype(str) if needed else None
 
 
-def _values(table: Table, covariate: Covariate) -> pd.Series:
+def _values(table: AnswerTable, covariate: Covariate) -> pd.Series:
     key = column_key(covariate.column)
     if covariate.categorical:
         return table.text(key, allow_blank=True).str.normalize("NFC").replace("", EMPTY_LEVEL).astype(object)

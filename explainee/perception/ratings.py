@@ -1,14 +1,13 @@
 """Reading a ratings table: one of our exports, a published file, or a researcher's own."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from os import PathLike
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import pandas as pd
 
-from explainee.files import Source, Table, csv_text, read_table
-from explainee.files.cells import BLANKS
+from explainee.outcomes import scales
+from explainee.outcomes.tables import AnswerTable, TableInput, open_table, unused_notes
 from explainee.perception.columns import (
     COVARIATES,
     DISPLAY,
@@ -23,7 +22,14 @@ from explainee.perception.columns import (
 )
 from explainee.stats.specification import EXCLUSION, Covariate, Specification
 
-RatingsInput: TypeAlias = str | PathLike[str] | Source | pd.DataFrame
+RatingsInput: TypeAlias = TableInput
+
+# What our exports hold to describe a rating, and not to explain it.
+DESCRIPTIVE = (
+    *("token", "sentence", "shown_saliency", "signed_saliency", "stage", "comment"),
+    *("language", "covariate_recipe", "simulated"),
+)
+SHORT_SCALE_TOP = 5
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,12 @@ class Ratings:
     specification: Specification = PAPER
     """What the columns mean."""
     remarks: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    """The headers of the other columns that the file fills."""
 
     @property
     def notes(self) -> list[str]:
-        return [*self.remarks, *self._repeats()]
+        return [*self.remarks, *self._repeats(), *unused_notes(self.unused)]
 
     def _repeats(self) -> list[str]:
         trial = [WORKER, SENTENCE, "display_index"]
@@ -58,29 +66,25 @@ def read_ratings(ratings: RatingsInput) -> Ratings:
     return ratings_in(open_ratings(ratings))
 
 
-def open_ratings(ratings: RatingsInput, also_required: Sequence[str] = ()) -> Table:
-    if isinstance(ratings, pd.DataFrame):
-        # Through CSV, so that a table and its download are checked, hashed and fitted alike.
-        filled = ratings.astype(object).where(ratings.notna(), None)
-        ratings = Source("ratings.csv", csv_text(filled).encode())
-    return read_table(ratings, required=(SALIENCY, RATING, WORKER, *also_required))
+def open_ratings(ratings: RatingsInput, also_required: Sequence[str] = ()) -> AnswerTable:
+    return open_table(ratings, required=(SALIENCY, RATING, WORKER, *also_required))
 
 
-def ratings_in(table: Table) -> Ratings:
-    ratings_given = table.numbers(RATING)
-    table.require(RATING, ratings_given.isin(SCALE), "must be a whole number from 1 to 7")
-    frame = pd.DataFrame({RATING: ratings_given.astype(int), WORKER: _labels(table, WORKER)})
+def ratings_in(table: AnswerTable) -> Ratings:
+    ratings_given = scales.read_numbers(table, RATING)
+    outcome = replace(PAPER.outcomes[0], scale=_scale(table, ratings_given))
+    frame = pd.DataFrame({RATING: ratings_given.astype(int), WORKER: table.labels(WORKER)})
     for covariate in COVARIATES:
-        if covariate.column == SALIENCY or _is_filled(table, covariate.column):
+        if covariate.column == SALIENCY or table.is_filled(covariate.column):
             frame[covariate.column] = read_covariate(table, covariate)
     for name in (SENTENCE, DISPLAY, ORDER):
-        if _is_filled(table, name):
+        if table.is_filled(name):
             frame[name] = _labels(table, name, known=PAPER.conditions if name == DISPLAY else ())
-    if _is_filled(table, TIME):
+    if table.is_filled(TIME):
         frame[TIME] = table.numbers(TIME, allow_blank=True)
-    if _is_filled(table, EXCLUSION):
-        reasons = _labels(table, EXCLUSION, allow_blank=True)
-        frame[EXCLUSION] = reasons.mask(reasons.str.casefold().isin(BLANKS), "")
+    if table.is_filled(EXCLUSION):
+        frame[EXCLUSION] = table.exclusion_reasons()
+    others = [key for key in table.headers if key not in (*frame, *DESCRIPTIVE)]
     return Ratings(
         name=table.source.name,
         sha256=table.source.sha256,
@@ -88,14 +92,29 @@ def ratings_in(table: Table) -> Ratings:
         simulated=table.is_simulated(),
         language=_single_value(table, "language"),
         covariate_recipe=_single_value(table, "covariate_recipe"),
+        specification=replace(PAPER, outcomes=(outcome,)),
+        unused=tuple(table.headers[key] for key in others if table.is_filled(key)),
     )
 
 
-def _is_filled(table: Table, column: str) -> bool:
-    return column in table and any(cell.strip().casefold() not in BLANKS for cell in table.frame[column])
+def _scale(table: AnswerTable, ratings: pd.Series) -> tuple[int, ...]:
+    """The paper's, unless the ratings show another."""
+    used = scales.scale_of(table, RATING, ratings)
+    if points := scales.ordered_points(table, RATING):
+        return tuple(points.values())
+    within = ratings.isin(SCALE)
+    if within.all():
+        # Ratings that stop at 5 are taken for a shorter scale, but our own exports' is known.
+        return SCALE if ratings.max() > SHORT_SCALE_TOP or "covariate_recipe" in table else used
+    if (~within).sum() == 1:
+        table.require(RATING, within, "must be a whole number from 1 to 7, as all the other ratings are")
+    table.require(
+        RATING, ~scales.strays(ratings), "lies far from the other ratings. Correct or remove the row"
+    )
+    return used
 
 
-def read_covariate(table: Table, covariate: Covariate) -> pd.Series:
+def read_covariate(table: AnswerTable, covariate: Covariate) -> pd.Series:
     if covariate.categorical:
         return _labels(table, covariate.column, known=covariate.levels)
     values = table.numbers(covariate.column)
@@ -104,15 +123,14 @@ def read_covariate(table: Table, covariate: Covariate) -> pd.Series:
     return values
 
 
-def _labels(table: Table, column: str, *, known: Iterable[str] = (), allow_blank: bool = False) -> pd.Series:
-    """Labels that look alike are one level, and a capitalized "saliency" is not another display."""
-    labels = table.text(column, allow_blank=allow_blank)
-    labels = labels.str.normalize("NFC").str.replace("\N{NO-BREAK SPACE}", " ")
+def _labels(table: AnswerTable, column: str, *, known: Iterable[str]) -> pd.Series:
+    """A capitalized "saliency" is not another display."""
+    labels = table.labels(column)
     return labels.mask(labels.str.lower().isin(list(known)), labels.str.lower())
 
 
-def _single_value(table: Table, column: str) -> str | None:
-    if not _is_filled(table, column):
+def _single_value(table: AnswerTable, column: str) -> str | None:
+    if not table.is_filled(column):
         return None
     values = table.text(column)
     table.require(column, values == values.iloc[0], "differs from the first row. Analyse each part by itself")

@@ -10,6 +10,7 @@ from explainee.perception.exclusions import Exclusion
 from explainee.perception.ratings import Ratings
 from explainee.perception.settings import Settings
 from explainee.stats.checks import Checks
+from explainee.stats.conditions import ConditionMeans
 from explainee.stats.diagnostics import Diagnostics, cautions, diagnose
 from explainee.stats.differences import Comparison, compare_curves
 from explainee.stats.effects import Effects
@@ -18,6 +19,8 @@ from explainee.stats.findings import Finding, find_all
 from explainee.stats.frame import ModelFrame
 from explainee.stats.specification import Specification
 from explainee.stats.tables import coefficient_table, term_table
+from explainee.stats.tracking import Tracking
+from explainee.stats.verdicts import Verdicts
 
 SIMULATED_NOTE = "These ratings are simulated. They show how the analysis works, and nothing about people."
 
@@ -81,12 +84,29 @@ class Results:
         return Effects(self.frame, self.estimate)
 
     @cached_property
+    def tests(self) -> Verdicts:
+        return Verdicts(self.frame)
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """Whether each covariate moves the ratings, with participants and sentences as the sample."""
+        return self.tests.table if self.frame.conditions else self.tests.table.drop(columns="condition")
+
+    @cached_property
     def findings(self) -> list[Finding]:
-        return find_all(self.effects)
+        return find_all(self.tests)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return compare_curves(self.effects, self.findings, self.settings.seed)
+        return compare_curves(self.tests, self.findings)
+
+    @cached_property
+    def means(self) -> ConditionMeans:
+        return ConditionMeans(self.frame)
+
+    @cached_property
+    def tracking(self) -> Tracking:
+        return Tracking.of(self.frame)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

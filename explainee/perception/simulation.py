@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from explainee.perception.columns import BARS, DISPLAY, SALIENCY
+from explainee.perception.columns import BARS, DISPLAY, HEATMAP, SALIENCY
 from explainee.perception.own_biases import OwnBiases
+from explainee.perception.traits import Traits
 
 # The scale of a typical study: white to full red moves a reader from the first rating to the last.
 CUT_POINTS = np.array([-1.0, 1.0, 3.0, 5.0, 7.0, 9.0])
 INTERCEPT, SALIENCY_SLOPE = -2.0, 12.0
-INTERCEPT_SD, SLOPE_SD = 0.8, 1.2
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,11 @@ class Biases:
     def describe(self) -> str:
         effects = [f"{slope:+g} per unit of {name}" for name, slope in self.planted().items()]
         if not effects:
-            return "Simulated readers without any bias."
+            return "Simulated readers without any bias on average. Each has biases of their own."
         return (
             f"Simulated readers with planted biases: {', '.join(effects)}, on a latent scale where 2 is "
-            "about one rating point. Bars remove their word-length bias."
+            "about one rating point. Bars remove their word-length bias. These are averages: the readers "
+            "differ from one another about as much as those of Schuff et al. (2022)."
         )
 
 
@@ -64,34 +65,44 @@ _NEUTRAL = {
 
 
 class Reader:
-    """One simulated participant, with a level and a sensitivity to saliency of their own."""
+    """One simulated participant. Their biases scatter around `biases`, also where those are zero."""
 
     def __init__(
         self, seed: int | Sequence[int], biases: Biases = TYPICAL, own: OwnBiases | None = None
     ) -> None:
-        self.biases = biases
-        self.own = own or OwnBiases()
         self._rng = np.random.default_rng(seed)
-        self.intercept = INTERCEPT + self._rng.normal(0, INTERCEPT_SD)
-        self.slope = SALIENCY_SLOPE + self._rng.normal(0, SLOPE_SD)
+        self._traits = Traits(self._rng)
+        self.biases = Biases(
+            **{name: mean + self._traits.slopes.get(name, 0) for name, mean in vars(biases).items()}
+        )
+        self.own = (own or OwnBiases()).of_one_reader(self._rng)
 
     def rate(self, word: Mapping[str, Any]) -> int:
         """Rate one word, given as a row of the ratings table. A covariate that is missing biases nothing.
 
         A reader sees `shown_saliency` and `shown_rank`. Without them, the originals are what was shown.
+        `shown_as_bars` marks bars in a condition that goes by another name.
         """
         return int(self.rate_all(word))
 
     def rate_all(self, words: Mapping[str, Any]) -> np.ndarray:
+        latent = self._unbiased(words) + self._bias(words) + self.own.shift(words)
+        latent = latent + self._traits.drift(words.get("display_index"))
+        return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=np.shape(latent)))
+
+    def _unbiased(self, words: Mapping[str, Any]) -> np.ndarray:
+        saliency = np.asarray(words.get("shown_saliency", words.get(SALIENCY)), dtype=float)
+        conditions = np.asarray(words.get(DISPLAY, HEATMAP), dtype=str)
+        return INTERCEPT + SALIENCY_SLOPE * saliency + self._traits.reading(saliency, conditions)
+
+    def _bias(self, words: Mapping[str, Any]) -> np.ndarray:
         seen = {"normalized_saliency_rank": words.get("shown_rank")}
-        latent = self.intercept + self.slope * np.asarray(words.get("shown_saliency", words.get(SALIENCY)))
+        total = np.zeros(())
         for name, slope in self.biases.planted().items():
             values = words.get(name) if seen.get(name) is None else seen[name]
-            if values is None:
-                continue
-            # A bar's area does not grow with its word.
-            immune = np.asarray(words.get(DISPLAY)) == BARS if name == "word_length" else False
-            bias = slope * (np.asarray(values, dtype=float) - _NEUTRAL[name])
-            latent = latent + np.where(immune, 0, np.nan_to_num(bias))
-        latent = latent + self.own.shift(words)
-        return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=np.shape(latent)))
+            bias = np.nan_to_num(slope * (np.asarray(values, dtype=float) - _NEUTRAL[name]))
+            if name == "word_length":
+                # A bar's area does not grow with its word.
+                bias = np.where(words.get("shown_as_bars", np.asarray(words.get(DISPLAY)) == BARS), 0, bias)
+            total = total + bias
+        return total

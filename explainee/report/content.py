@@ -84,3 +84,5 @@ class Report:
     credit: str
     provenance: dict[str, str]
     versions: dict[str, str]
+    lead: Sequence[Text] = ()
+    """What stands above the answer."""

@@ -1,31 +1,30 @@
-"""Whether the findings survive another optimum, the excluded participants, and new readers."""
+"""Whether the model survives another optimum and new readers, and the verdicts the excluded participants."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 from explainee.errors import InputError
 from explainee.progress import Progress, part
-from explainee.stats import builtin
-from explainee.stats.effects import Effects
+from explainee.stats.builtin.threads import in_background
 from explainee.stats.estimate import Estimate
 from explainee.stats.findings import Finding, find_all, remeasure
 from explainee.stats.frame import ModelFrame
 from explainee.stats.stability import Stability, assess_stability
 from explainee.stats.validation import Validation, cross_validate
+from explainee.stats.verdicts import Verdicts
 
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """Both fits are the built-in engine's, so that only the participants differ between them."""
-
     ratings: int
     pairs: list[tuple[Finding, Finding]]
     """Each finding without the excluded participants, and the same comparison with them."""
 
     @property
     def changed(self) -> list[Finding]:
-        return [without for without, wider in self.pairs if without.significant != wider.significant]
+        return [without for without, wider in self.pairs if without.firm != wider.firm]
 
 
 @dataclass
@@ -39,36 +38,41 @@ class Checks:
         return str(self.stability.verdicts[term]) if self.stability else ""
 
 
-def run_checks(
+@contextmanager
+def checking(
+    frame: ModelFrame, everyone: Callable[[], ModelFrame] | None, seed: int
+) -> Iterator[Callable[[Estimate, Progress], Checks]]:
+    """Fit the model inside this block, and give its estimate to the function that the block gets.
+
+    Cross-validation needs no estimate, so it runs meanwhile on the core that the fit leaves idle.
+    `everyone` gives the model with the excluded participants, if there are any.
+    """
+    with in_background(lambda progress: cross_validate(frame, seed=seed, progress=progress)) as validation:
+        yield partial(_checks, frame, everyone, seed, validation)
+
+
+def _checks(
     frame: ModelFrame,
-    estimate: Estimate,
     everyone: Callable[[], ModelFrame] | None,
     seed: int,
+    validation: Callable[[Progress], Validation],
+    estimate: Estimate,
     progress: Progress,
 ) -> Checks:
-    """`everyone` gives the model with the excluded participants, if there are any.
-
-    A check that these ratings cannot carry leaves a note, and costs nobody the report.
-    """
+    """A check that these ratings cannot carry leaves a note, and costs nobody the report."""
     checks = Checks()
     with _or_note(checks, "Stability was not assessed."):
-        ours = estimate
-        if not estimate.near_optima:
-            ours = builtin.fit_model(frame, seed=seed, progress=_step(progress, 0, "stability"))
-        checks.stability = assess_stability(frame, replace(estimate, near_optima=ours.near_optima))
-    if checks.stability and everyone:
-        with _or_note(checks, "The model was not fitted with the excluded participants."):
+        checks.stability = assess_stability(
+            frame, estimate, seed=seed, progress=lambda share, _: progress(share / 2, "Checking stability")
+        )
+    if everyone:
+        with _or_note(checks, "The verdicts were not repeated with the excluded participants."):
             wider = everyone()
-            refitted = builtin.fit_model(wider, seed=seed, progress=_step(progress, 1, "the exclusions"))
-            pairs = remeasure(find_all(Effects(frame, ours)), Effects(wider, refitted))
+            pairs = remeasure(find_all(Verdicts(frame)), Verdicts(wider))
             checks.sensitivity = Sensitivity(len(wider.rows), pairs)
     with _or_note(checks, "The model was not validated on new readers."):
-        checks.validation = cross_validate(frame, seed=seed, progress=part(progress, 2 / 3, 1))
+        checks.validation = validation(part(progress, 1 / 2, 1))
     return checks
-
-
-def _step(progress: Progress, number: int, subject: str) -> Progress:
-    return lambda share, activity: progress((number + share) / 3, f"Checking {subject}")
 
 
 @contextmanager

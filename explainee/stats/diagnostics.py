@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from explainee.stats.estimate import Estimate
 from explainee.stats.frame import ModelFrame
-from explainee.stats.scale import cumulative
+from explainee.stats.scale import cumulative, expected_rating
 
 CALIBRATION_BINS = 12
 FEW_PARTICIPANTS = 10
@@ -21,7 +21,7 @@ WIDEST_CATEGORY = 8.0
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
     shares: pd.DataFrame
-    """Observed and predicted share of each point of the scale."""
+    """Observed and predicted share of each point of the scale. Empty for a continuous outcome."""
     calibration: pd.DataFrame
     """Predicted and observed mean rating, in equally large groups of rising prediction."""
     residuals: np.ndarray
@@ -30,32 +30,48 @@ class Diagnostics:
     """Between the signal and the rating, for each participant."""
     exact: float
     within_one: float
+    """Both are NaN for a continuous outcome."""
     mean_error: float
 
 
 def diagnose(frame: ModelFrame, estimate: Estimate, seed: int) -> Diagnostics:
-    ratings, given, scale = frame.ratings, frame.categories, frame.scale_points
-    edges = cumulative(estimate.linear_predictor, estimate.cut_points)
-    chances = np.diff(edges)
-    expected = chances @ scale
-    likeliest = scale[chances.argmax(axis=1)]
-    row = np.arange(len(ratings))
-    quantiles = edges[row, given] + chances[row, given] * np.random.default_rng(seed).random(len(ratings))
+    ratings = frame.ratings
+    expected = expected_rating(estimate.linear_predictor, estimate.cut_points, frame.scale_points)
+    if estimate.residual_sd is None:
+        shares, residuals, misses = _by_category(frame, estimate, seed)
+        exact = float(np.mean(misses == 0))
+        within_one = float(np.mean(misses <= 1))
+    else:
+        shares = pd.DataFrame(columns=["observed", "predicted"], dtype=float)
+        residuals = (ratings - expected) / estimate.residual_sd
+        exact = within_one = np.nan
     groups = expected.argsort().argsort() * CALIBRATION_BINS // len(ratings)
     signal = frame.rows.get(frame.specification.signal, np.nan)
     readers = pd.DataFrame({"signal": signal, "rating": ratings}).groupby(frame.participants)
     return Diagnostics(
-        shares=pd.DataFrame(
-            {"observed": np.bincount(given) / len(given), "predicted": chances.mean(axis=0)}, scale
-        ),
+        shares=shares,
         calibration=pd.DataFrame({"predicted": expected, "observed": ratings}).groupby(groups).mean(),
-        residuals=ndtri(quantiles.clip(1e-9, 1 - 1e-9)),
+        residuals=residuals,
         # Somebody who always gives one rating has no correlation, and ignores the signal all the same.
         correlations=readers.corr().xs("signal", level=1)["rating"].fillna(0).to_numpy(),
-        exact=float(np.mean(likeliest == ratings)),
-        within_one=float(np.mean(np.abs(likeliest - ratings) <= 1)),
+        exact=exact,
+        within_one=within_one,
         mean_error=float(np.mean(np.abs(expected - ratings))),
     )
+
+
+def _by_category(
+    frame: ModelFrame, estimate: Estimate, seed: int
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The shares, the residuals, and how far each rating lies from the likeliest one."""
+    given, scale = frame.categories, frame.scale_points
+    edges = cumulative(estimate.linear_predictor, estimate.cut_points)
+    chances = np.diff(edges)
+    row = np.arange(len(given))
+    quantiles = edges[row, given] + chances[row, given] * np.random.default_rng(seed).random(len(given))
+    shares = {"observed": np.bincount(given) / len(given), "predicted": chances.mean(axis=0)}
+    misses = np.abs(scale[chances.argmax(axis=1)] - frame.ratings)
+    return pd.DataFrame(shares, scale), ndtri(quantiles.clip(1e-9, 1 - 1e-9)), misses
 
 
 def cautions(frame: ModelFrame, estimate: Estimate) -> list[str]:
@@ -63,18 +79,21 @@ def cautions(frame: ModelFrame, estimate: Estimate) -> list[str]:
     notes = []
     if not estimate.converged:
         notes.append("The fit did not converge. Treat every figure as rough, and collect more ratings.")
-    if np.diff(estimate.cut_points).max() > WIDEST_CATEGORY:
+    if np.diff(estimate.cut_points).max(initial=0) > WIDEST_CATEGORY:
         notes.append(
             "The model predicts some ratings almost without error, which makes its estimates extreme and "
             "its p-values unreliable. More ratings usually cure that."
         )
-    if (people := frame.participants.max() + 1) < FEW_PARTICIPANTS:
+    people = frame.participants.max() + 1
+    # A researcher's own table need not say who answered.
+    knows_people = frame.specification.signal or frame.specification.participant.column in frame.rows
+    if knows_people and people < FEW_PARTICIPANTS:
         who = "one participant" if people == 1 else f"{people} participants"
         notes.append(f"This is a pilot of {who}: what it finds may not hold for other readers.")
     for term in frame.terms:
         if term.kind == "smooth" and estimate.terms[term.label].edf > FULL_BASIS_SHARE * (term.k - 1) > 4:
             notes.append(f"{term.label} uses nearly all of its basis, so the true curve may bend more.")
-    correlations = frame.rows.select_dtypes(float).corr()
+    correlations = frame.rows.drop(columns=frame.specification.outcomes[0].column).select_dtypes(float).corr()
     for first, second in combinations(correlations, 2):
         if abs(correlation := correlations.at[first, second]) > HIGH_CORRELATION:
             notes.append(

@@ -1,87 +1,107 @@
 """The conditions side by side: where their curves differ, and which of them removed which bias."""
 
 from dataclasses import dataclass
-from itertools import product
 from typing import Literal
 
 import numpy as np
 
-from explainee.stats.effects import Effect, Effects
+from explainee.stats.curves import Line
 from explainee.stats.findings import Finding
 from explainee.stats.significance import ALPHA
+from explainee.stats.verdicts import Verdicts
 
 Change = Literal[
     "removed", "not detected", "remains", "changed", "reversed", "introduced", "appears", "absent"
 ]
 
-BAND_DRAWS = 10_000
+POINTS = 41
 
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    effect: Effect
-    margin: np.ndarray
-    """Half the width of a band that holds the whole curve with 95% probability."""
+    """A condition's curve minus the reference's, with 95% intervals."""
 
-    @property
-    def stretches(self) -> list[tuple[float, float]]:
-        """The ranges of the covariate over which the band lies on one side of zero."""
-        sides = np.sign(self.effect.values) * (np.abs(self.effect.values) > self.margin)
-        runs = np.split(np.arange(len(sides)), np.flatnonzero(np.diff(sides)) + 1)
-        return [
-            (float(self.effect.at[run[0]]), float(self.effect.at[run[-1]])) for run in runs if sides[run[0]]
-        ]
+    at: np.ndarray
+    values: np.ndarray
+    margins: np.ndarray
 
 
 @dataclass(frozen=True)
 class Comparison:
     reference: Finding
     other: Finding
+    p_holm: float
+    """Of the test that the two curves have the same shape."""
     difference: Difference | None
-    """None for a factor, and for a straight line that the conditions share."""
+    """None for a factor."""
     opposed: bool
     """Whether the values that one condition favours are mostly those that the other does not."""
 
     @property
+    def differs(self) -> bool:
+        return self.p_holm < ALPHA
+
+    @property
+    def stretches(self) -> list[tuple[float, float]]:
+        """Where the interval leaves zero. It would do so somewhere by chance, so the curves must differ."""
+        difference = self.difference
+        if difference is None or not self.differs:
+            return []
+        sides = np.where(np.abs(difference.values) > difference.margins, np.sign(difference.values), 0)
+        runs = np.split(np.arange(len(sides)), np.flatnonzero(np.diff(sides)) + 1)
+        return [
+            (float(difference.at[run[0]]), float(difference.at[run[-1]])) for run in runs if sides[run[0]]
+        ]
+
+    @property
     def outcome(self) -> Change:
         """One significant effect beside one that is not proves no difference, so that is tested too."""
-        differs = bool(self.difference and self.difference.stretches)
-        match self.reference.significant, self.other.significant:
+        # A new bias must be firm. One that is known from the reference needs less to count as still there.
+        is_in_other = self.other.significant if self.reference.firm else self.other.firm
+        match self.reference.firm, is_in_other:
             case True, False:
-                small = self.other.size.points < self.reference.size.points / 2
-                return "removed" if differs and small else "not detected"
-            case True, True if differs:
+                small = self.opposed or self.other.size.points < self.reference.size.points / 2
+                return "removed" if self.differs and small else "not detected"
+            case True, True if self.differs:
                 return "reversed" if self.opposed else "changed"
             case True, True:
                 return "remains"
             case False, True:
-                return "introduced" if differs else "appears"
+                return "introduced" if self.differs else "appears"
         return "absent"
 
 
-def compare_curves(effects: Effects, findings: list[Finding], seed: int) -> list[Comparison]:
-    conditions = effects.frame.conditions
-    comparisons = []
+def compare_curves(verdicts: Verdicts, findings: list[Finding]) -> list[Comparison]:
+    reference = verdicts.conditions[0]
     found = {(finding.covariate, finding.condition): finding for finding in findings}
-    for condition, covariate in product(conditions[1:], effects.covariates):
-        before, after = effects.of(covariate, conditions[0]), effects.of(covariate, condition)
-        smooth = effects.term(covariate, condition).kind == "smooth"
+    comparisons = []
+    for test in verdicts.differences.itertuples():
+        name, curve = test.covariate, verdicts.curves[test.covariate]
+        before, after = (
+            verdicts.layout.estimate(verdicts.around_the_mean(name, condition, curve.usual)).values
+            for condition in (reference, test.condition)
+        )
         comparisons.append(
             Comparison(
-                found[covariate, conditions[0]],
-                found[covariate, condition],
-                simultaneous_band(effects.difference(covariate, condition), seed) if smooth else None,
-                opposed=bool(before.shares @ (before.values * after.values) < 0),
+                found[name, reference],
+                found[name, test.condition],
+                test.p_holm,
+                _difference(verdicts, name, test.condition) if isinstance(curve, Line) else None,
+                opposed=bool(np.nansum(before * after) < 0),
             )
         )
     return comparisons
 
 
-def simultaneous_band(effect: Effect, seed: int) -> Difference:
-    """Intervals point by point would mark a stretch somewhere far more often than 5% of the time."""
-    variances, directions = np.linalg.eigh(effect.covariance)
-    kept = variances > 1e-9 * variances.max()
-    root = directions[:, kept] * np.sqrt(variances[kept])
-    draws = np.random.default_rng(seed).standard_normal((BAND_DRAWS, kept.sum())) @ root.T
-    errors = np.maximum(effect.errors, 1e-9)
-    return Difference(effect, errors * np.quantile(np.abs(draws / errors).max(axis=1), 1 - ALPHA))
+def _difference(verdicts: Verdicts, name: str, condition: str) -> Difference:
+    layout, reference = verdicts.layout, verdicts.conditions[0]
+    values = verdicts.frame.rows[name].to_numpy()
+    at = np.unique(np.quantile(values, np.linspace(0, 1, POINTS), method="nearest"))
+    contrasts = verdicts.around_the_mean(name, condition, at)
+    contrasts -= verdicts.around_the_mean(name, reference, at)
+    # The signal is what a condition is meant to convey, so its curves keep the conditions' levels apart.
+    if name == verdicts.frame.specification.signal:
+        contrasts += layout.columns[layout.shown_in(condition)].mean(axis=0)
+        contrasts -= layout.columns[layout.shown_in(reference)].mean(axis=0)
+    gaps = layout.estimate(contrasts)
+    return Difference(at, gaps.values, gaps.margins())

@@ -33,20 +33,6 @@ class Effect:
     def errors(self) -> np.ndarray:
         return np.sqrt(np.diag(self.covariance).clip(min=0))
 
-    def nearest(self, value: float | str) -> int:
-        return int(np.argmin(self.at != value if isinstance(value, str) else np.abs(self.at - value)))
-
-    def contrast(self, first: int, second: int) -> tuple[float, float]:
-        """How far one point lies above another, and the standard error of that."""
-        signs = np.zeros(len(self.at))
-        signs[first] += 1
-        signs[second] -= 1
-        return float(signs @ self.values), float(np.sqrt(max(signs @ self.covariance @ signs, 0)))
-
-    def on_rows(self, rows: pd.DataFrame) -> np.ndarray:
-        column = rows[self.covariate]
-        return self.values[column.cat.codes] if self.categorical else np.interp(column, self.at, self.values)
-
 
 class Effects:
     """Effects are relative to the average row, so that they mean the same under both engines."""
@@ -55,6 +41,7 @@ class Effects:
         self.frame = frame
         self.specification = frame.specification
         self.estimate = estimate
+        self._spreads: dict[tuple[str, bytes], np.ndarray] = {}
 
     @cached_property
     def covariates(self) -> list[str]:
@@ -68,6 +55,8 @@ class Effects:
     @property
     def conditions(self) -> list[str | None]:
         """Each condition that has effects of its own; None stands for all of the ratings."""
+        if self.specification.signal is None:
+            return [None]
         return [*self.frame.conditions] or [None]
 
     def term(self, covariate: str, condition: str | None = None) -> Term:
@@ -87,18 +76,6 @@ class Effects:
         """With `interactions`, those of the covariate are added, averaged over the other covariate."""
         weights = self._weights(covariate, condition, interactions)
         return self._effect(covariate, condition, weights, self._hidden_slope(covariate, condition))
-
-    def difference(self, covariate: str, condition: str) -> Effect:
-        """A condition's curve minus that of the reference condition."""
-        reference = self.frame.conditions[0]
-        weights = self._weights(covariate, condition) - self._weights(covariate, reference)
-        slopes = self._hidden_slope(covariate, condition) + self._hidden_slope(covariate, reference)
-        return self._effect(covariate, condition, weights, slopes)
-
-    def levels_of_conditions(self) -> Effect:
-        """How high each condition's ratings lie, for the same covariates."""
-        weights = np.array([self._level(condition) for condition in self.frame.conditions])
-        return self._effect(self.specification.condition.column, None, weights - weights[0], 0)
 
     def surface(self, term: Term) -> np.ndarray:
         """An interaction on its axes, the first covariate down the rows."""
@@ -150,7 +127,7 @@ class Effects:
     def _averaged_interaction(self, term: Term, covariate: str, at: np.ndarray) -> np.ndarray:
         axes, own = self.frame.axes(term), term.covariates.index(covariate)
         basis = self._columns(term).reshape(len(axes[0]), len(axes[1]), -1)
-        other = spread(self.frame.rows[term.covariates[1 - own]], axes[1 - own])
+        other = self._spread(term.covariates[1 - own], axes[1 - own])
         return _interpolation(at, axes[own]) @ np.tensordot(other, basis, (0, 1 - own))
 
     def _hidden_slope(self, covariate: str, condition: str | None) -> float:
@@ -164,12 +141,15 @@ class Effects:
         if term.kind != "smooth" or edf >= 1:
             return 0.0
         shown = self.shown_in(condition)
-        numbers = self.frame.rows.loc[shown].select_dtypes(float).assign(intercept=1.0)
-        roots = np.sqrt(information(self.estimate.linear_predictor[shown], self.estimate.cut_points))
-        own, others = roots * numbers.pop(covariate).to_numpy(), roots[:, None] * numbers.to_numpy()
+        numbers = self.frame.rows.loc[shown].select_dtypes(float)
+        numbers = numbers.drop(columns=self.specification.outcomes[0].column, errors="ignore")
+        roots = np.sqrt(information(self.estimate)[shown])
+        own = roots * numbers.pop(covariate).to_numpy()
+        others = np.column_stack([roots[:, None] * numbers.to_numpy(), roots])
         unexplained = np.sum((own - others @ np.linalg.lstsq(others, own)[0]) ** 2)
         # A covariate that repeats another has no information of its own; this keeps its band finite.
-        return (1 - edf) / max(unexplained, 0.01 * np.ptp(self._points(term)) ** 2)
+        least = 0.01 * (np.ptp(self._points(term)) / (self.estimate.residual_sd or 1)) ** 2
+        return (1 - edf) / max(unexplained, least)
 
     def _points(self, term: Term) -> np.ndarray:
         if term.categorical:
@@ -180,7 +160,14 @@ class Effects:
         column = self.frame.rows[term.covariates[0]]
         if term.categorical:
             return column.value_counts(normalize=True, sort=False).to_numpy()
-        return spread(column, self._points(term))
+        return self._spread(term.covariates[0], self._points(term))
+
+    def _spread(self, covariate: str, axis: np.ndarray) -> np.ndarray:
+        """Kept, because every interaction of a covariate asks for it."""
+        key = covariate, axis.tobytes()
+        if key not in self._spreads:
+            self._spreads[key] = spread(self.frame.rows[covariate], axis)
+        return self._spreads[key]
 
     def _columns(self, term: Term) -> np.ndarray:
         """The term's model matrix at its points."""

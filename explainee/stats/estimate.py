@@ -6,6 +6,9 @@ import numpy as np
 
 from explainee.errors import InputError
 
+FIRST_CUT = {"ordinal": -1.0, "binary": 0.0}
+"""As in mgcv. At 0, the linear predictor of a binary outcome is its log odds."""
+
 
 class FitError(InputError):
     """The engine gave no result. The message says why, and what to try."""
@@ -27,14 +30,17 @@ class TermEstimate:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """The model is P(category <= j) = logistic(cut_points[j] - linear predictor)."""
+    """The model is P(category <= j) = logistic(cut_points[j] - linear predictor).
+
+    A continuous outcome is normal around the linear predictor instead.
+    """
 
     coefficients: np.ndarray
     """The intercept comes first."""
     covariance: np.ndarray
     """The Bayesian covariance of the coefficients, given the smoothing parameters."""
     cut_points: np.ndarray
-    """The first is fixed at -1."""
+    """The first is fixed at `FIRST_CUT`. A continuous outcome has none."""
     terms: dict[str, TermEstimate]
     """By label, for every term of the frame."""
     linear_predictor: np.ndarray
@@ -47,3 +53,5 @@ class Estimate:
     """From an engine that tries several starts: each term's p-value at every near-equal optimum."""
     script_seconds: float | None = None
     """From mgcv: the CPU time of analysis.R, without R's start. Benchmarks compare with it."""
+    residual_sd: float | None = None
+    """Of a continuous outcome around its linear predictor."""

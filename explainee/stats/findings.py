@@ -1,27 +1,24 @@
-"""For each covariate: whether it moves the ratings, in which direction, and by how many rating points."""
+"""For each covariate: whether it moves the outcome, in which direction, and by how much."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from explainee.stats.effects import Z_95, Effect, Effects
-from explainee.stats.scale import expected_rating
+from explainee.stats.curves import Line
 from explainee.stats.significance import ALPHA
-from explainee.stats.tables import term_table
+from explainee.stats.verdicts import Verdicts
 
 Shape = Literal["rises", "falls", "peak", "trough", "flat", "levels"]
+Value = float | str
 
-# Curves are compared where the ratings are: their thin ends are too uncertain to describe.
-TAIL_SHARE = 0.025
-COMMON_LEVEL_SHARE = 0.01
-FLAT_POINTS = 0.005
 TURN_SHARE = 0.25
 
 
 @dataclass(frozen=True)
 class Size:
-    """A difference in the expected rating, averaged over the rows, with its 95% interval."""
+    """A difference on the outcome's own scale, with its 95% interval."""
 
     points: float
     lower: float
@@ -33,15 +30,16 @@ class Finding:
     covariate: str
     condition: str | None
     term: str
+    """Its row in the table of terms."""
     p_value: float
     p_holm: float
     shape: Shape
-    highest: float | str
-    lowest: float | str
+    highest: Value
+    lowest: Value
     size: Size
-    """How much higher the ratings are at `highest` than at `lowest`."""
+    """How much higher the outcome is at `highest` than at `lowest`."""
     partners: tuple[str, ...]
-    """The covariates with which it has a significant interaction."""
+    """The covariates with which it has a firm interaction."""
     is_bias: bool
     """The signal is meant to move the ratings, and the order of conditions belongs to the study's design."""
 
@@ -49,80 +47,85 @@ class Finding:
     def significant(self) -> bool:
         return self.p_value < ALPHA
 
+    @property
+    def firm(self) -> bool:
+        return self.p_holm < ALPHA
 
-def find_all(effects: Effects) -> list[Finding]:
-    frame, specification = effects.frame, effects.specification
+
+def find_all(verdicts: Verdicts) -> list[Finding]:
+    frame, specification = verdicts.frame, verdicts.frame.specification
     intended = (specification.signal, specification.order and specification.order.column)
-    tests = term_table(frame, effects.estimate).set_index("term")
-    pairs = [term.covariates for term in frame.interactions if tests.at[term.label, "p_value"] < ALPHA]
+    pairs = [(row.covariate, row.partner) for row in verdicts.interactions.itertuples() if row.p_holm < ALPHA]
     findings = []
-    for condition in effects.conditions:
-        for covariate in effects.covariates:
-            effect = effects.of(covariate, condition, interactions=True)
-            usual = _usual_points(effect)
-            high = usual[effect.values[usual].argmax()]
-            low = usual[effect.values[usual].argmin()]
-            size = size_of(effects, effect, high, low)
-            label = effects.term(covariate, condition).label
-            partners = [name for pair in pairs if covariate in pair for name in pair if name != covariate]
-            findings.append(
-                Finding(
-                    covariate=covariate,
-                    condition=condition,
-                    term=label,
-                    p_value=float(tests.at[label, "p_value"]),
-                    p_holm=float(tests.at[label, "p_holm"]),
-                    shape="flat" if size.points < FLAT_POINTS else _shape(effect, usual),
-                    highest=effect.at.tolist()[high],
-                    lowest=effect.at.tolist()[low],
-                    size=size,
-                    partners=tuple(partners),
-                    is_bias=covariate not in intended,
-                )
+    for test in verdicts.table.itertuples():
+        covariate, condition = test.covariate, test.condition
+        own = (term for term in frame.terms if term.covariates == (covariate,))
+        shape, highest, lowest, size = _course(verdicts, covariate, condition)
+        partners = [name for pair in pairs if covariate in pair for name in pair if name != covariate]
+        findings.append(
+            Finding(
+                covariate=covariate,
+                condition=condition,
+                term=next(term.label for term in own if term.condition in (None, condition)),
+                p_value=test.p_value,
+                p_holm=test.p_holm,
+                shape=shape,
+                highest=highest,
+                lowest=lowest,
+                size=size,
+                partners=tuple(partners),
+                is_bias=covariate not in intended,
             )
+        )
     return findings
 
 
-def remeasure(findings: list[Finding], effects: Effects) -> list[tuple[Finding, Finding]]:
-    """Pair each finding with another fit's, whose size compares the same two values of the covariate."""
-    others = {(other.covariate, other.condition): other for other in find_all(effects)}
+def remeasure(findings: list[Finding], verdicts: Verdicts) -> list[tuple[Finding, Finding]]:
+    """Pair each finding with that of other rows, whose size compares the same two values."""
+    others = {(other.covariate, other.condition): other for other in find_all(verdicts)}
     pairs = []
     for finding in findings:
         if other := others.get((finding.covariate, finding.condition)):
-            effect = effects.of(other.covariate, other.condition, interactions=True)
-            size = size_of(effects, effect, effect.nearest(finding.highest), effect.nearest(finding.lowest))
+            size = _size(verdicts, other.covariate, other.condition, finding.highest, finding.lowest)
             pairs.append((finding, replace(other, highest=finding.highest, lowest=finding.lowest, size=size)))
     return pairs
 
 
-def size_of(effects: Effects, effect: Effect, first: int, second: int) -> Size:
-    """Give every row the covariate's value at one point, then at the other, and compare."""
-    frame, estimate = effects.frame, effects.estimate
-    shown = effects.shown_in(effect.condition)
-    start = (estimate.linear_predictor - effect.on_rows(frame.rows))[shown] + effect.values[second]
-    step, error = effect.contrast(first, second)
-    level, *moved = (
-        float(expected_rating(start + shift, estimate.cut_points, frame.scale_points).mean())
-        for shift in (0, step, step - Z_95 * error, step + Z_95 * error)
-    )
-    return Size(*(rating - level for rating in moved))
+def _course(verdicts: Verdicts, covariate: str, condition: str | None) -> tuple[Shape, Value, Value, Size]:
+    """A line is compared between its usual ends, unless it clearly turns between them."""
+    curve = verdicts.curves[covariate]
+    points = _well_known(verdicts, covariate, condition)
+    heights = verdicts.layout.estimate(verdicts.between(covariate, condition, points, points[0])).values
+    highest, lowest = points[np.nanargmax(heights)], points[np.nanargmin(heights)]
+    if highest == lowest:
+        return "flat", points[-1], points[0], _size(verdicts, covariate, condition, points[-1], points[0])
+    # These two were picked for their gap, so the interval must hold for every pair that could have been.
+    alpha = ALPHA / math.comb(len(points), 2)
+    widest = _size(verdicts, covariate, condition, highest, lowest, alpha)
+    if not isinstance(curve, Line):
+        return "levels", highest, lowest, widest
+    rises = heights[-1] > heights[0]
+    higher_end, lower_end = (points[-1], points[0]) if rises else (points[0], points[-1])
+    above = _size(verdicts, covariate, condition, highest, higher_end, alpha)
+    below = _size(verdicts, covariate, condition, lower_end, lowest, alpha)
+    turn = max(above, below, key=lambda size: size.points)
+    if turn.lower > 0 and turn.points > TURN_SHARE * widest.points:
+        return "peak" if turn is above else "trough", highest, lowest, widest
+    size = _size(verdicts, covariate, condition, higher_end, lower_end)
+    return "rises" if rises else "falls", higher_end, lower_end, size
 
 
-def _usual_points(effect: Effect) -> np.ndarray:
-    if effect.categorical:
-        usual = effect.shares >= COMMON_LEVEL_SHARE
-    else:
-        up_to = effect.shares.cumsum()
-        usual = (up_to >= TAIL_SHARE) & (up_to - effect.shares <= 1 - TAIL_SHARE)
-    return np.flatnonzero(usual) if usual.sum() > 1 else np.arange(len(usual))
+def _well_known(verdicts: Verdicts, covariate: str, condition: str | None) -> list:
+    """The usual values, less those that rest on so few people or items that a size would get no interval."""
+    usual = verdicts.curves[covariate].usual
+    heights = verdicts.layout.estimate(verdicts.around_the_mean(covariate, condition, usual))
+    known = usual[np.isfinite(heights.errors)]
+    return (known if len(known) > 1 else usual).tolist()
 
 
-def _shape(effect: Effect, usual: np.ndarray) -> Shape:
-    if effect.categorical:
-        return "levels"
-    values = effect.values[usual]
-    ends, turn = values[[0, -1]], TURN_SHARE * np.ptp(values)
-    above, below = values.max() - ends.max(), ends.min() - values.min()
-    if max(above, below) > turn:
-        return "peak" if above > below else "trough"
-    return "rises" if ends[1] > ends[0] else "falls"
+def _size(
+    verdicts: Verdicts, covariate: str, condition: str | None, high: Value, low: Value, alpha: float = ALPHA
+) -> Size:
+    gap = verdicts.layout.estimate(verdicts.between(covariate, condition, [high], low))
+    points, margin = float(gap.values[0]), float(gap.margins(alpha)[0])
+    return Size(points, points - margin, points + margin)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from explainee.stats.specification import Covariate, Specification
+from explainee.stats.specification import Covariate, Family, Specification
 
 Kind = Literal["factor", "linear", "smooth", "interaction", "random"]
 
@@ -34,7 +34,8 @@ class Term:
     linear       (name,)             unpenalised; one coefficient on the raw value
     smooth       (name,)             s(name, k): a centred thin-plate spline of k - 1 coefficients
     interaction  (a, b)              ti(a, b): two centred cubic splines of k knots, (k - 1)² coefficients
-    random       (name,), (x, name)  s(..., bs = "re"): an intercept, or a slope on x, for each level
+    random       (name,), (x, name)  s(..., bs = "re"): an intercept, or a slope on x, for each level;
+                                     the slope is on x less `ModelFrame.slope_origin`
     """
 
     kind: Kind
@@ -77,6 +78,18 @@ class ModelFrame:
     """The key of the rows' condition, if all have the same."""
 
     @property
+    def family(self) -> Family:
+        """The outcome's, except that an ordinal one with only two answers is binary."""
+        family = self.specification.outcomes[0].family
+        return "binary" if family == "ordinal" and len(self.scale_points) == 2 else family
+
+    @property
+    def needs_laplace_step(self) -> bool:
+        """Whether the estimates go on from the joint mode. The paper's model, with a signal, stays."""
+        has_random = any(term.kind == "random" for term in self.terms)
+        return has_random and self.family != "continuous" and self.specification.signal is None
+
+    @property
     def ratings(self) -> np.ndarray:
         return self.rows[self.specification.outcomes[0].column].to_numpy()
 
@@ -109,6 +122,10 @@ class ModelFrame:
     def levels(self, factor: str) -> list[str]:
         return list(self.rows[factor].cat.categories)
 
+    def slope_origin(self, covariate: str) -> float:
+        """Where random slopes pivot: at 0 for a signal, as in the paper, and otherwise at the mean."""
+        return 0.0 if covariate == self.specification.signal else float(self.rows[covariate].mean())
+
     def width(self, term: Term) -> int:
         """How many coefficients the term has."""
         if term.categorical:
@@ -122,7 +139,15 @@ class ModelFrame:
     def axes(self, term: Term) -> list[np.ndarray]:
         """For each covariate of a numeric term, the increasing values on which it is tabulated."""
         size = SURFACE_POINTS if term.kind == "interaction" else CURVE_POINTS
-        return [_axis(self.rows[name].to_numpy(dtype=float), size) for name in term.covariates]
+        for name in term.covariates:
+            if (name, size) not in self._axes:
+                self._axes[name, size] = _axis(self.rows[name].to_numpy(dtype=float), size)
+        return [self._axes[name, size].copy() for name in term.covariates]
+
+    @cached_property
+    def _axes(self) -> dict[tuple[str, int], np.ndarray]:
+        """Those found so far, by covariate and size. A report asks for each many times."""
+        return {}
 
     def grid(self, term: Term) -> dict[str, np.ndarray]:
         """Every combination of the axes' values, the last covariate changing fastest."""

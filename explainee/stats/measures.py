@@ -9,7 +9,7 @@ import pandas as pd
 
 from explainee.stats.ratios import Clusters, Contrast, Ratio
 from explainee.stats.significance import holm
-from explainee.stats.specification import Outcome, Specification
+from explainee.stats.specification import AnalysisPlan, Outcome, Specification
 
 TEST_COLUMNS = ("difference", "low", "high", "p_value", "p_holm")
 
@@ -50,6 +50,30 @@ def holm_family(clusters: Clusters, contrasts: Mapping[Any, Contrast]) -> list[t
         (*names, contrast.value, *test, p_holm)
         for (names, contrast), test, p_holm in zip(contrasts.items(), tests, adjusted, strict=True)
     ]
+
+
+def mark_planned(
+    comparisons: pd.DataFrame, plan: AnalysisPlan | None, outcome: str | pd.Series
+) -> pd.DataFrame:
+    """The table with the columns `planned` and `p_planned`, which is Holm's p over the plan's pairs.
+
+    Args:
+        comparisons: Has the columns `a`, `b` and `p_value`, and each pair once for each outcome.
+        plan: Without one, no row is planned.
+        outcome: The name of what was compared: one for the whole table, or one for each row.
+    """
+    planned = np.zeros(len(comparisons), dtype=bool)
+    adjusted = np.full(len(comparisons), np.nan)
+    if plan:
+        planned[:] = [plan.compares(a, b) for a, b in zip(comparisons["a"], comparisons["b"], strict=True)]
+        planned &= np.asarray(outcome == plan.outcome)
+        p_values = comparisons["p_value"].to_numpy(dtype=float)
+        tested = planned & ~np.isnan(p_values)
+        # The family was fixed in advance, so a pair that could not be tested still counts towards its size.
+        family = np.ones(len(plan.pairs))
+        family[: tested.sum()] = p_values[tested]
+        adjusted[tested] = holm(family)[: tested.sum()]
+    return comparisons.assign(planned=planned, p_planned=adjusted)
 
 
 def of_measure(measures: pd.DataFrame, outcome: Outcome, conditions: Iterable[str]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from explainee.errors import InputError
 from explainee.stats.frame import ModelFrame, Term, groupings
-from explainee.stats.specification import Covariate, Specification
+from explainee.stats.specification import Covariate, Outcome, Specification
 from explainee.wording import listed
 
 Model = Literal["main", "interactions"]
@@ -24,7 +24,10 @@ INTERACTION_K, PILOT_K = 5, 4
 
 
 def model_frame(specification: Specification, rows: pd.DataFrame, model: Model = "main") -> ModelFrame:
-    """Several conditions in the rows select a model with curves for each, whatever `model` says."""
+    """With a signal, several conditions select a model with curves for each, whatever `model` says.
+
+    Without one, the condition is a factor, and all conditions share the covariates' curves.
+    """
     if model not in ("main", "interactions"):
         raise InputError(f"The model must be main or interactions, not {model!r}.")
     numeric = [each for each in specification.covariates if not each.categorical and each.column in rows]
@@ -37,7 +40,8 @@ def model_frame(specification: Specification, rows: pd.DataFrame, model: Model =
     curves = _numeric_terms(rows, [each for each in numeric if each.column in rows], notes)
     groups = [*specification.groups, *groupings(specification)]
     factors = [name for name in rows.select_dtypes("category") if name not in groups]
-    if len(shown) > 1:
+    per_condition = len(shown) > 1 and specification.signal is not None
+    if per_condition:
         if model == "interactions":
             notes.append(
                 f"The ratings come from several {condition.label}s, whose model has no pairwise interactions."
@@ -45,18 +49,15 @@ def model_frame(specification: Specification, rows: pd.DataFrame, model: Model =
         factors.remove(condition.column)
         terms = _by_condition(rows, condition.column, curves + [Term("random", (name,)) for name in factors])
     else:
-        terms = curves + _factor_terms(rows, specification.outcomes[0].column, factors, notes)
+        terms = _shared_terms(specification, rows, curves, factors, notes)
+        curves = [term for term in curves if term in terms]
         rich = [term.covariates[0] for term in curves if term.k >= INTERACTION_K]
         if model == "interactions":
             terms += [Term("interaction", pair, INTERACTION_K) for pair in combinations(rich, 2)]
-    for group in specification.groups:
-        if group in rows:
-            terms.append(Term("random", (group,)))
-        if group in rows and specification.signal:
-            terms.append(Term("random", (specification.signal, group)))
+    terms += _group_terms(specification, rows, curves)
     terms += [Term("random", (name,)) for name in groupings(specification) if name in rows]
     terms.sort(key=lambda term: not term.parametric)
-    name = f"per-{condition.label}" if len(shown) > 1 else model
+    name = f"per-{condition.label}" if per_condition else model
     only_condition = str(shown[0]) if len(shown) == 1 else None
     return _within_budget(ModelFrame(specification, name, tuple(terms), rows, tuple(notes), only_condition))
 
@@ -69,16 +70,17 @@ def _without_near_twins(values: pd.Series) -> pd.Series:
 
 def _require_enough(specification: Specification, rows: pd.DataFrame) -> None:
     outcome, condition, signal = specification.outcomes[0], specification.condition, specification.signal
-    if outcome.family != "ordinal":
-        raise InputError(f"The model is for ordinal outcomes, and {outcome.label} is {outcome.family}.")
     if len(rows) < MIN_RATINGS:
         left = "1 is" if len(rows) == 1 else f"{len(rows)} are"
         raise InputError(
             f"Too few ratings for a model: {left} left after exclusions, and it needs {MIN_RATINGS}."
         )
-    if rows[outcome.column].nunique() < 3:
+    _require_family(outcome, rows[outcome.column])
+    if signal and outcome.family == "ordinal" and rows[outcome.column].nunique() < 3:
         used = " and ".join(str(int(point)) for point in sorted(rows[outcome.column].unique()))
         raise InputError(f"An ordinal model needs three different ratings, but everyone answered {used}.")
+    if rows[outcome.column].nunique() < 2:
+        raise InputError(f"Every row has the same {outcome.label}, so there is nothing to explain.")
     if signal and rows[signal].nunique() < 2:
         raise InputError(
             f"Every rating has the same {specification.label(signal)}, so its effect cannot be estimated."
@@ -92,10 +94,20 @@ def _require_enough(specification: Specification, rows: pd.DataFrame) -> None:
             )
 
 
+def _require_family(outcome: Outcome, values: pd.Series) -> None:
+    numbers = pd.to_numeric(values, errors="coerce").astype(float)
+    if not np.isfinite(numbers).all():
+        raise InputError(f"The model needs a number for {outcome.label} in every row.")
+    if outcome.family != "continuous" and (numbers % 1 != 0).any():
+        raise InputError(f"{outcome.label} is not always a whole number, so it cannot be {outcome.family}.")
+    if outcome.family == "binary" and numbers.nunique() > 2:
+        raise InputError(f"{outcome.label} has {numbers.nunique()} values, so it cannot be binary.")
+
+
 def _scale_notes(specification: Specification, rows: pd.DataFrame) -> list[str]:
     outcome = specification.outcomes[0]
     unused = sorted(set(outcome.scale) - set(rows[outcome.column]))
-    if not unused:
+    if not unused or outcome.family != "ordinal":
         return []
     return [
         f"Nobody gave the rating {' or '.join(map(str, unused))}, so the model has "
@@ -106,6 +118,8 @@ def _scale_notes(specification: Specification, rows: pd.DataFrame) -> list[str]:
 def _model_columns(specification: Specification, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """The outcome, and whatever varies, as numbers and factors."""
     wanted = [*(each.column for each in specification.covariates), *specification.groups]
+    if specification.signal is None:
+        wanted = [name for name in wanted if name in rows or name not in specification.groups]
     absent = [name for name in wanted if name not in rows]
     constant = [name for name in wanted if name in rows and rows[name].nunique() == 1]
     if absent:
@@ -114,7 +128,8 @@ def _model_columns(specification: Specification, rows: pd.DataFrame, notes: list
         notes.append(f"Left out because it is the same in every rating: {', '.join(constant)}.")
     outcome, condition = specification.outcomes[0].column, specification.condition.column
     numeric = [each.column for each in specification.covariates if not each.categorical]
-    columns = {outcome: rows[outcome].astype(int)}
+    is_continuous = specification.outcomes[0].family == "continuous"
+    columns = {outcome: rows[outcome].astype(float if is_continuous else int)}
     for name in wanted:
         if name not in absent + constant:
             columns[name] = rows[name].astype(float) if name in numeric else _factor(rows[name])
@@ -142,6 +157,9 @@ def _numeric_terms(rows: pd.DataFrame, covariates: list[Covariate], notes: list[
     for covariate in covariates:
         name = covariate.column
         distinct = rows[name].nunique()
+        if covariate.basis_size <= 2:
+            terms.append(Term("linear", (name,)))
+            continue
         if distinct == 2:
             terms.append(Term("linear", (name,)))
             reduced.append(f"{name} (a straight line)")
@@ -154,9 +172,25 @@ def _numeric_terms(rows: pd.DataFrame, covariates: list[Covariate], notes: list[
     return terms
 
 
-def _factor_terms(rows: pd.DataFrame, outcome: str, factors: list[str], notes: list[str]) -> list[Term]:
+def _shared_terms(
+    specification: Specification, rows: pd.DataFrame, curves: list[Term], factors: list[str], notes: list[str]
+) -> list[Term]:
+    """The condition, if there are several, and the covariates."""
+    outcome, condition = specification.outcomes[0], specification.condition.column
     terms: list[Term] = []
+    if condition in factors:
+        terms.append(Term("factor", (condition,)))
+        if obstacle := _separation(rows, outcome, condition):
+            notes.append(f"{obstacle} The model cannot say how far it lies from the others.")
+    for term in curves:
+        fixed = [each.label for each in (*terms, term) if each.parametric]
+        if specification.signal is None and term.parametric and _repeats(rows, fixed):
+            notes.append(f"Left out because it only repeats {listed(fixed[:-1], 'or')}: {term.label}.")
+        else:
+            terms.append(term)
     for name in factors:
+        if name == condition:
+            continue
         fixed = [*(term.label for term in terms if term.parametric), name]
         if obstacle := _separation(rows, outcome, name) or _aliasing(rows, fixed):
             notes.append(f"Fitted as a random effect, which draws its levels together: {name}. {obstacle}")
@@ -164,19 +198,45 @@ def _factor_terms(rows: pd.DataFrame, outcome: str, factors: list[str], notes: l
     return terms
 
 
-def _separation(rows: pd.DataFrame, outcome: str, factor: str) -> str | None:
+def _group_terms(specification: Specification, rows: pd.DataFrame, curves: list[Term]) -> list[Term]:
+    """The random effects of participants and items."""
+    groups = [group for group in specification.groups if group in rows]
+    if signal := specification.signal:
+        return [Term("random", covariates) for group in groups for covariates in ((group,), (signal, group))]
+    # With one row for each level, an intercept could not be told from the row's own noise.
+    groups = [group for group in groups if rows[group].duplicated().any()]
+    terms = [Term("random", (group,)) for group in groups]
+    participant = specification.participant.column
+    if participant in groups:
+        for name in (curve.covariates[0] for curve in curves):
+            if rows.groupby(participant, observed=True)[name].nunique().max() > 1:
+                terms.append(Term("random", (name, participant)))
+    return terms
+
+
+def _separation(rows: pd.DataFrame, outcome: Outcome, factor: str) -> str | None:
     """Such a level's own coefficient is infinite, and mgcv chases it without ever converging."""
-    ratings = rows.groupby(factor, observed=True)[outcome]
-    extreme = (ratings.max() == rows[outcome].min()) | (ratings.min() == rows[outcome].max())
+    if outcome.family == "continuous":
+        return None
+    values = rows[outcome.column]
+    ratings = values.groupby(rows[factor], observed=True)
+    extreme = (ratings.max() == values.min()) | (ratings.min() == values.max())
     return f"All ratings of “{extreme.idxmax()}” lie at one end of the scale." if extreme.any() else None
 
 
 def _aliasing(rows: pd.DataFrame, factors: list[str]) -> str | None:
-    if sum(rows[name].nunique() for name in factors) > MAX_FIXED_LEVELS:
+    if sum(rows[name].nunique() for name in rows[factors].select_dtypes("category")) > MAX_FIXED_LEVELS:
         return "It has too many levels."
-    dummies = pd.get_dummies(rows[factors].drop_duplicates(), drop_first=True).assign(intercept=True)
-    repeats = np.linalg.matrix_rank(dummies.to_numpy(dtype=float)) < dummies.shape[1]
-    return f"Some of its levels only repeat {listed(factors[:-1], 'or')}." if repeats else None
+    if _repeats(rows, factors):
+        return f"Some of its levels only repeat {listed(factors[:-1], 'or')}."
+    return None
+
+
+def _repeats(rows: pd.DataFrame, names: list[str]) -> bool:
+    """Whether some of these factors and straight lines follow from the others and the intercept."""
+    columns = pd.get_dummies(rows[names].drop_duplicates(), drop_first=True).to_numpy(dtype=float)
+    standardised = (columns - columns.mean(axis=0)) / columns.std(axis=0)
+    return bool(np.linalg.matrix_rank(standardised, rtol=1e-9) < columns.shape[1])
 
 
 def _by_condition(rows: pd.DataFrame, column: str, terms: list[Term]) -> list[Term]:
@@ -187,21 +247,33 @@ def _by_condition(rows: pd.DataFrame, column: str, terms: list[Term]) -> list[Te
     return [Term("factor", (column,)), *shared, *own]
 
 
-def _reductions(specification: Specification) -> Iterator[tuple[str, Callable[[Term], Term | None]]]:
+def _reductions(frame: ModelFrame) -> Iterator[tuple[str, Callable[[Term], Term | None]]]:
     """Ways to make a model smaller, the most harmless first. Each says what becomes of a term."""
 
     def without(*covariates: str | None) -> Callable[[Term], Term | None]:
         return lambda term: None if term.covariates == covariates else term
 
+    specification = frame.specification
     participant, item, signal = specification.participant, specification.item, specification.signal
-    slope = f"{specification.label(signal)} slope" if signal else "slope"
     yield "no pairwise interactions", lambda term: None if term.kind == "interaction" else term
-    yield f"no {slope} for each {item.label}", without(signal, item.column)
-    yield f"no intercept for each {item.label}", without(item.column)
+    if signal:
+        yield f"no {specification.label(signal)} slope for each {item.label}", without(signal, item.column)
+    else:
+        for each in reversed(specification.covariates):
+            yield (
+                f"no {each.label} slope for each {participant.label}",
+                without(each.column, participant.column),
+            )
+    # A few items cost little, even where each participant gave so few answers that the budget is spent.
+    items = len(frame.levels(item.column)) if item.column in frame.rows else 0
+    if signal or items * RATINGS_PER_COEFFICIENT > len(frame.rows):
+        yield f"no intercept for each {item.label}", without(item.column)
     yield f"simpler curves (k = {PILOT_K})", lambda term: replace(term, k=min(term.k, PILOT_K))
     for column in groupings(specification):
         yield f"no intercept for each {specification.label(column)}", without(column)
-    yield f"no {slope} for each {participant.label}", without(signal, participant.column)
+    if signal:
+        slope = f"{specification.label(signal)} slope"
+        yield f"no {slope} for each {participant.label}", without(signal, participant.column)
     for column in specification.expendable:
         yield f"no {specification.label(column)}", without(column)
 
@@ -209,8 +281,9 @@ def _reductions(specification: Specification) -> Iterator[tuple[str, Callable[[T
 def _within_budget(frame: ModelFrame) -> ModelFrame:
     """Give up the least essential parts until there are enough ratings for each coefficient."""
     ratings, applied = len(frame.rows), []
-    for description, reduce in _reductions(frame.specification):
-        if frame.size * RATINGS_PER_COEFFICIENT <= ratings:
+    for description, reduce in _reductions(frame):
+        too_large = frame.specification.signal is None and frame.size > MAX_COEFFICIENTS
+        if frame.size * RATINGS_PER_COEFFICIENT <= ratings and not too_large:
             break
         terms = tuple(filter(None, map(reduce, frame.terms)))
         if terms != frame.terms:
@@ -222,9 +295,10 @@ def _within_budget(frame: ModelFrame) -> ModelFrame:
             f"{frame.size} coefficients."
         )
     if frame.size > MAX_COEFFICIENTS:
+        each = "two" if frame.specification.signal else "one"
         raise InputError(
             f"The model would have {frame.size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. "
-            f"Each participant and each {frame.specification.item.label} takes two."
+            f"Each participant and each {frame.specification.item.label} takes {each}."
         )
     if not applied:
         return frame

@@ -1,9 +1,10 @@
 """What an analysis is about: the columns of a ratings table, their roles, and how a report speaks of them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from explainee.files import column_key
 from explainee.wording import capitalised
 
 Family = Literal["binary", "ordinal", "continuous"]
@@ -60,6 +61,19 @@ class Covariate(Variable):
 
 
 @dataclass(frozen=True)
+class AnalysisPlan:
+    """What was fixed before the data were collected. All else in a report is exploratory."""
+
+    outcome: str
+    """The primary outcome, by the name that the report's files give it."""
+    pairs: tuple[tuple[str, str], ...] = ()
+    """The keys of the conditions to compare on it. The tests are two-sided, and one family."""
+
+    def compares(self, one: str, other: str) -> bool:
+        return (one, other) in self.pairs or (other, one) in self.pairs
+
+
+@dataclass(frozen=True)
 class Specification:
     outcomes: tuple[Outcome, ...]
     """A GAMM is fitted to the first."""
@@ -79,6 +93,7 @@ class Specification:
     """The columns that a small study's model gives up, the least essential first."""
     factors: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each factor's name, each condition's level by its key. A condition may stand outside them."""
+    plan: AnalysisPlan | None = None
 
     @property
     def groups(self) -> tuple[str, str]:
@@ -99,3 +114,18 @@ class Specification:
 
     def condition_label(self, key: str) -> str:
         return self.conditions.get(key, key)
+
+    def is_planned(self, outcome: str, one: str, other: str) -> bool:
+        return self.plan is not None and self.plan.outcome == outcome and self.plan.compares(one, other)
+
+    def outcomes_renamed(self, reserved: Collection[str]) -> tuple[Outcome, ...]:
+        """Under names that a report's own measures leave free. A question may well be called "accuracy"."""
+        taken = {*reserved, *(column_key(each.column) for each in self.outcomes)}
+        renamed = []
+        for outcome in self.outcomes:
+            name = outcome.column
+            if column_key(name) in reserved:
+                while column_key(name) in taken:
+                    name += "_question"
+            renamed.append(replace(outcome, column=name))
+        return tuple(renamed)

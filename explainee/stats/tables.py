@@ -19,7 +19,7 @@ def term_table(frame: ModelFrame, estimate: Estimate) -> pd.DataFrame:
         ],
         columns=["term", "edf", "statistic", "p_value"],
     )
-    return table.assign(p_holm=holm(table["p_value"].to_numpy()))
+    return table.assign(p_holm=holm(table["p_value"].to_numpy(float)))
 
 
 def coefficient_table(frame: ModelFrame, estimate: Estimate) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
-from explainee.stats.builtin import predict_held_out
+from explainee.stats.builtin import predict_with_each
 from explainee.stats.frame import ModelFrame, groupings
 
 FOLDS = 5
@@ -22,7 +22,7 @@ class Score:
     """Over the held-out ratings. Lower is better."""
 
     log_loss: float
-    """The mean negative log probability of the rating that was given, in nats."""
+    """The mean negative log probability (or density) of the rating that was given, in nats."""
     error: float
     """The root mean square distance of the expected rating from the one given, in rating points."""
 
@@ -77,14 +77,9 @@ def cross_validate(
     held_out = [np.flatnonzero(fold == number) for number in range(folds)]
     model = _with_shared_scale(frame, fold)
     losses, scores = [], []
-    for step, candidate in enumerate((model, _signal_alone(model))):
-        probabilities = np.empty((len(worker), len(model.scale_points)))
-        predictions = predict_held_out(candidate, held_out)
-        for number, rows in enumerate(held_out):
-            progress((step + number / folds) / 2, "Cross-validating by participant")
-            probabilities[rows] = next(predictions)
-        loss = -np.log(probabilities[np.arange(len(worker)), model.categories].clip(min=LEAST_PROBABILITY))
-        misses = probabilities @ model.scale_points - frame.ratings
+    for forecasts in predict_with_each([model, _signal_alone(model)], held_out, progress):
+        loss, expected = _judged(model, np.vstack(forecasts)[np.concatenate(held_out).argsort()])
+        misses = expected - frame.ratings
         losses.append(loss)
         scores.append(Score(float(loss.mean()), float(np.sqrt(np.mean(misses**2)))))
     gains, counts = np.bincount(worker, losses[1] - losses[0]), np.bincount(worker)
@@ -92,6 +87,16 @@ def cross_validate(
     rival = f"{frame.specification.label(signal)} alone" if signal else "one without covariates"
     interval = _mean_interval(gains, counts)
     return Validation(folds, scores[0], scores[1], interval, tuple((gains / counts).tolist()), rival)
+
+
+def _judged(frame: ModelFrame, forecast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's log loss, and its expected rating."""
+    if frame.family == "continuous":
+        mean, deviation = forecast.T
+        surprise = np.minimum(((frame.ratings - mean) / deviation) ** 2 / 2, -np.log(LEAST_PROBABILITY))
+        return surprise + np.log(deviation * np.sqrt(2 * np.pi)), mean
+    given = forecast[np.arange(len(forecast)), frame.categories]
+    return -np.log(given.clip(min=LEAST_PROBABILITY)), forecast @ frame.scale_points
 
 
 def _signal_alone(frame: ModelFrame) -> ModelFrame:
@@ -104,10 +109,14 @@ def _signal_alone(frame: ModelFrame) -> ModelFrame:
 
 def _with_shared_scale(frame: ModelFrame, fold: np.ndarray) -> ModelFrame:
     """A rating that only one fold gave cannot be learned from the others: it joins the nearest that can."""
+    if frame.family == "continuous":
+        return frame
     ratings = frame.ratings
-    shared = np.flatnonzero(np.bincount(pd.DataFrame({0: ratings, 1: fold}).drop_duplicates()[0]) > 1)
-    if len(shared) < 3:
-        raise InputError("Cross-validation needs three different ratings that several participants gave.")
+    folds_with = pd.Series(fold).groupby(ratings).nunique()
+    shared = folds_with.index[folds_with > 1].to_numpy()
+    if len(shared) < (2 if frame.family == "binary" else 3):
+        needed = "two" if frame.family == "binary" else "three"
+        raise InputError(f"Cross-validation needs {needed} different ratings that several participants gave.")
     nearest = shared[np.abs(ratings[:, None] - shared).argmin(axis=1)]
     return replace(frame, rows=frame.rows.assign(**{frame.specification.outcomes[0].column: nearest}))
 

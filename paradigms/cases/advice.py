@@ -1,6 +1,7 @@
 """Advice: do people decide better with a model's prediction and its explanation?"""
 
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from django.utils.translation import gettext as _
 from explainee.design.questions import Answer, Choice, Scale
 from explainee.design.stages import Check, Debrief, Instructions, Screening, Stage, Stages, Trials
 from explainee.files import Source
+from explainee.power.conditions import defaults
+from explainee.power.conditions.measures import Measure, Task
 from explainee.progress import Progress
 from explainee.report import Analysis
 from paradigms import parts, references
@@ -24,6 +27,15 @@ class Advice(CasesParadigm):
     name = "advice"
     required_questions = (parts.class_question(FINAL, "", "truth"),)
     references = (references.BANSAL,)
+    measures = {
+        "accuracy": "the share of right final answers",
+        "accuracy_gain": "the gain in right answers over deciding alone",
+        "followed_wrong_advice": "the share of wrong advice that is followed",
+        "rejected_right_advice": "the share of right advice that is rejected",
+        "switched": "the share of answers that are changed after the advice",
+        "switched_to_model": "the share of disagreements in which people switch to the model",
+    }
+    reserved_columns = ("accuracy_alone", "model_accuracy")
     task = (
         "In an advice task (as in Bansal et al., 2021), participants decided on the true class of each item."
     )
@@ -61,6 +73,8 @@ class Advice(CasesParadigm):
 
     def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
         skill = rng.gauss(0.65, 0.05)
+        # Each condition sways this person more or less than others, by right advice and by wrong.
+        sway: dict[tuple[str, bool], float] = defaultdict(lambda: rng.gauss(0, 0.1))
         opinions: dict[str, str] = {}
         answers: list[Answer] = []
         for trial in trials:
@@ -72,9 +86,11 @@ class Advice(CasesParadigm):
                 own = opinions.setdefault(
                     trial.item.name, answer_with_chance(question, case.truth, skill, rng)
                 )
+                advice_is_right = case.prediction == case.truth
                 readiness = 0.35
                 if screen.shows_explanation:
-                    readiness = 0.8 if case.prediction == case.truth else 0.25
+                    readiness = 0.8 if advice_is_right else 0.25
+                readiness += sway[screen.condition.key, advice_is_right]
                 follows = (
                     screen.shows_prediction
                     and rng.random() < readiness
@@ -83,6 +99,33 @@ class Advice(CasesParadigm):
                 answer[question.name] = case.prediction if follows else own
             answers.append(answer)
         return answers
+
+    def compared_on(self, outcome: str) -> list[str]:
+        if outcome == "accuracy" or outcome not in self.measures:
+            return super().compared_on(outcome)
+        tasks = self.study.stages.tasks
+        asks_first = any(each.column == FIRST for stage in tasks for each in stage.first_questions)
+        answers_alone = asks_first or not all(stage.shows_prediction for stage in tasks)
+        needs = {"accuracy_gain": answers_alone, "switched": asks_first, "switched_to_model": asks_first}
+        if not (needs.get(outcome, True) and any(stage.shows_prediction for stage in tasks)):
+            return []
+        return [condition.key for condition in self.study.conditions if condition.shows_prediction]
+
+    def power_measures(self) -> list[Measure]:
+        def advised(stages: list[Task]) -> list[Task]:
+            pairs = zip(self.study.stages.tasks, stages, strict=True)
+            return [stage for task, stage in pairs if task.shows_prediction] or stages
+
+        every = advised(self.power_stages())
+        wrong = advised(self.power_stages(lambda case: case.prediction != case.truth))
+        right = advised(self.power_stages(lambda case: case.prediction == case.truth))
+        return [
+            defaults.share("accuracy", "Final accuracy", every, 0.7),
+            defaults.share("followed_wrong_advice", "Followed wrong advice", wrong),
+            defaults.share("rejected_right_advice", "Rejected right advice", right, 0.25),
+            defaults.share("switched", "Changed their answer", every, 0.2),
+            *self.question_measures(),
+        ]
 
     def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
         from explainee.experiments.advice import analyse_advice

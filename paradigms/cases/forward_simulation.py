@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
 from explainee.files import Source
+from explainee.power.conditions import defaults
+from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
 from paradigms import parts, references
@@ -22,6 +24,11 @@ class ForwardSimulation(CasesParadigm):
     name = "forward-simulation"
     required_questions = (parts.class_question("guess", "", "prediction"),)
     references = (references.HASE,)
+    measures = {
+        "accuracy_change": "the change in the share of right guesses, from before the explanations to after",
+        "accuracy": "the share of right guesses, leaving out any test before the explanations",
+    }
+    reserved_columns = ("accuracy_before",)
     task = "In a forward simulation (Hase and Bansal, 2020), participants guessed what a model would predict."
     habits = "They guess rightly in about 60% of cases, and in 80% once they have seen explanations."
 
@@ -50,6 +57,8 @@ class ForwardSimulation(CasesParadigm):
 
     def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
         skill = rng.gauss(0.6, 0.05)
+        own_gains = {key: rng.gauss(0, 0.08) for key in self.study.condition_labels}
+        stage_before = self.stage_before
         explained: set[str] = set()
         answers: list[Answer] = []
         for trial in trials:
@@ -57,6 +66,8 @@ class ForwardSimulation(CasesParadigm):
             if screen.shows_explanation:
                 explained.add(screen.condition.key)
             chance = skill + 0.2 * (screen.condition.key in explained)
+            if screen.stage.name != stage_before:
+                chance += own_gains[screen.condition.key]
             guesses = (each for each in screen.questions if isinstance(each, Choice) and each.asks_for)
             answers.append(
                 {
@@ -65,6 +76,21 @@ class ForwardSimulation(CasesParadigm):
                 }
             )
         return answers
+
+    def compared_on(self, outcome: str) -> list[str]:
+        return [] if outcome == "accuracy_change" and not self.stage_before else super().compared_on(outcome)
+
+    def power_measures(self) -> list[Measure]:
+        stages = self.power_stages()
+        if not self.stage_before:
+            return [defaults.share("accuracy", "Guessed rightly", stages), *self.question_measures()]
+        before, *after = stages
+        both = [before.model_copy(update={"is_before": True}), *after]
+        return [
+            defaults.share("accuracy_change", "Change from before to after", both),
+            defaults.share("accuracy", "Guessed rightly after", after),
+            *self.question_measures(since=1),
+        ]
 
     def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
         from explainee.experiments.simulation import analyse_simulation

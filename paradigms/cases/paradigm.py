@@ -154,11 +154,13 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         rng = random.Random(f"habits/{seed}")
         answers = self.simulate_task(trials, rng)
         mood = rng.gauss(0, 0.1)
+        moods = {key: rng.gauss(mood, 0.07) for key in self.study.condition_labels}
         for trial, answer in zip(trials, answers, strict=True):
             for question in trial.screen.questions:
                 if isinstance(question, Scale):
                     # An explanation lifts any rating by a fifth of its scale.
-                    share = rng.gauss(0.45 + mood + 0.2 * trial.screen.shows_explanation, 0.15)
+                    lift = 0.2 * trial.screen.shows_explanation
+                    share = rng.gauss(0.45 + moods[trial.screen.condition.key] + lift, 0.15)
                     point = round(min(1, max(0, share)) * (question.points - 1))
                     answer[question.name] = int(question.keyed(question.first + point))
         return answers
@@ -189,7 +191,8 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
     def notes(self) -> list[str]:
         if not self.study.simulated:
             return [self.describe()]
-        return [self.describe(), f"The simulated participants' habits are made up. {self.habits}"]
+        habits = f"The simulated participants' habits are made up, and vary between them. {self.habits}"
+        return [self.describe(), habits]
 
 
 def answer_with_chance(question: Choice, right: str | None, chance: float, rng: random.Random) -> str:

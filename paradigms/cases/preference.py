@@ -15,6 +15,8 @@ from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
 from explainee.files import Source
+from explainee.power.conditions import defaults
+from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
 from paradigms import parts
@@ -36,6 +38,8 @@ class Preference(CasesParadigm):
     name = "preference"
     displays = (Heatmap, Bars, Highlights, Reasons, Image)
     required_questions = (_question(""),)
+    measures = {"head_to_head": "which of two explanations people choose when they see both"}
+    reserved_columns = ("win_share", "left_won", "competitor")
     task = (
         "Participants saw two explanations of the same item side by side, and chose one. Pairs and sides "
         "were balanced."
@@ -95,13 +99,17 @@ class Preference(CasesParadigm):
         }
 
     def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
-        liking = {key: rng.gauss(-0.7 * place, 0.3) for place, key in enumerate(self.study.condition_labels)}
+        # With tastes this varied, a step of 0.77 in the log-odds wins two choices in three.
+        liking = {key: rng.gauss(-0.77 * place, 0.5) for place, key in enumerate(self.study.condition_labels)}
         answers: list[Answer] = []
         for trial in trials:
             lead = liking[trial.screen.condition.key] - liking[str(trial.shown.other_condition)]
             side = "left" if rng.random() < 1 / (1 + math.exp(-lead)) else "right"
             answers.append({each.name: side for each in trial.screen.questions if each.name == "preferred"})
         return answers
+
+    def power_measures(self) -> list[Measure]:
+        return [defaults.head_to_head(self.power_stages()), *self.question_measures()]
 
     def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
         from explainee.experiments.preference import analyse_preference

@@ -1,5 +1,6 @@
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
@@ -11,8 +12,11 @@ from explainee.design.questions import Answer, Choice, Option, Scale
 from explainee.display.tokens import font_class
 from explainee.errors import InputError
 from explainee.files import Source as File
+from explainee.power.conditions import defaults
+from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
+from explainee.stats.specification import Specification
 from paradigms import references
 from paradigms.decision import sample
 from paradigms.decision.dashboard import accuracy_so_far
@@ -83,6 +87,22 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     required_questions = QUESTIONS
     placeholder_help = "{outcome} stands for the class on which acting is right."
     stylesheets = ("justification/justification.css",)
+    measures = {
+        "accuracy": "the share of right decisions",
+        "precision": "precision: how often people are right when they act",
+        "recall": "recall: how many of the good chances people take",
+        "f1": "the F1 score of the decisions",
+        "mean_return": "the mean return of a decision",
+        "agreement": "the share of decisions that agree with the model",
+        "followed_right_advice": "the share of right advice that is followed",
+        "rejected_wrong_advice": "the share of wrong advice that is rejected",
+        "helpfulness": "the share of cases in which people feel helped",
+        "satisfaction": "satisfaction with the information, from 1 to 5",
+    }
+    reserved_columns = (
+        *("base_rate", "model_accuracy", "always_act_return", "model_return"),
+        *("f1_total", "wrong_advice"),
+    )
     material_form = CasesForm
     analysis_job = "decision-report"
 
@@ -173,11 +193,30 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         should_act = {item.pk: item.data.outcome == self.settings.act_on for item in self.items}
         return accuracy_so_far(self.study, should_act)
 
-    def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        from explainee.decisions import analyse_decisions
+    def power_measures(self) -> list[Measure]:
+        def advice_is_right(case: CaseData) -> bool:
+            return (case.prediction == self.settings.act_on) == (case.outcome == self.settings.act_on)
 
-        study = self.study
-        unexplained = next((condition.key for condition in study.conditions if not condition.source), None)
-        return analyse_decisions(
-            ratings, study.condition_labels, baseline=unexplained, title=study.title, notes=[self.describe()]
+        stages = self.power_stages()
+        right = self.power_stages(advice_is_right)
+        wrong = self.power_stages(lambda case: not advice_is_right(case))
+        good_chances = self.power_stages(lambda case: case.outcome == self.settings.act_on)
+        return [
+            defaults.share("accuracy", "Accuracy", stages),
+            defaults.share("recall", "Recall", good_chances),
+            defaults.share("agreement", "Agreement with the model", stages, 0.75),
+            defaults.share("followed_right_advice", "Followed right advice", right, 0.75),
+            defaults.share("rejected_wrong_advice", "Rejected wrong advice", wrong, 0.35),
+            defaults.share("helpfulness", "Found it helpful", stages, 0.5),
+            defaults.number("satisfaction", "Satisfaction (1–5)", stages, span=4),
+            *self.question_measures(),
+        ]
+
+    def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
+        from explainee.decisions import DecisionComparison
+
+        # Its report speaks of items, and compares crossed conditions only in pairs.
+        specification = replace(
+            self.specification(without_required=True), item=Specification.item, factors={}
         )
+        return DecisionComparison(ratings, specification, self.study.title, [self.describe()])

@@ -22,6 +22,7 @@ HABITS = {
     (True, False): Habit(0.82, 0.50, 0.65, 3.4),
     (True, True): Habit(0.86, 0.35, 0.80, 4.0),
 }
+HABIT_SDS = Habit(0.05, 0.1, 0.1, 0.3)
 CARELESS = Habit(0.5, 0.5, 0.5, 3.0)
 
 
@@ -31,9 +32,11 @@ def simulated_answers(
     rng = random.Random(seed)
     trust = rng.gauss(0, 0.06)
     mood = rng.gauss(0, 0.4)
+    # Each condition sways this person more or less than it does others.
+    habits = {shows: _vary(habit, rng) for shows, habit in HABITS.items()}
     answers: list[Answer] = []
     for case, shown in trials:
-        habit = HABITS[shown.text is not None, shown.bars is not None] if careful else CARELESS
+        habit = habits[shown.text is not None, shown.bars is not None] if careful else CARELESS
         advised_to_act = case.prediction == act_on
         advice_is_right = advised_to_act == (case.outcome == act_on)
         readiness = habit.follows_right_advice if advice_is_right else habit.follows_wrong_advice
@@ -48,3 +51,7 @@ def simulated_answers(
             }
         )
     return answers
+
+
+def _vary(habit: Habit, rng: random.Random) -> Habit:
+    return Habit(*(rng.gauss(mean, sd) for mean, sd in zip(habit, HABIT_SDS, strict=True)))

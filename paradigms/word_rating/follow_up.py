@@ -11,6 +11,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from explainee.design.conditions import Source
+from explainee.design.plan import Plan
 from explainee.design.stages import Instructions
 from explainee.errors import InputError
 from paradigms.word_rating import templates
@@ -47,6 +48,7 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
         between_factor="",
         within_subjects=True,
         stages=stages,
+        plan=Plan(outcome="tracking"),
         settings=study.settings | model,
         # What was learnt from simulated readers must not be shown to real ones.
         simulated=study.simulated,

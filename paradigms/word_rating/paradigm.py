@@ -10,6 +10,7 @@ from explainee.correction import correct_many, shipped_model
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Bars, Heatmap, Highlights, TokenDisplay
 from explainee.design.explanations import Explanation, TokenScores
+from explainee.design.plan import Plan
 from explainee.design.questions import Answer, Scale
 from explainee.display import Picture
 from explainee.display.pictures import showable
@@ -20,6 +21,8 @@ from explainee.items.case import Case
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP, RATING, SCALE, SENTENCE
 from explainee.perception.own_biases import OwnBiases
 from explainee.perception.simulation import TYPICAL, Reader
+from explainee.power.conditions import defaults
+from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
 from explainee.stats.specification import Covariate
@@ -48,6 +51,7 @@ Sentence = TypedItem[SentenceData]
 WordTrial = TrialView[SentenceData, ShownSentence]
 # Far finer than a screen can show.
 DECIMALS = 5
+TRACKING = "tracking: the mean of each participant's rank correlation between ratings and scores"
 SAYS_RANDOM = "random|zufäll|zufall|azar|aleatori|hasard|aléatoire|随机|عشوائ"
 
 
@@ -79,6 +83,11 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     references = (references.SCHUFF,)
     item_column = SENTENCE
     condition_column = DISPLAY
+    measures: ClassVar[Mapping[str, str]] = {
+        "biases": "whether each covariate biases the ratings, with Holm's adjustment over the covariates",
+        "tracking": TRACKING,
+        "rating": "the rating of a word's importance",
+    }
     material_form: ClassVar[type[MaterialForm]] = SentencesForm
     analysis_form: ClassVar[type[forms.Form]] = FitForm
     analysis_job = "fit"
@@ -256,7 +265,8 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             drawn = score_covariates(_sizes(displayed_scores(shown.drawn, display)))
             seen = {
                 "display_index": rated,
-                DISPLAY: BARS if isinstance(display, Bars) else HEATMAP,
+                DISPLAY: trial.screen.condition.key,
+                "shown_as_bars": isinstance(display, Bars),
                 "shown_rank": drawn[shown.target]["normalized_saliency_rank"],
             }
             answers.append({"rating": reader.rate(self.export_row(trial) | seen)})
@@ -312,6 +322,21 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
         # German compounds are long, and Schuff et al. (2022) kept them all.
         return {"max_word_length": 0} if self.study.text_language == "de" else {}
 
+    def plan_outcomes(self) -> dict[str, str]:
+        """The perception model reads no further question."""
+        return dict(self.measures)
+
+    def compared_on(self, outcome: str) -> list[str]:
+        return [] if outcome == "biases" else super().compared_on(outcome)
+
+    def natural_plan(self) -> Plan | None:
+        return Plan(outcome="tracking" if len(self.study.conditions) > 1 else "biases")
+
+    def power_measures(self) -> list[Measure]:
+        stages = self.power_stages()
+        rating = defaults.rating("rating", "Mean rating", stages, defaults.ADJUSTED_RATING, "adjusted mean")
+        return [defaults.tracking(stages), rating]
+
     def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
         """`options` are keyword arguments of `explainee.fit`."""
         from explainee.perception.fitting import fit_study
@@ -320,6 +345,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             ratings,
             conditions=self.study.condition_labels,
             own_covariates=self._own_covariates(),
+            plan=self.analysis_plan(),
             title=self.study.title,
             remarks=self.planted_notes(),
             progress=progress,

@@ -8,14 +8,19 @@ from django.utils.translation import gettext as _
 
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Heatmap
+from explainee.design.plan import Plan
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages
 from explainee.files import Source as File
+from explainee.perception.columns import RATING
+from explainee.power.conditions import defaults
+from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
 from paradigms import parts
 from paradigms.items_form import ItemsForm, use_samples
-from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.paradigm import TRACKING, WordRating
 from paradigms.word_rating.templates import rating_trials
+from studies.paradigm import Paradigm
 from studies.registry import Template, register
 from studies.services import consent
 
@@ -31,6 +36,12 @@ class HeatmapVariants(WordRating):
         Condition(key="top-3", label="top 3", source=SCORES, display=Heatmap(top_k=3)),
     )
     exports_stage = True
+    measures = {
+        "tracking": TRACKING,
+        "reading_error": "the reading error: how far the ratings lie from what the scores call for",
+        RATING: "the mean rating of a word's importance",
+    }
+    reserved_columns = ("faithful_rating", "error_of_middle")
     material_form = ItemsForm
     analysis_form = forms.Form
     analysis_job = "report"
@@ -41,6 +52,25 @@ class HeatmapVariants(WordRating):
 
     def analysis_defaults(self) -> dict[str, Any]:
         return {}
+
+    def plan_outcomes(self) -> dict[str, str]:
+        """Unlike the perception model, this report compares the further questions too."""
+        return Paradigm.plan_outcomes(self)
+
+    def compared_on(self, outcome: str) -> list[str]:
+        return Paradigm.compared_on(self, outcome)
+
+    def natural_plan(self) -> Plan | None:
+        return Paradigm.natural_plan(self)
+
+    def power_measures(self) -> list[Measure]:
+        stages = self.power_stages()
+        return [
+            defaults.tracking(stages),
+            defaults.rating("reading_error", "Reading error", stages, defaults.READING_ERROR),
+            defaults.rating(RATING, "Mean rating", stages, defaults.RATING),
+            *self.question_measures(),
+        ]
 
     def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
         from explainee.experiments.variants import analyse_variants

@@ -84,13 +84,29 @@ class ProgressSerializer(serializers.Serializer):
     median_minutes = serializers.FloatField(allow_null=True)
 
 
-class FitOptionsSerializer(serializers.Serializer):
-    model = serializers.ChoiceField(["main", "interactions"], default="main")
+class EngineSerializer(serializers.Serializer):
     engine = serializers.ChoiceField(["mgcv", "builtin"], required=False)
+    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
+
+
+class FitOptionsSerializer(EngineSerializer):
+    """For a study's own analysis. Only word rating takes these."""
+
+    model = serializers.ChoiceField(["main", "interactions"], default="main")
     max_word_length = serializers.IntegerField(min_value=0, default=MAX_WORD_LENGTH)
     max_seconds = serializers.FloatField(min_value=0, max_value=10**9, default=MAX_SECONDS)
     neighbours = serializers.BooleanField(default=False)
-    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
+
+
+class ExplorationSerializer(EngineSerializer):
+    """Columns of ratings.csv. The export supplies the first four where they are not given."""
+
+    outcome = serializers.CharField(required=False)
+    participant = serializers.CharField(required=False)
+    item = serializers.CharField(required=False, allow_blank=True, help_text="Empty for none.")
+    condition = serializers.CharField(required=False, allow_blank=True, help_text="Empty for none.")
+    covariates = serializers.ListField(child=serializers.CharField(), required=False, max_length=100)
+    family = serializers.ChoiceField(["binary", "ordinal", "continuous"], required=False)
 
 
 class JobSerializer(serializers.ModelSerializer):

@@ -1,18 +1,18 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from analysis.services import reports
+from analysis.services import explorations, reports
 from annotation.services import exports
 from annotation.services.progress import progress_of
 from explainee.files import Source
@@ -123,17 +123,26 @@ class Studies(Building, ReadOnlyModelViewSet):
     )
     @extend_schema(
         methods=["POST"],
-        request=serializers.FitOptionsSerializer,
+        request=PolymorphicProxySerializer(
+            "AnalysisOptions",
+            [serializers.FitOptionsSerializer, serializers.ExplorationSerializer],
+            resource_type_field_name=None,
+        ),
         responses={202: serializers.JobSerializer},
-        summary="Start an analysis. Only word rating takes options.",
+        summary="Start the study's own analysis, or an exploratory one of the columns that you name",
     )
     @action(["get", "post"], detail=True)
     def fits(self, request: Request, pk: str) -> Response:
         study = self.get_object()
         if request.method != "POST":
             return Response(serializers.JobSerializer(reports.analyses_of(study), many=True).data)
-        options = (
-            checked(serializers.FitOptionsSerializer, request.data) if study.kind == WordRating.name else {}
-        )
-        job = reports.start_analysis(study, researcher_of(request), options)
+        owner = researcher_of(request)
+        if isinstance(request.data, Mapping) and any(name in request.data for name in explorations.CHOICES):
+            job = explorations.start(study, owner, checked(serializers.ExplorationSerializer, request.data))
+        elif study.kind == WordRating.name:
+            job = reports.start_analysis(
+                study, owner, checked(serializers.FitOptionsSerializer, request.data)
+            )
+        else:
+            job = reports.start_analysis(study, owner, {})
         return Response(serializers.JobSerializer(job).data, status=202)

@@ -13,6 +13,22 @@ from server.terminal import progress_bar
 @click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write."
 )
+@click.option("--outcome", metavar="COLUMN", help="What to analyse, in place of the paper's word ratings.")
+@click.option("--participant", metavar="COLUMN", help="Who gave each answer.")
+@click.option("--item", metavar="COLUMN", help="What each answer is about.")
+@click.option("--condition", metavar="COLUMN", help="The conditions to compare.")
+@click.option(
+    "--covariate",
+    "covariates",
+    metavar="COLUMN",
+    multiple=True,
+    help="Numbers or categories that may move the outcome. Repeat it for several.",
+)
+@click.option(
+    "--family",
+    type=click.Choice(["binary", "ordinal", "continuous"]),
+    help="[default: read from the outcome's values]",
+)
 @click.option(
     "--model",
     type=click.Choice(["main", "interactions"]),
@@ -53,9 +69,11 @@ from server.terminal import progress_bar
 )
 @click.option("--publication", is_flag=True, help="Also write LaTeX tables, vector figures and methods.txt.")
 def command(ratings: Path, out: Path, publication: bool, **options: Any) -> None:
-    """Find what biases the readers who gave RATINGS, and write a report.
+    """Analyse the answers in RATINGS, and write a report.
 
-    RATINGS is a CSV or .xlsx file with a row for each rating, such as a study's export.
+    RATINGS is a CSV or .xlsx file with a row for each answer. A study's export needs no further option, and
+    word ratings are searched for what biases their readers. For any other table, name at least --outcome
+    and --participant.
     """
     from explainee.perception.fitting import fit
     from explainee.progress import part

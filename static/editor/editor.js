@@ -14,6 +14,12 @@ function showOptions() {
   }
 }
 
+// The plan's pairs are ticked only if no rule chooses them.
+function showPairs() {
+  const pairs = form.querySelector("[name=pairs]");
+  if (pairs) pairs.closest(".field").hidden = form.elements.comparisons.value !== "chosen";
+}
+
 async function refresh() {
   const request = ++latest;
   const body = new FormData(form);
@@ -33,9 +39,11 @@ async function refresh() {
 if (form) {
   form.addEventListener("input", () => {
     showOptions();
+    showPairs();
     clearTimeout(timer);
     timer = setTimeout(refresh, TYPING_PAUSE_MS);
   });
   showOptions();
+  showPairs();
   refresh();
 }

@@ -8,13 +8,14 @@ from django.contrib.auth.models import User
 from django.utils.html import format_html
 from django.utils.timezone import localtime
 
+from explainee.errors import InputError
 from studies.admin.stage_fields import RULES, TEXTS, stage_fields
 from studies.admin.uploads import SourceField
 from studies.forms import GuardedModelForm
 from studies.models import Study, visible_to
 from studies.phrases import LANGUAGE_NAMES, language_name
 from studies.registry import TEMPLATES, paradigm_of
-from studies.services import checks, items
+from studies.services import checks, items, plans
 
 SECTIONS = {
     "Study": [
@@ -147,5 +148,9 @@ class StudyForm(GuardedModelForm):
             self.instance.conditions = [
                 self.offered_conditions[key] for key in dict.fromkeys(data["conditions"])
             ]
+            try:
+                plans.check_plan(self.paradigm)
+            except InputError as error:
+                self.add_error("conditions", str(error))
         data["excluded_studies"] = [*data.get("excluded_studies", []), *self.unseen]
         return data

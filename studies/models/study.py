@@ -8,6 +8,7 @@ from django.urls import reverse
 from explainee.design.conditions import Condition, Conditions
 from explainee.design.explanations import Explanation
 from explainee.design.orders import between_groups, orders_of_groups
+from explainee.design.plan import Plan
 from explainee.design.stages import TEST_ITEMS, Instructions, Stages
 from studies.limits import MAX_PLACES
 from studies.models.owned import Owned
@@ -74,6 +75,7 @@ class Study(Owned):
     """In a mixed design, the factor of which each participant meets only one level."""
 
     stages: Stages = TypedJSONField(Stages, default=list)  # type: ignore[assignment]
+    plan: Plan | None = TypedJSONField(Plan | None, null=True, blank=True)  # type: ignore[assignment]
     settings = models.JSONField(default=dict, blank=True)
     """Of the paradigm's `settings_type`: its own choices, and where its items came from."""
 

@@ -14,7 +14,7 @@ from studies.markdown import pictures_named_in
 from studies.models import Study
 from studies.paradigm import Paradigm
 from studies.registry import paradigm_of
-from studies.services import columns
+from studies.services import columns, plans
 
 # The templates mark in this way what only the researcher can say.
 BLANK_TO_FILL = re.compile(r"\[\[(.+?)\]\]")
@@ -27,6 +27,7 @@ def require_well_formed(study: Study) -> None:
     _check_conditions(paradigm)
     _check_stages(paradigm)
     _check_columns(paradigm)
+    plans.check_plan(paradigm)
     for name, text in study.phrases.items():
         if name not in phrases.PHRASES:
             raise InputError(f"phrases: there is none called {name!r}.")

@@ -15,12 +15,13 @@ from pydantic import Field
 
 from explainee.design.conditions import Conditions
 from explainee.design.part import Part
+from explainee.design.plan import Plan
 from explainee.design.stages import Stages
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
-from studies.services import audit, checks, seats
+from studies.services import audit, checks, plans, seats
 from studies.signals import study_cloned
 
 
@@ -42,6 +43,8 @@ class Design(Part):
     between_factor: str = ""
     """Within subjects with two crossed factors, the one of which each participant meets only one level."""
     stages: Stages
+    plan: Plan | None = None
+    """The analysis plan. Without one, the report marks nothing as planned."""
     max_failed_traps: int
     min_median_seconds: float
     max_same_answer_percent: int
@@ -64,7 +67,7 @@ def apply_design(study: Study, design: Mapping[str, Any]) -> None:
     try:
         for name, value in Design.model_validate(design):
             setattr(study, name, value)
-        study.clean_fields(exclude=["conditions", "stages"])
+        study.clean_fields(exclude=["conditions", "stages", "plan"])
     except pydantic.ValidationError as error:
         raise InputError(first_problem(error)) from error
     except ValidationError as error:
@@ -85,7 +88,9 @@ def changing(study: Study) -> Iterator[Study]:
         require_draft(current)
         # A draft has no participants but previews, whose trials would be out of date.
         current.participants.all().delete()
+        main_measure = plans.planned_main_measure(current)
         yield current
+        plans.follow_main_measure(current, main_measure)
         current.save()
         checks.require_well_formed(current)
     study.refresh_from_db()

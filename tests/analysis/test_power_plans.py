@@ -1,12 +1,17 @@
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import strip_tags
 from playwright.sync_api import expect
 
 from analysis.models import PowerPlan
 from analysis.services import power
 from explainee.design.explanations import TokenScores
+from explainee.perception.columns import DISPLAY, WORKER
+from explainee.perception.power.curve import BiasCurve
 from explainee.perception.power.plan import Plan
-from explainee.perception.power.runs import estimate_power
+from explainee.perception.power.study import simulate_study
+from explainee.power.runs import estimate_power
 from studies.models import Job
 from studies.services import job_runner
 from tests.support.perception import WORD_LENGTH, linear_model
@@ -50,7 +55,8 @@ def test_the_parts_together_give_what_the_library_gives(submit, panel, run_jobs,
     job, plan = started()
 
     assert job.parts.filter(kind=power.REPLICATES).count() == 2
-    assert power.result_of(job).read("power.csv").decode() == estimate_power(plan).files()["power.csv"]
+    expected = estimate_power(BiasCurve, plan).files()["power.csv"]
+    assert power.result_of(job).read("power.csv").decode() == expected
     for text in (
         "Next &lt;study&gt;",
         "Word length (scaled by 0)",
@@ -100,18 +106,51 @@ def test_a_plan_can_take_a_pilots_fit_and_the_sentences_of_a_study(
     assert "100% (44–100)" in panel.get(address).text
 
 
+@pytest.mark.parametrize("within_subjects", [True, False])
+def test_a_plan_for_three_displays_prices_every_trial_of_the_whole_study(
+    submit, make_study, take_part, within_subjects
+):
+    study = make_study("three-displays", items=12, within_subjects=within_subjects)
+    given = take_part(study, "somebody", answers=0).trials.count()
+
+    submit(study=study.pk, trials="", participants="6")
+    _, plan = started()
+    ratings = simulate_study(plan, 6, np.random.default_rng(0))
+
+    assert given > 12, "traps are paid for too"
+    assert plan.cost_of_one == round(16 * (180 + 8 * given) / 3600, 2)
+    assert ratings.groupby(WORKER).size().tolist() == [12] * 6
+    assert ratings.groupby(DISPLAY)[WORKER].nunique().tolist() == [6 if within_subjects else 2] * 3
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"participants": "ten"}, "whole numbers"),
-        ({"participants": "5000"}, "less than or equal to 1000"),
-        ({"readers": "de", "scale_lemma_polarity": 2}, "no effect of lemma_polarity"),
-        ({"file": SimpleUploadedFile("fit.json", b"{}")}, "fit.json"),
+        ({"participants": "ten"}, "Participants: Enter whole numbers"),
+        ({"participants": "5000"}, "Participants: It must be less than or equal to 1000"),
+        ({"participants": "1000", "trials": 1000}, "Participants: Participants times ratings must be"),
+        ({"trials": 2}, "Ratings by each: It must be greater than or equal to 5"),
+        ({"alpha": 5}, "Significance level: It must be less than or equal to 0.5"),
+        ({"cost": -1}, "Cost of one participant: It must be greater than 0"),
+        ({"readers": "de", "scale_lemma_polarity": 2}, "Word sentiment: The model has no such effect"),
+        ({"file": SimpleUploadedFile("fit.json", b"{}")}, "Or as in a model file: fit.json"),
     ],
 )
-def test_bad_input_is_explained_and_starts_nothing(submit, fields, message):
-    assert message in submit(**fields).text
+def test_bad_input_is_explained_under_its_fields_label_and_starts_nothing(submit, fields, message):
+    assert message in strip_tags(submit(**fields).text)
     assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_plan_of_the_first_release_is_marked_as_too_hopeful(researcher, panel, run_jobs, version):
+    plan = Plan(version=version, model=linear_model(WORD_LENGTH), participants=[6], trials=20, replicates=1)
+    job = power.start(researcher, "A plan", plan)
+    run_jobs()
+
+    page = panel.get(f"{PAGES}/{job.pk}/change/").text
+
+    assert "power.csv" in page
+    assert ("overstates the power" in page) == (version == 1)
 
 
 def test_plans_and_fits_are_private(submit, pilot, colleague):

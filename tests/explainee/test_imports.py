@@ -26,6 +26,8 @@ def test_no_module_imports_itself_by_way_of_others():
         "perception.columns",
         "perception.power.plan",
         "perception.simulation",
+        "power.conditions.defaults",
+        "power.conditions.plan",
         "report",
         "stats.specification",
         "wording",

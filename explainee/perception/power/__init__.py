@@ -1,1 +1,1 @@
-"""Power by simulation: run the planned study many times, analyse each run, and count the detections."""
+"""The power of a word-rating study to find each of its readers' biases."""

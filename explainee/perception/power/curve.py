@@ -1,106 +1,85 @@
-"""The result of a power analysis, as a table and in words."""
+"""The power to find each bias of a plan's model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from os import PathLike
-from typing import TypedDict
+from dataclasses import replace
 
-import pandas as pd
-from scipy.stats import binomtest
+import numpy as np
 
-from explainee.files import csv_text, write_files
-from explainee.perception.columns import CATEGORICAL, PLAIN_NAMES
-from explainee.perception.power.plan import HOURLY_COST, RATING_SECONDS, Plan
-from explainee.perception.power.plot import power_svg
+from explainee.errors import InputError
+from explainee.perception.columns import CATEGORICAL, HEATMAP, NEIGHBOURS, PAPER, PLAIN_NAMES
+from explainee.perception.power.plan import Plan
+from explainee.perception.power.study import simulate_study
+from explainee.perception.settings import specify
+from explainee.power.curve import PowerCurve
+from explainee.stats.verdicts import Verdicts
 from explainee.wording import counted
 
-TARGET = 0.8
+# "word_length" is a bias, "saliency:word_length" an interaction, and "word_length:condition" a bias's
+# difference between the last condition and the first.
+BY_CONDITION = "condition"
 
 
-class Detections(TypedDict):
-    """Of one simulated study. It tests nothing if its ratings could not be fitted."""
+class BiasCurve(PowerCurve[Plan]):
+    @staticmethod
+    def simulate(plan: Plan, participants: int, rng: np.random.Generator) -> dict[str, float]:
+        keys = list(plan.conditions) or [HEATMAP]
+        try:
+            frame = specify(
+                simulate_study(plan, participants, rng),
+                plan.analysis,
+                neighbours=bool(set(NEIGHBOURS) & set(plan.covariates)),
+                specification=replace(PAPER, conditions=plan.conditions, baseline=keys[0]),
+            )
+        except InputError:
+            return {}
+        verdicts = Verdicts(frame)
+        column = "p_holm" if plan.holm else "p_value"
+        found = {}
+        for row in verdicts.table.to_dict("records"):
+            if len(keys) == 1 or row["condition"] == keys[0]:
+                found[row["covariate"]] = row[column]
+        for row in verdicts.differences.to_dict("records"):
+            if row["condition"] == keys[-1]:
+                found[f"{row['covariate']}:{BY_CONDITION}"] = row[column]
+        for row in verdicts.interactions.to_dict("records"):
+            found[f"{row['covariate']}:{row['partner']}"] = row[column]
+        return found
 
-    participants: int
-    tested: list[str]
-    detected: list[str]
-
-
-def effect_name(covariates: Sequence[str]) -> str:
-    return ":".join(covariates)
-
-
-@dataclass(frozen=True, eq=False)
-class PowerCurve:
-    plan: Plan
-    outcomes: list[Detections]
-
-    @cached_property
+    @property
     def effects(self) -> list[str]:
-        """The model's covariates, then its interactions if the analysis tests those."""
-        pairs = [term.covariates for term in self.plan.model.terms if len(term.covariates) == 2]
-        return [
-            *self.plan.covariates,
-            *map(effect_name, pairs if self.plan.analysis == "interactions" else []),
-        ]
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """A row for each effect and size. `low` and `high` are Wilson's 95% interval."""
-        rows = []
-        for effect in self.effects:
-            for size in self.plan.participants:
-                runs = [outcome for outcome in self.outcomes if outcome["participants"] == size]
-                detected = sum(effect in outcome["detected"] for outcome in runs)
-                low, high = binomtest(detected, len(runs)).proportion_ci(method="wilson")
-                cost = round(size * self.plan.cost_of_usable, 2)
-                tested = sum(effect in outcome["tested"] for outcome in runs)
-                rows.append((effect, size, cost, detected / len(runs), low, high, len(runs), tested))
-        names = ["effect", "participants", "cost", "power", "low", "high", "replicates", "tested"]
-        return pd.DataFrame(rows, columns=names).round({"low": 4, "high": 4})
+        plan = self.plan
+        effects = list(plan.covariates)
+        if plan.analysis == "interactions":
+            effects += [":".join(term.covariates) for term in plan.model.terms if len(term.covariates) == 2]
+        if len(plan.conditions) > 1:
+            effects += [f"{name}:{BY_CONDITION}" for name in plan.covariates]
+        return effects
 
     def title(self, effect: str) -> str:
-        scales = self.plan.factors
+        scales, names = self.plan.factors, PLAIN_NAMES | {BY_CONDITION: "condition"}
         return " × ".join(
-            PLAIN_NAMES[name] + (f" (scaled by {scales[name]:g})" if scales.get(name, 1) != 1 else "")
+            names[name] + (f" (scaled by {scales[name]:g})" if scales.get(name, 1) != 1 else "")
             for name in effect.split(":")
         )
 
-    def enough(self, effect: str) -> int | None:
-        """The smallest size from which on the power stays at the target or above."""
-        rows = self.table[self.table["effect"] == effect]
-        reached = rows["power"][::-1].cummin() >= TARGET
-        return int(rows["participants"][reached].min()) if reached.any() else None
+    @property
+    def criterion(self) -> str:
+        adjusted = " after Holm's adjustment" if self.plan.holm else ", before Holm's adjustment"
+        return f"the report's verdict has p < {self.plan.alpha:g}{adjusted}"
 
-    def overview(self) -> pd.DataFrame:
-        """The table as people read it: an effect in each row, and a size in each column."""
-        cells = self.table.assign(
-            cell=[
-                f"{row.power:.0%} ({row.low * 100:.0f}–{row.high * 100:.0f})"
-                for row in self.table.itertuples()
-            ]
-        )
-        overview = cells.pivot(index="effect", columns="participants", values="cell").loc[self.effects]
-        overview.columns = [
-            f"{size} (cost {size * self.plan.cost_of_usable:,.0f})" for size in overview.columns
-        ]
-        overview[f"{TARGET:.0%} power from"] = [
-            str(self.enough(effect) or "not reached") for effect in self.effects
-        ]
-        return overview.rename(index=self.title).rename_axis(index=None, columns="participants")
-
-    def notes(self) -> list[str]:
+    def assumptions(self) -> list[str]:
         plan = self.plan
-        adjusted = " after Holm's adjustment" if plan.holm else ""
         notes = [
-            f"Power is the share of {counted(plan.replicates, 'simulated study')} of each size, with "
-            f"{plan.trials} ratings a participant, in which the {plan.analysis} model gives "
-            f"p < {plan.alpha:g}{adjusted}. The 95% intervals cover the simulation's chance, not any doubt "
-            "about the assumed effects.",
-            f"A participant costs {plan.cost_of_one:,.2f}"
-            + ("" if plan.cost else f" (assumed: {HOURLY_COST:g} an hour, {RATING_SECONDS} seconds a rating)")
-            + (f", and {plan.excluded:.0%} of them are paid but replaced." if plan.excluded else "."),
+            f"A participant gives {counted(plan.trials, 'rating')} in all. The model gives the average "
+            "reader, and readers differ from that as those of Schuff et al. (2022) did."
         ]
+        if not plan.holm:
+            notes.append("The report's headline needs Holm's adjustment, which takes more participants.")
+        if len(plan.conditions) > 1:
+            first, *_, last = plan.conditions.values()
+            notes.append(
+                f"A bias is tested in “{first}”. “× condition” is the power to find that it differs in "
+                f"“{last}”, which is taken to leave {plan.bias_left:.0%} of it."
+            )
         if not plan.words:
             notes.append("The sentences are made up to resemble the model's. Yours give a closer answer.")
         if factors := [PLAIN_NAMES[name] for name in CATEGORICAL if plan.factors.get(name)]:
@@ -112,24 +91,4 @@ class PowerCurve:
             notes.append("The model was itself fitted on simulated participants.")
         if 0 in plan.factors.values():
             notes.append("For an effect that is scaled by 0, the curve is the rate of false alarms.")
-        untested = self.table[self.table["tested"] < self.table["replicates"]]
-        if len(untested):
-            notes.append(
-                "Some simulated studies had too few ratings, or too little variety, to test "
-                f"{', '.join(map(self.title, untested['effect'].unique()))}. They count as misses."
-            )
         return notes
-
-    def files(self) -> dict[str, str]:
-        return {
-            "power.csv": csv_text(self.table),
-            "power.svg": self._repr_svg_(),
-            "plan.json": self.plan.model_dump_json() + "\n",
-        }
-
-    def save(self, folder: str | PathLike[str]) -> None:
-        write_files(folder, self.files())
-
-    def _repr_svg_(self) -> str:
-        titles = [self.title(effect) for effect in self.effects]
-        return power_svg(self.plan, self.table, titles, TARGET)

@@ -8,37 +8,86 @@ from scipy.special import ndtr
 
 from explainee.correction import PerceptionModel
 from explainee.correction.terms import Axis
-from explainee.perception.columns import CATEGORICAL, NEIGHBOURS, RATING, SALIENCY, SENTENCE, WORKER
+from explainee.design.orders import order_name
+from explainee.perception.columns import (
+    CATEGORICAL,
+    DISPLAY,
+    HEATMAP,
+    NEIGHBOURS,
+    ORDER,
+    RATING,
+    SALIENCY,
+    SENTENCE,
+    WORKER,
+)
 from explainee.perception.power.plan import Plan
+from explainee.perception.traits import SLOPES, Spread, Traits
+from explainee.power.seating import deal
 
-WORD_PROPERTIES = ("word_length", "relative_word_frequency", "lemma_polarity", *CATEGORICAL)
+FREQUENCY = "relative_word_frequency"
+WORD_PROPERTIES = ("word_length", FREQUENCY, "lemma_polarity", *CATEGORICAL)
 USUAL_SENTENCE_LENGTHS = np.arange(2, 13)
 # Long words are rare, which makes their two effects hard to tell apart. Ignoring that would overstate power.
 LENGTH_FREQUENCY_CORRELATION = -0.8
+# With both in a model, the published readers' length slopes vary by only this share of their usual spread.
+# Their frequency effects take the rest, and vary by this much, as multiples of the average effect.
+LENGTH_BESIDE_FREQUENCY = 0.63
+FREQUENCY_SPREAD = Spread(1.3, skewness=2.0)
 
 
 def simulate_study(plan: Plan, participants: int, rng: np.random.Generator) -> pd.DataFrame:
     """A ratings table from new readers. Each has their own order of sentences and their own target words."""
+    table = _trials(plan, participants, rng)
+    latent = scaled_prediction(plan.model, table, plan.factors)
+    unbiased = scaled_prediction(plan.model, table, dict.fromkeys(plan.covariates, 0))
+    own_reading, own_biases = _personal_departures(plan, table, unbiased, rng)
+    bias = latent - unbiased + own_biases
+    if len(plan.conditions) > 1:
+        bias[table[DISPLAY] == list(plan.conditions)[-1]] *= plan.bias_left
+    latent = unbiased + bias + own_reading + rng.logistic(size=len(table))
+    for effect, weights in (("intercept", 1), ("slope", table[SALIENCY].to_numpy())):
+        of_sentences = plan.model.spreads.get(f"sentence_{effect}", 0) * rng.normal(size=plan.trials)
+        latent += of_sentences[table[SENTENCE]] * weights
+    table[RATING] = np.take(plan.model.scale_points, np.searchsorted(plan.model.cut_points, latent))
+    return table.dropna(axis="columns")
+
+
+def _trials(plan: Plan, participants: int, rng: np.random.Generator) -> pd.DataFrame:
     words = _chosen_words(plan, rng) if plan.words else _made_up_words(plan, rng)
     first = np.flatnonzero(words["word_position"] == 1)
-    worker, trial = np.divmod(np.arange(participants * plan.trials), plan.trials)
-    sentence = rng.permuted(trial.reshape(participants, plan.trials), axis=1).ravel()
+    worker, sentence, condition = deal(plan.groups or [[HEATMAP]], participants, plan.trials, plan.seed)
     length = words["sentence_length"].to_numpy()[first][sentence]
     offset = rng.integers(length)
     table = words.iloc[first[sentence] + offset].reset_index(drop=True)
-    table = table.assign(display_index=trial, **{WORKER: worker, SENTENCE: sentence})
-    if SALIENCY not in table:
-        table = table.assign(**_random_scores(offset, length, rng))
+    table = table.assign(**{WORKER: worker, SENTENCE: sentence, DISPLAY: condition})
+    table["display_index"] = table.groupby(WORKER).cumcount()
+    if len(plan.conditions) > 1:
+        table[ORDER] = table[WORKER].map(table.groupby(WORKER)[DISPLAY].unique().map(order_name))
+    return table if SALIENCY in table else table.assign(**_random_scores(offset, length, rng))
 
-    latent = scaled_prediction(plan.model, table, plan.factors) + rng.logistic(size=len(table))
-    for group, codes in (("worker", worker), ("sentence", sentence)):
-        intercepts, slopes = (
-            plan.model.spreads.get(f"{group}_{effect}", 0) * rng.normal(size=codes.max() + 1)
-            for effect in ("intercept", "slope")
-        )
-        latent += intercepts[codes] + slopes[codes] * table[SALIENCY].to_numpy()
-    table[RATING] = np.take(plan.model.scale_points, np.searchsorted(plan.model.cut_points, latent))
-    return table.dropna(axis="columns")
+
+def _personal_departures(
+    plan: Plan, table: pd.DataFrame, unbiased: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the reader's traits add to each rating: their level, sensitivity and drift; and their biases."""
+    # The traits are set for cut points that lie 2 apart.
+    cuts = plan.model.cut_points
+    stretch = (cuts[-1] - cuts[0]) / (len(cuts) - 1) / 2 if len(cuts) > 1 else 1
+    covariates = table[[name for name in SLOPES if name in plan.covariates and name in table]].astype(float)
+    covariates = stretch * (covariates - covariates.mean()).fillna(0)
+    if FREQUENCY in plan.covariates and "word_length" in covariates:
+        covariates["word_length"] *= LENGTH_BESIDE_FREQUENCY
+    only_frequency = dict.fromkeys(plan.covariates, 0.0) | {FREQUENCY: 1}
+    frequency_effect = scaled_prediction(plan.model, table, only_frequency) - unbiased
+
+    reading, biases = np.zeros((2, len(table)))
+    saliency, trial, condition = (table[name].to_numpy() for name in (SALIENCY, "display_index", DISPLAY))
+    for rows in table.groupby(WORKER).indices.values():
+        traits = Traits(rng)
+        reading[rows] = traits.reading(saliency[rows], condition[rows]) + traits.drift(trial[rows])
+        biases[rows] = covariates.to_numpy()[rows] @ np.array([traits.slopes[name] for name in covariates])
+        biases[rows] += FREQUENCY_SPREAD.draw(rng) * frequency_effect[rows]
+    return stretch * reading, biases
 
 
 def scaled_prediction(model: PerceptionModel, table: pd.DataFrame, scales: dict[str, float]) -> np.ndarray:
@@ -84,8 +133,8 @@ def _made_up_words(plan: Plan, rng: np.random.Generator) -> pd.DataFrame:
     else:
         lengths = rng.choice(USUAL_SENTENCE_LENGTHS, plan.trials)
     normal = {name: rng.normal(size=lengths.sum()) for name in WORD_PROPERTIES}
-    normal["relative_word_frequency"] *= np.sqrt(1 - LENGTH_FREQUENCY_CORRELATION**2)
-    normal["relative_word_frequency"] += LENGTH_FREQUENCY_CORRELATION * normal["word_length"]
+    normal[FREQUENCY] *= np.sqrt(1 - LENGTH_FREQUENCY_CORRELATION**2)
+    normal[FREQUENCY] += LENGTH_FREQUENCY_CORRELATION * normal["word_length"]
     return pd.DataFrame(
         {
             "sentence_length": np.repeat(lengths, lengths),

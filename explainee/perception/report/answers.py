@@ -1,12 +1,16 @@
 """What biases these readers, in which direction, and by how much: in plain language."""
 
+import math
+
+from explainee.comparison.people import people_sentences
+from explainee.comparison.verdict_blocks import tracking_sentences
 from explainee.perception.columns import ORDER, SALIENCY
 from explainee.perception.report.phrases import amount, direction, display_name, interval
 from explainee.perception.results import Results
 from explainee.report.content import Point, Text
-from explainee.stats.differences import Change, Comparison
-from explainee.stats.findings import Finding, size_of
-from explainee.stats.significance import ALPHA
+from explainee.stats.differences import Change
+from explainee.stats.findings import Finding, Size
+from explainee.stats.people import each_participants_size
 from explainee.wording import capitalised, listed, number
 
 _CHANGES: dict[Change, str] = {
@@ -20,18 +24,26 @@ _CHANGES: dict[Change, str] = {
 }
 
 
+def lead(fit: Results) -> list[Text]:
+    """How well people read the scores at all, which matters more than any bias."""
+    return [Text(" ".join(tracking_sentences(fit.tracking, fit.specification.condition_label)))]
+
+
+def firm_biases(fit: Results) -> list[Finding]:
+    """Of the reference display, from the largest down."""
+    biases = [finding for finding in _of_reference(fit) if finding.is_bias and finding.firm]
+    return sorted(biases, key=lambda finding: -finding.size.points)
+
+
 def answer(fit: Results) -> list[Text | Point]:
-    """The headline, the biases from the largest down, and remarks. All are of the reference display."""
-    reference = fit.effects.conditions[0]
-    findings = [finding for finding in fit.findings if finding.condition == reference]
-    candidates = [finding for finding in findings if finding.is_bias]
-    biases = [finding for finding in candidates if finding.significant]
-    biases.sort(key=lambda finding: -finding.size.points)
+    """The headline, the biases and remarks. All are of the reference display."""
+    findings, biases = _of_reference(fit), firm_biases(fit)
     saliency = next(finding for finding in findings if finding.covariate == SALIENCY)
-    unbiased = [finding for finding in candidates if not finding.significant]
-    remarks = [_saliency(fit, saliency), *_unbiased(fit, unbiased), *_carry_over(fit)]
-    headline = Text(_headline(fit, biases, candidates, reference), "headline")
-    return [headline, *(_bias(fit, bias) for bias in biases), *map(Text, remarks)]
+    if all(math.isnan(finding.p_value) for finding in findings):
+        return [Text("There are too few participants to say what holds for people at large.", "headline")]
+    others = [finding for finding in findings if finding.is_bias and not finding.firm]
+    remarks = [_saliency(fit, saliency), *_not_firm(fit, others), *_carry_over(fit)]
+    return [Text(_headline(fit), "headline"), *(_bias(fit, bias) for bias in biases), *map(Text, remarks)]
 
 
 def display_changes(fit: Results) -> list[Point]:
@@ -43,40 +55,35 @@ def _names(fit: Results, findings: list[Finding], conjunction: str = "and") -> s
     return listed((fit.specification.label(finding.covariate) for finding in findings), conjunction)
 
 
-def _headline(fit: Results, biases: list[Finding], candidates: list[Finding], display: str | None) -> str:
+def _of_reference(fit: Results) -> list[Finding]:
+    return [finding for finding in fit.findings if finding.condition == fit.tests.conditions[0]]
+
+
+def _headline(fit: Results) -> str:
     readers = "these simulated readers" if fit.ratings.simulated else "these readers"
+    display = fit.tests.conditions[0]
     where = f"with the {display_name(fit.specification, display)}, " if display else ""
-    firm = [bias for bias in biases if bias.p_holm < ALPHA]
-    weak = [bias for bias in biases if bias not in firm]
-    if not candidates:
+    if not any(finding.is_bias for finding in fit.findings):
         return "The model holds saliency alone, so it can show no bias. The notes say why."
-    if not firm:
-        hint = f" There are weak signs of one from {_names(fit, weak)}." if weak else ""
-        return capitalised(f"{where}no clear bias was found in {readers}.{hint}")
-    hint = f" There are weaker signs for {_names(fit, weak)}." if weak else ""
-    return capitalised(f"{where}{readers} are biased by {_names(fit, firm)}.{hint}")
+    if biases := firm_biases(fit):
+        return capitalised(f"{where}{readers} are biased by {_names(fit, biases)}.")
+    return capitalised(f"{where}no clear bias was found in {readers}.")
 
 
 def _hangs_on_exclusions(fit: Results, finding: Finding) -> bool:
-    pairs = fit.checks.sensitivity.pairs if fit.checks.sensitivity else []
-    return any(
-        without.term == finding.term and finding.significant == without.significant != everyone.significant
-        for without, everyone in pairs
-    )
+    changed = fit.checks.sensitivity.changed if fit.checks.sensitivity else []
+    return any((each.covariate, each.condition) == (finding.covariate, finding.condition) for each in changed)
 
 
 def _bias(fit: Results, finding: Finding) -> Point:
     covariate = fit.specification.covariate(finding.covariate)
-    detail = amount(covariate, finding)
+    sentences = [amount(covariate, finding)]
     if finding.partners:
-        detail += f" The size depends on {listed(map(fit.specification.label, finding.partners))}."
-    doubts = {
-        "not significant after Holm's adjustment": finding.p_holm >= ALPHA,
-        "fragile": fit.checks.verdict(finding.term) == "fragile",
-        "depends on the exclusions": _hangs_on_exclusions(fit, finding),
-    }
-    marks = tuple(mark for mark, applies in doubts.items() if applies)
-    return Point(detail, direction(covariate, finding), marks)
+        sentences.append(f"The size depends on {listed(map(fit.specification.label, finding.partners))}.")
+    if sizes := each_participants_size(fit.tests, finding):
+        sentences.append(people_sentences(sizes, "reader"))
+    marks = ("depends on the exclusions",) if _hangs_on_exclusions(fit, finding) else ()
+    return Point(" ".join(sentences), direction(covariate, finding), marks)
 
 
 def _saliency(fit: Results, finding: Finding) -> str:
@@ -88,53 +95,41 @@ def _saliency(fit: Results, finding: Finding) -> str:
     return f"For scale, saliency itself does what it should. {size}"
 
 
-def _unbiased(fit: Results, findings: list[Finding]) -> list[str]:
+def _not_firm(fit: Results, findings: list[Finding]) -> list[str]:
+    untested = [finding for finding in findings if math.isnan(finding.p_value)]
+    weak = [finding for finding in findings if finding.significant]
     joint = [finding for finding in findings if finding.partners]
-    alone = [finding for finding in findings if not finding.partners]
-    fragile = [finding for finding in findings if fit.checks.verdict(finding.term) == "fragile"]
-    remarks = []
-    if joint:
-        remarks.append(f"Significant only in combination with something else: {_names(fit, joint)}.")
-    if alone:
-        remarks.append(
-            f"No bias was detected from {_names(fit, alone, 'or')}. That does not prove there is none."
-        )
-    if fragile:
-        remarks.append(f"An equally good fit does find an effect of {_names(fit, fragile, 'or')}.")
-    if hidden := [finding for finding in findings if _hangs_on_exclusions(fit, finding)]:
-        remarks.append(f"With the excluded participants, there is an effect of {_names(fit, hidden)}.")
-    return remarks
+    absent = [finding for finding in findings if finding not in untested + weak + joint]
+    hidden = [finding for finding in findings if _hangs_on_exclusions(fit, finding)]
+    remarks = [
+        (weak, "and", "Weak signs, which do not survive Holm's adjustment and may be chance: {}."),
+        (joint, "and", "Firm only in combination with something else: {}."),
+        (absent, "or", "No bias was detected from {}. That does not prove there is none."),
+        (untested, "or", "Too few participants or sentences bear on {} for a test."),
+        (hidden, "and", "With the excluded participants, there is an effect of {}."),
+    ]
+    return [text.format(_names(fit, found, conjunction)) for found, conjunction, text in remarks if found]
 
 
 def _display(fit: Results, reference: str, display: str) -> Point:
     reference_name = display_name(fit.specification, reference)
     comparisons = [each for each in fit.comparisons if each.other.condition == display and each.other.is_bias]
     sentences = [
-        wording.format(listed(names), reference=reference_name)
+        wording.format(_names(fit, found), reference=reference_name)
         for outcome, wording in _CHANGES.items()
-        if (names := [_name_with_doubt(fit, each) for each in comparisons if each.outcome == outcome])
+        if (found := [each.other for each in comparisons if each.outcome == outcome])
     ]
-    levels = fit.effects.levels_of_conditions()
-    size = size_of(fit.effects, levels, levels.nearest(display), 0)
-    sentences.append(
-        f"Overall, ratings differ from the {reference_name} by {number(size.points, signed=True)} "
-        f"points (95% interval {interval(size)})."
-    )
+    gap = fit.means.comparisons.set_index(["a", "b"]).loc[reference, display]
+    if math.isfinite(gap["difference"]):
+        sentences.append(
+            f"Overall, ratings differ from the {reference_name} by {number(gap['difference'], signed=True)} "
+            f"points (95% interval {interval(Size(*gap[['difference', 'lower', 'upper']]))})."
+        )
     return Point(" ".join(sentences), f"{capitalised(fit.specification.condition_label(display))}:")
 
 
-def _name_with_doubt(fit: Results, comparison: Comparison) -> str:
-    both = (comparison.reference, comparison.other)
-    doubts = {
-        "weak": any(finding.significant and finding.p_holm >= ALPHA for finding in both),
-        "fragile": any(fit.checks.verdict(finding.term) == "fragile" for finding in both),
-    }
-    marks = ", ".join(mark for mark, applies in doubts.items() if applies)
-    return fit.specification.label(comparison.other.covariate) + (f" ({marks})" if marks else "")
-
-
 def _carry_over(fit: Results) -> list[str]:
-    found = [finding for finding in fit.findings if finding.covariate == ORDER and finding.significant]
+    found = [finding for finding in fit.findings if finding.covariate == ORDER and finding.firm]
     names = [display_name(fit.specification, str(finding.condition)) for finding in found]
     if not names:
         return []

@@ -12,9 +12,10 @@ from matplotlib.ticker import MaxNLocator
 from scipy.spatial import KDTree
 
 from explainee.display.style import series_colours
-from explainee.perception.columns import HEATMAP, ORDER, SALIENCY
+from explainee.perception.columns import HEATMAP, ORDER
 from explainee.perception.results import Results
 from explainee.report.canvas import ACCENT, HEIGHT, MUTED, SIGNAL, Chart, label, new_chart
+from explainee.stats.differences import Difference
 from explainee.stats.effects import Z_95, Effect, Effects
 from explainee.stats.frame import Term
 from explainee.stats.significance import ALPHA
@@ -67,7 +68,9 @@ def _colours(effects: Effects) -> list[str]:
     )
 
 
-def _draw_band(axes: Axes, effect: Effect, margin: np.ndarray, colour: str, dashes: str = "-") -> Artist:
+def _draw_band(
+    axes: Axes, effect: Effect | Difference, margin: np.ndarray, colour: str, dashes: str = "-"
+) -> Artist:
     axes.fill_between(
         effect.at, effect.values - margin, effect.values + margin, color=colour, alpha=0.17, lw=0
     )
@@ -172,25 +175,25 @@ def differences(fit: Results) -> Iterator[Chart]:
     for comparison in fit.comparisons:
         if (difference := comparison.difference) is None:
             continue
-        effect = difference.effect
-        display = str(effect.condition)
-        covariate = fit.specification.covariate(effect.covariate)
+        display = str(comparison.other.condition)
+        covariate = fit.specification.covariate(comparison.other.covariate)
         pair = " minus ".join(map(fit.specification.condition_label, (display, displays[0])))
         stretches = [
             f"at {short_number(low)}" if low == high else f"from {short_number(low)} to {short_number(high)}"
-            for low, high in difference.stretches
+            for low, high in comparison.stretches
         ]
-        where = f"significant {listed(stretches)}" if stretches else "nowhere significant"
+        where = "a firm difference" if comparison.differs else "no firm difference in shape"
+        where += f" {listed(stretches)}" if stretches else ""
         chart, axes = new_chart(
-            f"difference-{displays.index(display)}-{effect.covariate}",
+            f"difference-{displays.index(display)}-{covariate.column}",
             f"{capitalised(covariate.label)}: {pair}, {where}",
             covariate.axis_label,
-            "Difference (latent scale)" if effect.covariate == SALIENCY else "Difference in effect",
+            "Difference in rating points",
         )
-        _draw_band(axes, effect, difference.margin, ACCENT)
-        half_step = min(np.diff(effect.at).max() / 2, np.ptp(effect.at) / 100)
-        for low, high in difference.stretches:
+        _draw_band(axes, difference, difference.margins, ACCENT)
+        half_step = np.ptp(difference.at) / 100
+        for low, high in comparison.stretches:
             axes.axvspan(low - half_step, high + half_step, color=SIGNAL, alpha=0.14, lw=0, zorder=0)
             axes.axvspan(low - half_step, high + half_step, ymin=0.975, color=SIGNAL, lw=0)
-        _frame(axes, effect)
+        axes.axhline(0, color=MUTED, linewidth=0.6, zorder=0)
         yield chart

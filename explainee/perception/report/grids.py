@@ -2,14 +2,12 @@
 
 from itertools import pairwise
 
-from explainee.perception.columns import ORDER
-from explainee.perception.report.phrases import interval
+from explainee.comparison.verdict_blocks import subject, verdict_grid
 from explainee.perception.results import Results
 from explainee.report.content import Cell, Grid, Row
 from explainee.stats.checks import Sensitivity
-from explainee.stats.findings import Finding
 from explainee.stats.significance import ALPHA
-from explainee.wording import capitalised, counted, number, p_text, short_number
+from explainee.wording import capitalised, counted, number, p_text
 
 
 def exclusions(fit: Results) -> Grid:
@@ -23,37 +21,29 @@ def exclusions(fit: Results) -> Grid:
 
 
 def sizes(fit: Results) -> Grid:
-    findings = [finding for finding in fit.findings if finding.covariate != ORDER]
+    return verdict_grid(fit.specification, fit.findings, "Points")
+
+
+def interaction_verdicts(fit: Results) -> Grid:
     rows = []
-    for finding in sorted(findings, key=lambda finding: fit.effects.covariates.index(finding.covariate)):
-        ends = [
-            end if isinstance(end, str) else short_number(end) for end in (finding.highest, finding.lowest)
-        ]
-        cells = [
-            _subject(fit, finding),
-            "flat" if finding.shape == "flat" else " vs ".join(ends),
-            number(finding.size.points),
-            "–" if finding.shape == "flat" else interval(finding.size),
-            p_text(finding.p_value),
-        ]
-        rows.append(Row(cells, strong=finding.significant))
-    caption = "Effect sizes in rating points, between the usual values that are rated highest and lowest"
-    header = ["Covariate", "Compared", "Points", "95% interval", "p of the term"]
-    return Grid("effect-sizes", caption, header, "llrrr", rows)
+    for test in fit.tests.interactions.sort_values("p_value").itertuples():
+        pair = capitalised(" × ".join(map(fit.specification.label, (test.covariate, test.partner))))
+        rows.append(Row([pair, p_text(test.p_value), p_text(test.p_holm)], strong=test.p_holm < ALPHA))
+    caption = "Verdicts on pairs: does one's effect in rating points depend on the other?"
+    return Grid("interaction-verdicts", caption, ["Pair", "p", "p (Holm)"], "lrr", rows)
 
 
 def displays(fit: Results) -> Grid:
-    def size(finding: Finding) -> str:
-        return number(finding.size.points) if finding.significant else "none found"
-
     cells: dict[str, list[str]] = {}
     for comparison in fit.comparisons:
         other = comparison.other
         if other.is_bias:
             name = capitalised(fit.specification.label(other.covariate))
             change = "none found" if comparison.outcome == "absent" else comparison.outcome
-            row = cells.setdefault(name, [name, size(comparison.reference)])
-            row.append(f"{size(other)}, {change}" if other.significant else change)
+            first = number(comparison.reference.size.points) if comparison.reference.firm else "none found"
+            has_it = comparison.outcome not in ("absent", "removed", "not detected")
+            row = cells.setdefault(name, [name, first])
+            row.append(f"{number(other.size.points)}, {change}" if has_it else change)
     header = ["Bias", *(capitalised(fit.specification.condition_label(key)) for key in fit.frame.conditions)]
     rows = [Row(row) for row in cells.values()]
     return Grid("displays", "Each bias in each display, in rating points", header, "l" * len(header), rows)
@@ -109,16 +99,11 @@ def cut_points(fit: Results) -> Grid:
 def excluded_participants(fit: Results, sensitivity: Sensitivity) -> Grid:
     rows = []
     for without, everyone in sensitivity.pairs:
-        cells: list[str | Cell] = [_subject(fit, without)]
+        cells: list[str | Cell] = [subject(fit.specification, without)]
         for finding in (without, everyone):
-            cells += [number(finding.size.points), p_text(finding.p_value)]
+            cells += [number(finding.size.points), p_text(finding.p_holm)]
         cells.append(Cell("changes", marked=True) if without in sensitivity.changed else "same")
         rows.append(Row(cells))
-    caption = "Results without and with the excluded participants, both by the built-in engine"
+    caption = "Results without and with the excluded participants, with Holm's p"
     header = ["Covariate", "Points without", "p without", "Points with", "p with", "Verdict"]
     return Grid("excluded-participants", caption, header, "lrrrrl", rows)
-
-
-def _subject(fit: Results, finding: Finding) -> str:
-    where = f", {fit.specification.condition_label(finding.condition)}" if finding.condition else ""
-    return capitalised(fit.specification.label(finding.covariate)) + where

@@ -1,5 +1,6 @@
 """A finding in words. The specification says how to speak of each covariate."""
 
+from explainee.comparison.verdict_blocks import interval_text
 from explainee.perception.columns import PAPER
 from explainee.stats.findings import Finding, Size
 from explainee.stats.specification import Covariate, Specification
@@ -7,7 +8,7 @@ from explainee.wording import capitalised, either, number, short_number
 
 
 def interval(size: Size) -> str:
-    return f"{number(size.lower)} to {number(size.upper)}"
+    return interval_text(size.lower, size.upper)
 
 
 def display_name(specification: Specification, key: str) -> str:

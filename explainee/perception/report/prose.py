@@ -1,8 +1,11 @@
 """The analysis as sentences for a methods section, filled from what was really done."""
 
+from explainee.comparison import verdict_blocks
 from explainee.perception.columns import ORDER, SENTENCE, WORKER
+from explainee.perception.report.planned import plan_method
 from explainee.perception.results import Results
 from explainee.stats.frame import groupings
+from explainee.stats.layout import sampled_items
 from explainee.wording import counted, listed
 
 
@@ -14,7 +17,9 @@ def engine_name(fit: Results) -> str:
 
 def methods(fit: Results) -> str:
     simulated = ["All ratings were simulated; no person took part."] if fit.ratings.simulated else []
-    return " ".join([*simulated, *_data(fit), *_model(fit), *_inference(fit)])
+    return " ".join(
+        [*simulated, *_data(fit), *_verdicts(fit), *plan_method(fit), *_model(fit), *_inference(fit)]
+    )
 
 
 def _data(fit: Results) -> list[str]:
@@ -36,6 +41,14 @@ def _data(fit: Results) -> list[str]:
         *nothing,
         f"That left {counted(fit.n_used, 'rating')} from {everyone}{sentences}.",
     ]
+
+
+def _verdicts(fit: Results) -> list[str]:
+    family = "each display's covariates" if fit.frame.conditions else "the covariates"
+    sentences = [verdict_blocks.TRACKING, verdict_blocks.METHOD, f"It took {family} as one family."]
+    if sampled_items(fit.frame) is None:
+        sentences.append("The sentences were too few or unnamed, so they were taken as given.")
+    return sentences
 
 
 def _model(fit: Results) -> list[str]:
@@ -63,7 +76,7 @@ def _model(fit: Results) -> list[str]:
         if found := [fit.specification.label(name) for name in dict.fromkeys(groups)]:
             parts.append(f"random {kind} for {listed(found)}")
     sentences = [
-        "Following Schuff et al. (2022), we fitted an ordinal generalized additive mixed model with a "
+        "Following Schuff et al. (2022), we also fitted an ordinal generalized additive mixed model with a "
         f"cumulative logit link and {len(fit.frame.scale_points)} categories.",
         f"It had {'; '.join(str(part) for part in parts if part)}.",
     ]
@@ -93,8 +106,6 @@ def _inference(fit: Results) -> list[str]:
         )
     if not fit.estimate.converged:
         sentences.append("The fit did not converge.")
-    if fit.comparisons:
-        sentences.append("Differences between displays were judged by simultaneous 95% bands.")
     if fit.checks.stability:
         sentences.append(fit.checks.stability.describe())
     if sensitivity := fit.checks.sensitivity:

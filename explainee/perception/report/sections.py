@@ -1,12 +1,15 @@
 """The report from top to bottom: which tables and figures it has, and the text that explains them."""
 
+from explainee.comparison import verdict_blocks
+from explainee.comparison.people import people_chart
 from explainee.perception.report import check_charts, effect_charts, grids
-from explainee.perception.report.answers import answer, display_changes
+from explainee.perception.report.answers import answer, display_changes, firm_biases, lead
 from explainee.perception.report.phrases import display_name
 from explainee.perception.report.prose import engine_name, methods
 from explainee.perception.results import Results
 from explainee.report.canvas import styled
 from explainee.report.content import Block, Point, Report, Section, Text
+from explainee.stats.people import each_participants_size
 from explainee.wording import counted
 
 CREDIT = (
@@ -22,7 +25,11 @@ def build_report(fit: Results) -> Report:
         sections = [
             Section("answer", "What biases these readers?", _answer(fit)),
             Section("notes", "Notes on this analysis", [Point(note) for note in fit.notes]),
-            Section("tests", "Tests of the terms", _tests(fit), "Tests"),
+            Section("displays", "How well is each display read?", _displays(fit), "Displays"),
+            Section("verdicts", "Verdicts", _verdicts(fit), "Verdicts"),
+            Section("readers", "How the readers differ", _readers(fit), "Readers"),
+            Section("differences", f"Differences from the {reference}", _differences(fit)),
+            Section("tests", "The paper's model: tests of its terms", _tests(fit), "Terms"),
             Section("estimates", "Estimates", _estimates(fit), "Estimates"),
             Section(
                 "effects",
@@ -30,7 +37,6 @@ def build_report(fit: Results) -> Report:
                 _effects(fit),
                 "Plots",
             ),
-            Section("differences", f"Differences from the {reference}", _differences(fit)),
             Section("significant-interactions", "Significant interactions", _interactions(fit)),
             Section("data", "Which ratings were used", _data(fit), "Exclusions"),
             Section("validation", "Does it hold for new readers?", check_charts.validation(fit)),
@@ -41,6 +47,7 @@ def build_report(fit: Results) -> Report:
         facts=f"{counted(fit.n_used, 'rating')} from {counted(fit.n_participants, 'participant')} · "
         f"{fit.frame.model} model · fitted by {engine_name(fit)}",
         simulated=fit.ratings.simulated,
+        lead=lead(fit),
         sections=sections,
         methods=methods(fit),
         credit=CREDIT,
@@ -55,19 +62,51 @@ def build_report(fit: Results) -> Report:
 
 def _answer(fit: Results) -> list[Block]:
     blocks: list[Block] = list(answer(fit))
-    if not fit.estimate.converged:
-        blocks.insert(1, Text("The fit did not converge, so every figure is rough.", "warning"))
     key = (
-        "Points are steps of the 7-point scale, with saliency and everything else held equal. Each size "
-        "compares the usual values that are rated highest and lowest, so it leans to the large side."
+        f"Points are steps of the {len(fit.specification.outcomes[0].scale)}-point scale, with saliency and "
+        "everything else held equal. A bias is named only if it is firm: its p-value stays below 0.05 after "
+        "Holm's adjustment, with participants and sentences as the sample."
     )
     if changes := display_changes(fit):
         blocks += [Text("Which display removed which bias?", "subheading"), *changes, grids.displays(fit)]
-        key += " “Weak” means not significant after Holm's adjustment."
-    if fit.checks.stability:
-        other_test = ", or the built-in engine's stricter test," if fit.engine == "mgcv" else ""
-        key += f" “Fragile” means that an equally good fit{other_test} gives the other verdict."
     return [*blocks, Text(key, "aside")]
+
+
+def _displays(fit: Results) -> list[Block]:
+    if not fit.frame.conditions:
+        return []
+    named = fit.specification.condition_label
+    return [
+        *verdict_blocks.tracking_blocks(fit.tracking, named),
+        verdict_blocks.level_grid("conditions", "Mean ratings, for the same words", fit.means.table, named),
+        verdict_blocks.pair_grid("comparisons", "Differences in mean rating", fit.means.comparisons, named),
+    ]
+
+
+def _verdicts(fit: Results) -> list[Block]:
+    text = (
+        "A number is compared between its usual ends, unless its effect clearly turns between them. Where "
+        "the two values were picked for their gap, the interval is widened to allow for that."
+    )
+    return [Text(text), grids.sizes(fit), grids.interaction_verdicts(fit)]
+
+
+def _readers(fit: Results) -> list[Block]:
+    """The firm biases; without any, the one that comes closest."""
+    tested = [each for each in fit.findings if each.is_bias and each.p_value <= 1]
+    charts = [
+        people_chart(
+            f"readers-{finding.covariate}",
+            verdict_blocks.subject(fit.specification, finding) + ("" if finding.firm else " (not firm)"),
+            sizes,
+            "reader",
+            "Bias in rating points",
+        )
+        for finding in firm_biases(fit) or sorted(tested, key=lambda each: each.p_value)[:1]
+        if (sizes := each_participants_size(fit.tests, finding))
+    ]
+    text = "Each dot is one reader's own bias, with its 95% interval. The dashed line is their mean."
+    return [Text(text), *charts] if charts else []
 
 
 def _tests(fit: Results) -> list[Block]:
@@ -83,7 +122,10 @@ def _tests(fit: Results) -> list[Block]:
         text += "Its p allows for that, and is about twice what mgcv would give."
     if fit.checks.stability:
         text += f" {fit.checks.stability.describe()}"
+    warning = Text("The fit did not converge, so the model's figures are rough.", "warning")
     return [
+        Text(verdict_blocks.WHY_TERMS_DIFFER),
+        *([] if fit.estimate.converged else [warning]),
         Text(text),
         grids.terms(fit, "smooth-terms", "Smooth terms", "smooth"),
         grids.terms(fit, "parametric-terms", "Parametric terms", "factor", "linear"),
@@ -102,28 +144,25 @@ def _estimates(fit: Results) -> list[Block]:
             " A display's coefficient is its offset where all of its curves are zero. The overall difference "
             "in the answer averages over the rated words, so the two need not match."
         )
-    return [Text(text), grids.cut_points(fit), grids.coefficients(fit), grids.sizes(fit)]
+    return [Text(text), grids.cut_points(fit), grids.coefficients(fit)]
 
 
 def _effects(fit: Results) -> list[Block]:
     text = (
         "How each covariate moves a word on the latent scale, relative to the average rated word, with 95% "
-        "intervals. Ticks show where the ratings lie. Each plot has its own scale."
+        "intervals for these very readers. Ticks show where the ratings lie. Each plot has its own scale."
     )
     if fit.frame.conditions:
         text += " The saliency curves also keep the displays' overall levels apart."
     if fit.frame.interactions:
-        text += (
-            " The dashed line adds the covariate's interactions, averaged over the rated words; the sizes "
-            "above are read from it."
-        )
+        text += " The dashed line adds the covariate's interactions, averaged over the rated words."
     return [Text(text), *effect_charts.partial_effects(fit)]
 
 
 def _differences(fit: Results) -> list[Block]:
     text = (
-        "Each band holds its whole curve with 95% probability. Orange marks the stretches where it "
-        "leaves zero."
+        "Bands are 95% intervals. Where two curves firmly differ in shape, orange marks the stretches in "
+        "which the band leaves zero."
     )
     charts = list(effect_charts.differences(fit))
     return [Text(text), *charts] if charts else []
@@ -133,7 +172,7 @@ def _interactions(fit: Results) -> list[Block]:
     text = (
         "What two covariates do together, beyond their own curves, on the latent scale. Red looks more "
         "important and blue less; grey is far from any rating. Single interactions are the least dependable "
-        "part of the model: check Holm's p-value and the verdict."
+        "part of the model: check the verdicts on pairs."
     )
     if charts := list(effect_charts.interactions(fit)):
         return [Text(text), *charts]

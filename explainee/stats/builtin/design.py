@@ -9,8 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from explainee.stats.builtin.arrays import Floats, Integers
+from explainee.stats.builtin.gaussian import Gaussian
+from explainee.stats.builtin.likelihood import Likelihood
+from explainee.stats.builtin.logit import OrderedLogit
 from explainee.stats.builtin.matrix import ModelMatrix
 from explainee.stats.builtin.splines import Basis, cubic_margin, thin_plate
+from explainee.stats.estimate import FIRST_CUT
 from explainee.stats.frame import ModelFrame, Term
 
 # A level whose few ratings all lie at one end of the scale has an infinite estimate. A prior this wide
@@ -23,7 +27,7 @@ class Design:
 
     def __init__(self, frame: ModelFrame) -> None:
         self.frame = frame
-        self.ratings = frame.categories
+        self.likelihood = _likelihood(frame)
         # Caching a method would make a reference cycle, and keep the matrix until the next collection.
         self._basis = cache(partial(_make_basis, frame.rows))
         fixed = [term for term in frame.terms if term.kind != "random"]
@@ -51,7 +55,7 @@ class Design:
     def of_rows(self, chosen: Integers) -> "Design":
         """The same columns and penalties on some of the rows."""
         part = copy(self)
-        part.ratings = self.ratings[chosen]
+        part.likelihood = self.likelihood.of_rows(chosen)
         part.matrix = replace(self.matrix, dense=self.matrix.dense[chosen], random=self.matrix.random[chosen])
         return part
 
@@ -59,19 +63,22 @@ class Design:
         covariates = [np.asarray(values[name], dtype=float) for name in term.covariates]
         if term.kind == "linear":
             return np.column_stack(covariates)
-        margins = [basis(x) for basis, x in zip(self._bases(term), covariates, strict=True)]
-        if term.kind == "smooth":
-            return margins[0]
-        return (margins[0][:, :, None] * margins[1][:, None, :]).reshape(len(margins[0]), -1)
+        return _row_products([basis(x) for basis, x in zip(self._bases(term), covariates, strict=True)])
 
     def _dense(self, terms: list[Term]) -> Floats:
         rows = self.frame.rows
+        # Each covariate is a margin of several interactions, so its basis is evaluated once.
+        margin = cache(lambda kind, name, size: self._basis(kind, name, size)(rows[name].to_numpy(float)))
         dense = np.ones((len(rows), 1 + sum(map(self.frame.width, terms))))
         for term in terms:
             if term.kind == "factor":
                 block = _codes(rows, term)[:, None] == 1 + np.arange(self.frame.width(term))
+            elif term.kind == "linear":
+                block = self.numeric_columns(term, rows)
             else:
-                block = self.numeric_columns(term, rows) * _applies(rows, term)[:, None]
+                block = _row_products([margin(term.kind, name, term.k) for name in term.covariates])
+            if term.condition is not None:
+                block = block * _applies(rows, term)[:, None]
             first = self.columns[term][0]
             dense[:, first : first + block.shape[1]] = block
         return dense
@@ -80,7 +87,9 @@ class Design:
         rows = self.frame.rows
         matrix = sparse.csr_array((len(rows), sum(map(self.frame.width, terms))))
         for term in terms:
-            values = _applies(rows, term) * rows[list(term.covariates[:-1])].to_numpy(float).prod(axis=1)
+            values = _applies(rows, term)
+            for name in term.covariates[:-1]:
+                values = values * (rows[name].to_numpy(float) - self.frame.slope_origin(name))
             places = (np.arange(len(rows)), self.columns[term][_codes(rows, term)] - first_column)
             matrix += sparse.csr_array((values, places), shape=matrix.shape)
         return matrix
@@ -97,6 +106,19 @@ class Design:
 
     def _bases(self, term: Term) -> list[Basis]:
         return [self._basis(term.kind, name, term.k) for name in term.covariates]
+
+
+def _likelihood(frame: ModelFrame) -> Likelihood:
+    if frame.family == "continuous":
+        return Gaussian.of(frame.ratings)
+    return OrderedLogit(frame.categories, FIRST_CUT[frame.family])
+
+
+def _row_products(margins: list[Floats]) -> Floats:
+    """One basis as it is, or every product of a column of the first with one of the second."""
+    if len(margins) == 1:
+        return margins[0]
+    return (margins[0][:, :, None] * margins[1][:, None, :]).reshape(len(margins[0]), -1)
 
 
 def _make_basis(rows: pd.DataFrame, kind: str, covariate: str, size: int) -> Basis:

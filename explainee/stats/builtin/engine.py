@@ -1,17 +1,18 @@
 """Several seeded starts, the best of which becomes the estimate."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from explainee.progress import Progress, silent
 from explainee.stats.builtin.design import Design
-from explainee.stats.builtin.likelihood import FIRST_CUT
-from explainee.stats.builtin.search import Optimum, another_optimum, first_optimum
+from explainee.stats.builtin.gaussian import Gaussian
+from explainee.stats.builtin.laplace import laplace_point
+from explainee.stats.builtin.search import Optimum, Restarts, first_optimum, polished
 from explainee.stats.builtin.significance import term_test
-from explainee.stats.estimate import Estimate, FitError, TermEstimate
+from explainee.stats.builtin.threads import fitting_threads
+from explainee.stats.estimate import FIRST_CUT, Estimate, TermEstimate
 from explainee.stats.frame import ModelFrame
 
 STARTS = 8
@@ -22,43 +23,44 @@ NEAR_EQUAL = 2.0
 def fit_model(
     frame: ModelFrame, *, seed: int = 0, progress: Progress = silent, starts: int = STARTS
 ) -> Estimate:
-    with numerics():
-        best, *others = _near_equal_optima(frame, seed, starts, progress)
+    with fitting_threads() as threads:
+        progress(0, "Fitting the model")
+        first = first_optimum(Design(frame))
+        best, *others = _near_equal_optima(first, seed, starts, progress, threads)
         progress(starts / (starts + 1), "Testing the terms")
-        return _estimate(best, others)
+        p_values = threads.map(_p_values, others)
+        estimate = _estimate(best if best is first else polished(best))
+        own = {label: term.p_value for label, term in estimate.terms.items()}
+        return replace(estimate, near_optima=(own, *p_values))
 
 
-@contextmanager
-def numerics() -> Iterator[None]:
-    # More threads gain little on matrices this small, and would make results depend on the machine.
-    with threadpool_limits(1, "blas"):
-        try:
-            yield
-        except np.linalg.LinAlgError as error:
-            raise FitError(
-                "The built-in engine cannot tell the model's terms apart in these ratings. "
-                "Collect more ratings, or leave out a covariate that barely varies."
-            ) from error
-
-
-def _near_equal_optima(frame: ModelFrame, seed: int, starts: int, progress: Progress) -> list[Optimum]:
+def _near_equal_optima(
+    first: Optimum, seed: int, starts: int, progress: Progress, threads: Executor
+) -> list[Optimum]:
     """The best first."""
-    progress(0, "Fitting the model")
-    optima = [first_optimum(Design(frame))]
-    anchor = optima[0].point
+    if starts == 1 or not first.point.design.is_curve.any():
+        return [first] * starts
+    restarts = Restarts(first)
     rng = np.random.default_rng(seed)
+    found = threads.map(restarts.optimum, [restarts.random_start(rng) for _ in range(1, starts)])
+    optima = [first]
     for start in range(1, starts):
         progress(start / (starts + 1), f"Fitting from start {start + 1} of {starts}")
-        optima.append(another_optimum(anchor, rng))
+        optima.append(next(found))
         optima = [optimum for optimum in optima if optimum.converged] or optima
         optima.sort(key=lambda optimum: optimum.criterion)
         optima = [optimum for optimum in optima if optimum.criterion <= optima[0].criterion + NEAR_EQUAL]
     return optima
 
 
-def _estimate(best: Optimum, others: list[Optimum]) -> Estimate:
+def _p_values(optimum: Optimum) -> dict[str, float]:
+    return {term.label: float(term_test(optimum, term)[1]) for term in optimum.point.design.frame.terms}
+
+
+def _estimate(best: Optimum) -> Estimate:
     design, smoothing = best.point.design, best.smoothing
     frame = design.frame
+    point = laplace_point(best) if frame.needs_laplace_step else best.point
     edf = smoothing.column_edf
     terms, first = {}, 1
     for term in frame.terms:
@@ -74,16 +76,27 @@ def _estimate(best: Optimum, others: list[Optimum]) -> Estimate:
         )
         first += len(columns)
     order = np.concatenate([[0], *(design.columns[term] for term in frame.terms)])
-    return Estimate(
-        coefficients=best.point.coefficients[order],
+    estimate = Estimate(
+        coefficients=point.coefficients[order],
         covariance=smoothing.posterior.columns(order)[order],
-        cut_points=np.append(FIRST_CUT, best.point.free_cuts),
+        cut_points=np.zeros(0),
         terms=terms,
-        linear_predictor=best.point.predictor,
+        linear_predictor=point.predictor,
         converged=best.converged,
         versions={},
-        near_optima=(
-            {label: term.p_value for label, term in terms.items()},
-            *({term.label: float(term_test(other, term)[1]) for term in frame.terms} for other in others),
-        ),
+    )
+    if isinstance(point.likelihood, Gaussian):
+        return _in_own_units(estimate, point.likelihood)
+    return replace(estimate, cut_points=np.append(FIRST_CUT[frame.family], point.free_cuts))
+
+
+def _in_own_units(estimate: Estimate, likelihood: Gaussian) -> Estimate:
+    coefficients = likelihood.unit * estimate.coefficients
+    coefficients[0] += likelihood.origin
+    return replace(
+        estimate,
+        coefficients=coefficients,
+        covariance=likelihood.unit**2 * estimate.covariance,
+        linear_predictor=likelihood.origin + likelihood.unit * estimate.linear_predictor,
+        residual_sd=likelihood.unit * likelihood.variance**0.5,
     )

@@ -1,12 +1,13 @@
 """The model matrix, and the information that the ratings hold about its coefficients."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from explainee.stats.builtin import triangular
 from explainee.stats.builtin.arrays import Flags, Floats
+from explainee.stats.builtin.lazy import lazy
 from explainee.stats.builtin.likelihood import Slopes
 
 ROWS_AT_ONCE = 1024
@@ -22,7 +23,7 @@ class Information:
     cross: Floats  # coefficients × free cut points
     cuts: Floats  # free cut points × free cut points
 
-    @cached_property
+    @lazy
     def diagonal(self) -> Floats:
         return np.concatenate([np.diag(self.core), np.einsum("laa->la", self.blocks).ravel()])
 
@@ -70,10 +71,11 @@ class ModelMatrix:
         inner = core_width - split
         roots = np.sqrt(slopes.weight)
         columns = np.zeros((self.width, core_width))
+        lower = np.zeros((split, split), order="F")
         for start in range(0, len(roots), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
-            weighted = self.dense[rows] * roots[rows, None]
-            columns[:split, :split] += weighted.T @ weighted
+            triangular.add_gram(lower, self.dense[rows] * roots[rows, None], 1.0)
+        columns[:split, :split] = lower + np.tril(lower, -1).T
         weighted_random = (sparse.diags_array(slopes.weight) @ self.random).T
         among_random = (weighted_random @ self.random).tocsr()
         columns[split:, :split] = weighted_random @ self.dense

@@ -1,11 +1,11 @@
 """The working model's REML criterion: the likelihood is taken as quadratic around the current point."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from explainee.stats.builtin.arrays import Flags, Floats
+from explainee.stats.builtin.lazy import lazy
 from explainee.stats.builtin.matrix import Information
 from explainee.stats.builtin.posterior import Posterior
 
@@ -32,11 +32,15 @@ class Smoothing:
         self.posterior = posterior or Posterior(model.information, self.penalty)
         self.complexity = (self.posterior.log_determinant - np.log(self.penalty[self.penalty > 0]).sum()) / 2
         cross = model.information.cross
-        self._cut_response = self.posterior.times(cross)
+        self._pull = model.score.copy()
+        self._pull[: len(self.penalty)] -= self.penalty * model.coefficients
+        pull = self._pull[:, None]
+        # One product with V serves both: its cost lies in reading the factor, not in the columns.
+        responses = self.posterior.times(np.hstack([pull[: len(self.penalty)], cross]))
+        self._cut_response = responses[:, 1:]
         self._cut_covariance = np.linalg.inv(model.information.cuts - cross.T @ self._cut_response)
-        self._pull = model.score - np.pad(self.penalty * model.coefficients, (0, cross.shape[1]))
         # The Newton step in the coefficients and free cut points, and the criterion after it.
-        self.step = self._solve(self._pull[:, None])[:, 0]
+        self.step = self._with_cuts(pull, responses[:, :1])[:, 0]
         self.best = model.coefficients + self.step[: len(self.penalty)]
         self.criterion = (self.penalty @ model.coefficients**2 - self._pull @ self.step) / 2 + self.complexity
 
@@ -45,23 +49,25 @@ class Smoothing:
         model = replace(self.model, coefficients=coefficients, score=score)
         return Smoothing(model, self.log_smoothing, self.posterior)
 
-    @cached_property
+    @lazy
     def column_edf(self) -> Floats:
         return 1 - self.penalty * self.posterior.diagonal
 
-    @cached_property
+    @lazy
     def edf(self) -> Floats:
         """The effective degrees of freedom of the columns that each parameter holds back."""
         return self.shares @ self.column_edf
 
-    @cached_property
+    @lazy
     def gradient(self) -> Floats:
         return (self.parts @ self.best**2 - self.edf) / 2
 
     def hessian(self) -> Floats:
-        pulls = np.pad(self.parts * self.best, [(0, 0), (0, len(self._cut_covariance))])
+        pulls = (self.parts * self.best).T
+        on_cuts = self._cut_response.T @ pulls
+        responses = self.posterior.form(pulls) + on_cuts.T @ self._cut_covariance @ on_cuts
         traces = self.shares @ self.shares.T - self.posterior.squared_form(self.parts)
-        return np.diag(self.gradient) - pulls @ self._solve(pulls.T) + traces / 2
+        return np.diag(self.gradient) - responses + traces / 2
 
     def narrowed(self, active: Flags, kept: Flags) -> WorkingModel:
         """The model of the `kept` core columns, with the others integrated out under their present penalty.
@@ -89,13 +95,17 @@ class Smoothing:
             score=score - response.T @ self._pull[:width][~kept],
         )
 
-    @cached_property
+    @lazy
     def shares(self) -> Floats:
         """Each parameter's share of each column's penalty."""
         return self.parts / np.where(self.penalty > 0, self.penalty, 1)
 
-    def _solve(self, columns: Floats) -> Floats:
+    def solve(self, columns: Floats) -> Floats:
         """Solve for coefficients and cut points together: the scale of the one is that of the other."""
-        top, bottom = np.split(columns, [len(self.penalty)])
+        return self._with_cuts(columns, self.posterior.times(columns[: len(self.penalty)]))
+
+    def _with_cuts(self, columns: Floats, response: Floats) -> Floats:
+        """The joint solution, from the one that holds the cut points fixed."""
+        top, bottom = columns[: len(self.penalty)], columns[len(self.penalty) :]
         cuts = self._cut_covariance @ (bottom - self._cut_response.T @ top)
-        return np.vstack([self.posterior.times(top) - self._cut_response @ cuts, cuts])
+        return np.concatenate([response - self._cut_response @ cuts, cuts])

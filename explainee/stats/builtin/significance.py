@@ -1,7 +1,7 @@
 """Tests of terms: Wald for parametric terms, and Wood's (2013) test, made stricter, for penalised ones."""
 
 import numpy as np
-from scipy import linalg, optimize, special
+from scipy import optimize, special
 
 from explainee.stats.builtin.arrays import Floats
 from explainee.stats.builtin.search import Optimum
@@ -16,11 +16,14 @@ def term_test(optimum: Optimum, term: Term) -> tuple[float, float]:
     covariances = optimum.smoothing.posterior.columns(columns)
     if term.parametric:
         statistic = float(estimate @ np.linalg.solve(covariances[columns], estimate))
+        if design.frame.family == "continuous":
+            freedom = max(len(design.frame.rows) - optimum.smoothing.column_edf.sum(), 1)
+            return statistic, special.fdtrc(len(columns), freedom, statistic / len(columns))
         return statistic, special.chdtrc(len(columns), statistic)
     # In units of the term's prior, and along the eigenvectors of its covariance, Q = V⁻¹ - S is diagonal.
     roots = np.sqrt(penalty)
     scaled = roots[:, None] * covariances * roots[columns]
-    kept, directions = linalg.eigh(scaled[columns], driver="evd")
+    kept, directions = np.linalg.eigh(scaled[columns])
     informed = kept < 1 - 1e-12
     if not informed.any():
         return 0.0, 1.0
@@ -33,7 +36,7 @@ def term_test(optimum: Optimum, term: Term) -> tuple[float, float]:
     fixed = ~design.is_random if term.kind == "random" else ~design.is_random & ~design.is_curve
     fixed[columns] = False
     leak = scaled[fixed] @ directions
-    weights = linalg.eigvalsh(np.diag((1 - kept) ** 2) - leak.T @ leak)
+    weights = np.linalg.eigvalsh(np.diag((1 - kept) ** 2) - leak.T @ leak)
     weights = weights[weights > 1e-12 * np.abs(weights).max()]
     # The ratings chose the smoothing that they are tested with, so each of the term's penalties was a
     # chance to find a pattern in noise. A random effect has one, a curve two, an interaction three.

@@ -1,7 +1,6 @@
 """Choosing the smoothing parameters of a working model."""
 
 import numpy as np
-from scipy import linalg
 
 from explainee.stats.builtin.arrays import Flags, Floats
 from explainee.stats.builtin.reml import Smoothing
@@ -11,8 +10,7 @@ MAX_HALVINGS = 8
 LONGEST_STEP = 4.0
 LOG_SMOOTHING_RANGE = (-50.0, 80.0)
 SMALL_EDF, SHRUNK_EDF = 0.1, 1e-3
-GRADIENT_TOLERANCE = 0.01
-LEAST_CURVATURE = 0.01
+LEAST_CURVATURE = 0.05
 TAIL_FLATTENING = 0.7
 WORTH_NARROWING = 0.75
 
@@ -24,34 +22,36 @@ def fellner_schall(smoothing: Smoothing) -> Floats:
     return np.clip(smoothing.log_smoothing + change, *LOG_SMOOTHING_RANGE)
 
 
-def settled(smoothing: Smoothing, is_curve: Flags) -> Smoothing:
+def settled(smoothing: Smoothing, is_curve: Flags, tolerance: float) -> Smoothing:
     """A minimum of the criterion; `smoothing` itself if it is one.
 
     Nearly all steps go into sharing the signal out among the curves. Those are taken in a model narrowed
     to the curves' columns that still matter, where they cost a fraction.
     """
     for _ in range(MAX_STEPS):
-        if not _moving(smoothing).any():
+        if not _moving(smoothing, tolerance).any():
             break
         before = smoothing
-        smoothing = _towards(smoothing, _narrow_step(smoothing, is_curve), tries=1)
-        if _moving(smoothing).any():
+        smoothing = _towards(smoothing, _narrow_step(smoothing, is_curve, tolerance), tries=1)
+        if _moving(smoothing, tolerance).any():
             smoothing = _towards(smoothing, _newton_step(smoothing))
         if smoothing is before:
             break
     return smoothing
 
 
-def _narrow_step(smoothing: Smoothing, is_curve: Flags) -> Floats:
+def _narrow_step(smoothing: Smoothing, is_curve: Flags, tolerance: float) -> Floats:
     """The way to a minimum in the parameters of the curves that have not shrunk away, if it saves work."""
-    active = ((smoothing.edf >= SHRUNK_EDF) | _moving(smoothing)) & smoothing.parts[:, is_curve].any(axis=1)
+    active = ((smoothing.edf >= SHRUNK_EDF) | _moving(smoothing, tolerance)) & smoothing.parts[
+        :, is_curve
+    ].any(axis=1)
     idle = smoothing.column_edf < SHRUNK_EDF * smoothing.shares[~active].sum(axis=0)
     kept = smoothing.parts[active].any(axis=0) & ~idle
     change = np.zeros(len(active))
-    if _moving(smoothing)[active].any() and kept.sum() < WORTH_NARROWING * len(kept):
+    if _moving(smoothing, tolerance)[active].any() and kept.sum() < WORTH_NARROWING * len(kept):
         start = smoothing.log_smoothing[active]
         narrow = Smoothing(smoothing.narrowed(active, kept), start)
-        change[active] = settled(narrow, is_curve[kept]).log_smoothing - start
+        change[active] = settled(narrow, is_curve[kept], tolerance).log_smoothing - start
     return change
 
 
@@ -64,8 +64,8 @@ def _scale(smoothing: Smoothing) -> Floats:
     return np.sqrt(smoothing.edf.clip(min=1e-9))
 
 
-def _moving(smoothing: Smoothing) -> Flags:
-    return _free(smoothing) & (np.abs(smoothing.gradient) > GRADIENT_TOLERANCE * _scale(smoothing))
+def _moving(smoothing: Smoothing, tolerance: float) -> Flags:
+    return _free(smoothing) & (np.abs(smoothing.gradient) > tolerance * _scale(smoothing))
 
 
 def _newton_step(smoothing: Smoothing) -> Floats:
@@ -74,7 +74,7 @@ def _newton_step(smoothing: Smoothing) -> Floats:
     # Where a term vanishes or comes back, the criterion goes like exp(-ρ) and a plain Newton step is only 1.
     in_tail = (gradient < 0) | (smoothing.edf < SMALL_EDF)
     hessian = smoothing.hessian() + TAIL_FLATTENING * np.diag(gradient * in_tail)
-    curvatures, directions = linalg.eigh(hessian[np.ix_(free, free)] / np.outer(scale, scale), driver="evd")
+    curvatures, directions = np.linalg.eigh(hessian[np.ix_(free, free)] / np.outer(scale, scale))
     slopes = directions.T @ (gradient[free] / scale)
     change = np.zeros_like(gradient)
     change[free] = -directions @ (slopes / np.abs(curvatures).clip(min=LEAST_CURVATURE)) / scale

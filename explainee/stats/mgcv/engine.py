@@ -19,7 +19,7 @@ from explainee.errors import MissingExtra
 from explainee.progress import Progress, silent
 from explainee.stats.estimate import Estimate, FitError, TermEstimate
 from explainee.stats.frame import ModelFrame
-from explainee.stats.mgcv.script import script_files
+from explainee.stats.mgcv.script import r_names, script_files
 from explainee.wording import counted
 
 TIME_LIMIT = 3600.0
@@ -55,8 +55,11 @@ def fit_model(
         raise MissingExtra(
             "The mgcv engine needs R, and Explainee's 'mgcv' extra. Install both, or use the builtin engine."
         )
+    names = r_names(frame)
     grids = [
-        {} if term.categorical else {name: values.tolist() for name, values in frame.grid(term).items()}
+        {}
+        if term.categorical
+        else {names[name]: values.tolist() for name, values in frame.grid(term).items()}
         for term in frame.terms
         if not term.parametric
     ]
@@ -144,4 +147,5 @@ def _estimate(frame: ModelFrame, results: dict[str, np.ndarray], versions: dict[
         converged=bool(results["converged"][0]),
         versions=versions,
         script_seconds=float(results["seconds"]),
+        residual_sd=math.sqrt(results["scale"][0]) if frame.family == "continuous" else None,
     )

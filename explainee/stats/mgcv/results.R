@@ -12,13 +12,14 @@ gather <- function(grids) {
     coefficients = coef(model),
     covariance = model$Vp,
     cut_points = cut_points,
+    scale = model$sig2,
     linear_predictor = model$linear.predictors,
     first = c(match(parametric_terms, model$assign), sapply(model$smooth, `[[`, "first.para")),
     edf = term_table$edf,
     reference_df = reference_df,
     statistic = chi_squared,
     p_value = term_table$p_value,
-    converged = model$iter < model$control$maxit
+    converged = all(model$iter < model$control$maxit)
   )
   for (i in which(lengths(grids) > 0)) {
     numbers[[paste0("basis", nrow(parametric) + i - 1)]] <- term_basis(model$smooth[[i]], data.frame(grids[[i]]))

@@ -1,8 +1,9 @@
 """analysis.R and its data. The engine runs this very script, so the export cannot drift from the report."""
 
 import re
+from collections.abc import Iterator
+from pathlib import Path
 
-from explainee.errors import InputError
 from explainee.files import csv_text
 from explainee.files.output import r_string
 from explainee.stats.frame import ModelFrame, Term
@@ -10,7 +11,7 @@ from explainee.stats.frame import ModelFrame, Term
 SCRIPT, DATA = "analysis.R", "analysis-data.csv"
 
 _SCRIPT = """\
-# The ordinal GAMM of an Explainee report. Run it with: Rscript analysis.R
+# The {family} GAMM of an Explainee report. Run it with: Rscript analysis.R
 # {data} holds the {count} ratings that are left after the report's exclusions.
 {remarks}library(mgcv)
 
@@ -30,20 +31,19 @@ as_factor <- function(cells, preferred = NULL) {{
   factor(cells, levels = unique(c(reference, levels)))
 }}
 {conversions}
-# The categories are the points of the scale that somebody used.
-ratings$category <- match(ratings${rating}, c({scale_points}))
+{response}
 
-model <- bam(
-  category ~
+model <- {fitter}(
+  {outcome} ~
     {formula},
-  data = ratings, family = ocat(R = {categories}), method = "fREML", discrete = TRUE, select = TRUE
+  data = ratings, family = {distribution}, {method}
 )
 # Random intercepts make X'WX singular, and the rows of its pivoted Cholesky factor beyond the rank are
 # then meaningless (see ?chol). bam keeps them, which spoils the tests of a study with few participants.
 rank <- attr(model$R, "rank")
 if (!is.null(rank)) model$R[-seq_len(rank), ] <- 0
 results <- summary(model)
-cut_points <- model$family$getTheta(TRUE)
+cut_points <- {cut_points}
 
 parametric <- as.data.frame(results$pTerms.table)
 smooth <- as.data.frame(results$s.table)
@@ -59,48 +59,109 @@ term_table$p_holm <- p.adjust(term_table$p_value, "holm")
 
 options(width = 160)
 print(results)
-cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
+{laplace}if (length(cut_points) > 1) cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
 print(term_table, digits = 5, row.names = FALSE, right = FALSE)
 """
+_LAPLACE = Path(__file__).with_name("laplace.R")
 _SIMULATED = "# SIMULATED DATA: no person gave these ratings.\n"
 _BUILTIN = """\
 # The report's numbers are the built-in engine's. mgcv's estimates are close to them, and its p-values
 # of smooths are smaller, because it does not allow for the choice of smoothness.
 """
+# Words of R's own, and the names of columns that the script adds.
+_TAKEN = re.compile(
+    "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA|NA_.*_|category|simulated"
+)
+
+
+def r_names(frame: ModelFrame) -> dict[str, str]:
+    """What the script calls each column: by its own name where R allows that, and otherwise by its place."""
+    names = {}
+    for place, name in enumerate(frame.rows, start=1):
+        is_usable = re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name) and not _TAKEN.fullmatch(name)
+        names[name] = name if is_usable else f"column.{place}"
+    return names
 
 
 def script_files(frame: ModelFrame, *, engine: str = "mgcv", simulated: bool = False) -> dict[str, bytes]:
     """No text from the ratings enters the code: R reads all of it from the data file."""
     rows = frame.rows
-    if unfit := [name for name in rows if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name)]:
-        raise InputError(f"R cannot have a column named {unfit[0]!r}. Use letters, digits and underscores.")
+    names = r_names(frame)
+    is_penalised = not all(term.parametric for term in frame.terms)
     script = _SCRIPT.format(
         data=DATA,
         count=f"{len(rows):,}",
         remarks=(_SIMULATED if simulated else "") + ("" if engine == "mgcv" else _BUILTIN),
-        conversions="\n".join(f"ratings${name} <- {_conversion(frame, name)}" for name in rows),
-        rating=frame.specification.outcomes[0].column,
-        scale_points=", ".join(map(str, frame.scale_points)),
-        formula=" +\n    ".join(dict.fromkeys(map(_formula_term, frame.terms))),
-        categories=len(frame.scale_points),
+        conversions="\n".join(_preparation(frame, names)),
+        formula=" +\n    ".join(dict.fromkeys(_formula_term(frame, term, names) for term in frame.terms))
+        or "1",
+        family=frame.family,
+        fitter="bam" if is_penalised else "gam",
+        method='method = "fREML", discrete = TRUE, select = TRUE' if is_penalised else 'method = "REML"',
+        laplace=_LAPLACE.read_text(encoding="utf-8") if frame.needs_laplace_step else "",
+        **_family_parts(frame, names[frame.specification.outcomes[0].column]),
     )
-    data = rows.assign(simulated=True) if simulated else rows
+    data = rows.assign(simulated=True) if simulated and "simulated" not in rows else rows
     return {SCRIPT: script.encode(), DATA: csv_text(data).encode()}
 
 
-def _conversion(frame: ModelFrame, column: str) -> str:
+def _family_parts(frame: ModelFrame, column: str) -> dict[str, str]:
+    if frame.family == "continuous":
+        return {"response": "", "outcome": column, "distribution": "gaussian()", "cut_points": "numeric()"}
+    points = ", ".join(map(str, frame.scale_points))
+    response = (
+        "# The categories are the points of the scale that somebody used.\n"
+        f"ratings$category <- match(ratings${column}, c({points}))"
+    )
+    if frame.family == "binary":
+        return {
+            "response": f"{response} - 1",
+            "outcome": "category",
+            "distribution": "binomial()",
+            "cut_points": "0",
+        }
+    return {
+        "response": response,
+        "outcome": "category",
+        "distribution": f"ocat(R = {len(frame.scale_points)})",
+        "cut_points": "model$family$getTheta(TRUE)",
+    }
+
+
+def _preparation(frame: ModelFrame, names: dict[str, str]) -> Iterator[str]:
+    """The lines that turn the file's text into the model's variables."""
+    for place, (column, name) in enumerate(names.items(), start=1):
+        if name != column:
+            yield f'names(ratings)[{place}] <- "{name}"'
+    for column, name in names.items():
+        yield f"ratings${name} <- {_conversion(frame, column, name)}"
+    for term in frame.terms:
+        if _is_centred(frame, term):
+            name = names[term.covariates[0]]
+            yield f"ratings$centred.{name} <- ratings${name} - mean(ratings${name})"
+
+
+def _conversion(frame: ModelFrame, column: str, name: str) -> str:
     if frame.rows[column].dtype != "category":
-        return f"as.numeric(ratings${column})"
+        return f"as.numeric(ratings${name})"
     if column == frame.specification.condition.column and frame.specification.baseline:
-        return f"as_factor(ratings${column}, {r_string(frame.specification.baseline)})"
-    return f"as_factor(ratings${column})"
+        return f"as_factor(ratings${name}, {r_string(frame.specification.baseline)})"
+    return f"as_factor(ratings${name})"
 
 
-def _formula_term(term: Term) -> str:
+def _is_centred(frame: ModelFrame, term: Term) -> bool:
+    is_slope = term.kind == "random" and len(term.covariates) == 2
+    return is_slope and frame.slope_origin(term.covariates[0]) != 0
+
+
+def _formula_term(frame: ModelFrame, term: Term, names: dict[str, str]) -> str:
     """The terms of a covariate in the several conditions are one `by` term to mgcv."""
+    arguments = [names[column] for column in term.covariates]
     if term.parametric:
-        return term.label
-    arguments = [*term.covariates, 'bs = "re"' if term.kind == "random" else f"k = {term.k}"]
+        return arguments[0]
+    if _is_centred(frame, term):
+        arguments[0] = f"centred.{arguments[0]}"
+    arguments.append('bs = "re"' if term.kind == "random" else f"k = {term.k}")
     if term.condition is not None:
-        arguments.append(f"by = {term.by}")
+        arguments.append(f"by = {names[term.by]}")
     return f"{'ti' if term.kind == 'interaction' else 's'}({', '.join(arguments)})"

@@ -73,7 +73,7 @@ def test_the_r_script_gives_every_number_of_the_tables(study, specification, siz
     environment = os.environ | {"LC_ALL": "C"}
     run = subprocess.run(["Rscript", "analysis.R"], cwd=tmp_path, capture_output=True, env=environment)
     assert run.returncode == 0, run.stderr.decode()
-    for name in analysis.files().keys() - {"report.html"}:
+    for name in analysis.files().keys() - {"report.html", "conditions.csv"}:
         ours = read(analysis, name)
         if name == "comparisons.csv":
             ours = ours[ours["measure"] != "head_to_head"]  # R has these under pairs

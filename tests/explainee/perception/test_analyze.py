@@ -60,7 +60,8 @@ def run_r(out, code):
 
 def test_the_files_and_their_fields(out):
     files = {"report.html", "terms.csv", "coefficients.csv", "fit.json", "model.json", "analysis.R"}
-    assert {path.name for path in out.iterdir()} == files | {"analysis-data.csv"}
+    verdicts = {"verdicts.csv", "tracking.csv", "conditions.csv", "interactions.csv"}
+    assert {path.name for path in out.iterdir()} == files | verdicts | {"analysis-data.csv"}
     terms, summary = pd.read_csv(out / "terms.csv"), json.loads((out / "fit.json").read_text())
     assert list(terms) == ["term", "edf", "statistic", "p_value", "p_holm"]
     assert {"capitalization", "s(word_length)", "ti(saliency,word_length)", "s(worker_id)"} < set(
@@ -87,7 +88,6 @@ def test_the_planted_word_length_bias_is_recovered_and_can_be_corrected(out):
 @needs.mgcv
 def test_plain_r_gives_the_reports_numbers(out):
     summary, terms = json.loads((out / "fit.json").read_text()), pd.read_csv(out / "terms.csv", index_col=0)
-    length = next(found for found in summary["findings"] if found["covariate"] == "word_length")
     ours = {
         "cut": summary["cut_points"],
         "n": [summary["n_used"]],
@@ -96,22 +96,11 @@ def test_plain_r_gives_the_reports_numbers(out):
     }
     theirs = run_r(
         out,
-        f"""
-        at <- function(value) transform(ratings, word_length = value)
-        latent <- function(value) as.numeric(predict(model, at(value), discrete = FALSE))
-        mean_rating <- function(eta) mean(1 + rowSums(plogis(outer(eta, cut_points, "-"))))
-        rows <- function(value) colMeans(predict(model, at(value), type = "lpmatrix", discrete = FALSE))
-        high <- {length["highest"]}; low <- {length["lowest"]}
-        contrast <- rows(high) - rows(low)
-        margin <- qnorm(0.975) * sqrt(drop(contrast %*% model$Vp %*% contrast))
-        curve <- sapply(1:max(ratings$word_length), function(value) mean(latent(value)))
-        rest <- model$linear.predictors - curve[ratings$word_length]
-        moved <- sapply(c(0, -margin, margin), function(by) mean_rating(rest + curve[high] + by))
-        size <- moved - mean_rating(rest + curve[low])
+        """
         tests <- rbind(results$pTerms.table[, c(1, 2, 3)], results$s.table[, c(1, 3, 4)])
         numbers <- list(
           cut = model$family$getTheta(TRUE), n = results$n, edf = tests[, 1], statistic = tests[, 2],
-          p_value = tests[, 3], p_holm = term_table$p_holm, coefficients = c(results$p.table), size = size
+          p_value = tests[, 3], p_holm = term_table$p_holm, coefficients = c(results$p.table)
         )
         answer <- data.frame(
           part = rep(names(numbers), lengths(numbers)), label = unlist(lapply(numbers, function(values)
@@ -125,8 +114,10 @@ def test_plain_r_gives_the_reports_numbers(out):
         np.testing.assert_allclose(
             values, theirs.get_group(part)["value"], rtol=1e-4, atol=1e-7, err_msg=part
         )
-    size = [length["size"][name] for name in ("points", "lower", "upper")]
-    assert size == pytest.approx(theirs.get_group("size")["value"].tolist(), abs=0.005)
+    verdicts = pd.read_csv(out / "verdicts.csv")
+    np.testing.assert_allclose(
+        verdicts["p_holm"], pd.read_csv(out.parent / "r-verdicts.csv")["p_holm"], rtol=1e-4
+    )
 
 
 def test_awkward_labels_stay_text(out):

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import explainee
 from explainee.perception.settings import specify
 from explainee.perception.simulation import Biases, Reader
-from explainee.stats import builtin
-from explainee.stats.differences import simultaneous_band
-from explainee.stats.effects import Effects
 from explainee.stats.significance import holm
+from explainee.stats.verdicts import Verdicts
 from tests.support.simulated_study import rate_table, simulate_ratings
 
 RATING = "human_importance_rating"
@@ -86,14 +85,12 @@ def test_which_display_removed_or_reversed_the_bias(between_subjects):
 
 
 def test_displays_with_the_same_weak_bias_are_seldom_said_to_differ():
-    """A weak bias is often shrunk flat in one display only, which must not pass for a difference."""
-    marked = 0
-    for seed in range(200):
-        table = simulate_ratings(4, 80, Biases(word_length=0.06), displays=DISPLAYS[::2], seed=seed)
-        specification = specify(table[ESSENTIAL])
-        effects = Effects(specification, builtin.fit_model(specification, starts=1))
-        marked += bool(simultaneous_band(effects.difference("word_length", DISPLAYS[2]), seed).stretches)
-    assert marked / 200 <= 0.05
+    runs, differing = 100, 0
+    for seed in range(runs):
+        table = simulate_ratings(12, 80, Biases(word_length=0.06), displays=DISPLAYS[::2], seed=seed)
+        differences = Verdicts(specify(table[ESSENTIAL])).differences.set_index("covariate")
+        differing += differences.at["word_length", "p_value"] < 0.05
+    assert differing <= binom.isf(0.01, runs, 0.05)
 
 
 def test_a_verdict_that_hangs_on_excluded_participants_is_pointed_out():

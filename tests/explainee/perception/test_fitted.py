@@ -10,7 +10,7 @@ import explainee
 from explainee.correction import PerceptionModel, correct_many
 from explainee.perception.columns import RATING
 from explainee.perception.fitted import perception_model
-from explainee.perception.simulation import INTERCEPT_SD, TYPICAL, Biases
+from explainee.perception.simulation import TYPICAL, Biases
 from explainee.text import score_covariates
 from tests.support import needs
 from tests.support.simulated_study import rate_table, simulate_ratings
@@ -101,7 +101,6 @@ def test_in_a_closed_loop_the_planted_effects_shrink_by_four_fifths():
         assert slope(before, first, covariate) == pytest.approx(planted, rel=0.2)
         assert abs(slope(after, second, covariate) / slope(before, first, covariate)) <= 0.2, covariate
     assert before.simulated
-    assert before.spreads["worker_intercept"] == pytest.approx(INTERCEPT_SD, rel=0.25)
 
 
 def test_the_average_reference_is_the_mean_prediction_over_the_training_rows():

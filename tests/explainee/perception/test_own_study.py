@@ -50,11 +50,12 @@ def test_planted_effects_of_own_covariates_are_recovered_and_their_names_stay_te
     found = {each.covariate: each for each in result.findings}
     phrase, number, idle = (found[name] for name in ("own1_category", "own2_2_x_stop_b_a_b", "own3_if"))
     assert (phrase.highest, number.shape) == ("<i>yes", "falls")
-    assert max(phrase.p_holm, number.p_holm) < 0.001
+    assert phrase.firm
+    assert number.firm
     assert not idle.significant
     effect = result.effects.of("own1_category")
-    step, error = effect.contrast(effect.nearest("<i>yes"), effect.nearest("none"))
-    assert step == pytest.approx(2, abs=2.5 * error)
+    step = 1.0 * (effect.at == "<i>yes") - (effect.at == "none")
+    assert step @ effect.values == pytest.approx(2, abs=2.5 * np.sqrt(step @ effect.covariance @ step))
 
     answer = " ".join(result.summary()["answer"])
     assert f"Words with a low “{HOSTILE}” look more important" in answer
@@ -68,7 +69,7 @@ def test_planted_effects_of_own_covariates_are_recovered_and_their_names_stay_te
 
 def test_the_first_of_any_conditions_is_the_reference():
     conditions = {"top-3": "top 3", "Bars": "tall & thin", "none": "plain", "1": "blue"}
-    table = study(tuple(reversed(conditions)), participants=16).drop(columns="condition_order")
+    table = study(tuple(reversed(conditions)), participants=32).drop(columns="condition_order")
     result = fit_study(table, conditions=conditions, own_covariates=OWN[:1], **QUICK)
     assert result.frame.conditions[0] == "top-3"
     assert {

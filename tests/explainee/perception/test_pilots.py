@@ -54,7 +54,9 @@ def test_a_pilot_gets_a_smaller_model_and_a_note(case, engine):
     assert len(summary["cut_points"]) == table[RATING].nunique() - 1
     assert summary["converged"]
     assert fit.terms["p_value"].between(0, 1).all()
-    assert all(finding.significant for finding in fit.findings if finding.covariate == "saliency")
+    assert (fit.terms.loc[fit.terms["term"].str.match(r"s\(saliency\)"), "p_value"] < 0.05).all()
+    if fit.n_participants < 3:
+        assert summary["answer"][0] == "There are too few participants to say what holds for people at large."
 
 
 def test_a_check_that_a_pilot_cannot_carry_becomes_a_note_in_the_report():

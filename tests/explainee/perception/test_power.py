@@ -1,36 +1,90 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import norm
+from scipy.stats import binom, ttest_1samp
 
+from explainee import fit
 from explainee.correction import shipped_model
 from explainee.errors import InputError
 from explainee.perception.columns import RATING
-from explainee.perception.power.curve import PowerCurve
-from explainee.perception.power.plan import make_plan
-from explainee.perception.power.runs import estimate_power
+from explainee.perception.power.curve import BiasCurve
+from explainee.perception.power.plan import Plan, make_plan
 from explainee.perception.power.study import scaled_prediction, simulate_study
+from explainee.power.runs import estimate_power
 from explainee.text import score_covariates
 from tests.support.commands import explainee
 from tests.support.perception import WORD_LENGTH, line, linear_model
 from tests.support.sentences import sentence
 
 SMALL = {"participants": [6, 3], "trials": 20, "replicates": 2}
+bias_power = partial(estimate_power, BiasCurve)
 
 
-def test_power_is_what_the_normal_approximation_gives():
-    # Words of 1 or 9 letters differ by 8 × 0.05. A rating on these cut points holds information of about
-    # 0.29 (the logistic's 1/3, less what rounding and the scale's ends take), so 600 of them give
-    # z = 0.2 √(0.29 × 600).
-    model = linear_model(line("word_length", 1, 9, 0.05))
-    plan = make_plan(model, participants=[10], trials=60, replicates=100)
+def test_power_is_that_of_a_t_test_on_each_readers_own_slope():
+    # The slopes are skewed, so the t-test's power comes from samples of a pool of readers, not a formula.
+    plan = make_plan(linear_model(line("word_length", 1, 9, 0.12)), participants=[30], trials=60)
+    rng = np.random.default_rng(0)
+    pool = simulate_study(plan, 3000, rng).assign(level=1)
+    slopes = [
+        np.linalg.lstsq(own[["word_length", "saliency", "level"]].astype(float), own[RATING])[0][0]
+        for _, own in pool.groupby("worker_id")
+    ]
+    expected = np.mean(ttest_1samp(rng.choice(slopes, (30, 5000)), 0).pvalue < 0.05)
 
-    (row,) = estimate_power(plan).table.itertuples()
+    (row,) = bias_power(plan).table.itertuples()
 
-    assert row.low < norm.cdf(0.2 * np.sqrt(0.29 * 600) - 1.96) < row.high
-    assert row.high - row.low < 0.2
+    assert 0.3 < expected < 0.9
+    assert row.power == pytest.approx(expected, abs=3 * np.sqrt(expected * (1 - expected) / 100))
+
+
+def test_without_a_bias_on_average_the_power_is_the_level_of_the_test():
+    plan = make_plan(
+        linear_model(WORD_LENGTH), scales={"all": 0}, participants=[30], trials=30, replicates=200
+    )
+
+    (row,) = bias_power(plan).table.itertuples()
+
+    assert row.tested == 200
+    assert 0 < row.power * 200 <= binom.ppf(0.999, 200, 0.05)
+
+
+@pytest.mark.parametrize("holm", [False, True])
+def test_a_simulated_study_gets_the_verdicts_of_its_report(holm):
+    model = linear_model(WORD_LENGTH, line("display_index", 0, 39, 0.01))
+    plan = make_plan(model, participants=[12], trials=40, holm=holm)
+    ratings = simulate_study(plan, 12, np.random.default_rng(0))
+
+    reported = fit(ratings, engine="builtin", checks=False).verdicts.set_index("covariate")
+
+    expected = reported["p_holm" if holm else "p_value"].to_dict()
+    assert BiasCurve.simulate(plan, 12, np.random.default_rng(0)) == pytest.approx(expected)
+
+
+def test_the_last_display_keeps_only_its_share_of_a_bias():
+    conditions = {"saliency": "heatmap", "bars": "bars"}
+    settings = {"conditions": conditions, "groups": [list(conditions)], "trials": 40, "replicates": 10}
+    model = linear_model(line("word_length", 1, 9, 1))
+
+    removed, kept = (
+        bias_power(make_plan(model, participants=[24], bias_left=left, **settings)).table.set_index("effect")
+        for left in (0, 1)
+    )
+
+    assert removed["power"].to_dict() == {"word_length": 1, "word_length:condition": 1}
+    assert kept.loc["word_length:condition", "power"] <= 0.3
+
+
+def test_a_plan_of_the_first_release_still_runs():
+    stored = SMALL | {"version": 1, "model": linear_model(WORD_LENGTH).model_dump(), "cost": None}
+
+    curve = bias_power(Plan.model_validate(stored))
+
+    # 16 an hour, for 3 minutes and 20 ratings of 8 seconds.
+    assert list(curve.table["cost"]) == [3 * 1.51, 6 * 1.51]
+    assert list(curve.table["tested"])[-1] == 2
 
 
 def test_holm_and_a_lower_level_cost_power():
@@ -38,7 +92,7 @@ def test_holm_and_a_lower_level_cost_power():
     settings = {"participants": [5], "trials": 30, "replicates": 12}
 
     plain, holm, strict = (
-        estimate_power(make_plan(model, **settings, **more)).table["power"].item()
+        bias_power(make_plan(model, **settings, **more)).table["power"].item()
         for more in ({}, {"holm": True}, {"alpha": 0.001})
     )
 
@@ -91,7 +145,7 @@ def test_the_table_has_wilson_intervals_costs_and_the_size_that_is_enough():
         for run in range(10)
     ]
 
-    curve = PowerCurve(plan, outcomes)
+    curve = BiasCurve(plan, outcomes)
 
     assert list(curve.table["cost"]) == [40, 80, 120]
     # Wilson's interval of 10 in 10 starts at 10 / (10 + 1.96²), and that of 5 is 0.5 ± 1.96 / 2√(10 + 1.96²).
@@ -103,7 +157,7 @@ def test_the_table_has_wilson_intervals_costs_and_the_size_that_is_enough():
 def test_an_effect_that_the_sentences_cannot_show_counts_as_missed_and_is_noted():
     plan = make_plan(linear_model(WORD_LENGTH), [sentence("aa bb cc")] * 20, **SMALL)
 
-    curve = estimate_power(plan)
+    curve = bias_power(plan)
 
     assert list(curve.table["power"]) == [0, 0]
     assert "to test word length. They count as misses" in curve.notes()[-1]
@@ -111,7 +165,7 @@ def test_an_effect_that_the_sentences_cannot_show_counts_as_missed_and_is_noted(
 
 def test_a_factor_that_is_fitted_as_a_random_effect_is_still_tested():
     # In studies this small, some rare relation is usually rated at one end of the scale only.
-    curve = estimate_power(make_plan(shipped_model("en"), participants=[6], trials=50, replicates=6))
+    curve = bias_power(make_plan(shipped_model("en"), participants=[6], trials=50, replicates=6))
 
     assert curve.table.set_index("effect").loc["dependency_relation", "tested"] == 6
     assert "overstated for capitalization and dependency relation" in " ".join(curve.notes())
@@ -120,7 +174,7 @@ def test_a_factor_that_is_fitted_as_a_random_effect_is_still_tested():
 def test_the_interactions_of_the_model_are_tested_if_the_analysis_has_them():
     plan = make_plan(shipped_model("de"), participants=[30], trials=60, replicates=1, analysis="interactions")
 
-    table = estimate_power(plan).table.set_index("effect")
+    table = bias_power(plan).table.set_index("effect")
 
     assert table.loc["saliency:word_length", "tested"] == 1
     assert table["tested"].all()
@@ -134,7 +188,7 @@ def test_the_interactions_of_the_model_are_tested_if_the_analysis_has_them():
         ({"participants": [1]}, "participants: .* greater than or equal to 2"),
         ({"participants": [1000], "trials": 1000}, "between 30 and 200,000"),
         ({"replicates": 10**9}, "replicates: .* 2000"),
-        ({"sentences": [sentence("a b")]}, "150 trials need as many sentences, but there are 1"),
+        ({"sentences": [sentence("a b")]}, "150 ratings need as many sentences, but there are 1"),
         ({"sentences": [sentence("a b")], "language": "de"}, "for the language 'en'"),
     ],
 )
@@ -148,7 +202,7 @@ def test_the_command_gives_the_same_result_on_several_processes(tmp_path):
     model.save(tmp_path / "model.json")
     options = "--participants 6,3 --trials 20 --replicates 4 --scale all=0.5 --scale word_length=9 --cost 2.5"
     scales = {"all": 0.5, "word_length": 9}
-    expected = estimate_power(make_plan(model, **SMALL | {"replicates": 4}, scales=scales, cost=2.5))
+    expected = bias_power(make_plan(model, **SMALL | {"replicates": 4}, scales=scales, cost=2.5))
 
     run = explainee(
         "power", "--model", "model.json", *options.split(), "--processes", 2, "--out", "o", cwd=tmp_path

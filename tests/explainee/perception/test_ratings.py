@@ -93,3 +93,28 @@ def test_a_known_label_in_another_case_is_the_same_label():
     table = read(f"{HEADER},visualization_condition\n0.1,1,A,Bars\n0.2,2,a,bars\n0.3,3,a,Dots\n").table
     assert table["visualization_condition"].tolist() == ["bars", "bars", "Dots"]
     assert table["worker_id"].nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "scale"),
+    [
+        ([2, 4, 6], range(1, 8)),
+        ([1, 2, 5], range(1, 6)),
+        ([-3, 0, 1, 3], range(-3, 4)),
+        ([0, 3, 4, 7, 10], range(11)),
+        (["1 - not important", 4, "7 - very important"], range(1, 8)),
+    ],
+)
+def test_the_scale_is_the_papers_unless_the_ratings_show_another(given, scale):
+    ratings = read(f"{HEADER}\n" + "".join(f"0.5,{rating},a\n" for rating in given))
+    assert ratings.specification.outcomes[0].scale == tuple(scale)
+
+
+def test_a_code_for_no_answer_is_not_taken_for_a_point_of_the_scale():
+    with pytest.raises(explainee.InputError, match=r"row 6: .* far from the other ratings"):
+        read(f"{HEADER}\n" + "".join(f"0.5,{rating},a\n" for rating in (1, 2, 3, 7, 99, 99)))
+
+
+def test_columns_that_go_unused_are_listed():
+    ratings = read(f"{HEADER},token,Age,Word Lenght\n0.5,3,a,cat,41,3\n")
+    assert ratings.notes == ["Columns that were not used: Age and Word Lenght."]

@@ -88,11 +88,11 @@ def test_a_notebook_shows_the_report(page, fit):
     assert repr(fit) == "<Fit of 900 simulated ratings: interactions model, by builtin>"
 
 
-def test_a_fragile_verdict_is_marked_in_the_answer_and_the_table(fit, folder):
+def test_a_fragile_term_is_marked_in_its_table_and_leaves_the_answer_alone(fit, folder):
     stability = fit.checks.stability
     verdicts = stability.verdicts | {"s(word_length)": Verdict(0.001, 0.3)}
     doubtful = replace(fit, checks=replace(fit.checks, stability=replace(stability, verdicts=verdicts)))
-    assert doubtful.summary()["answer"][1].endswith("[fragile]")
+    assert doubtful.summary()["answer"] == fit.summary()["answer"]
     assert re.search(r">s\(word_length\)<.*>fragile<", doubtful.files()["report.html"].decode())
     assert re.search(r">s\(word_length\)<.*>stable<", (folder / "report.html").read_text())
 

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explainee.errors import InputError
 from explainee.progress import silent
 from explainee.stats import builtin, mgcv
-from explainee.stats.checks import run_checks
+from explainee.stats.checks import checking
 from explainee.stats.diagnostics import diagnose
 from explainee.stats.effects import Effects
 from explainee.stats.findings import find_all
 from explainee.stats.models import model_frame
 from explainee.stats.specification import Covariate, Outcome, Specification, Variable
+from explainee.stats.tables import coefficient_table
+from explainee.stats.verdicts import Verdicts
 from tests.support import needs
 
 SLOPE, LIFT = 3.0, 1.0
@@ -46,11 +47,13 @@ def answers():
 @pytest.mark.parametrize("engine", [builtin, pytest.param(mgcv, marks=needs.mgcv)], ids=["builtin", "mgcv"])
 def test_planted_effects_are_found_under_a_studys_own_names(engine):
     frame = model_frame(TRUST, answers())
-    effects = Effects(frame, engine.fit_model(frame))
-    assert (frame.model, frame.conditions) == ("per-arm", ["without", "with"])
+    estimate = engine.fit_model(frame)
+    effects = Effects(frame, estimate)
+    assert (frame.model, frame.conditions) == ("main", ["without", "with"])
     # Both limits are about three standard errors.
-    assert effects.levels_of_conditions().values == pytest.approx([0, LIFT], abs=0.35)
-    for finding in find_all(effects):
+    lift = coefficient_table(frame, estimate).set_index("term").at["armwith", "estimate"]
+    assert lift == pytest.approx(LIFT, abs=0.35)
+    for finding in find_all(Verdicts(frame)):
         curve = effects.of("confidence", finding.condition)
         assert (finding.shape, finding.significant) == ("rises", True)
         assert np.polyfit(curve.at, curve.values, 1)[0] == pytest.approx(SLOPE, abs=0.8)
@@ -58,15 +61,14 @@ def test_planted_effects_are_found_under_a_studys_own_names(engine):
 
 def test_the_checks_need_no_signal():
     frame = model_frame(TRUST, answers())
-    estimate = builtin.fit_model(frame, starts=2)
-    checks = run_checks(frame, estimate, None, 0, silent)
+    with checking(frame, None, 0) as check:
+        estimate = builtin.fit_model(frame, starts=2)
+        checks = check(estimate, silent)
     assert "better than one without covariates" in checks.validation.describe()
     assert diagnose(frame, estimate, 0).residuals.std() == pytest.approx(1, abs=0.1)
 
 
-def test_what_the_engines_cannot_take_is_refused():
-    with pytest.raises(InputError, match="ordinal outcomes, and trust is continuous"):
-        model_frame(replace(TRUST, outcomes=(Outcome("trust", "trust", "continuous"),)), answers())
-    spaced = replace(TRUST, item=Variable("case id", "case"))
-    with pytest.raises(InputError, match="column named 'case id'"):
-        mgcv.script_files(model_frame(spaced, answers().rename(columns={"case": "case id"})))
+def test_with_a_signal_each_condition_has_its_own_curves():
+    frame = model_frame(replace(TRUST, signal="confidence"), answers())
+    assert frame.model == "per-arm"
+    assert "s(confidence):armwith" in [term.label for term in frame.terms]

@@ -1,13 +1,15 @@
 """Analytic derivatives against central differences, and structured algebra against plain matrices."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit
 
-from explainee.perception.columns import PAPER
+from explainee.perception.columns import PAPER, RATING
 from explainee.perception.settings import specify
-from explainee.stats.builtin import likelihood
 from explainee.stats.builtin.design import Design
+from explainee.stats.builtin.logit import OrderedLogit
 from explainee.stats.builtin.reml import Smoothing
 from explainee.stats.builtin.search import Point
 from explainee.stats.builtin.splines import cubic_margin, thin_plate
@@ -30,12 +32,25 @@ def differences(function, at, step=1e-5):
     )
 
 
-@pytest.fixture(scope="module", params=[TERMS, TERMS[:3]], ids=["random effects", "none"])
+MODELS = {
+    "random effects": ("ordinal", TERMS),
+    "none": ("ordinal", TERMS[:3]),
+    "binary": ("binary", TERMS),
+    "continuous": ("continuous", TERMS),
+}
+
+
+@pytest.fixture(scope="module", params=MODELS.values(), ids=MODELS)
 def point(request):
+    family, terms = request.param
     rows = specify(simulate_ratings(30, 10)).rows
-    design = Design(ModelFrame(PAPER, "interactions", request.param, rows))
+    if family == "binary":
+        rows[RATING] = (rows[RATING] > 4).astype(int)
+    specification = replace(PAPER, outcomes=(replace(PAPER.outcomes[0], family=family),))
+    design = Design(ModelFrame(specification, "interactions", terms, rows))
     coefficients = np.random.default_rng(0).normal(0, 0.3, design.matrix.width)
-    return Point(design, coefficients, np.array([0.0, 0.7, 1.5, 3, 4]))
+    free_cuts = np.array([0.0, 0.7, 1.5, 3, 4] if family == "ordinal" else [])
+    return Point(design, design.likelihood, coefficients, free_cuts)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +60,7 @@ def smoothing(point):
 
 
 def moved(point, parameters):
-    return Point(point.design, *np.split(parameters, [len(point.coefficients)]))
+    return Point(point.design, point.likelihood, *np.split(parameters, [len(point.coefficients)]))
 
 
 def plain_information(point):
@@ -54,13 +69,13 @@ def plain_information(point):
 
 
 def test_the_likelihood_is_a_difference_of_logistic_distribution_functions():
-    found = likelihood.log_likelihood(np.array([0, 1, 2]), np.full(3, 0.5), np.array([2.0]))
+    found = OrderedLogit(np.array([0, 1, 2]), -1).log_likelihood(np.full(3, 0.5), np.array([2.0]))
 
     assert np.exp(found) == pytest.approx([expit(-1.5), expit(1.5) - expit(-1.5), 1 - expit(1.5)])
 
 
 def test_the_likelihood_keeps_its_precision_where_that_difference_is_zero():
-    found = likelihood.log_likelihood(np.array([1]), np.array([-800.0]), np.array([2.0]))
+    found = OrderedLogit(np.array([1]), -1).log_likelihood(np.array([-800.0]), np.array([2.0]))
 
     assert found == pytest.approx([-799 + np.log(1 - np.exp(-3))])
 

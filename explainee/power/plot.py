@@ -9,31 +9,31 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from explainee.perception.power.plan import Plan
+from explainee.power.plan import BasePlan
 from explainee.report.canvas import ACCENT, MUTED, SIGNAL, render, styled
-from explainee.wording import counted
+from explainee.wording import capitalised, counted
 
-COLUMNS = 3
+MOST_COLUMNS = 3
 PANEL_WIDTH, PANEL_HEIGHT = 3.1, 2.5
+CHARACTERS = 38
+"""What fits on one line above a panel."""
 
 
 @styled()
-def power_svg(plan: Plan, table: pd.DataFrame, titles: list[str], target: float) -> str:
+def power_svg(plan: BasePlan, table: pd.DataFrame, titles: list[str], target: float) -> str:
     """`titles` follow the effects of the table."""
-    lines = ceil(len(titles) / COLUMNS)
+    columns = min(MOST_COLUMNS, len(titles))
+    lines = ceil(len(titles) / columns)
     each = plan.cost_of_usable
-    figure = Figure(figsize=(COLUMNS * PANEL_WIDTH, lines * PANEL_HEIGHT + 0.3))
+    figure = Figure(figsize=(columns * PANEL_WIDTH, lines * PANEL_HEIGHT + 0.4))
     figure.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
-    figure.suptitle(
-        f"Simulated power, with 95% Monte Carlo intervals; {counted(plan.replicates, 'study')} of each size",
-        x=0.005,
-        ha="left",
-        color=SIGNAL,
-    )
+    studies = counted(plan.replicates, "study")
+    heading = f"Simulated power, with 95% Monte Carlo intervals; {studies} of each size"
+    figure.suptitle(fill(heading, CHARACTERS * columns), x=0.005, ha="left", color=SIGNAL)
     for place, (_, rows) in enumerate(table.groupby("effect", sort=False)):
-        axes = figure.add_subplot(lines, COLUMNS, place + 1, xlabel="Participants", ylim=(-0.03, 1.03))
-        axes.set_title(fill(titles[place].capitalize(), 40), fontweight="bold")
-        axes.set_ylabel("" if place % COLUMNS else "Power")
+        axes = figure.add_subplot(lines, columns, place + 1, xlabel="Participants", ylim=(-0.03, 1.03))
+        axes.set_title(fill(capitalised(titles[place]), CHARACTERS), fontweight="bold")
+        axes.set_ylabel("" if place % columns else "Power")
         axes.axhline(target, color=MUTED, linestyle=":", linewidth=1)
         axes.vlines(rows["participants"], rows["low"], rows["high"], color=ACCENT, linewidth=4, alpha=0.3)
         axes.plot(rows["participants"], rows["power"], "o-", color=ACCENT, markersize=3.5)

@@ -1,0 +1,151 @@
+"""Power plans that follow a study's own design. Whatever is wrong with one raises `InputError`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from explainee.correction import PerceptionModel
+from explainee.design.explanations import TokenScores
+from explainee.design.stages import Trials
+from explainee.errors import InputError
+from explainee.perception.power.plan import Plan, make_plan
+from explainee.power.conditions.measures import Measure
+from explainee.power.conditions.plan import ComparisonPlan
+from explainee.power.plan import MAX_ANSWERS, MAX_PARTICIPANTS, PlanError, checked
+from explainee.text import score_covariates
+from paradigms.word_rating.paradigm import WordRating
+from studies.models import Study
+from studies.registry import paradigm_of
+
+
+def bias_plan(study: Study, model: PerceptionModel, trials: int | None = None, **settings: Any) -> Plan:
+    """For a word-rating study. `settings` are further fields of `Plan`."""
+    if not (words := _words(study)):
+        raise PlanError("study", "It has no sentences yet.")
+    try:
+        model.require_recipe(WordRating(study).settings.covariate_recipe)
+    except InputError as error:
+        raise PlanError("model", str(error)) from None
+    return make_plan(
+        model,
+        words=words,
+        trials=len(words) if trials is None else trials,
+        other_screens=_screens(study) - len(words),
+        conditions=study.condition_labels,
+        groups=study.groups,
+        **settings,
+    )
+
+
+def _words(study: Study) -> list[list[dict[str, Any]]]:
+    """The covariates of the rated sentences' words, with their scores unless those are random."""
+    sentences = []
+    for item in WordRating(study).items_for(study.stages.main_task.items):
+        words: list[dict[str, Any]] = [dict(word) for word in item.data.covariates]
+        explanation = item.explanation_in(study.conditions[0])
+        if isinstance(explanation, TokenScores):
+            from_scores = score_covariates([abs(score) for score in explanation.scores])
+            words = [word | more for word, more in zip(words, from_scores, strict=True)]
+        sentences.append(words)
+    return sentences
+
+
+def measures_of(study: Study) -> dict[str, Measure]:
+    """Those in which its conditions can be compared, by their keys. The primary outcome is first."""
+    paradigm = paradigm_of(study)
+    if len(study.conditions) < 2:
+        raise InputError("The study has only one condition, so there is no difference to plan for.")
+    if not all(paradigm.items_for(stage.items) for stage in study.stages.tasks):
+        raise InputError(
+            f"The study's tasks need their {paradigm.item_noun}s first. Choose them under Material."
+        )
+    measures = {}
+    for measure in paradigm.power_measures():
+        compared = paradigm.compared_on(measure.key)
+        if len(compared) > 1 and all(any(stage.counted) for stage in measure.stages):
+            left_out_in = [key for key in study.condition_labels if key not in compared]
+            measures[measure.key] = measure.model_copy(update={"left_out_in": left_out_in})
+    if not measures:
+        raise InputError("The study's trials ask nothing in which conditions can be compared.")
+    if study.plan and study.plan.outcome in measures:
+        return {study.plan.outcome: measures[study.plan.outcome]} | measures
+    return measures
+
+
+def primary_outcome_warning(study: Study, measures: Mapping[str, Measure]) -> str:
+    if not study.plan or study.plan.outcome in (*measures, "biases"):
+        return ""
+    return (
+        f"The study's primary outcome, “{study.plan.outcome}”, cannot be simulated. "
+        "The power for another measure is only a guide to it."
+    )
+
+
+def usual_settings(study: Study, measure: Measure) -> dict[str, Any]:
+    """The first planned comparison, or else the baseline against another, at sizes around the places."""
+    keys = [key for key in study.condition_labels if key not in measure.left_out_in]
+    baseline = paradigm_of(study).specification().baseline
+    reference = baseline if baseline in keys else keys[0]
+    with_reference = [(reference, key) for key in keys if key != reference]
+    first, second = (_planned_pairs(study, measure) or with_reference)[0]
+    most = min(MAX_PARTICIPANTS, MAX_ANSWERS // sum(len(stage.counted) for stage in measure.stages))
+    sizes = {min(most, max(2, len(study.groups), round(study.places * factor))) for factor in (0.5, 1, 2, 4)}
+    return {
+        "first": first,
+        "second": second,
+        "differences": [measure.difference],
+        "participants": sorted(sizes),
+    }
+
+
+def _planned_pairs(study: Study, measure: Measure) -> tuple[tuple[str, str], ...]:
+    plan = paradigm_of(study).analysis_plan()
+    return plan.pairs if plan and plan.outcome == measure.key else ()
+
+
+def comparison_plan(
+    study: Study,
+    measure: Measure,
+    spreads: Mapping[str, float] | None = None,
+    level: float | None = None,
+    **settings: Any,
+) -> ComparisonPlan:
+    """`spreads` and `level` replace the measure's own, and `settings` the usual ones."""
+    spreads = spreads or {}
+    if unknown := sorted(set(spreads) - set(measure.spread_names)):
+        known = ", ".join(measure.spread_names)
+        raise PlanError("spreads", f"This measure has none for {unknown[0]}, only for {known}.")
+    if level is not None and measure.level is None:
+        raise PlanError("level", "The power for this measure does not depend on one.")
+    assumed = measure.model_dump()
+    assumed["spreads"] |= spreads
+    if assumed["spreads"] != dict(measure.spreads):
+        assumed["basis"] = f"yours where you changed them, and otherwise {measure.basis}"
+    if level is not None:
+        assumed["level"] = level
+
+    item_sets = {stage.items for stage in measure.stages}
+    tasks = [stage for stage in study.stages.tasks if stage.items in item_sets]
+    return checked(
+        ComparisonPlan,
+        measure=assumed,
+        conditions=study.condition_labels,
+        groups=study.groups,
+        study_seed=study.seed,
+        study_screens=_screens(study),
+        screens_per_trial=sum(map(_screens_per_item, tasks)),
+        planned_pairs=_planned_pairs(study, measure),
+        **usual_settings(study, measure) | settings,
+    )
+
+
+def _screens(study: Study) -> int:
+    """Of all the trials that one participant is paid for, in all of their conditions."""
+    paradigm = paradigm_of(study)
+    return sum(
+        len(paradigm.items_for(stage.items)) * _screens_per_item(stage) + stage.trap_count
+        for stage in study.stages.of_type(Trials)
+    )
+
+
+def _screens_per_item(stage: Trials) -> int:
+    return 1 + bool(stage.first_questions) + stage.feedback

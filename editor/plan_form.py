@@ -1,0 +1,62 @@
+"""The form that edits the analysis plan."""
+
+from itertools import combinations
+from typing import Any
+
+from django import forms
+
+from editor import edits
+from editor.base_form import DesignForm
+from editor.edits import Json
+from explainee.errors import InputError
+from explainee.wording import capitalised
+from studies.registry import paradigm_of
+from studies.specification import baseline_of
+
+CHOSEN = "chosen"
+
+
+class PlanForm(DesignForm):
+    heading = "Analysis plan"
+    intro = (
+        "It is frozen at launch, and stands in the ethics pack. The report opens with these comparisons, and "
+        "marks all else as exploratory. The fewer you plan, the smaller the difference that each can find."
+    )
+    outcome = forms.ChoiceField(label="Primary outcome", required=False, widget=forms.RadioSelect)
+    comparisons = forms.ChoiceField(
+        widget=forms.RadioSelect, help_text="Unless you choose pairs, the plan follows changes of conditions."
+    )
+    pairs = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+
+    def set_up(self) -> None:
+        study, paradigm = self.study, paradigm_of(self.study)
+        self.preview_stage = edits.main_task(self.design)
+        labels, baseline = study.condition_labels, baseline_of(study)
+        rules = {"all": "Every pair of conditions", CHOSEN: "The pairs that I choose"}
+        if baseline:
+            rules = {"baseline": f"Each condition against “{labels[baseline]}”"} | rules
+        fields: dict[str, Any] = self.fields
+        outcomes = {name: capitalised(phrase) for name, phrase in paradigm.plan_outcomes().items()}
+        fields["outcome"].choices = [*outcomes.items(), ("", "None: launch without a plan")]
+        fields["comparisons"].choices = rules.items()
+        fields["pairs"].choices = [
+            (f"{a} {b}", f"“{labels[b]}” against “{labels[a]}”") for a, b in combinations(labels, 2)
+        ]
+
+        self.initial = {"outcome": "", "comparisons": next(iter(rules))}
+        if study.plan and (planned := paradigm.analysis_plan()):
+            rule = CHOSEN if study.plan.chosen_pairs else study.plan.comparisons
+            self.initial = {
+                "outcome": planned.outcome,
+                "comparisons": rule if rule in rules else "all",
+                "pairs": [f"{a} {b}" for a, b in combinations(labels, 2) if planned.compares(a, b)],
+            }
+
+    def edit(self, design: Json) -> None:
+        data = self.cleaned_data
+        comparisons = data["comparisons"]
+        if data["outcome"] and comparisons == CHOSEN:
+            comparisons = [pair.split() for pair in data["pairs"]]
+            if not comparisons:
+                raise InputError("Pairs: Tick at least one.")
+        design["plan"] = {"outcome": data["outcome"], "comparisons": comparisons} if data["outcome"] else None

@@ -1,0 +1,1 @@
+"""Any table of answers, analysed under its own column names."""

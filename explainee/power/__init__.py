@@ -1,0 +1,1 @@
+"""Power by simulation: run the planned study many times, analyse each run, and count the detections."""

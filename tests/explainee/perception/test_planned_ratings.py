@@ -1,0 +1,62 @@
+"""A word-rating report tells what was planned from what was not."""
+
+import io
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+from explainee import InputError
+from explainee.perception.fitting import fit_study
+from explainee.stats.specification import AnalysisPlan
+from tests.support.simulated_study import simulate_ratings
+
+CONDITIONS = {"saliency": "heatmap", "bars": "bars", "saliency-corrected": "corrected heatmap"}
+COLUMNS = ["saliency", "human_importance_rating", "worker_id", "word_length", "visualization_condition"]
+
+
+@pytest.fixture(scope="module")
+def table():
+    table = simulate_ratings(12, 45, displays=list(CONDITIONS))[[*COLUMNS, "simulated"]]
+    # Nobody can read the corrected heatmap.
+    corrected = table["visualization_condition"] == "saliency-corrected"
+    table.loc[corrected, "saliency"] = table.loc[corrected, "saliency"].to_numpy()[::-1]
+    return table
+
+
+def report(table, plan):
+    fit = fit_study(table, conditions=CONDITIONS, plan=plan, engine="builtin", checks=False)
+    page = BeautifulSoup(fit.files()["report.html"], "html.parser")
+    return fit, {section["id"]: section.h2.text for section in page.select("main section[id]")}
+
+
+def test_a_planned_comparison_opens_the_report_and_is_its_own_family(table):
+    fit, headings = report(table, AnalysisPlan("tracking", (("saliency", "saliency-corrected"),)))
+    assert next(iter(headings.values())) == "Planned comparisons"
+    assert headings["answer"] == "What biases these readers? (exploratory)"
+    assert fit.summary()["answer"][0] == (
+        "People read the scores worse with “corrected heatmap” than with “heatmap”."
+    )
+    pairs = pd.read_csv(io.BytesIO(fit.files()["comparisons.csv"]))
+    (planned,) = pairs[pairs["planned"]].itertuples()
+    assert (planned.measure, planned.b) == ("tracking", "saliency-corrected")
+    assert planned.p_planned == planned.p_value
+    assert "All other tests are exploratory." in fit.methods()
+
+
+def test_where_the_biases_were_planned_the_displays_are_exploratory(table):
+    fit, headings = report(table, AnalysisPlan("biases"))
+    assert (headings["answer"], headings["verdicts"]) == ("What biases these readers?", "Verdicts")
+    assert headings["displays"].endswith("(exploratory)")
+    assert "The plan names the biases as the primary outcome." in fit.methods()
+
+
+def test_a_planned_display_without_ratings_is_said_to_be_untested(table):
+    only_heatmaps = table[table["visualization_condition"] == "saliency"]
+    fit, _ = report(only_heatmaps, AnalysisPlan("rating", (("saliency", "bars"),)))
+    assert "“bars” against “heatmap”: there are no answers to compare." in fit.summary()["answer"]
+
+
+def test_an_unknown_outcome_is_refused(table):
+    with pytest.raises(InputError, match="biases, rating or tracking"):
+        fit_study(table, conditions=CONDITIONS, plan=AnalysisPlan("trust"))
