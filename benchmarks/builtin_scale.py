@@ -34,7 +34,7 @@ def whole_analysis(ratings):
 
 def measure(work, participants):
     threadpool_limits(1)
-    ratings = simulate_study(make_plan(shipped_model("en")), participants, np.random.default_rng(0))
+    ratings = simulate_study(make_plan(shipped_model("en", "paper")), participants, np.random.default_rng(0))
     start = time.process_time()
     work(ratings.assign(simulated=True))
     return len(ratings), time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

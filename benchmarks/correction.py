@@ -74,7 +74,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of published ratings and treebanks")
     data = parser.parse_args().data
     threadpool_limits(1)
-    model = shipped_model("en")
+    model = shipped_model("en", "paper")
     sentences, scores = zip(*third_study(data), strict=True)
     covariates = [word_covariates(sentence, "en") for sentence in sentences]
     for reference in REFERENCES:

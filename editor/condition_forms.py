@@ -62,6 +62,12 @@ class ConditionForm(DesignForm):
             fields["corrected"] = forms.BooleanField(
                 required=False, help_text="Only the plain red heatmap can be."
             )
+        if paradigm.calibrates:
+            fields["personal"] = forms.BooleanField(
+                label="Corrected for each participant",
+                required=False,
+                help_text="From their own ratings in a calibration stage.",
+            )
 
     def edit(self, design: Json) -> None:
         data = self.cleaned_data
@@ -75,7 +81,8 @@ class ConditionForm(DesignForm):
             condition["display"] = self.checked(kind, options)
             condition["source"] = {
                 "explanation": data["explanation"],
-                "corrected": data.get("corrected", False),
+                "corrected": data.get("corrected") or data.get("personal", False),
+                "personal": data.get("personal", False),
             }
         if self.index is None:
             condition["key"] = free_key(

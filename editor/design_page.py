@@ -79,7 +79,11 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         conditions=[(condition, describe_explanation(condition)) for condition in study.conditions],
         stages=[_row(paradigm, stage) for stage in study.stages],
         plan=describe_plan(paradigm),
-        new_stages={name: label for name, (label, _) in edits.NEW_STAGES.items()},
+        new_stages={
+            name: label
+            for name, (label, _) in edits.NEW_STAGES.items()
+            if name != "calibration" or paradigm_of(study).calibrates
+        },
         question_types=list(QUESTION_TYPES),
         pictures=study.pictures.defer("content"),
         without_items=checks.stages_without_items(paradigm) if paradigm.items_for(TEST_ITEMS) else [],

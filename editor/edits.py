@@ -85,6 +85,8 @@ def _like_the_task(design: Json, role: str) -> Json:
     if role == "learning":
         hidden = {"first_questions": [], "questions": [], "feedback": False}
         return stage | hidden | {"shows_prediction": True, "shows_explanation": True}
+    if role == "calibration":
+        return stage | {"items": TEST_ITEMS}
     has_right_answer = any(question.get("asks_for") for question in stage["questions"])
     return stage | {"items": TEST_ITEMS} if role == "task" else stage | {"feedback": has_right_answer}
 
@@ -105,6 +107,7 @@ NEW_STAGES: dict[str, tuple[str, Callable[[Json], Json]]] = {
     ),
     "practice": ("Practice", lambda design: _like_the_task(design, "practice")),
     "learning": ("Learning", lambda design: _like_the_task(design, "learning")),
+    "calibration": ("Calibration", lambda design: _like_the_task(design, "calibration")),
     "task": ("Another task", lambda design: _like_the_task(design, "task")),
     "questionnaire": (
         "Questionnaire",

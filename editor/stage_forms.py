@@ -34,8 +34,11 @@ class StageForm(DesignForm):
         self.stage = edits.at(self.design["stages"], self.index)
         self.kind = type(self.study.stages[self.index])
         self.heading = self.stage["type"].capitalize()
-        fixed = () if paradigm_of(self.study).hides_the_model else WHAT_IS_SHOWN
+        fixed = [] if paradigm_of(self.study).hides_the_model else [*WHAT_IS_SHOWN]
+        fixed.append("role" if self.stage.get("role") == "calibration" else "calibration_trials")
         self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))
+        if isinstance(role := self.own.get("role"), forms.ChoiceField):
+            role.choices = [(name, name.capitalize()) for name in ("task", "practice", "learning")]
         self.fields |= self.own
         self.initial = dict(self.stage)
         if self.kind is stages.Trials:

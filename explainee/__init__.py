@@ -12,6 +12,7 @@ _HOMES = {
     "fit": "perception.fitting",
     "heatmap": "display",
     "justify": "narrative",
+    "words": "pieces",
 }
 __all__ = list(_HOMES)
 

@@ -4,5 +4,6 @@ from explainee.display import heatmap as heatmap
 from explainee.errors import InputError as InputError
 from explainee.narrative import justify as justify
 from explainee.perception.fitting import fit as fit
+from explainee.pieces import words as words
 
 __version__: str

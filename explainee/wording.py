@@ -24,6 +24,11 @@ def listed(phrases: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
+def column_key(header: str) -> str:
+    """The name a column goes by, whatever its case and spacing: 'Word Length ' is word_length."""
+    return re.sub(r"[\s_\-]+", "_", header.strip().casefold())
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -12,6 +12,7 @@ MODULES = (
     "cases.advice",
     "cases.preference",
     "word_rating.variants",
+    "word_rating.personal",
 )
 
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from django import forms
 from pydantic import BaseModel, ValidationError
@@ -17,6 +17,7 @@ from explainee.design.part import Part
 from explainee.design.plan import Plan
 from explainee.design.questions import Answer, Choice, Question, Scale, Value, scale_scores
 from explainee.design.screens import Screen
+from explainee.design.stages import Trials
 from explainee.errors import InputError
 from explainee.files import Source
 from explainee.files.documents import first_problem
@@ -39,6 +40,8 @@ class Shown(Part):
 
     expected: Value | None = None
     """The answer that a trap asks for."""
+    awaits_calibration: Literal[True] | None = None
+    """Until `Paradigm.calibrated` has fitted it to the participant."""
 
 
 SettingsType = TypeVar("SettingsType", bound=BaseModel)
@@ -93,6 +96,8 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     presets: ClassVar[Sequence[Condition]] = ()
     hides_the_model: ClassVar[bool] = False
     """Whether `stimulus` obeys a screen that hides the prediction or the explanation, or shows the truth."""
+    calibrates: ClassVar[bool] = False
+    """Whether it offers calibration stages and personal conditions."""
     required_questions: ClassVar[Sequence[Question]] = ()
     """What its analysis reads. A study may reword these, and ask more."""
     required_placeholders: ClassVar[Mapping[str, str]] = {}
@@ -147,6 +152,9 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     def items_for(self, stage: str) -> list[TypedItem[DataType]]:
         return [item for item in self.items if item.stage == stage]
 
+    def shown_in(self, stage: Trials) -> list[TypedItem[DataType]]:
+        return self.items_for(stage.items)
+
     # Material
 
     @abstractmethod
@@ -195,6 +203,14 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
                 shown.expected = values[int(rng.random() * len(values))]
             trials.append(shown)
         return trials
+
+    def calibrated(
+        self,
+        trials: Sequence[TrialView[DataType, ShownType]],
+        calibration: Sequence[tuple[TrialView[DataType, ShownType], Answer]],
+    ) -> list[ShownType]:
+        """What trials that await calibration show, given its trials in order, with their answers."""
+        return [trial.shown for trial in trials]
 
     @abstractmethod
     def stimulus(self, trial: TrialView[DataType, ShownType]) -> str:

@@ -37,6 +37,11 @@ class MapsForm(forms.Form):
         required=False,
         empty_label="The shipped model of the corpus's language",
     )
+    all_terms = forms.BooleanField(
+        label="With all of the paper's terms",
+        required=False,
+        help_text="Otherwise the shipped model has only those that predict new readers.",
+    )
     file = SourceField(label="Or a model file", required=False, help_text="The model.json of any analysis.")
     reference = forms.ChoiceField(
         choices=REFERENCES.items(), help_text="The context that counts as unbiased."
@@ -69,7 +74,10 @@ class MapsForm(forms.Form):
             return PerceptionModel.load(Source("model.json", fit.read("model.json"))), fit_name(fit)
         if file:
             return PerceptionModel.load(file), file.name
-        return shipped_model(corpus.language), f"Shipped {corpus.get_language_display()} model"
+        name = f"Shipped {corpus.get_language_display()} model"
+        if self.cleaned_data["all_terms"]:
+            return shipped_model(corpus.language, "paper"), f"{name} with all of the paper's terms"
+        return shipped_model(corpus.language), name
 
 
 @admin.register(CorrectedSet)

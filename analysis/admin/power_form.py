@@ -109,7 +109,7 @@ class PowerForm(PlanForm):
     def _model(self) -> PerceptionModel:
         readers, file = self.cleaned_data["readers"], self.cleaned_data["file"]
         if not file and readers in LANGUAGES:
-            return shipped_model(readers)
+            return shipped_model(readers, "paper")
         source = file or Source("model.json", self.fits.get(pk=readers).read("model.json"))
         try:
             return PerceptionModel.load(source)

@@ -9,7 +9,7 @@ from django.urls import URLPattern, path, reverse
 
 from analysis.admin.saliencies_forms import ComputeForm, UploadForm
 from analysis.services import saliencies, saliencies_upload
-from explainee.display import bars, heatmap
+from explainee.display.pictures import picture_of
 from studies.admin import corpora
 from studies.admin.downloads import download
 from studies.admin.pages import render_admin, researcher_of
@@ -60,14 +60,17 @@ class ScoreSetAdmin(ScopedAdmin):
         )
         rows = Paginator(saliencies.rows_of(score_set), SENTENCES_PER_PAGE).get_page(request.GET.get("page"))
         as_bars = request.GET.get("display") == "bars"
-        draw = bars if as_bars else heatmap
+        pictures = [
+            picture_of("bars" if as_bars else "heatmap", each.tokens, each.signed, each.gaps or ())
+            for each in map(saliencies.scored, rows)
+        ]
         return render_admin(
             request,
             "analysis/saliencies.html",
             f"Saliencies of {score_set.corpus}",
             score_set=score_set,
             rows=rows,
-            pictures=[(row, draw(row.sentence.data["tokens"], row.scores)) for row in rows],
+            pictures=list(zip(rows, pictures, strict=True)),
             as_bars=as_bars,
         )
 

@@ -1,6 +1,7 @@
 """Correction maps for a set of saliencies: making them, and writing them out."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,18 +11,17 @@ from django.urls import reverse
 from analysis.models import CorrectedSentence, CorrectedSet
 from analysis.services import saliencies
 from explainee.correction import PerceptionModel, Reference, correction_maps, removed_share, summarize_notes
-from explainee.correction.maps import CorrectionMap, map_pictures
+from explainee.correction.maps import CorrectionMap, describe_gain, map_pictures
 from explainee.display.saving import html_page
 from explainee.errors import InputError
 from explainee.files import csv_lines
-from explainee.saliency import ScoredSentence
 from explainee.saliency.scores import scores_line
 from explainee.text import Sentence, covariate_recipe
 from studies.models import Job, ScoreSet
 from studies.services import jobs
 from studies.services.job_runner import RunningJob
 
-STORED = ("corrected", "bias_before", "bias_after", "notes")
+STORED = ("corrected", "bias_before", "bias_after", "notes", "caution", "tracking_gain")
 
 
 def start(
@@ -50,14 +50,14 @@ def make(work: RunningJob) -> dict[str, Any]:
         raise InputError("These saliencies have been deleted.")
     settings, rows = work.arguments["settings"], list(saliencies.rows_of(score_set))
     maps = correction_maps(
-        [ScoredSentence(**row.sentence.data, scores=row.scores) for row in rows],
+        list(map(saliencies.scored, rows)),
         model=PerceptionModel.load(work.inputs()[0]),
         language=score_set.corpus.language,
         reference=settings["reference"],
         display_index=settings["display_index"],
         progress=work.progress,
     )
-    share, notes = removed_share(maps), summarize_notes(maps)
+    share, notes = removed_share(maps), [*summarize_notes(maps), describe_gain(maps)]
     result = {"message": f"The correction removes {share:.1%} of the predicted bias.", "notices": notes}
 
     def write() -> None:
@@ -82,8 +82,9 @@ def rows_of(corrected_set: CorrectedSet) -> QuerySet[CorrectedSentence]:
 
 
 def map_of(row: CorrectedSentence) -> CorrectionMap:
+    original = saliencies.scored(row.original)
     return CorrectionMap(
-        **row.correction, tokens=row.original.sentence.data["tokens"], scores=row.original.scores
+        **row.correction, tokens=original.tokens, scores=original.signed, gaps=original.gaps or []
     )
 
 
@@ -98,10 +99,11 @@ def as_json_lines(corrected_set: CorrectedSet) -> Iterator[str]:
 
 
 def as_csv(corrected_set: CorrectedSet) -> Iterator[str]:
+    columns = itemgetter("tokens", "scores", "corrected", "bias_before", "bias_after")
     rows = (
         (sentence.id, *cells)
         for sentence, own in _maps(corrected_set)
-        for cells in zip(own.tokens, own.scores, own.corrected, own.bias_before, own.bias_after, strict=True)
+        for cells in zip(*columns(own.to_json()), strict=True)
     )
     return csv_lines(("id", "token", "score", "corrected", "bias_before", "bias_after"), rows)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from explainee.correction import PerceptionModel
 from explainee.design.explanations import TokenScores
-from explainee.design.stages import Trials
+from explainee.design.stages import Check, Questionnaire, Trials
 from explainee.errors import InputError
 from explainee.perception.power.plan import Plan, make_plan
 from explainee.power.conditions.measures import Measure
@@ -139,12 +139,16 @@ def comparison_plan(
 
 
 def _screens(study: Study) -> int:
-    """Of all the trials that one participant is paid for, in all of their conditions."""
-    paradigm = paradigm_of(study)
-    return sum(
-        len(paradigm.items_for(stage.items)) * _screens_per_item(stage) + stage.trap_count
-        for stage in study.stages.of_type(Trials)
+    """Of all that one participant is paid for, if they need every attempt at a check."""
+    paradigm, stages = paradigm_of(study), study.stages
+    blocks = max(map(len, study.groups))
+    trials = sum(
+        len(paradigm.items_for(stage.items)) * _screens_per_item(stage)
+        + stage.trap_count
+        + blocks * bool(stage.block_questions)
+        for stage in stages.of_type(Trials)
     )
+    return trials + len(stages.of_type(Questionnaire)) + sum(each.attempts for each in stages.of_type(Check))
 
 
 def _screens_per_item(stage: Trials) -> int:

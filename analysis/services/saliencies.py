@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from explainee.errors import InputError
-from explainee.saliency import explain
+from explainee.saliency import ScoredSentence, explain
 from explainee.saliency.scores import scores_line
 from explainee.text import Sentence, sample_sentences
 from studies.models import Corpus, Job, ScoreSet, SentenceScores
@@ -70,6 +70,13 @@ def store(
 
 def rows_of(score_set: ScoreSet) -> QuerySet[SentenceScores]:
     return score_set.rows.select_related("sentence").order_by("sentence__position")
+
+
+def scored(row: SentenceScores) -> ScoredSentence:
+    details = {
+        name: row.details[name] for name in ("signed_scores", "draw_signs", "gaps") if name in row.details
+    }
+    return ScoredSentence(**row.sentence.data, scores=row.scores, **details)
 
 
 def file_lines(score_set: ScoreSet) -> Iterator[str]:

@@ -11,7 +11,7 @@ from explainee.display.pictures import showable
 from explainee.files import Source
 from explainee.progress import Progress
 from explainee.saliency import Normalization, ScoredSentence, read_scores
-from explainee.saliency.scores import annotate
+from explainee.saliency.scores import annotate, notes_on_merging
 from explainee.text import MAX_TOKENS, Sentence
 from explainee.text.readers import checked_sentences
 from studies.models import Corpus, Job, SentenceScores
@@ -47,7 +47,7 @@ def read(work: RunningJob) -> dict[str, Any]:
     for row, line in lines:
         if line.language not in (None, language):
             raise source.error(f"the sentence is in {line.language!r}, but the corpus in {language!r}.", row)
-    notes = []
+    notes = notes_on_merging(line for _, line in lines)
     if corpus:
         known = corpus.load_sentences()
         sentences = list(_matched(source, lines, known))
@@ -104,6 +104,7 @@ def _new_sentences(source: Source, lines: Lines, language: str, progress: Progre
 
 def _row(sentence_key: int, line: ScoredSentence) -> SentenceScores:
     details: dict[str, Any] = {"signed_scores": line.signed_scores}
+    details |= line.model_dump(include={"draw_signs", "gaps"}, exclude_defaults=True)
     if (label := getattr(line, "label", None)) is not None:
         details["label"] = showable(str(label))[:200]
     return SentenceScores(sentence_id=sentence_key, scores=line.scores, details=details, flagged=line.flagged)

@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.models import OpenTrial, Reply, Trial
-from annotation.services import comprehension, frozen, quality, rendering
+from annotation.services import calibration, comprehension, frozen, quality, rendering
 from explainee.design import Role
 from explainee.design.questions import Answer
 from studies.limits import MAX_COMMENT_CHARACTERS
@@ -65,6 +65,8 @@ def store(pseudonym: str, reply: Reply) -> Step:
             _keep_seat(participant, study)
             _store_attempt(study, participant, trial, answer, reply)
             return next_step(pseudonym)
+        # A script may answer a trial that it never asked to see.
+        calibration.settled(paradigm, participant.pk, trial)
         Trial.objects.write_answer(trial, answer, reply)
         _keep_seat(participant, study)
     return _step(participant, paradigm, waiting)
@@ -130,6 +132,7 @@ def _step(participant: ActiveParticipant, paradigm: Paradigm, waiting: list[Open
     trial = waiting[0]
     if _instructions_come_first(participant, paradigm.study, trial):
         return Step()
+    trial = calibration.settled(paradigm, participant.pk, trial)
     answer_before = None
     if rendering.recalls_an_answer(paradigm, trial):
         answer_before = Trial.objects.get(participant=participant.pk, position=trial.position - 1).answer

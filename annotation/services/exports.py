@@ -29,6 +29,11 @@ def ratings_csv(study: Study) -> Iterator[str]:
     return _csv(columns.of_ratings(paradigm), _trial_rows(paradigm, Q(role=Role.TASK)))
 
 
+def calibration_csv(study: Study) -> Iterator[str]:
+    paradigm = paradigm_of(study)
+    return _csv(columns.of_ratings(paradigm), _trial_rows(paradigm, Q(role=Role.CALIBRATION)))
+
+
 def comments_csv(study: Study) -> Iterator[str]:
     paradigm = paradigm_of(study)
     return _csv(columns.of_comments(paradigm), _trial_rows(paradigm, Q(comment__gt="")))
@@ -59,6 +64,7 @@ def codebook_csv(study: Study) -> Iterator[str]:
 
 DOWNLOADS: dict[str, Callable[[Study], Iterable[str]]] = {
     **{f"{name}.csv": table for name, table in TABLES.items()},
+    "calibration.csv": calibration_csv,
     "codebook.csv": codebook_csv,
     "study.json": lambda study: [export_study(study)],
 }

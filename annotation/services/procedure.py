@@ -54,7 +54,8 @@ def describe_explanation(condition: Condition) -> str:
         form = "it was given" if display.text and display.weights else "a text" if display.text else "bars"
     else:
         form = DISPLAYS[display.type]
-    options = ["corrected for readers' biases"] if source.corrected else []
+    whose = "the participant's own" if source.personal else "readers'"
+    options = [f"corrected for {whose} biases"] if source.corrected else []
     if isinstance(display, TokenDisplay):
         positive, negative = display.palette.split("-")
         options.append(
@@ -97,8 +98,10 @@ def _step(paradigm: Paradigm, stage: Stage) -> str:
 
 
 def _trials(paradigm: Paradigm, stage: Trials) -> str:
-    verb = {"task": "saw", "practice": "practised on", "learning": "studied"}[stage.role]
-    text = f"{verb} {counted(len(paradigm.items_for(stage.items)), paradigm.item_noun)}"
+    verb = {"practice": "practised on", "learning": "studied"}.get(stage.role, "saw")
+    text = f"{verb} {counted(len(paradigm.shown_in(stage)), paradigm.item_noun)}"
+    if stage.role == "calibration":
+        text += " for calibration"
     if paradigm.hides_the_model:
         parts = {"prediction": stage.shows_prediction, "explanation": stage.shows_explanation}
         shown = [f"their condition's {part}" for part, is_shown in parts.items() if is_shown]

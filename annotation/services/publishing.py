@@ -17,6 +17,7 @@ CONTENTS = """\
 data/                 Answers, participants and comments under random pseudonyms. codebook.csv explains
                       every column. Comments and typed answers are free text: read them for names first.
                       A cell that a spreadsheet would run as a formula starts with an apostrophe.
+                      If the study had a calibration stage, calibration.csv holds its answers.
 study.json            Design, texts and material. Any Explainee can import it.
 consent/              Every version of the consent text.
 participant-flow.csv  Who opened the link, who fell away and why, and who was analysed.
@@ -91,6 +92,8 @@ def take_snapshot(study: Study) -> Snapshot:
     while True:
         progress = progress_of(study)
         tables = {name: b"".join(map(str.encode, table(study))) for name, table in exports.TABLES.items()}
+        if study.stages.calibrations:
+            tables["calibration"] = "".join(exports.calibration_csv(study)).encode()
         after = progress_of(study)
         if (after.usable_per_order, after.exclusions) == (progress.usable_per_order, progress.exclusions):
             return Snapshot(study, tables, progress)

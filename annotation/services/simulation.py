@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation.models import Reply, Trial
-from annotation.services import answers, frozen, journey, quality
+from annotation.services import answers, calibration, frozen, journey, quality
 from annotation.services.rendering import view_of
 from explainee.design import Role
 from explainee.design.questions import Answer, Choice, ClosedQuestion, NumericQuestion, Question, Scale, Value
@@ -26,6 +26,18 @@ CARELESS_MS = 500
 
 
 def made_up_answers(paradigm: Paradigm, trials: Sequence[Trial], seed: int, *, careful: bool) -> list[Answer]:
+    """Trials that await calibration are changed to what they would show after these very answers."""
+    given = _answers(paradigm, trials, seed, careful)
+    if not (waiting := list(filter(calibration.awaits_calibration, trials))):
+        return given
+    fitted = calibration.calibrated(paradigm, waiting, zip(trials, given, strict=True))
+    for trial, shown in zip(waiting, fitted, strict=True):
+        trial.shown = shown
+    # The same seed repeats the answers of the calibration.
+    return _answers(paradigm, trials, seed, careful)
+
+
+def _answers(paradigm: Paradigm, trials: Sequence[Trial], seed: int, careful: bool) -> list[Answer]:
     """The paradigm's, with random values for what it leaves open. The careful pass traps and checks."""
     stages, rng = paradigm.study.stages, random.Random(seed)
     simulated = iter(

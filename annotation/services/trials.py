@@ -43,7 +43,7 @@ def _plan(
     study = paradigm.study
     groups = study.groups
     seat_in_group, group = divmod(seat, len(groups))
-    items = paradigm.items_for(stage.items)
+    items = paradigm.shown_in(stage)
     traps = stage.trap_count
     if shortened:
         items = items[: PREVIEW_TRIALS_PER_BLOCK * len(groups[group])]

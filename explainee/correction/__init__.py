@@ -1,7 +1,8 @@
 """Perception models, and the colour correction that they make possible."""
 
 from explainee.correction.batch import Correction, correct_many, removed_share
-from explainee.correction.maps import CorrectionMap, correct, correction_maps, summarize_notes
+from explainee.correction.correcting import correct, correction_maps
+from explainee.correction.maps import CorrectionMap, summarize_notes
 from explainee.correction.model import REFERENCES, PerceptionModel, Reference, shipped_model
 
 __all__ = [

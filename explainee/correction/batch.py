@@ -1,7 +1,7 @@
 """Correcting sentences whose covariates are known, and saying where the model had to guess."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from explainee.correction.descent import MOVING, descend
 from explainee.correction.model import PerceptionModel, Reference
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
-from explainee.text.covariates import CATEGORICAL_COVARIATES
+from explainee.text.covariates import CATEGORICAL_COVARIATES, sentence_edge
 
 BATCH_TOKENS = 5000
 # A value this little outside the training range, as a share of it, is not worth a note.
@@ -30,6 +30,9 @@ class Correction:
     """On the latent scale; positive where a token looks more important than its score says."""
     bias_after: list[float]
     notes: list[str]
+    _: KW_ONLY
+    caution: str = ""
+    """Why it was held back, if the model has no evidence for such a text."""
 
     @property
     def removed_share(self) -> float:
@@ -66,7 +69,7 @@ def correct_many(
         flat = np.concatenate([scores[index] for index in batch], dtype=float)
         if not np.all((flat >= 0) & (flat <= 1)):
             raise InputError("Scores must lie between 0 and 1.")
-        fixed = _columns(model, [word for index in batch for word in covariates[index]])
+        fixed = covariate_columns(model, [word for index in batch for word in covariates[index]])
         if display_indices is not None:
             fixed["display_index"] = np.repeat([display_indices[index] for index in batch], lengths)
         results = descend(model, fixed, flat, lengths, reference).tolist()
@@ -90,8 +93,10 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
         yield batch
 
 
-def _columns(model: PerceptionModel, words: WordCovariates) -> dict[str, np.ndarray]:
+def covariate_columns(model: PerceptionModel, words: WordCovariates) -> dict[str, np.ndarray]:
     unusable = RECIPE_DEPENDENT if model.recipe is None else ()
+    if "sentence_edge" in model.covariates:
+        words = [{**word, "sentence_edge": _edge_of(word)} for word in words]
     return {
         name: np.array(
             [None if name in unusable else word.get(name) for word in words],
@@ -102,8 +107,13 @@ def _columns(model: PerceptionModel, words: WordCovariates) -> dict[str, np.ndar
     }
 
 
+def _edge_of(word: Mapping[str, Any]) -> str:
+    position = word["word_position"]
+    return sentence_edge(lacks_left=position == 1, lacks_right=position == word["sentence_length"])
+
+
 def _notes(model: PerceptionModel, columns: dict[str, np.ndarray], lengths: np.ndarray) -> list[list[str]]:
-    general = list(_model_notes(model))
+    general = list(model_notes(model))
     notes = [general.copy() for _ in lengths]
     sentence_of = np.repeat(np.arange(len(lengths)), lengths)
     for note, concerned in _token_notes(model, columns):
@@ -112,7 +122,7 @@ def _notes(model: PerceptionModel, columns: dict[str, np.ndarray], lengths: np.n
     return notes
 
 
-def _model_notes(model: PerceptionModel) -> Iterable[str]:
+def model_notes(model: PerceptionModel) -> Iterable[str]:
     if model.simulated:
         yield "The model was fitted on simulated ratings. It says nothing about real readers."
     if model.display != "saliency":

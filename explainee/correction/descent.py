@@ -103,7 +103,10 @@ def descend(
 
     `scores` and each of the `fixed` covariates run through all tokens, the longest sentence first.
     """
-    tables = BiasTables(model, fixed, goal=model.unbiased(scores, reference))
+    goal = model.unbiased(scores, reference)
+    if model.least_slope and (curve := _only_curve(model)):
+        return _solved(model, curve, fixed, scores, goal)
+    tables = BiasTables(model, fixed, goal)
     # A column for each sentence. The zeros around it are its edges' neighbours, and outrank nothing.
     colours = np.zeros((lengths[0] + 2, len(lengths)))
     positions = [Position(tables, colours, lengths, position) for position in range(lengths[0])]
@@ -119,3 +122,21 @@ def descend(
     for position in positions:
         corrected[position.tokens], after[position.tokens] = position.own / CELLS, position.bias()
     return result
+
+
+def _only_curve(model: PerceptionModel) -> Term | None:
+    """The saliency's term, if nothing else changes with the colours."""
+    curve, *others = (term for term in model.terms if set(term.covariates) & set(MOVING))
+    return curve if not others and len(curve.axes) == 1 else None
+
+
+def _solved(
+    model: PerceptionModel, curve: Term, fixed: Mapping[str, Any], scores: np.ndarray, goal: np.ndarray
+) -> np.ndarray:
+    """No steps are needed: a curve that rises throughout can be read backwards."""
+    heights = curve.at({"saliency": GRID})
+    steep = np.maximum(np.diff(heights, prepend=heights[0]), model.least_slope / CELLS).cumsum()
+    rest = model.intercept - goal + sum(term.at(fixed) for term in model.terms if term is not curve)
+    before = np.interp(scores, GRID, heights) + rest
+    corrected = np.interp(np.interp(scores, GRID, steep) - before, steep, GRID).clip(0, 1)
+    return np.array([corrected, before, np.interp(corrected, GRID, heights) + rest])

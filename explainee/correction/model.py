@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 Reference = Literal["average", "paper"]
 REFERENCES: tuple[Reference, ...] = ("average", "paper")
+Shipped = Literal["default", "paper"]
+"""The terms that predict new readers, or all of the paper's."""
+SHIPPED_NAMES: tuple[Shipped, ...] = ("default", "paper")
 SHIPPED = Path(__file__).parent / "shipped"
 # The largest model, with neighbours and interactions, has 57.
 MAX_TERMS = 200
@@ -53,6 +56,10 @@ class PerceptionModel(Part):
     spreads: dict[str, Number]
     """Standard deviations of worker_intercept, worker_slope, sentence_intercept and sentence_slope."""
     references: References
+    longest_sentence: int | None = None
+    """In tokens, among those that its readers saw. Without it, the term of sentence length tells."""
+    least_slope: Number = Field(0, ge=0)
+    """Colours move as if the saliency curve were at least this steep. Where it is flat, they would leap."""
     terms: Annotated[list[Term], Field(max_length=MAX_TERMS)]
 
     @model_validator(mode="after")
@@ -118,7 +125,11 @@ class PerceptionModel(Part):
 
 
 @cache
-def shipped_model(language: str) -> PerceptionModel:
-    """The model fitted on the ratings that Schuff et al. (2022) published for this language."""
+def shipped_model(language: str, name: Shipped = "default") -> PerceptionModel:
+    """A model fitted on the ratings that Schuff et al. (2022) published for this language."""
     require_language(language)
-    return PerceptionModel.model_validate_json((SHIPPED / f"{language}.json").read_bytes())
+    return PerceptionModel.model_validate_json((SHIPPED / shipped_file(language, name)).read_bytes())
+
+
+def shipped_file(language: str, name: str) -> str:
+    return f"{language}.json" if name == "default" else f"{language}-{name}.json"

@@ -18,6 +18,14 @@ class Source(Part):
     """The name under which every item holds it."""
     corrected: bool = False
     """Whether the study's perception model corrects the scores first. Only for a heatmap."""
+    personal: bool = False
+    """Whether they are corrected for each participant's own biases, which a calibration stage measures."""
+
+    @model_validator(mode="after")
+    def _personal_is_corrected(self) -> Self:
+        if self.personal and not self.corrected:
+            raise ValueError("personal scores are corrected ones, so both must be set")
+        return self
 
 
 class Condition(Part):
@@ -44,6 +52,10 @@ class Condition(Part):
     @property
     def is_corrected(self) -> bool:
         return self.source is not None and self.source.corrected
+
+    @property
+    def is_personal(self) -> bool:
+        return self.source is not None and self.source.personal
 
     @model_validator(mode="after")
     def _can_be_shown(self) -> Self:

@@ -99,8 +99,10 @@ class Trials(Part):
     type: Literal["trials"] = "trials"
     name: Name = "test"
     """Stands in the export's column `stage`."""
-    role: Literal["task", "practice", "learning"] = "task"
-    """Only the answers of a task are exported and analysed. Learning needs no questions."""
+    role: Literal["task", "practice", "learning", "calibration"] = "task"
+    """Only the answers of a task are analysed. Learning needs no questions."""
+    calibration_trials: int = Field(default=50, ge=1, le=200)
+    """A calibration shows at most so many of its items: those that tell most."""
     items: Label = TEST_ITEMS
     """It shows the items that are marked for this stage, such as test, learning or practice."""
     shows_prediction: bool = Field(default=True, title="Show the prediction")
@@ -249,6 +251,10 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
     @property
     def tasks(self) -> list[Trials]:
         return [stage for stage in self.of_type(Trials) if stage.role == "task"]
+
+    @property
+    def calibrations(self) -> list[Trials]:
+        return [stage for stage in self.of_type(Trials) if stage.role == "calibration"]
 
     @property
     def main_task(self) -> Trials:

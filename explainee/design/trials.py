@@ -12,6 +12,8 @@ class Role(StrEnum):
     TRAP = "trap"
     PRACTICE = "practice"
     LEARNING = "learning"
+    CALIBRATION = "calibration"
+    """Measures the participant, so that later trials can be fitted to them."""
     FIRST_ANSWER = "first_answer"
     """The screen before a trial, on which its item has neither prediction nor explanation."""
     FEEDBACK = "feedback"

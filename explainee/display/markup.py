@@ -39,15 +39,14 @@ class Markup:
     signed: bool = False
     palette: str = USUAL_PALETTE
     font_size: int | None = None
+    keeps_gaps: bool = False
+    """Whether a heatmap and bars follow the gaps all the same, with their line breaks."""
 
     @property
     def html(self) -> str:
         """A fragment for a page that loads `stylesheet()`."""
         content = self._running_text() if self.kind == "highlights" else self._rows()
         return f'<div class="{self._classes()}" translate="no"{self._language_attributes()}>{content}</div>'
-
-    def _repr_html_(self) -> str:
-        return self_contained(self.html, [self])
 
     @property
     def from_the_right(self) -> bool:
@@ -78,7 +77,16 @@ class Markup:
     def has_space_after(self, index: int) -> bool:
         """In a heatmap or in bars."""
         is_last = index == len(self.tokens) - 1
-        return not is_last and (not self.unspaced or any(map(str.isspace, self.gaps[index + 1])))
+        return not is_last and (not self.follows_gaps or any(map(str.isspace, self.gaps[index + 1])))
+
+    @property
+    def follows_gaps(self) -> bool:
+        return self.unspaced or self.keeps_gaps
+
+    def breaks_after(self, index: int) -> int:
+        """1 at the end of a line, and 2 at the end of a paragraph."""
+        is_last = index == len(self.tokens) - 1
+        return min(2, self.gaps[index + 1].count("\n")) if self.keeps_gaps and not is_last else 0
 
     def _classes(self) -> str:
         names = ["xp-picture", f"xp-{self.kind}"]
@@ -88,6 +96,8 @@ class Markup:
             names.append(palette_class(self.palette))
         if self.unspaced:
             names.append("xp-unspaced")
+        if self.keeps_gaps and self.kind != "bars":
+            names.append("xp-running")
         if self.font_size:
             names.append(font_class(self.font_size))
         return " ".join([*names, "notranslate"])
@@ -111,8 +121,10 @@ class Markup:
     def _cell(self, index: int, run: Run) -> str:
         classes = [] if self.kind == "bars" else [tint_class(shade(self.values[index]), self.palette)]
         space = " " if self.has_space_after(index) else ""
-        if self.unspaced and space:
+        if self.unspaced and space and not self.keeps_gaps:
             classes.append("xp-spaced")
+        if breaks := self.breaks_after(index):
+            space = f' <span class="xp-break xp-break-{breaks}"></span>'
         # A bracket has no letter from which <bdi> could tell which way to face.
         direction = ' dir="rtl"' if run.from_the_right else ""
         # <bdi> lets a right-to-left token run its own way without moving its neighbours.

@@ -3,26 +3,72 @@
 import math
 from collections.abc import Sequence
 from os import PathLike
+from typing import Any
 
+from explainee.display.languages import language_by_script
 from explainee.display.markup import Kind, Markup, showable
-from explainee.display.saving import save_pictures
+from explainee.display.saving import captioned_html, save_pictures
+from explainee.display.style import PALETTES, USUAL_PALETTE
 from explainee.errors import InputError
+from explainee.pieces import are_pieces, words
+from explainee.pieces.spacing import usual_gaps
+
+UNMERGED = "These tokens look like word pieces. explainee.words(tokens, scores) merges them into words."
 
 
 class Picture(Markup):
+    @property
+    def notes(self) -> list[str]:
+        return [UNMERGED] if are_pieces(self.tokens) else []
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write an .html, .svg or .png file."""
-        save_pictures([("", self)], path)
+        save_pictures([("", self)], path, self.notes)
+
+    def _repr_html_(self) -> str:
+        return captioned_html([("", self)], self.notes)
 
 
-def heatmap(tokens: Sequence[str], scores: Sequence[float], *, target: int | None = None) -> Picture:
-    """Each token on red whose saturation is its score. `target` is the index of a token to mark."""
-    return _picture("heatmap", tokens, checked_scores(tokens, scores), target)
+def heatmap(
+    tokens: Any,
+    scores: Sequence[float] | None = None,
+    *,
+    target: int | None = None,
+    language: str | None = None,
+    palette: str = USUAL_PALETTE,
+) -> Picture:
+    """Each token on red whose saturation is its score.
+
+    Args:
+        tokens: A list of words. Or, without `scores`, anything that `explainee.words` takes or gives: then
+            the largest score gets the full colour, and negative ones the palette's second.
+        scores: One for each token, from 0 to 1.
+        target: The index of a token to mark.
+        language: A code such as "ar", which sets the direction. By default the letters decide.
+        palette: "red-blue", "blue-orange", "purple-green" or "green-red".
+    """
+    return picture_of("heatmap", *given(tokens, scores), target=target, language=language, palette=palette)
 
 
-def bars(tokens: Sequence[str], scores: Sequence[float], *, target: int | None = None) -> Picture:
-    """A bar above each token, between lines at 0 and 1."""
-    return _picture("bars", tokens, checked_scores(tokens, scores), target)
+def bars(
+    tokens: Any,
+    scores: Sequence[float] | None = None,
+    *,
+    target: int | None = None,
+    language: str | None = None,
+    palette: str = USUAL_PALETTE,
+) -> Picture:
+    """A bar above each token, between lines at 0 and 1. It takes what `heatmap` takes."""
+    return picture_of("bars", *given(tokens, scores), target=target, language=language, palette=palette)
+
+
+def given(tokens: Any, scores: Sequence[float] | None) -> tuple[list[str], list[float], list[str]]:
+    """The tokens, their values from −1 to 1, and their gaps if they are a text's."""
+    if scores is None:
+        found = words(tokens)
+        return found.tokens, found.scaled(), found.gaps
+    values = checked_scores(tokens, scores)
+    return [str(token) for token in tokens], values, []
 
 
 def bias_map(
@@ -34,7 +80,7 @@ def bias_map(
     """
     values = numbers_for(tokens, bias)
     full = abs(scale or max(map(abs, values)) or 1)
-    return _picture("bias", tokens, [max(-1, min(1, value / full)) for value in values], target)
+    return picture_of("bias", tokens, [max(-1, min(1, value / full)) for value in values], target=target)
 
 
 def checked_scores(tokens: Sequence[str], scores: Sequence[float]) -> list[float]:
@@ -44,7 +90,7 @@ def checked_scores(tokens: Sequence[str], scores: Sequence[float]) -> list[float
         if not 0 <= value <= 1:
             raise InputError(
                 f"Scores must lie between 0 and 1, but {token!r} has {value:g}. "
-                "explainee.saliency.normalize(scores) brings raw attributions into that range."
+                "For raw attributions, give explainee.words(tokens, scores) as the only argument."
             )
     return values
 
@@ -74,6 +120,33 @@ def check_target(target: int | None, token_count: int) -> None:
         raise InputError(f"The target must be a token's index, from 0 to {token_count - 1}, not {target}.")
 
 
-def _picture(kind: Kind, tokens: Sequence[str], values: list[float], target: int | None) -> Picture:
+def picture_of(
+    kind: Kind,
+    tokens: Sequence[str],
+    values: Sequence[float],
+    gaps: Sequence[str] = (),
+    *,
+    target: int | None = None,
+    language: str | None = None,
+    palette: str = USUAL_PALETTE,
+) -> Picture:
+    """For values from −1 to 1."""
     check_target(target, len(values))
-    return Picture(kind, tuple(showable(str(token)) for token in tokens), tuple(values), target)
+    check_palette(palette)
+    shown = [showable(str(token)) for token in tokens]
+    return Picture(
+        kind,
+        tuple(shown),
+        tuple(values),
+        target,
+        gaps=tuple(gaps or usual_gaps(shown)),
+        language=language or language_by_script("".join(shown)) or "en",
+        signed=kind != "bias" and min(values) < 0,
+        palette=palette,
+        keeps_gaps=bool(gaps),
+    )
+
+
+def check_palette(palette: str) -> None:
+    if palette not in PALETTES:
+        raise InputError(f"The palette must be one of {', '.join(PALETTES)}, not {palette!r}.")

@@ -1,5 +1,6 @@
 """Captioned pictures as one HTML, SVG or PNG file."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from os import PathLike
@@ -15,6 +16,7 @@ FORMATS = ("html", "svg", "png")
 MAX_PNG_HEIGHT = 16_000
 MARGIN = 14
 WRAP_WIDTH = 946
+CAPTION_CHARACTERS = 112
 
 Captioned = Sequence[tuple[str, Markup]]
 
@@ -53,8 +55,8 @@ def file_content(captioned: Captioned, format: str, notes: Sequence[str] = ()) -
 def _drawing(captioned: Captioned) -> Drawing:
     drawing = Drawing(height=MARGIN)
     for caption, picture in captioned:
-        if caption:
-            label = Label(0, SMALL, showable(caption), SMALL, GREY, "start")
+        for line in textwrap.wrap(showable(caption), CAPTION_CHARACTERS):
+            label = Label(0, SMALL, line, SMALL, GREY, "start")
             width = monospaced_width(label.text) * SMALL / FONT_SIZE
             drawing.place(Drawing(width, SMALL + 10, labels=[label]), MARGIN, drawing.height)
         drawing.place(draw_picture(picture, WRAP_WIDTH), MARGIN, drawing.height)

@@ -7,7 +7,7 @@ from itertools import islice
 from explainee.display.bidi import has_letters, starts_from_the_right
 from explainee.display.drawing import BLACK, Drawing, Label
 from explainee.display.markup import showable_lines
-from explainee.display.spacing import UNSPACED_CHARACTERS, Span, with_line_feeds
+from explainee.pieces.spacing import UNSPACED_CHARACTERS, Span, with_line_feeds
 
 LINE_SPACING = 1.4
 CUT = "[…]"

@@ -8,9 +8,9 @@ from itertools import accumulate, groupby
 from explainee.display.bidi import levels, reading_direction, visual_order
 from explainee.display.drawing import BLACK, FONT_SIZE, GREY, Box, Drawing, Label
 from explainee.display.markup import Markup
-from explainee.display.spacing import Span
 from explainee.display.style import STEPS, colour
 from explainee.display.text_layout import CUT, WORD, line_spans, text_width, with_direction
+from explainee.pieces.spacing import Span
 
 CHARACTER = FONT_SIZE * 0.602  # the advance of every glyph of the monospaced font
 LINE = 30
@@ -82,6 +82,8 @@ class _Cells:
             self._add_word(row, index, x + width / 2)
             row.width = self.width if self.picture.from_the_right else x + width
             offset += width + self._space_after(index)
+        if self.picture.breaks_after(span[1] - 1) > 1:
+            row.height += FONT_SIZE
         return row
 
     def _wrap(self) -> list[Span]:
@@ -89,11 +91,18 @@ class _Cells:
         offset: float = self.indent
         for index in range(len(self.picture.tokens)):
             width = self._cell_width(index)
-            if offset > self.indent and offset + width > self.width:
+            is_full = offset + width + self._clinging_width(index) > self.width
+            if offset > self.indent and (is_full or self.picture.breaks_after(index - 1)):
                 starts.append(index)
                 offset = self.indent
             offset += width + self._space_after(index)
         return list(zip(starts, [*starts[1:], len(self.picture.tokens)], strict=True))
+
+    def _clinging_width(self, index: int) -> float:
+        """Of a full stop or the like, which must not start the next row."""
+        picture = self.picture
+        is_joined = picture.keeps_gaps and not picture.unspaced and not picture.has_space_after(index)
+        return self._cell_width(index + 1) if is_joined and index + 1 < len(picture.tokens) else 0
 
     def _from_the_margin(self, span: Span) -> list[int]:
         """The row's tokens, from the side on which it starts."""
@@ -115,7 +124,7 @@ class _Cells:
         return max(width + CHARACTER, COLUMN_WIDTH)
 
     def _space_after(self, index: int) -> float:
-        joins_the_next = self.picture.unspaced and not self.picture.has_space_after(index)
+        joins_the_next = self.picture.follows_gaps and not self.picture.has_space_after(index)
         return 0 if self.with_bars or joins_the_next else CHARACTER
 
     def _add_word(self, row: Drawing, index: int, centre: float) -> None:

@@ -8,8 +8,8 @@ from explainee.design.displays import Bars, Highlights, TokenDisplay
 from explainee.display.languages import runs_from_the_right
 from explainee.display.markup import Kind, showable, showable_lines
 from explainee.display.pictures import Picture, check_target, finite_numbers, numbers_for
-from explainee.display.spacing import split_text, usual_gaps
 from explainee.display.style import STEPS, font_class, highlight_classes, palette_class, tint_class
+from explainee.pieces.spacing import split_text, usual_gaps
 
 __all__ = ["displayed_scores", "font_class", "legend_html", "runs_from_the_right", "token_picture"]
 

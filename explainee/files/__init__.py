@@ -3,7 +3,8 @@
 from explainee.files.documents import read_json, read_json_lines
 from explainee.files.output import csv_lines, csv_text, replacing, write_files
 from explainee.files.source import Source
-from explainee.files.table import Table, column_key, read_table
+from explainee.files.table import Table, read_table
+from explainee.wording import column_key
 
 __all__ = [
     "Source",

@@ -16,16 +16,13 @@ from explainee.errors import InputError
 from explainee.files import cells
 from explainee.files.output import FORMULA_START
 from explainee.files.source import MAX_FILE_BYTES, Source
+from explainee.wording import column_key
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
+_ESCAPED = re.compile("'" + FORMULA_START)
 
 Rows = Iterator[tuple[int, list[str]]]
-
-
-def column_key(header: str) -> str:
-    """The name a column goes by, whatever its case and spacing: 'Word Length ' is word_length."""
-    return re.sub(r"[\s_\-]+", "_", header.strip().casefold())
 
 
 @dataclass(frozen=True)
@@ -108,7 +105,9 @@ def read_table(path: str | PathLike[str] | Source, required: Sequence[str] = ())
         if source.data.startswith(b"PK\x03\x04")
         else _text_rows(source, required)
     )
-    filled = [(number, row) for number, row in rows if any(cell.strip() for cell in row)]
+    filled = [
+        (number, list(map(_unescaped, row))) for number, row in rows if any(cell.strip() for cell in row)
+    ]
     if not filled:
         raise source.error("the file is empty.")
     start = _header_position([row for _, row in filled[:HEADER_SEARCH_ROWS]], required)
@@ -132,9 +131,12 @@ def read_table(path: str | PathLike[str] | Source, required: Sequence[str] = ())
         columns=keys,
         dtype=object,
     ).drop(columns="", errors="ignore")
-    escaped = re.compile("'" + FORMULA_START).match
-    frame = frame.map(lambda cell: cell[1:] if escaped(cell) else cell)
     return Table(source, frame, {key: name.strip() for key, name in zip(keys, header, strict=True) if key})
+
+
+def _unescaped(cell: str) -> str:
+    """Without the apostrophe that our own files put before what a spreadsheet would take for a formula."""
+    return cell[1:] if _ESCAPED.match(cell) else cell
 
 
 def _fit(row: list[str], required: Sequence[str]) -> int:

@@ -12,6 +12,7 @@ from explainee.items.case import Case
 from explainee.items.entries import Entry, require_few_enough
 from explainee.items.from_json import is_json, json_entries
 from explainee.items.from_table import table_entries
+from explainee.items.pieces import merge_pieces
 from explainee.items.roles import ROLES, USUAL_HEADERS, chosen_roles, guess_roles
 from explainee.items.tables import open_table
 from explainee.items.values import quoted, tidy
@@ -52,6 +53,7 @@ def read_cases(source: Source, roles: Mapping[str, str] | None = None) -> CaseFi
     entries, notes = json_entries(source) if is_json(source) else _read_table(source, roles)
     if not entries:
         raise source.error("there are no items.")
+    notes += merge_pieces(entries)
     cases = [_case(entry) for entry in entries]
     placed = list(zip(entries, cases, strict=True))
     agreement.require_agreement(placed)

@@ -8,8 +8,9 @@ from typing import TypeAlias
 import pandas as pd
 
 from explainee.errors import InputError
-from explainee.files import Source, Table, column_key, csv_text, read_table
+from explainee.files import Source, Table, column_key, read_table
 from explainee.files.cells import BLANKS
+from explainee.files.frames import as_source
 from explainee.stats.specification import EXCLUSION
 from explainee.wording import listed
 
@@ -61,10 +62,7 @@ def open_table(given: TableInput, required: Sequence[str]) -> AnswerTable:
             for name, dtype in given.dtypes.items()
             if isinstance(dtype, pd.CategoricalDtype)
         }
-        # Through CSV, so that a table and its download are checked, hashed and fitted alike.
-        filled = given.astype(object).where(given.notna(), None)
-        given = Source("ratings.csv", csv_text(filled).encode())
-    table = read_table(given, required=[column_key(name) for name in required])
+    table = read_table(as_source(given, "ratings.csv"), required=[column_key(name) for name in required])
     return AnswerTable(table.source, table.frame, table.headers, categories)
 
 

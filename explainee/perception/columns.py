@@ -11,6 +11,7 @@ DISPLAY = "visualization_condition"
 ORDER = "condition_order"
 TIME = "completion_time_ms"
 NEIGHBOURS = ("left_saliency", "right_saliency")
+EDGE = "sentence_edge"
 
 HEATMAP, BARS, CORRECTED = "saliency", "bars", "saliency-corrected"
 
@@ -73,6 +74,17 @@ COVARIATES = (
         for side, place in (("left", "after"), ("right", "before"))
     ),
     Covariate(
+        EDGE,
+        "place at the sentence's edge",
+        categorical=True,
+        levels={
+            "inside": "a neighbour on each side",
+            "first": "no left neighbour",
+            "last": "no right neighbour",
+            "alone": "no neighbour",
+        },
+    ),
+    Covariate(
         "capitalization",
         "capitalization",
         categorical=True,
@@ -94,6 +106,7 @@ PAPER = Specification(
         "dependency_relation",
         ORDER,
         *NEIGHBOURS,
+        EDGE,
         "word_position",
         "relative_word_frequency",
         "capitalization",

@@ -52,6 +52,9 @@ def perception_model(fit: Results, display: str | None = None, *, seed: int = 0)
         scale_points=fit.frame.scale_points.tolist(),
         spreads={name: _spread(fit, label) for name, label in _SPREADS.items()},
         references=References(average=[0, 0], paper=[0, 0], paper_context={}),
+        longest_sentence=int(lengths.max())
+        if (lengths := ratings.table.get("sentence_length")) is not None
+        else None,
         terms=terms,
     )
     return model.model_copy(update={"references": _references(model, rows, seed)})

@@ -2,13 +2,21 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from explainee.correction.model import PerceptionModel
+from explainee.correction.readers import Population
 from explainee.files import Source, csv_text, read_table
+from explainee.perception.columns import RATING, SALIENCY, WORKER
+from explainee.perception.exclusions import select_rows
 from explainee.perception.fitting import fit
+from explainee.perception.ratings import read_ratings
 from explainee.perception.replication import STUDIES
+from explainee.perception.settings import specify
 from explainee.progress import Progress, silent
+from explainee.stats.models import Model
+from explainee.stats.validation import predictive_terms
 from explainee.text import Sentence, covariate_recipe, read_sentences, word_covariates
 
 RATINGS_CREDIT = (
@@ -16,7 +24,8 @@ RATINGS_CREDIT = (
     "Saliency-based Explanation Over Text', given by their crowdworkers (CC BY 4.0). Word frequencies are "
     "from wordfreq (Robyn Speer). "
 )
-
+# A reader whose ratings have at least this rank correlation with the scores follows the colours.
+LEAST_TRACKING = 0.5
 
 STUDY_OF = {"en": STUDIES[1], "de": STUDIES[2]}
 TREEBANKS = {"en": "en_ewt-reviews.conllu", "de": "de_pud.conllu"}
@@ -45,18 +54,55 @@ def with_our_covariates(data: Path, language: str) -> pd.DataFrame:
     return table.frame.assign(**ours, language=language, covariate_recipe=covariate_recipe(language))
 
 
-def refit(data: Path, language: str, progress: Progress = silent) -> PerceptionModel:
-    """Fit the paper's model, with its interactions and its exclusion rules, by mgcv."""
+def usable_ratings(data: Path, language: str) -> pd.DataFrame:
+    """Those that the paper kept, each reader's in the order in which they were given."""
+    table = read_ratings(with_our_covariates(data, language)).table
+    rows = select_rows(table, max_word_length=STUDY_OF[language].max_word_length).rows
+    return rows.sort_values([WORKER, "display_index"])
+
+
+def follows_the_colours(ratings: pd.DataFrame) -> bool:
+    """Of one reader."""
+    return ratings[SALIENCY].corr(ratings[RATING], method="spearman") >= LEAST_TRACKING
+
+
+def population_of(ratings: pd.DataFrame) -> Population:
+    readers = [(own.to_dict("records"), own[SALIENCY], own[RATING]) for _, own in ratings.groupby(WORKER)]
+    return Population.fit(readers).model_copy(update={"credit": RATINGS_CREDIT.strip()})
+
+
+def paper_model(data: Path, language: str, progress: Progress = silent) -> PerceptionModel:
+    """The paper's model, with its interactions and its exclusion rules."""
+    return _model(with_our_covariates(data, language), language, "interactions", progress)
+
+
+def default_model(data: Path, language: str, progress: Progress = silent) -> PerceptionModel:
+    """The terms that predict new readers and need no parser.
+
+    It is fitted on those who follow the colours. The others have the largest biases, but no change of colour
+    reaches them, and to correct for them would overcorrect for everyone else.
+    """
+    ratings = usable_ratings(data, language).groupby(WORKER).filter(follows_the_colours)
+    ratings = ratings.drop(columns="dependency_relation")
+    chosen = predictive_terms(specify(ratings), first="word_length", progress=progress)
+    columns = dict.fromkeys(name for term in chosen.terms for name in term.covariates)
+    kept = ratings[[RATING, *columns]].assign(language=language, covariate_recipe=covariate_recipe(language))
+    model = _model(kept, language, "main", progress)
+    curve = model.references.average
+    usual_slope = round(float(np.median(np.diff(curve))) * (len(curve) - 1), 2)
+    longest = int(ratings["sentence_length"].max())
+    return model.model_copy(update={"longest_sentence": longest, "least_slope": usual_slope})
+
+
+def _model(ratings: pd.DataFrame, language: str, model: Model, progress: Progress) -> PerceptionModel:
     study = STUDY_OF[language]
-    ratings = with_our_covariates(data, language)
     result = fit(
         Source(study.file, csv_text(ratings).encode()),
-        model="interactions",
+        model=model,
         engine="mgcv",
         max_word_length=study.max_word_length,
         checks=False,
         progress=progress,
     )
-    return result.perception_model().model_copy(
-        update={"credit": RATINGS_CREDIT + TREEBANK_CREDITS[language]}
-    )
+    credit = RATINGS_CREDIT + TREEBANK_CREDITS[language]
+    return result.perception_model().model_copy(update={"credit": credit})

@@ -11,6 +11,7 @@ from explainee.outcomes.tables import AnswerTable, TableInput, open_table, unuse
 from explainee.perception.columns import (
     COVARIATES,
     DISPLAY,
+    NEIGHBOURS,
     ORDER,
     PAPER,
     RATING,
@@ -117,9 +118,10 @@ def _scale(table: AnswerTable, ratings: pd.Series) -> tuple[int, ...]:
 def read_covariate(table: AnswerTable, covariate: Covariate) -> pd.Series:
     if covariate.categorical:
         return _labels(table, covariate.column, known=covariate.levels)
-    values = table.numbers(covariate.column)
+    values = table.numbers(covariate.column, allow_blank=covariate.column in NEIGHBOURS)
     low, high = covariate.bounds
-    table.require(covariate.column, values.between(low, high), f"must be between {low} and {high:,}")
+    is_possible = values.between(low, high) | values.isna()
+    table.require(covariate.column, is_possible, f"must be between {low} and {high:,}")
     return values
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from explainee.perception.columns import BARS, DISPLAY, HEATMAP, SALIENCY
+from explainee.correction.readers import Population
+from explainee.perception.columns import BARS, DISPLAY, HEATMAP, SALIENCY, SCALE
 from explainee.perception.own_biases import OwnBiases
 from explainee.perception.traits import Traits
 
@@ -106,3 +107,24 @@ class Reader:
                 bias = np.where(words.get("shown_as_bars", np.asarray(words.get(DISPLAY)) == BARS), 0, bias)
             total = total + bias
         return total
+
+
+PUBLISHED_READERS = (
+    "Simulated readers, each with the fitted level, slope on the colours and biases of one reader of "
+    "Schuff et al. (2022). Unlike those people, they never change their ways."
+)
+
+
+class PublishedReader:
+    """One simulated participant. Consecutive seeds take turns through the population's readers."""
+
+    def __init__(self, seed: int, population: Population) -> None:
+        self._rng = np.random.default_rng(seed)
+        self._population = population
+        self._line = population.readers[seed % len(population.readers)]
+
+    def rate(self, word: Mapping[str, Any]) -> int:
+        (row,) = self._population.rows([word], [word["shown_saliency"]])
+        # Rounding adds a variance of a twelfth, which the fitted noise holds already.
+        felt = row @ self._line + self._rng.normal(0, np.sqrt(self._population.noise - 1 / 12))
+        return int(np.clip(round(felt), SCALE[0], SCALE[-1]))

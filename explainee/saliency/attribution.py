@@ -30,13 +30,21 @@ class Batch:
         self.owners = torch.tensor([encoding.owners for encoding in encodings], device=classifier.device)
         self.inputs = classifier.embedding(self.ids)
         self.baselines = classifier.embedding(self.ids.where(self.owners == SPECIAL, classifier.blank_id))
-        predicted = classifier.logits(self.inputs, self.ids).argmax(dim=1)
+        highest, predicted = classifier.logits(self.inputs, self.ids).max(dim=1)
         self.targets = predicted if label is None else torch.full_like(predicted, label)
+        self.rejected = (highest < 0) & (label is None and classifier.judges_each_label)
+        """Where the prediction is a no to the target, which is explained by the logit's negative."""
         self.rows_at_once = rows_at_once(classifier, self.ids.shape[1])
 
     def output(self, embeddings: Any, sentences: Any) -> Any:
         logits = self.classifier.logits(embeddings, self.ids[sentences])
-        return logits.gather(1, self.targets[sentences, None])[:, 0]
+        chosen = logits.gather(1, self.targets[sentences, None])[:, 0]
+        return torch.where(self.rejected[sentences], -chosen, chosen)
+
+    @property
+    def labels(self) -> list[str]:
+        names = (self.classifier.labels[target] for target in self.targets.tolist())
+        return [f"not {name}" if no else name for name, no in zip(names, self.rejected.tolist(), strict=True)]
 
     def indices(self, sentences: Sequence[int]) -> Any:
         return torch.tensor(sentences, device=self.classifier.device)

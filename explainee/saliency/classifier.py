@@ -27,11 +27,17 @@ class Classifier:
         self.model = model.to(self.device).eval().requires_grad_(False)
         config = model.config
         self.labels = [config.id2label[index] for index in range(config.num_labels)]
+        kind = config.problem_type
+        self.judges_each_label = kind == "multi_label_classification" or (
+            config.num_labels == 1 and kind != "regression"
+        )
+        """Whether each logit says yes or no to its label, so that the model can reject them all."""
         blanks = (self.tokenizer.pad_token_id, self.tokenizer.unk_token_id, self.tokenizer.eos_token_id, 0)
         self.blank_id = next(id for id in blanks if id is not None)
         if getattr(config, "pad_token_id", None) is None:
-            # Decoders refuse batches without one, though ours are never padded.
-            config.pad_token_id = self.blank_id
+            # Decoders refuse batches without one, though ours are never padded. They classify the last
+            # piece that is not padding, so it must be an id that no text has.
+            config.pad_token_id = -1
         try:
             self.embedding = model.get_input_embeddings()
             weight = self.embedding.weight

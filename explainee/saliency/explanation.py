@@ -134,7 +134,7 @@ def explain_with(
         for indices in (group[first : first + size] for first in range(0, len(group), size)):
             progress(len(explained) / len(sentences), f"Explained {len(explained)} of {len(sentences)}")
             batch = attribution.Batch(classifier, [encodings[index] for index in indices], target)
-            for index, chosen, result in zip(indices, batch.targets.tolist(), attribute(batch), strict=True):
+            for index, chosen, result in zip(indices, batch.labels, attribute(batch), strict=True):
                 sentence = sentences[index]
                 # Pieces are summed with their signs, so that those of one word can cancel.
                 signed = [0.0] * len(sentence.tokens)
@@ -145,7 +145,7 @@ def explain_with(
                     raise InputError(f"The model gives no finite output for sentence {sentence.id}.")
                 explained[index] = Explanation(
                     sentence,
-                    label=classifier.labels[chosen],
+                    label=chosen,
                     scores=normalize(signed, normalization),
                     signed_scores=signed,
                     completeness_error=result.completeness_error,

@@ -3,12 +3,14 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError, model_validator
 
 from explainee.errors import InputError
+from explainee.pieces import MERGED, are_pieces, words
 from explainee.progress import Progress, silent
 from explainee.text import Sentence, Token
 from explainee.text.parsing import has_parser, parse_tokens
@@ -22,9 +24,12 @@ NORMALIZATIONS: tuple[Normalization, ...] = ("sum", "max")
 
 # More than a study can show, because what a classifier explains is often a whole review.
 MAX_SCORED_TOKENS = 1000
+MAX_PIECES = 4 * MAX_SCORED_TOKENS
 FORMAT_VERSION = 1
+LANGUAGE_CODE = r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}$"
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TOKEN_CHARACTERS)]
+Piece = Annotated[str, Field(max_length=MAX_TOKEN_CHARACTERS)]
 Score = Annotated[float, Field(allow_inf_nan=False, strict=True)]
 
 
@@ -37,11 +42,15 @@ class ScoredSentence(BaseModel):
     tokens: Annotated[list[Text], Field(min_length=1, max_length=MAX_SCORED_TOKENS)]
     scores: list[Score]
     signed_scores: list[Score] | None = None
+    draw_signs: bool = False
+    """Whether pictures show the signs of `signed_scores`. Otherwise they show sizes, as in the paper."""
     flagged: bool = False
     lemmas: list[str] | None = None
     relations: list[str] | None = None
     has_multiword: bool = False
-    language: Literal["en", "de"] | None = None
+    language: Annotated[str, Field(pattern=LANGUAGE_CODE)] | None = None
+    gaps: list[str] | None = None
+    """The text before each token and after the last, where pieces were merged."""
     format_version: Literal[1] = 1
 
     @model_validator(mode="after")
@@ -49,9 +58,25 @@ class ScoredSentence(BaseModel):
         for name in ("scores", "signed_scores", "lemmas", "relations"):
             if (values := getattr(self, name)) is not None and len(values) != len(self.tokens):
                 raise ValueError(f"there are {len(self.tokens)} tokens but {len(values)} {name}")
+        if self.gaps is not None and len(self.gaps) != len(self.tokens) + 1:
+            raise ValueError("the gaps must number one more than the tokens")
         if "\0" in "".join([str(self.id), *self.tokens, *(self.lemmas or ()), *(self.relations or ())]):
             raise ValueError("text must not hold the null character")
         return self
+
+    @property
+    def signed(self) -> list[float]:
+        return with_signs(self.scores, self.signed_scores if self.draw_signs else None)
+
+
+class _Line(ScoredSentence):
+    """As a file has it, where pieces can be empty, and more than the words that they make."""
+
+    tokens: Annotated[list[Piece], Field(min_length=1, max_length=MAX_PIECES)]
+
+
+def with_signs(sizes: Sequence[float], signs: Sequence[float] | None) -> list[float]:
+    return [-size if size and sign < 0 else size for size, sign in zip(sizes, signs or sizes, strict=True)]
 
 
 def scored_sentence(**fields: Any) -> ScoredSentence:
@@ -72,11 +97,11 @@ def scores_line(sentence: Sentence, language: str, **fields: Any) -> str:
 
 
 def annotate(
-    sentences: Sequence[ScoredSentence], language: str, progress: Progress = silent
+    sentences: Sequence[ScoredSentence], language: str, progress: Progress = silent, *, parse: bool = True
 ) -> list[tuple[Token, ...]]:
     """The tokens with each sentence's own lemmas and relations, else spaCy's, else none."""
     bare = (sentence.tokens for sentence in sentences if sentence.relations is None)
-    parsed = parse_tokens(bare, language) if has_parser(language) else None
+    parsed = parse_tokens(bare, language) if parse and has_parser(language) else None
     annotated = []
     for done, sentence in enumerate(sentences):
         progress(done / len(sentences), "Parsing sentences")
@@ -111,32 +136,61 @@ def read_scores(
     """Each sentence with its row, from JSON Lines or from a table with a row for each token.
 
     Without a normalization, the scores must lie in [0, 1]. With one, those read become `signed_scores`.
+    A file of word pieces is merged into words, and normalized by "max" unless another way is named.
     """
     from explainee.files import Source, read_json_lines
 
     source = Source.open(path)
     is_table = source.suffix in TABLE_SUFFIXES
-    sentences = []
-    for row, sentence in _from_table(source) if is_table else read_json_lines(source, ScoredSentence):
-        if normalization:
-            signed = sentence.signed_scores or sentence.scores
-            changes = {"scores": normalize(sentence.scores, normalization), "signed_scores": signed}
-            sentence = sentence.model_copy(update=changes)
-        elif outside := [score for score in sentence.scores if not 0 <= score <= 1]:
-            raise source.error(
-                f"the score {outside[0]:g} is not between 0 and 1. Have the scores normalized by sum or max.",
-                row,
-            )
-        sentences.append((row, sentence))
-        if len(sentences) > MAX_SENTENCES:
-            raise source.error(f"more than the limit of {MAX_SENTENCES:,} sentences.")
-    if not sentences:
+    lines = list(
+        islice(_from_table(source) if is_table else read_json_lines(source, _Line), MAX_SENTENCES + 1)
+    )
+    if len(lines) > MAX_SENTENCES:
+        raise source.error(f"more than the limit of {MAX_SENTENCES:,} sentences.")
+    if not lines:
         raise source.error("there are no sentences in it.")
+    if any(_has_pieces(line) for _, line in lines):
+        normalization = normalization or "max"
+    sentences = []
+    for row, line in lines:
+        try:
+            sentences.append((row, _in_words(line, normalization)))
+        except InputError as error:
+            raise source.error(str(error), row) from error
     return sentences
 
 
-def _from_table(source: "Source") -> Iterator[tuple[int, ScoredSentence]]:
+def _has_pieces(line: _Line) -> bool:
+    """Tokens that a parser has annotated are words, whatever they look like."""
+    return line.relations is None and line.gaps is None and are_pieces(line.tokens)
+
+
+def _in_words(line: _Line, normalization: Normalization | None) -> ScoredSentence:
+    fields = line.model_dump(exclude_unset=True)
+    raw, signed = line.scores, line.signed_scores or line.scores
+    if _has_pieces(line):
+        merged = words(line.tokens, signed)
+        raw = signed = merged.scores
+        fields |= {"tokens": merged.tokens, "gaps": merged.gaps}
+        fields.pop("lemmas", None)
+    if normalization:
+        fields |= {"scores": normalize(raw, normalization), "signed_scores": signed}
+        if min(raw) < 0:
+            fields["draw_signs"] = True
+    elif outside := [score for score in raw if not 0 <= score <= 1]:
+        raise InputError(
+            f"the score {outside[0]:g} is not between 0 and 1. Have the scores normalized by sum or max."
+        )
+    return scored_sentence(**fields)
+
+
+def notes_on_merging(sentences: Iterable[ScoredSentence]) -> list[str]:
+    return [MERGED] if any(sentence.gaps for sentence in sentences) else []
+
+
+def _from_table(source: "Source") -> Iterator[tuple[int, _Line]]:
     from explainee.files import read_table
+    from explainee.files.documents import first_problem
 
     table = read_table(source, required=("id", "token", "score"))
     ids, tokens, scores = table.text("id"), table.text("token"), table.numbers("score")
@@ -144,6 +198,6 @@ def _from_table(source: "Source") -> Iterator[tuple[int, ScoredSentence]]:
     table.require("id", continued, "came earlier. Keep the rows of a sentence together and in order")
     for id, rows in ids.groupby(ids, sort=False).groups.items():
         try:
-            yield int(rows[0]), scored_sentence(id=id, tokens=list(tokens[rows]), scores=list(scores[rows]))
-        except InputError as error:
-            raise source.error(str(error), int(rows[0])) from error
+            yield int(rows[0]), _Line(id=id, tokens=list(tokens[rows]), scores=list(scores[rows]))
+        except ValidationError as error:
+            raise source.error(first_problem(error), int(rows[0])) from error

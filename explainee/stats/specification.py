@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from explainee.files import column_key
-from explainee.wording import capitalised
+from explainee.wording import capitalised, column_key
 
 Family = Literal["binary", "ordinal", "continuous"]
 

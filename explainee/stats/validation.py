@@ -64,8 +64,47 @@ def cross_validate(
     frame: ModelFrame, *, folds: int = FOLDS, seed: int = 0, progress: Progress = silent
 ) -> Validation:
     """Fits by the built-in engine. With too few participants, raises an InputError that says so."""
-    worker = frame.participants
-    participants = int(worker.max()) + 1
+    (loss, score), (rival_loss, rival_score) = _held_out([frame, _signal_alone(frame)], folds, seed, progress)
+    gains, counts = np.bincount(frame.participants, rival_loss - loss), np.bincount(frame.participants)
+    signal = frame.specification.signal
+    rival = f"{frame.specification.label(signal)} alone" if signal else "one without covariates"
+    interval = _mean_interval(gains, counts)
+    each = tuple((gains / counts).tolist())
+    return Validation(min(folds, len(counts)), score, rival_score, interval, each, rival)
+
+
+def predictive_terms(frame: ModelFrame, first: str, progress: Progress = silent) -> ModelFrame:
+    """The model of the signal alone, with each further term that clearly helps to predict new readers.
+
+    Terms join one at a time, that with the largest sure gain first, while its 95% interval lies above zero.
+    The covariate `first` joins as soon as it helps, although one that goes with it may help more.
+    """
+    model, counts = _signal_alone(frame), np.bincount(frame.participants)
+    while candidates := [term for term in frame.terms if term not in model.terms]:
+        wider = [
+            replace(frame, terms=tuple(each for each in frame.terms if each in (*model.terms, term)))
+            for term in candidates
+        ]
+        loss, *losses = (each for each, _ in _held_out([model, *wider], FOLDS, 0, progress))
+        sure_gains = [
+            _mean_interval(np.bincount(frame.participants, loss - own), counts)[0] for own in losses
+        ]
+        if max(sure_gains) <= 0:
+            break
+        preferred = [
+            term.covariates == (first,) and gain > 0
+            for term, gain in zip(candidates, sure_gains, strict=True)
+        ]
+        model = wider[np.argmax(preferred if any(preferred) else sure_gains)]
+    return model
+
+
+def _held_out(
+    models: list[ModelFrame], folds: int, seed: int, progress: Progress
+) -> list[tuple[np.ndarray, Score]]:
+    """For each model of the same rows: every row's log loss when its participant is left out, and in all."""
+    frame = models[0]
+    participants = int(frame.participants.max()) + 1
     if participants < MIN_PARTICIPANTS:
         raise InputError(
             f"Cross-validation needs {MIN_PARTICIPANTS} participants, and these ratings have {participants}."
@@ -73,20 +112,15 @@ def cross_validate(
     if folds < 2:
         raise InputError("Cross-validation needs at least 2 folds.")
     folds = min(folds, participants)
-    fold = np.random.default_rng(seed).permutation(participants)[worker] % folds
+    fold = np.random.default_rng(seed).permutation(participants)[frame.participants] % folds
     held_out = [np.flatnonzero(fold == number) for number in range(folds)]
-    model = _with_shared_scale(frame, fold)
-    losses, scores = [], []
-    for forecasts in predict_with_each([model, _signal_alone(model)], held_out, progress):
-        loss, expected = _judged(model, np.vstack(forecasts)[np.concatenate(held_out).argsort()])
+    models = [_with_shared_scale(model, fold) for model in models]
+    results = []
+    for forecasts in predict_with_each(models, held_out, progress):
+        loss, expected = _judged(models[0], np.vstack(forecasts)[np.concatenate(held_out).argsort()])
         misses = expected - frame.ratings
-        losses.append(loss)
-        scores.append(Score(float(loss.mean()), float(np.sqrt(np.mean(misses**2)))))
-    gains, counts = np.bincount(worker, losses[1] - losses[0]), np.bincount(worker)
-    signal = frame.specification.signal
-    rival = f"{frame.specification.label(signal)} alone" if signal else "one without covariates"
-    interval = _mean_interval(gains, counts)
-    return Validation(folds, scores[0], scores[1], interval, tuple((gains / counts).tolist()), rival)
+        results.append((loss, Score(float(loss.mean()), float(np.sqrt(np.mean(misses**2))))))
+    return results
 
 
 def _judged(frame: ModelFrame, forecast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

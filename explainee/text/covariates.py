@@ -10,7 +10,7 @@ from explainee.errors import InputError
 from explainee.text.sentences import Sentence
 
 LANGUAGES = ("en", "de")
-CATEGORICAL_COVARIATES = ("capitalization", "dependency_relation")
+CATEGORICAL_COVARIATES = ("capitalization", "dependency_relation", "sentence_edge")
 
 # Raise this whenever a definition below changes: models fitted on the old values must be refused.
 RECIPE_VERSION = 1
@@ -65,6 +65,13 @@ def score_covariates(scores: Sequence[float]) -> list[dict[str, float]]:
         }
         for index, score in enumerate(values)
     ]
+
+
+def sentence_edge(*, lacks_left: bool, lacks_right: bool) -> str:
+    """A model of the neighbours has this beside them, or a missing one would pass for a white one."""
+    if lacks_left:
+        return "alone" if lacks_right else "first"
+    return "last" if lacks_right else "inside"
 
 
 def _capitalization(form: str) -> str:

@@ -12,6 +12,8 @@ from studies.paradigm import Shown
 
 SAMPLE_SOURCE = "the model-written samples that come with Explainee"
 EXPLANATION = "saliency"
+# Far finer than a screen can show.
+DECIMALS = 5
 
 
 class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
@@ -22,6 +24,8 @@ class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
     model_source: str = ""
     """In a follow-up, the analysis that gave the perception model."""
     reference: Reference = "average"
+    cautious: bool = False
+    """Whether sentences longer than the model has seen are corrected only gently."""
     source: str = "a corpus"
     """Where the sentences came from. This and the rest only record the choices made under Material."""
     sources: dict[str, str] = {}
@@ -71,10 +75,16 @@ class ShownSentence(Shown):
     tokens: list[str]
     scores: list[float]
     corrected: list[float] | None = None
+    reader: dict[str, float] | None = None
+    """In a personal condition, the participant's estimated coefficients, for which it was corrected."""
     target: int
     marked: bool
     saliency: float
     """The size of the target's score. It stands apart from the list, so that the database can sum it up."""
+
+    @property
+    def sizes(self) -> list[float]:
+        return [abs(score) for score in self.scores]
 
     @property
     def drawn(self) -> list[float]:

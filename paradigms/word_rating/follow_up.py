@@ -1,6 +1,5 @@
 """From a finished fit to a study that tests its correction."""
 
-import json
 from copy import deepcopy
 from typing import cast
 
@@ -10,11 +9,12 @@ from django.utils import translation
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
+from explainee.correction import PerceptionModel
 from explainee.design.conditions import Source
 from explainee.design.plan import Plan
 from explainee.design.stages import Instructions
 from explainee.errors import InputError
-from paradigms.word_rating import templates
+from paradigms.word_rating import material, templates
 from studies.models import Job, Study
 from studies.services import drafts
 
@@ -29,10 +29,8 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
         title = _("Follow-up: {title}").format(title=study.title)[:120]
         stages.of_type(Instructions)[0].text = templates.instructions(study.text_language, all_displays=True)
         stages.debrief.text = templates.debrief(all_displays=True)
-    model = {
-        "perception_model": json.loads(fit.read("model.json")),
-        "model_source": f"“{study}”, as analysed on {localtime(fit.created_at):%d %b %Y, %H:%M}",
-    }
+    source = f"“{study}”, as analysed on {localtime(fit.created_at):%d %b %Y, %H:%M}"
+    model = material.model_settings(PerceptionModel.model_validate_json(fit.read("model.json")), source)
     design = templates.THREE_DISPLAYS.design()
     conditions = deepcopy(design["conditions"])
     for condition in conditions:

@@ -60,7 +60,8 @@ class SentencesForm(MaterialForm):
         label="Perception model",
         choices={
             "keep": "The one that the study has",
-            "shipped": "The one fitted on published ratings",
+            "default": "Fitted on published ratings, with the terms that predict new readers",
+            "paper": "Fitted on published ratings, with all of the paper's terms",
         }.items(),
         required=False,
         help_text="What the corrected heatmap corrects for.",
@@ -85,6 +86,7 @@ class SentencesForm(MaterialForm):
         elif not settings.perception_model:
             model: Any = self.fields["model"]
             model.choices = model.choices[1:]
+            self.initial["model"] = material.usual_model(self.study)
 
     def _offer_sentences(self, settings: WordRatingSettings) -> None:
         fields = cast(dict[str, Any], self.fields)
@@ -164,7 +166,8 @@ class SentencesForm(MaterialForm):
         if data.get("model") == "keep" or self.study.text_language not in LANGUAGES:
             return changes
         # Without the choice, the shipped model follows the language of the material.
-        return changes | material.model_settings(shipped_model(self.study.text_language))
+        name = data.get("model") or material.usual_model(self.study)
+        return changes | material.model_settings(shipped_model(self.study.text_language, name))
 
 
 class FitForm(forms.Form):

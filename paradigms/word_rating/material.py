@@ -10,6 +10,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from explainee.correction import PerceptionModel, shipped_model
+from explainee.correction.model import Shipped
 from explainee.design.explanations import Explanation, RandomScores, TokenScores
 from explainee.errors import InputError
 from explainee.items.case import Case
@@ -39,7 +40,7 @@ def use_sentences(
         saliency = TokenScores(scores=scores[sentence.id]) if scores else RandomScores()
         items.append(Item(name=sentence.id, data=data, explanations={EXPLANATION: saliency}))
     if not study.settings.get("perception_model"):
-        settings = model_settings(shipped_model(language)) | settings
+        settings = model_settings(shipped_model(language, usual_model(study))) | settings
     with drafts.changing(study) as current:
         drafts.replace_items(
             current, items, settings | {"covariate_recipe": covariate_recipe(language), "sources": {}}
@@ -97,7 +98,12 @@ def _covariates(tokens: Sequence[str], language: str) -> list[Any]:
 
 
 def model_settings(model: PerceptionModel, source: str = "") -> dict[str, Any]:
-    return {"perception_model": model.model_dump(mode="json"), "model_source": source}
+    return {"perception_model": model.model_dump(mode="json"), "model_source": source, "cautious": True}
+
+
+def usual_model(study: Study) -> Shipped:
+    """The paper's third study is repeated with the paper's model."""
+    return "paper" if study.template == "three-displays" else "default"
 
 
 def was_drawn_from(study: Study, corpus: Corpus) -> bool:

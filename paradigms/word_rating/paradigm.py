@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from django import forms
 
-from explainee.correction import correct_many, shipped_model
+from explainee.correction.readers import COEFFICIENTS, Population, published_readers
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Bars, Heatmap, Highlights, TokenDisplay
 from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.plan import Plan
 from explainee.design.questions import Answer, Scale
+from explainee.design.stages import Trials
 from explainee.display import Picture
 from explainee.display.pictures import showable
 from explainee.display.tokens import displayed_scores, token_picture
@@ -20,19 +21,21 @@ from explainee.files import Source as File
 from explainee.items.case import Case
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP, RATING, SCALE, SENTENCE
 from explainee.perception.own_biases import OwnBiases
-from explainee.perception.simulation import TYPICAL, Reader
+from explainee.perception.simulation import PUBLISHED_READERS, TYPICAL, PublishedReader, Reader
 from explainee.power.conditions import defaults
 from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
 from explainee.stats.specification import Covariate
-from explainee.text import score_covariates
+from explainee.text import LANGUAGES, score_covariates
 from paradigms import references
 from paradigms.legend import legend_for
-from paradigms.word_rating import material
+from paradigms.word_rating import correcting, material
 from paradigms.word_rating.chart import ratings_against_saliency
 from paradigms.word_rating.columns import COLUMNS
+from paradigms.word_rating.correcting import WordTrial
 from paradigms.word_rating.data import (
+    DECIMALS,
     EXPLANATION,
     SAMPLE_SOURCE,
     SentenceData,
@@ -41,16 +44,13 @@ from paradigms.word_rating.data import (
 )
 from paradigms.word_rating.forms import FitForm, SentencesForm
 from studies.forms import MaterialForm
-from studies.paradigm import Paradigm, Planned, TrialView, TypedItem
+from studies.paradigm import Paradigm, Planned, TypedItem
 from studies.phrases import language_name
 
 if TYPE_CHECKING:
     from explainee.display.figure import Block
 
 Sentence = TypedItem[SentenceData]
-WordTrial = TrialView[SentenceData, ShownSentence]
-# Far finer than a screen can show.
-DECIMALS = 5
 TRACKING = "tracking: the mean of each participant's rank correlation between ratings and scores"
 SAYS_RANDOM = "random|zufäll|zufall|azar|aleatori|hasard|aléatoire|随机|عشوائ"
 
@@ -76,6 +76,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     )
     displays = (Heatmap, Bars, Highlights)
     item_noun = "sentence"
+    calibrates = True
     required_questions = (rating_question(),)
     required_placeholders = {"rating": "{word}"}
     placeholder_help = "{word} stands for the word to rate."
@@ -122,6 +123,30 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     def token_covariates(self) -> list[str]:
         return sorted({name for item in self.items for name in item.data.token_covariates})
 
+    @property
+    def is_personal(self) -> bool:
+        return any(condition.is_personal for condition in self.study.conditions)
+
+    @property
+    def _population(self) -> Population:
+        language = self.study.text_language
+        return published_readers(language if language in LANGUAGES else "en")
+
+    @cached_property
+    def _calibration_words(self) -> dict[str, dict[int, int]]:
+        """For each such stage, by its name."""
+        return {
+            stage.name: correcting.calibration_words(
+                self._population, self.items_for(stage.items), stage.calibration_trials
+            )
+            for stage in self.study.stages.calibrations
+        }
+
+    def shown_in(self, stage: Trials) -> list[Sentence]:
+        if stage.name in self._calibration_words:
+            return [self.items_by_pk[key] for key in self._calibration_words[stage.name]]
+        return super().shown_in(stage)
+
     def check(self) -> None:
         for item in self.items:
             if sorted(item.data.token_covariates) != self.token_covariates:
@@ -141,6 +166,8 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             ]
         if not any(condition.is_corrected for condition in study.conditions):
             return []
+        if self.is_personal and study.stages.of_type(Trials)[:1] != study.stages.calibrations:
+            return ["Personal correction needs one calibration stage, before all other trials. See Design."]
         if settings.perception_model is None:
             return ["The corrected heatmap needs a perception model. Choose one under Material."]
         if settings.perception_model.simulated and not study.simulated:
@@ -165,11 +192,15 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     def show(self, trial: Planned[SentenceData], rng: random.Random) -> ShownSentence:
         data, condition = trial.item.data, trial.screen.condition
         explanation = trial.item.explanation_in(condition)
-        if isinstance(explanation, TokenScores):
+        asked = self._calibration_words.get(trial.screen.stage.name)
+        # A model's scores go with the words, and calibration must tell the two apart.
+        if isinstance(explanation, TokenScores) and asked is None:
             scores = explanation.scores
         else:
             scores = [round(rng.random(), DECIMALS) for _ in data.tokens]
         targets = data.targets or range(len(data.tokens))
+        if asked and trial.item.pk in asked:
+            targets = [asked[trial.item.pk]]
         target = targets[int(rng.random() * len(targets))]
         return ShownSentence(
             display=condition.key,
@@ -183,22 +214,19 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     def build(self, planned: Sequence[Planned[SentenceData]], rng: random.Random) -> list[ShownSentence]:
         trials = super().build(planned, rng)
         pairs = zip(planned, trials, strict=True)
-        to_correct = [(trial, shown) for trial, shown in pairs if trial.screen.condition.is_corrected]
+        to_correct = [
+            (trial, shown)
+            for trial, shown in pairs
+            if trial.screen.condition.is_corrected and trial.screen.stage.role != "calibration"
+        ]
         if to_correct:
-            assert self.settings.perception_model
-            midway = len(self.items) // 2
-            indices = [trial.slot.display_index for trial, _ in to_correct]
-            # All at once, which is far quicker than one by one.
-            corrections = correct_many(
-                self.settings.perception_model,
-                [trial.item.data.covariates for trial, _ in to_correct],
-                [_sizes(shown.scores) for _, shown in to_correct],
-                display_indices=[midway if index is None else index for index in indices],
-                reference=self.settings.reference,
-            )
-            for (_, shown), correction in zip(to_correct, corrections, strict=True):
-                shown.corrected = [round(score, DECIMALS) for score in correction.corrected]
+            correcting.correct_for_anyone(self.settings, to_correct, midway=len(self.items) // 2)
         return trials
+
+    def calibrated(
+        self, trials: Sequence[WordTrial], calibration: Sequence[tuple[WordTrial, Answer]]
+    ) -> list[ShownSentence]:
+        return correcting.correct_for_participant(self._population, trials, calibration)
 
     def _picture(self, trial: WordTrial) -> Picture:
         shown = trial.shown
@@ -224,6 +252,10 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
         columns = dict(COLUMNS)
         if any(getattr(condition.display, "signed", False) for condition in self.study.conditions):
             columns["signed_saliency"] = "The token's score with its sign. The other columns hold sizes."
+        for name in COEFFICIENTS if self.is_personal else ():
+            columns[f"reader_{name}"] = f"In personal correction, the participant's estimated {name}" + (
+                ", in rating points." if name == "level" else " slope, in rating points for one unit."
+            )
         return columns | dict.fromkeys(
             self.token_covariates, "A covariate of the token, from the researcher's file."
         )
@@ -233,7 +265,8 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
         target = shown.target
         return {
             **data.covariates[target],
-            **score_covariates(_sizes(shown.scores))[target],
+            **score_covariates(shown.sizes)[target],
+            **{f"reader_{name}": value for name, value in (shown.reader or {}).items()},
             **{name: values[target] for name, values in data.token_covariates.items()},
             "token": shown.tokens[target],
             "sentence": " ".join(shown.tokens),
@@ -251,10 +284,14 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
         return OwnBiases.typical({name: self._values_of(name) for name in self.token_covariates})
 
     def planted_notes(self) -> list[str]:
-        return [TYPICAL.describe(), *self._planted.describe()] if self.study.simulated else []
+        if not self.study.simulated:
+            return []
+        return [PUBLISHED_READERS] if self.is_personal else [TYPICAL.describe(), *self._planted.describe()]
 
     def simulate(self, trials: Sequence[WordTrial], seed: int, careful: bool) -> list[Answer]:
-        reader = Reader(seed, own=self._planted)
+        reader = (
+            PublishedReader(seed, self._population) if self.is_personal else Reader(seed, own=self._planted)
+        )
         answers: list[Answer] = []
         rated = 0
         for trial in trials:
@@ -297,16 +334,11 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             f" sentences of {span} tokens, from {settings.source}, in random order, on a scale from 1"
             f" (“{scale.lowest}”) to 7 (“{scale.highest}”). The saliency scores {scores}."
         )
-        model = settings.perception_model
-        if model and any(condition.is_corrected for condition in study.conditions):
-            ratings = f"{model.origin.get('n_used', 'the')} ratings of an earlier study"
-            if model.origin == shipped_model(study.text_language).origin:
-                ratings = "the ratings that they published"
-            text += (
-                " Heatmaps were corrected for each trial by the algorithm of Schuff et al. (2022), with the"
-                f" “{settings.reference}” reference context and a perception model fitted on {ratings}."
-            )
-        return text
+        if settings.perception_model and any(
+            each.is_corrected and not each.is_personal for each in study.conditions
+        ):
+            text += f" {correcting.describe_correction(settings, study.text_language)}"
+        return f"{text} {correcting.PERSONAL_METHOD}" if self.is_personal else text
 
     def provenance(self) -> list[str]:
         settings = self.settings
@@ -364,6 +396,8 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
 
 
 def _display(trial: WordTrial) -> TokenDisplay:
+    if trial.screen.stage.role == "calibration":
+        return Heatmap()
     return cast(TokenDisplay, trial.screen.condition.display)
 
 

@@ -210,7 +210,7 @@ def _bias_plan(
     from explainee.text import read_sentences
 
     language = study.text_language if study else language
-    readers = PerceptionModel.load(model) if model else shipped_model(language or "en")
+    readers = PerceptionModel.load(model) if model else shipped_model(language or "en", "paper")
     if study:
         from analysis.services.power_plans import bias_plan
 

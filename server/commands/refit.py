@@ -16,10 +16,17 @@ def command(data: Path, out: Path, language: str | None) -> None:
     DATA holds ratings/responses_en.csv and responses_de.csv, and treebanks/en_ewt-reviews.conllu and
     de_pud.conllu. English takes several minutes.
     """
-    from explainee.perception.published import refit
+    from explainee.correction.model import shipped_file
+    from explainee.files import write_files
+    from explainee.perception import published
 
     for code in [language] if language else LANGUAGES:
         with progress_bar() as progress:
-            model = refit(data, code, progress)
-        model.save(out / f"{code}.json")
-        click.echo(f"Wrote {out / f'{code}.json'}, fitted on {model.origin['n_used']:,} ratings.")
+            made = {
+                "paper": published.paper_model(data, code, progress),
+                "default": published.default_model(data, code, progress),
+                "readers": published.population_of(published.usable_ratings(data, code)),
+            }
+        files = {shipped_file(code, name): each.model_dump_json() + "\n" for name, each in made.items()}
+        write_files(out, files)
+        click.echo(f"Wrote {', '.join(files)} to {out}.")

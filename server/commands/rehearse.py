@@ -25,8 +25,8 @@ FEWEST_SAMPLES = 4
 @click.command()
 @click.option(
     "--template",
-    help="sentiment-en, factcheck-de, three-displays, decision, forward-simulation, advice, preference or "
-    "heatmap-variants.",
+    help="sentiment-en, factcheck-de, three-displays, decision, forward-simulation, advice, preference, "
+    "heatmap-variants or personal-correction.",
 )
 @click.option(
     "--study", "study_file", type=click.Path(path_type=Path), help="A study file, in place of a template."

@@ -44,6 +44,10 @@ def _check_conditions(paradigm: Paradigm) -> None:
         display = type(condition.display) if condition.display else None
         if display not in paradigm.displays or not (paradigm.hides_the_model or shows_as_usual):
             raise InputError(f"conditions: a {paradigm.name} study cannot show {condition.key!r}.")
+    if not paradigm.calibrates and (
+        study.stages.calibrations or any(c.is_personal for c in study.conditions)
+    ):
+        raise InputError(f"A {paradigm.name} study has no calibration and no personal correction.")
     if study.between_factor not in ("", *study.factors):
         raise InputError(f"between_factor: the conditions have no factor {study.between_factor!r}.")
 
@@ -71,7 +75,7 @@ def _check_stages(paradigm: Paradigm) -> None:
         for question in stage.questions:
             if (placeholder := paradigm.required_placeholders.get(question.name, "")) not in question.text:
                 raise InputError(f"stages: the text of {question.name!r} must contain {placeholder}.")
-        for question in paradigm.required_questions if stage.role == "task" else ():
+        for question in paradigm.required_questions if stage.role in ("task", "calibration") else ():
             if shape(question) not in map(shape, stage.questions):
                 raise InputError(
                     f"stages: the task of a {paradigm.name} study must ask {question.name!r}, with the "
@@ -109,7 +113,7 @@ def _stage_problems(paradigm: Paradigm) -> list[str]:
     study, noun = paradigm.study, paradigm.item_noun
     problems, screens = [], 0
     for stage in study.stages.of_type(Trials):
-        count = len(paradigm.items_for(stage.items))
+        count = len(paradigm.shown_in(stage))
         screens += count * (1 + bool(stage.first_questions) + stage.feedback)
         if not count and stage.role != "practice":
             problems.append(f"No {noun} is marked for the stage “{stage.items}”. Add some under Material.")

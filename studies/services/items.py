@@ -172,9 +172,9 @@ def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
     gone = [each for each in study.conditions if each.source and each.source.explanation not in names]
     if gone and len(names) == 1 and paradigm.presets and None not in paradigm.displays:
         # Variants of one display stay as they are, and show the new scores.
-        source = ExplanationSource(explanation=names[0])
+        renamed = {"explanation": names[0]}
         study.conditions = [
-            each.model_copy(update={"source": source.model_copy(update={"corrected": each.is_corrected})})
+            each.model_copy(update={"source": each.source and each.source.model_copy(update=renamed)})
             for each in study.conditions
         ]
     elif gone or not study.factors:

@@ -67,7 +67,7 @@ def test_the_results_page_explores_chosen_columns_beside_the_studys_own_report(f
     summary = json.loads(explored.read("fit.json"))
     assert (summary["family"], summary["n_used"]) == ("ordinal", len(usable_rows(study)))
     assert summary["specification"]["item"] is None
-    assert [row["covariate"] for row in summary["verdicts"]] == ["display_index", "helped"]
+    assert {row["covariate"] for row in summary["verdicts"]} == {"display_index", "helped"}
     assert "This analysis is exploratory" in explored.read("report.html").decode()
     listing = panel.get(page).text
     assert "Exploratory analysis of satisfaction" in listing and own.get_absolute_url() in listing

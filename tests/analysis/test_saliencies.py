@@ -51,7 +51,9 @@ def test_uploaded_scores_find_their_sentences_by_tokens_and_id(panel, corpus, up
     assert (second["label"], second["flagged"]) == ("0", True)
     page = BeautifulSoup(panel.get(job.result["url"], {"display": "bars"}).text, "html.parser")
     assert [word.text for word in page.select(".xp-word")] == ["Good", "<b>", "food", "Never", "again"]
-    assert [bar["height"] for bar in page.select("rect")][3:] == ["75.00%", "25.00%"]
+    # Signed bars start in the middle, so each has half the height. The negative one hangs down.
+    bars = [(bar["y"], bar["height"]) for bar in page.select("rect")]
+    assert bars[3:] == [("50.00%", "37.50%"), ("37.50%", "12.50%")]
     assert "scores for 2 of the corpus's 3 sentences" in page.text
 
 

@@ -44,4 +44,4 @@ def test_the_image_gets_what_the_wheel_needs_and_every_extra():
     assert admitted >= {*wheel, "pyproject.toml", PROJECT["project"]["readme"], "environment.yml"}
     assert all((ROOT / path).exists() for path in admitted)
     extras = re.search(r"/tmp/source\[(.+?)\]", DOCKERFILE)[1].split(",")
-    assert set(extras) == set(PROJECT["project"]["optional-dependencies"]) - {"dev"}
+    assert set(extras) == set(PROJECT["project"]["optional-dependencies"]) - {"dev", "dev-attributions"}

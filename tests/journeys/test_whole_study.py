@@ -78,7 +78,7 @@ def test_from_uploaded_sentences_to_the_report(
     assert own.sentence_id.str.startswith("reviews-").all() and own.human_importance_rating.iloc[0] == 5
 
     page.get_by_role("link", name="Results").click()
-    page.get_by_label("Engine").select_option(engine)
+    page.get_by_label("Engine").first.select_option(engine)
     page.get_by_role("button", name="Analyse").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     report = page.frame_locator("iframe.report").locator("body")

@@ -113,9 +113,7 @@ def test_the_demos_report_finds_the_simulated_habits(researcher, panel, colleagu
     job = Job.objects.get()
     html = job.read("report.html").decode()
     assert "768 decisions by 32 participants on 24 items" in html and "Participants left out: 2 (" in html
-    assert re.search(
-        r"Text and graphic, compared with the prediction alone:.*rejected wrong advice more often", html
-    )
+    assert re.search(r"Text and graphic, compared with the prediction alone.*felt helped more often", html)
     bundle = zipfile.ZipFile(io.BytesIO(job.read("publication.zip")))
     assert all(b"Simulated" in bundle.read(name) for name in ("report.html", "tables/measures.tex"))
     for address in (job.file_url("report.html"), study.page_url("decisions"), study.page_url("returns")):

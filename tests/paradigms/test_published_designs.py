@@ -163,8 +163,8 @@ def test_neighbours_have_fixed_targets_and_covariates_of_their_own(researcher):
     assert list(ratings.same_phrase) == [
         phrases[row.sentence_id][row.word_position - 1] for row in ratings.itertuples()
     ]
-    # Planted: about one rating point more within the phrase.
+    # Planted: about one rating point more within the phrase, and less at the ends of the scale.
     found = json.loads(run.job.read("fit.json"))["findings"]
     (finding,) = (each for each in found if each["covariate"].endswith("same_phrase"))
-    assert finding["highest"] == "yes" and finding["size"]["points"] == pytest.approx(1, abs=0.25)
+    assert finding["highest"] == "yes" and finding["size"]["points"] == pytest.approx(1, abs=0.35)
     assert "same phrase" in run.job.result["answer"][0]

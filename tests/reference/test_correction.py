@@ -30,7 +30,7 @@ def study(reference_data):
 def test_the_third_studys_predicted_bias_is_removed(study, reference, indices):
     covariates = [word_covariates(sentence, "en") for sentence, _ in study]
     results = correct_many(
-        shipped_model("en"),
+        shipped_model("en", "paper"),
         covariates,
         [scores for _, scores in study],
         display_indices=indices,
@@ -49,13 +49,13 @@ def test_also_from_bare_tokens(study):
 
 @needs.mgcv
 def test_refit_joins_ratings_to_the_treebank_and_credits_them(reference_data, tmp_path):
-    # Two workers' ratings: enough for a reduced model, in seconds.
+    # Ten workers' ratings: enough who follow the colours to hold some out, in seconds.
     lines = (reference_data / "ratings/responses_de.csv").read_text().splitlines(keepends=True)
     (tmp_path / "ratings").mkdir()
-    (tmp_path / "ratings/responses_de.csv").write_text("".join(lines[:301]))
+    (tmp_path / "ratings/responses_de.csv").write_text("".join(lines[:1501]))
     (tmp_path / "treebanks").symlink_to(reference_data.resolve() / "treebanks")
     result = CliRunner().invoke(main, ["refit", str(tmp_path), "--out", str(tmp_path), "--language", "de"])
     assert result.exit_code == 0, result.output
-    model, shipped = PerceptionModel.load(tmp_path / "de.json"), shipped_model("de")
+    model, shipped = PerceptionModel.load(tmp_path / "de-paper.json"), shipped_model("de", "paper")
     assert (model.recipe, model.credit, model.origin["engine"]) == (shipped.recipe, shipped.credit, "mgcv")
     assert model.unbiased(0.9, "average") > model.unbiased(0.1, "average") + 2

@@ -131,14 +131,14 @@ def heatmap_and_bars():
 
 @call
 def correct():
-    result = explainee.correct(TOKENS, SCORES)
+    result = explainee.correct(TOKENS, SCORES, model="paper")
     return corrected(result) | {"files": saved(result), "notebook": "friendly" in result._repr_html_()}
 
 
 @call
 def correct_with_options():
     own = explainee.correct(TOKENS, SCORES, model="model.json", reference="paper", display_index=5)
-    german = explainee.correct(["Das", "stimmt", "nicht"], [0.2, 0.7, 0.1], language="de")
+    german = explainee.correct(["Das", "stimmt", "nicht"], [0.2, 0.7, 0.1], language="de", model="paper")
     return [corrected(own), corrected(german)]
 
 
@@ -228,7 +228,7 @@ def command_analyze():
 @call
 def command_correct():
     write_lines("scores.jsonl", [{"id": "r1", "tokens": ["Great", "food", "!"], "scores": [0.7, 0.2, 0.1]}])
-    run("correct scores.jsonl --out corrected.jsonl")
+    run("correct scores.jsonl --out corrected.jsonl --model paper")
     run("correct scores.jsonl --out maps.html --model model.json")
     return {"lines": read_lines("corrected.jsonl"), "maps": drawn(Path("maps.html").read_text())}
 

@@ -40,6 +40,13 @@ def assert_kept(before, now, tolerance=0.0):
     assert not found, "\n".join([f"Differences from the release: {len(found)}", *found[:10]])
 
 
+def without(record, *keys):
+    """A copy that lacks these keys at any depth, for values that a later release corrected."""
+    if isinstance(record, dict):
+        return {key: without(value, *keys) for key, value in record.items() if key not in keys}
+    return [without(value, *keys) for value in record] if isinstance(record, list) else record
+
+
 def differences(before, now, tolerance, place=""):
     if isinstance(before, dict) and isinstance(now, dict):
         for key, value in before.items():

@@ -4,7 +4,7 @@ import pytest
 
 from tests.release import seeded
 from tests.release.pages import ONE_SHADE
-from tests.release.records import TEMPLATES, assert_kept, recorded
+from tests.release.records import TEMPLATES, assert_kept, recorded, without
 
 ROUNDS = recorded("answers/seeds")
 # Corrected scores are stored with five decimals, of which the last can depend on the CPU.
@@ -20,5 +20,7 @@ def test_scripted_participants_get_the_same_trials_and_export(make_study, templa
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_simulated_participants_give_the_same_answers(make_study, template):
-    assert_kept(ROUNDS[template]["simulated"], seeded.simulated_round(make_study, template), TOLERANCE)
+def test_simulated_participants_get_the_same_trials(make_study, template):
+    """Their answers are not kept: in that release they differed from one another far less than people do."""
+    before, now = ROUNDS[template]["simulated"], seeded.simulated_round(make_study, template)
+    assert_kept(without(before["trials"], "answer", "time_ms"), now["trials"], TOLERANCE)

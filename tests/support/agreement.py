@@ -7,7 +7,7 @@ import numpy as np
 from explainee.perception.columns import BARS, HEATMAP
 from explainee.perception.settings import specify
 from explainee.stats.stability import assess_stability
-from tests.support.simulated_study import simulate_ratings
+from tests.support.simulated_study import textbook_ratings
 
 CUT_POINT_LIMIT, PREDICTOR_LIMIT = 0.05, 0.12
 BORDERLINE = (0.02, 0.10)
@@ -15,13 +15,13 @@ BORDERLINE = (0.02, 0.10)
 # mgcv is slow, so the larger models do without these.
 LEFT_OUT = ["lemma_polarity", "word_position", "relative_word_frequency", "normalized_saliency_rank"]
 SIMULATIONS = {
-    "main": lambda seed: specify(simulate_ratings(20, 50, seed=seed)),
-    "pilot": lambda seed: specify(simulate_ratings(5, 30, seed=seed)),
+    "main": lambda seed: specify(textbook_ratings(20, 50, seed=seed)),
+    "pilot": lambda seed: specify(textbook_ratings(5, 30, seed=seed)),
     "interactions": lambda seed: specify(
-        simulate_ratings(25, 40, seed=seed).drop(columns=LEFT_OUT), "interactions"
+        textbook_ratings(25, 40, seed=seed).drop(columns=LEFT_OUT), "interactions"
     ),
     "per-display": lambda seed: specify(
-        simulate_ratings(24, 40, displays=(HEATMAP, BARS), seed=seed).drop(columns=LEFT_OUT)
+        textbook_ratings(24, 40, displays=(HEATMAP, BARS), seed=seed).drop(columns=LEFT_OUT)
     ),
 }
 

@@ -7,10 +7,30 @@ import numpy as np
 import pandas as pd
 
 from explainee.perception.columns import DISPLAY, HEATMAP, ORDER, RATING, SALIENCY, SENTENCE, TIME, WORKER
-from explainee.perception.simulation import TYPICAL, Biases, Reader
+from explainee.perception.simulation import CUT_POINTS, INTERCEPT, SALIENCY_SLOPE, TYPICAL, Biases, Reader
 
 LONGEST_SENTENCE = 12
 _RELATIONS = ("punct", "nsubj", "obj", "amod", "det", "root")
+
+
+class TextbookReader(Reader):
+    """Just as the paper's model assumes: only the level and the slope on saliency are their own.
+
+    Real readers are not like this. It serves to test that an engine recovers the model that it fits.
+    """
+
+    def __init__(self, seed, biases):
+        self._rng, self.biases = np.random.default_rng(seed), biases
+        self._level = INTERCEPT + self._rng.normal(0, 0.8)
+        self._slope = SALIENCY_SLOPE + self._rng.normal(0, 1.2)
+
+    def rate_all(self, words):
+        latent = self._level + self._slope * words[SALIENCY].to_numpy() + self._bias(words)
+        return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=len(latent)))
+
+
+def textbook_ratings(*args, **options) -> pd.DataFrame:
+    return simulate_ratings(*args, reader=TextbookReader, **options)
 
 
 def simulate_ratings(
@@ -21,6 +41,7 @@ def simulate_ratings(
     displays: Sequence[str] = (HEATMAP,),
     between_subjects: bool = False,
     seed: int = 0,
+    reader: type[Reader] = Reader,
 ) -> pd.DataFrame:
     """Everyone rates one random word of every sentence, in their own order and with their own scores."""
     rng = np.random.default_rng(seed)
@@ -54,7 +75,7 @@ def simulate_ratings(
             "simulated": True,
         }
     )
-    return table.assign(**{RATING: rate_table(table, biases, seed=seed)})
+    return table.assign(**{RATING: rate_table(table, biases, seed=seed, reader=reader)})
 
 
 def _made_up_words(rng: np.random.Generator, shape: tuple[int, int]) -> dict[str, np.ndarray]:
@@ -69,9 +90,11 @@ def _made_up_words(rng: np.random.Generator, shape: tuple[int, int]) -> dict[str
     }
 
 
-def rate_table(trials: pd.DataFrame, biases: Biases = TYPICAL, *, seed: int = 0) -> np.ndarray:
+def rate_table(
+    trials: pd.DataFrame, biases: Biases = TYPICAL, *, seed: int = 0, reader: type[Reader] = Reader
+) -> np.ndarray:
     """A rating for each row, from one new reader for each `worker_id`."""
     ratings = np.empty(len(trials), dtype=int)
     for number, rows in enumerate(trials.groupby(WORKER, sort=False, observed=True).indices.values()):
-        ratings[rows] = Reader((seed, number), biases).rate_all(trials.iloc[rows])
+        ratings[rows] = reader((seed, number), biases).rate_all(trials.iloc[rows])
     return ratings

@@ -10,8 +10,8 @@ from explainee.correction import PerceptionModel
 from explainee.correction.terms import Axis
 from explainee.design.orders import order_name
 from explainee.perception.columns import (
-    CATEGORICAL,
     DISPLAY,
+    EDGE,
     HEATMAP,
     NEIGHBOURS,
     ORDER,
@@ -21,11 +21,12 @@ from explainee.perception.columns import (
     WORKER,
 )
 from explainee.perception.power.plan import Plan
+from explainee.perception.settings import with_edges
 from explainee.perception.traits import SLOPES, Spread, Traits
 from explainee.power.seating import deal
 
 FREQUENCY = "relative_word_frequency"
-WORD_PROPERTIES = ("word_length", FREQUENCY, "lemma_polarity", *CATEGORICAL)
+WORD_PROPERTIES = ("word_length", FREQUENCY, "lemma_polarity", "capitalization", "dependency_relation")
 USUAL_SENTENCE_LENGTHS = np.arange(2, 13)
 # Long words are rare, which makes their two effects hard to tell apart. Ignoring that would overstate power.
 LENGTH_FREQUENCY_CORRELATION = -0.8
@@ -38,6 +39,8 @@ FREQUENCY_SPREAD = Spread(1.3, skewness=2.0)
 def simulate_study(plan: Plan, participants: int, rng: np.random.Generator) -> pd.DataFrame:
     """A ratings table from new readers. Each has their own order of sentences and their own target words."""
     table = _trials(plan, participants, rng)
+    if EDGE in plan.covariates:
+        table = with_edges(table)
     latent = scaled_prediction(plan.model, table, plan.factors)
     unbiased = scaled_prediction(plan.model, table, dict.fromkeys(plan.covariates, 0))
     own_reading, own_biases = _personal_departures(plan, table, unbiased, rng)

@@ -46,7 +46,7 @@ def test_a_neighbour_counts_with_its_corrected_score():
 
 @pytest.mark.parametrize(("language", "reference"), [("en", "average"), ("de", "paper")])
 def test_it_equals_algorithm_1_as_printed(language, reference):
-    model, text, scores = shipped_model(language), "A wonderful Hotel !", [0.3, 0.75, 0.36, 0.04]
+    model, text, scores = shipped_model(language, "paper"), "A wonderful Hotel !", [0.3, 0.75, 0.36, 0.04]
     words, colours = word_covariates(sentence(text), language), list(scores)
     goals = model.unbiased(np.array(scores), reference)
     for k in range(1, 101):
@@ -62,7 +62,7 @@ def test_it_equals_algorithm_1_as_printed(language, reference):
 @settings(max_examples=15, deadline=None)
 @given(st.lists(st.lists(st.floats(0, 1), min_size=1, max_size=6), min_size=2, max_size=5))
 def test_a_result_stays_in_range_and_does_not_depend_on_the_other_sentences(scores):
-    model, forms = shipped_model("en"), ["We", "loved", "every", "single", "bite", "!"]
+    model, forms = shipped_model("en", "paper"), ["We", "loved", "every", "single", "bite", "!"]
     texts = [" ".join(forms[: len(own)]) for own in scores]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(batch, "BATCH_TOKENS", 8)

@@ -45,6 +45,16 @@ def test_the_command_draws(run, tmp_path):
     assert {(255, 127, 127), (255, 102, 102), (255, 153, 153), (159, 191, 255)} <= colours
 
 
+def test_the_command_merges_pieces_and_keeps_signs(run, tmp_path):
+    line = {"tokens": ["[CLS]", "un", "##funny", "gem", "[SEP]"], "scores": [9, -3, 1, 4, 9]}
+    assert "pieces were merged" in run("--model model.json --out out.jsonl", line).stderr
+    written = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (written["tokens"], written["scores"]) == (["unfunny", "gem"], [0.5, 1])
+    assert written["signed_corrected"] == pytest.approx([-0.45, 1])
+    run("--model model.json --out out.html", line)
+    assert "xp-word xp-b128" in (tmp_path / "out.html").read_text()
+
+
 def test_each_line_is_corrected_in_its_own_language(run, tmp_path):
     run("--out out.jsonl", LINE | {"language": "de"}, LINE, LINE | {"language": "de"})
     results = [json.loads(line)["corrected"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
@@ -90,10 +100,10 @@ def test_the_shipped_models_are_current_and_credited(language):
 @needs.spacy_models
 def test_without_spacy_the_correction_runs_and_says_so(monkeypatch):
     tokens, scores = ["We", "loved", "it", "."], [0.1, 0.8, 0.5, 0.3]
-    parsed = explainee.correct(tokens, scores)
+    parsed = explainee.correct(tokens, scores, model="paper")
     monkeypatch.setitem(parsing.SPACY_MODELS, "en", "absent_model")
-    unparsed = explainee.correct(tokens, scores)
-    assert parsed.notes == []
+    unparsed = explainee.correct(tokens, scores, model="paper")
+    assert "not installed" not in " ".join(parsed.notes)
     assert "absent_model is not installed" in unparsed._repr_html_()
     assert unparsed.bias_before != parsed.bias_before
     assert unparsed.removed_share > 0.95

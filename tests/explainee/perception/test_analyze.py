@@ -139,9 +139,7 @@ def test_bad_input_gives_status_2_and_leaves_earlier_results(out, tmp_path):
     (tmp_path / "bad.csv").write_text("saliency,human_importance_rating,worker_id\n0.5,3,a\n0.5,9,a\n")
     result = explainee("analyze", tmp_path / "bad.csv", "--out", out)
     assert result.returncode == 2
-    assert (
-        "bad.csv, row 3: human_importance_rating ('9') must be a whole number from 1 to 7." in result.stderr
-    )
+    assert "bad.csv, row 3: human_importance_rating ('9') must be a whole number from 1 to 7" in result.stderr
     assert "Traceback" not in result.stderr
     assert {path.name: path.read_bytes() for path in out.iterdir()} == before
 

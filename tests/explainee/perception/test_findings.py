@@ -36,7 +36,7 @@ def test_a_simulated_reader_rates_what_is_shown():
 
 def test_direction_and_size_of_planted_biases():
     biases = Biases(word_length=0.2, sentence_length=-0.15, left_saliency=1.5)
-    table = simulate_ratings(40, 80, biases)
+    table = simulate_ratings(80, 60, biases)
     result = fit(table, neighbours=True)
     findings = {finding.covariate: finding for finding in result.findings if finding.is_bias}
     firm = {name: finding.shape for name, finding in findings.items() if finding.p_holm < 0.05}
@@ -94,15 +94,15 @@ def test_displays_with_the_same_weak_bias_are_seldom_said_to_differ():
 
 
 def test_a_verdict_that_hangs_on_excluded_participants_is_pointed_out():
-    fair, biased = simulate_ratings(12, 60, Biases()), simulate_ratings(12, 60, Biases(word_length=1))
-    excluded = fair["worker_id"].isin(["simulated-1", "simulated-2", "simulated-3"])
+    fair, biased = simulate_ratings(20, 60, Biases()), simulate_ratings(20, 60, Biases(word_length=1))
+    excluded = fair["worker_id"].isin([f"simulated-{number}" for number in range(1, 11)])
     table = fair.mask(excluded, biased)[ESSENTIAL].assign(
         exclusion_reason=np.where(excluded, "failed traps", "")
     )
     result = fit(table, checks=True)
-    assert (result.n_used, result.checks.sensitivity.ratings) == (9 * 60, 12 * 60)
+    assert (result.n_used, result.checks.sensitivity.ratings) == (10 * 60, 20 * 60)
     assert [finding.covariate for finding in result.checks.sensitivity.changed] == ["word_length"]
-    assert "180 from 3 participants (failed traps)" in result.methods()
+    assert "600 from 10 participants (failed traps)" in result.methods()
     assert "changed 1 of the 2 verdicts" in result.methods()
     assert "With the excluded participants, there is an effect of word length." in result.summary()["answer"]
 

@@ -13,7 +13,7 @@ from explainee.perception.fitted import perception_model
 from explainee.perception.simulation import TYPICAL, Biases
 from explainee.text import score_covariates
 from tests.support import needs
-from tests.support.simulated_study import rate_table, simulate_ratings
+from tests.support.simulated_study import TextbookReader, rate_table, simulate_ratings, textbook_ratings
 
 EQUATION_10 = """
 source("analysis.R")
@@ -81,7 +81,7 @@ def study(biases, seed, correction=None, participants=100, sentences=150):
             | {"display_index": indices[trial], "worker_id": trial // sentences, "simulated": True}
         )
     table = pd.DataFrame(rows)
-    table[RATING] = rate_table(table, biases, seed=seed)
+    table[RATING] = rate_table(table, biases, seed=seed, reader=TextbookReader)
     return table, perception_model(explainee.fit(table, engine="builtin", checks=False))
 
 
@@ -104,7 +104,7 @@ def test_in_a_closed_loop_the_planted_effects_shrink_by_four_fifths():
 
 
 def test_the_average_reference_is_the_mean_prediction_over_the_training_rows():
-    table = simulate_ratings(12, 40, Biases(word_length=0.3, left_saliency=2))
+    table = textbook_ratings(12, 40, Biases(word_length=0.3, left_saliency=2))
     model = perception_model(explainee.fit(table, engine="builtin", neighbours=True, checks=False))
     assert slope(model, table, "left_saliency") == pytest.approx(2, abs=0.7)
     for saliency in (0.1, 0.5, 0.9):

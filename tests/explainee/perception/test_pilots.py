@@ -8,13 +8,13 @@ import pytest
 import explainee
 from explainee.perception.settings import specify
 from tests.support import needs
-from tests.support.simulated_study import simulate_ratings
+from tests.support.simulated_study import simulate_ratings, textbook_ratings
 
 RATING = "human_importance_rating"
 PILOT = simulate_ratings(4, 40)
 
 REDUCED = {
-    "one participant": (simulate_ratings(1, 30), "the same in every rating: worker_id"),
+    "one participant": (textbook_ratings(1, 30), "the same in every rating: worker_id"),
     "few ratings": (simulate_ratings(3, 14), "42 ratings are too few for the full model"),
     "constant covariate": (PILOT.assign(lemma_polarity=0), "the same in every rating: lemma_polarity"),
     "few distinct values": (

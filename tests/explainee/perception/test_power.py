@@ -113,7 +113,7 @@ def test_a_scale_acts_on_its_covariate_and_its_interactions_and_on_nothing_else(
 
 
 def test_made_up_sentences_resemble_those_of_the_model():
-    model = shipped_model("en")
+    model = shipped_model("en", "paper")
     table = simulate_study(make_plan(model, participants=[40], trials=500), 40, np.random.default_rng(0))
     (axis,) = next(term.axes for term in model.terms if term.covariates == ["word_length"])
 
@@ -165,14 +165,16 @@ def test_an_effect_that_the_sentences_cannot_show_counts_as_missed_and_is_noted(
 
 def test_a_factor_that_is_fitted_as_a_random_effect_is_still_tested():
     # In studies this small, some rare relation is usually rated at one end of the scale only.
-    curve = bias_power(make_plan(shipped_model("en"), participants=[6], trials=50, replicates=6))
+    curve = bias_power(make_plan(shipped_model("en", "paper"), participants=[6], trials=50, replicates=6))
 
     assert curve.table.set_index("effect").loc["dependency_relation", "tested"] == 6
     assert "overstated for capitalization and dependency relation" in " ".join(curve.notes())
 
 
 def test_the_interactions_of_the_model_are_tested_if_the_analysis_has_them():
-    plan = make_plan(shipped_model("de"), participants=[30], trials=60, replicates=1, analysis="interactions")
+    plan = make_plan(
+        shipped_model("de", "paper"), participants=[30], trials=60, replicates=1, analysis="interactions"
+    )
 
     table = bias_power(plan).table.set_index("effect")
 

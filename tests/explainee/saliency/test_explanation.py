@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -35,7 +36,7 @@ def by_token(attributions):
     return [float(attributions[0, pieces].detach().sum()) for pieces in PIECES]
 
 
-def tiny_model(folder, architecture="bert", head="AutoModelForSequenceClassification"):
+def tiny_model(folder, architecture="bert", head="AutoModelForSequenceClassification", **settings):
     import torch
     import transformers
 
@@ -50,6 +51,7 @@ def tiny_model(folder, architecture="bert", head="AutoModelForSequenceClassifica
         max_position_embeddings=10,
         initializer_range=0.3,
         pad_token_id=0,
+        **settings,
     )
     getattr(transformers, head).from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -152,3 +154,58 @@ def test_the_commands_output_can_be_corrected(tmp_path, monkeypatch):
     assert line["completeness_error"] < 0.05
     assert max(line["scores"]) == line["scores"][1]
     assert len(line["corrected"]) == 3
+
+
+@pytest.mark.parametrize("labels", [["toxic"], ["toxic", "rude"]], ids=["one logit", "multi-label"])
+def test_a_label_that_the_model_rejects_is_not_named_as_its_prediction(tmp_path, labels):
+    import transformers
+
+    kind = "multi_label_classification" if labels[1:] else None
+    folder = tiny_model(tmp_path, id2label=dict(enumerate(labels)), problem_type=kind)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    model.classifier.bias.data = model.classifier.bias.data.new_tensor([-20, -40][: len(labels)])
+    model.save_pretrained(folder)
+
+    predicted, asked = (explain([REVIEW], folder, label=label).explained[0] for label in (None, "toxic"))
+
+    assert (predicted.label, asked.label) == ("not toxic", "toxic")
+    assert predicted.signed_scores == pytest.approx([-score for score in asked.signed_scores], abs=1e-5)
+
+
+def test_a_tokenizer_of_only_a_sentencepiece_file_is_read(tmp_path):
+    import transformers
+    from huggingface_hub import hf_hub_download
+
+    config = transformers.T5Config(
+        d_model=8, d_ff=8, d_kv=8, num_layers=1, num_heads=1, decoder_start_token_id=0
+    )
+    transformers.T5ForSequenceClassification(config).save_pretrained(tmp_path)
+    shutil.copy(hf_hub_download("google-t5/t5-small", "spiece.model"), tmp_path)
+
+    (result,) = explain([REVIEW], str(tmp_path), method="occlusion").explained
+
+    assert all(result.signed_scores)
+
+
+def test_a_decoder_without_a_pad_token_classifies_its_last_piece(tmp_path):
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+    from explainee.saliency.classifier import Classifier
+
+    words = Tokenizer(models.WordLevel({"</s>": 0, "fine": 1, "film": 2}, unk_token="film"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    words.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 0)])
+    transformers.PreTrainedTokenizerFast(tokenizer_object=words, eos_token="</s>").save_pretrained(tmp_path)
+    config = transformers.GPT2Config(
+        vocab_size=3, n_embd=8, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0
+    )
+    model = transformers.GPT2ForSequenceClassification(config).eval()
+    model.save_pretrained(tmp_path)
+
+    ours = Classifier(str(tmp_path))
+    ids = torch.tensor([ours.encode(["fine", "film"]).ids])
+
+    assert ids.tolist() == [[1, 2, 0]]
+    assert ours.logits(ours.embedding(ids), ids)[0].tolist() == pytest.approx(model(ids).logits[0].tolist())

@@ -39,7 +39,7 @@ def test_a_table_with_a_row_for_each_token():
         ("a.jsonl", '{"tokens": ["a"], "scores": [NaN]}', "row 1: scores.0: .*finite"),
         ("a.jsonl", '{"tokens": [], "scores": []}', "row 1: tokens"),
         ("a.jsonl", '{"tokens": ["a"], "scores": [1], "format_version": 2}', "format_version"),
-        ("a.jsonl", '{"tokens": ["a"], "scores": [1], "language": "fr"}', "row 1: language"),
+        ("a.jsonl", '{"tokens": ["a"], "scores": [1], "language": "French"}', "row 1: language"),
         ("a.jsonl", "", "no sentences"),
         ("a.csv", "id,token,score\n1,a,high\n", r"row 2: score \('high'\) must be a number"),
         ("a.csv", "id,token,score\n1,a,1\n2,b,1\n1,c,0\n", r"row 4: id \('1'\) came earlier"),

@@ -22,7 +22,7 @@ either_engine = pytest.mark.parametrize("engine", ["builtin", pytest.param("mgcv
 # The terms and reference levels are those that Explainee chooses for the same columns.
 AGGRESSION = """glmer(r2 ~ Anger + Gender + btype + situ + mode + (1 | id) + (1 | item),
     VerbAgg, binomial, glmerControl("nloptwrap"))"""
-SOUP = "clmm(SURENESS ~ PROD + DAY + SOUPTYPE + (1 | RESP), data = soup)"
+SOUP = "clmm(SURENESS ~ PROD + DAY + SOUPTYPE + (1 | RESP), data = within(soup, DAY <- relevel(DAY, '2')))"
 SLEEP = "lmer(Reaction ~ Days + (1 | Subject) + (0 + I(Days - mean(Days)) | Subject), sleepstudy)"
 
 
@@ -59,7 +59,12 @@ def assert_agree(ours, theirs):
 def test_a_binary_outcome_of_people_and_items_agrees_with_glmer(engine):
     covariates = ["Anger", "Gender", "btype", "situ", "mode"]
     fit = explainee.fit(
-        from_r("VerbAgg"), engine="builtin", outcome="r2", participant="id", item="item", covariates=covariates
+        from_r("VerbAgg"),
+        engine="builtin",
+        outcome="r2",
+        participant="id",
+        item="item",
+        covariates=covariates,
     )
 
     assert_agree(coefficients(with_straight_lines(fit), engine), reference(AGGRESSION))

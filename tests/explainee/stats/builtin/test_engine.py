@@ -8,7 +8,7 @@ from explainee.perception.power.study import simulate_study
 from explainee.perception.settings import specify
 from explainee.perception.simulation import CUT_POINTS, SALIENCY_SLOPE, TYPICAL
 from explainee.stats import builtin
-from tests.support.simulated_study import simulate_ratings
+from tests.support.simulated_study import textbook_ratings
 
 
 def slope(specification, estimate, covariate):
@@ -21,7 +21,7 @@ def slope(specification, estimate, covariate):
 
 @pytest.mark.parametrize(("participants", "sentences"), [(60, 100), (200, 30)])
 def test_planted_values_are_recovered_whichever_factor_is_eliminated(participants, sentences):
-    specification = specify(simulate_ratings(participants, sentences))
+    specification = specify(textbook_ratings(participants, sentences))
 
     estimate = builtin.fit_model(specification, starts=2)
 
@@ -33,18 +33,19 @@ def test_planted_values_are_recovered_whichever_factor_is_eliminated(participant
 
 def test_relations_with_only_a_few_ratings_do_not_derail_the_search():
     # As in real text, many relations are rare. An unbounded Newton step diverges on the fourth study.
-    plan = make_plan(shipped_model("en"), trials=40)
+    plan = make_plan(shipped_model("en", "paper"), trials=40)
     for replicate in range(8):
         ratings = simulate_study(plan, 20, np.random.default_rng((0, 20, replicate)))
 
         estimate = builtin.fit_model(specify(ratings), starts=1)
 
         assert estimate.converged
-        assert estimate.cut_points == pytest.approx(plan.model.cut_points, abs=1.5)
+        # Readers' own biases act as noise, which draws the cut points together by up to a quarter.
+        assert estimate.cut_points == pytest.approx(plan.model.cut_points, abs=1.5, rel=0.25)
 
 
 def test_a_seed_gives_one_result():
-    specification = specify(simulate_ratings(8, 30))
+    specification = specify(textbook_ratings(8, 30))
 
     first, again, other = (builtin.fit_model(specification, seed=seed, starts=3) for seed in (1, 1, 2))
 
@@ -53,7 +54,7 @@ def test_a_seed_gives_one_result():
 
 
 def test_the_units_of_a_covariate_do_not_matter():
-    table = simulate_ratings(10, 40)
+    table = textbook_ratings(10, 40)
     rescaled = table.assign(
         relative_word_frequency=table["relative_word_frequency"] * 1e-6,
         display_index=table["display_index"] + 1e8,
@@ -73,7 +74,7 @@ def test_progress_can_stop_the_fit():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        builtin.fit_model(specify(simulate_ratings(5, 20)), progress=stop)
+        builtin.fit_model(specify(textbook_ratings(5, 20)), progress=stop)
     assert shares[0] < shares[1] < shares[2] < 0.5
 
 
@@ -100,7 +101,7 @@ AWKWARD = {
 
 @pytest.mark.parametrize("change", AWKWARD.values(), ids=AWKWARD)
 def test_awkward_ratings_give_a_usable_fit(change):
-    estimate = builtin.fit_model(specify(change(simulate_ratings(10, 30))), starts=3)
+    estimate = builtin.fit_model(specify(change(textbook_ratings(10, 30))), starts=3)
 
     assert np.isfinite(estimate.coefficients).all()
     assert (np.diag(estimate.covariance) >= 0).all()

@@ -6,7 +6,7 @@ from scipy.stats import chi2
 from explainee.perception.settings import specify
 from explainee.stats import builtin
 from explainee.stats.builtin.significance import at_least_one_of, weighted_chi_squared_tail
-from tests.support.simulated_study import simulate_ratings
+from tests.support.simulated_study import textbook_ratings
 
 WITHOUT_EFFECT = [
     "s(relative_word_frequency)",
@@ -43,8 +43,8 @@ def test_several_chances_raise_a_p_value(chances, p_value, adjusted):
 
 
 def test_a_covariate_without_effect_is_rejected_at_most_8_percent_of_the_time():
-    """500 tests on plain readers. benchmarks/false_alarms.py has 400 a covariate, and harder designs."""
-    estimates = (builtin.fit_model(specify(simulate_ratings(seed=seed)), starts=1) for seed in range(100))
+    """500 tests on textbook readers. benchmarks/false_alarms.py has 400 a covariate, and harder designs."""
+    estimates = (builtin.fit_model(specify(textbook_ratings(seed=seed)), starts=1) for seed in range(100))
     p_values = pd.DataFrame({label: term.p_value for label, term in one.terms.items()} for one in estimates)
 
     rates = (p_values < 0.05).mean()

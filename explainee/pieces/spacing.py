@@ -11,7 +11,7 @@ UNSPACED_CHARACTERS = (
     "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Chinese and Japanese
     "\ufe30-\ufe4f\uff00-\uff9f"  # their wide punctuation and narrow kana
 )
-_UNSPACED = re.compile(f"[{UNSPACED_CHARACTERS}]")
+UNSPACED = re.compile(f"[{UNSPACED_CHARACTERS}]")
 # Closing punctuation, and the English endings that tokenisers split off.
 _CLINGS_TO_PREVIOUS = re.compile(r"[.,;:!?…%)\]}”،؛؟۔।]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 _CLINGS_TO_NEXT = re.compile(r"[(\[{„¿¡]+")
@@ -26,7 +26,7 @@ def usual_gaps(tokens: Sequence[str]) -> list[str]:
 
 
 def _has_space(before: str, after: str) -> bool:
-    if _UNSPACED.search(before[-1:] + after[:1]):
+    if UNSPACED.search(before[-1:] + after[:1]):
         return False
     return not (_CLINGS_TO_NEXT.fullmatch(before) or _CLINGS_TO_PREVIOUS.fullmatch(after))
 
@@ -81,4 +81,4 @@ def _is_inside_word(text: str, position: int) -> bool:
         return False
     around = text[position - 1 : position + 1]
     are_letters = all(unicodedata.category(character)[0] in "LMN" for character in around)
-    return are_letters and not _UNSPACED.search(around)
+    return are_letters and not UNSPACED.search(around)

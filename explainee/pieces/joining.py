@@ -1,0 +1,113 @@
+"""Joining pieces into words, and adding up their scores."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from explainee.errors import InputError
+from explainee.pieces.schemes import SPECIAL, Scored, fragments, scheme_of
+from explainee.pieces.spacing import UNSPACED, split_text, usual_gaps, with_line_feeds
+
+MERGED = "Word pieces were merged into words, and their scores added with their signs."
+
+_ENDING = re.compile(r"['’](s|t|m|d|re|ve|ll)", re.IGNORECASE)
+_JOINER = "\N{ZERO WIDTH JOINER}"
+
+
+@dataclass(frozen=True)
+class Words:
+    """The result of `explainee.words`, which `heatmap`, `bars` and `correct` take."""
+
+    tokens: list[str]
+    scores: list[float]
+    """Each word's pieces, added with their signs."""
+    gaps: list[str] = field(repr=False)
+    """The text before each word, and after the last."""
+
+    def scaled(self) -> list[float]:
+        """So that the largest is 1 or −1, which keeps a long text readable."""
+        largest = max(map(abs, self.scores)) or 1
+        return [score / largest for score in self.scores]
+
+    def spelt_as_in(self, text: str) -> "Words":
+        """With the text's own capitals, spaces and line breaks."""
+        if not (split := split_text(text, self.tokens)):
+            raise InputError("The text does not have these words in this order. Leave out `text`.")
+        return replace(self, tokens=split[0], gaps=split[1])
+
+
+def are_pieces(tokens: Sequence[str]) -> bool:
+    return scheme_of(tokens) is not None
+
+
+def join(tokens: Sequence[str], scores: Sequence[float]) -> Words:
+    """Whole words stay as they are."""
+    scheme = scheme_of(tokens)
+    if scheme is None:
+        return Words(list(tokens), list(scores), usual_gaps(tokens))
+    pieces = [
+        (token, 0.0 if SPECIAL.fullmatch(token) else score)
+        for token, score in zip(tokens, scores, strict=True)
+        if token
+    ]
+    # WordPiece forgets the spaces.
+    knows_gaps = scheme != "WordPiece"
+    joined = _without_endings(_words_of(fragments(scheme, pieces)), knows_gaps)
+    return joined if knows_gaps else replace(joined, gaps=usual_gaps(joined.tokens))
+
+
+def _words_of(stretches: Iterable[Scored]) -> Words:
+    tokens: list[str] = []
+    scores: list[float] = []
+    gaps = [""]
+    unclaimed = 0.0
+    for text, score in stretches:
+        text = with_line_feeds(text)
+        core = text.strip()
+        # A space belongs to the word after it, and a line break to the one before.
+        if not core:
+            gaps[-1] += text
+            if "\n" in text and scores:
+                scores[-1] += score
+            else:
+                unclaimed += score
+            continue
+        before, _, after = text.partition(core)
+        gaps[-1] += before
+        if gaps[-1] or not tokens or not _continues(tokens[-1], core):
+            tokens.append("")
+            scores.append(0.0)
+            gaps.append("")
+        tokens[-1] += " ".join(core.split())
+        scores[-1] += score + unclaimed
+        gaps[-1], unclaimed = after, 0.0
+    if not tokens:
+        raise InputError("There are only special tokens and spaces, and no words.")
+    scores[-1] += unclaimed
+    return Words(tokens, scores, ["", *gaps[1:-1], ""])
+
+
+def _continues(word: str, piece: str) -> bool:
+    """For two that touch. Punctuation stands by itself, and so does each piece of Chinese or Japanese."""
+    last, first = word[-1], piece[0]
+    if _JOINER in (last, first) or unicodedata.category(first)[0] == "M":
+        return True
+    are_letters = all(unicodedata.category(character)[0] in "LMN" for character in (last, first))
+    return are_letters and not UNSPACED.search(last + first)
+
+
+def _without_endings(found: Words, knows_gaps: bool) -> Words:
+    """Joins what an apostrophe or a decimal point has parted: "don't", "3.5"."""
+    tokens, scores, gaps = found.tokens.copy(), found.scores.copy(), found.gaps.copy()
+    for start in reversed(range(len(tokens) - 1)):
+        for end in range(start + 2, min(start + 3, len(tokens)) + 1):
+            rest = "".join(tokens[start + 1 : end])
+            touch = not any(gaps[start + 1 : end])
+            is_ending = _ENDING.fullmatch(rest) and tokens[start][-1].isalnum() and (touch or not knows_gaps)
+            is_number = touch and re.fullmatch(r"\d[.,][\d.,]*\d", tokens[start][-1] + rest)
+            if is_ending or is_number:
+                tokens[start:end], scores[start:end] = [tokens[start] + rest], [sum(scores[start:end])]
+                del gaps[start + 1 : end]
+                break
+    return Words(tokens, scores, gaps)
