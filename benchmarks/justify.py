@@ -1,4 +1,4 @@
-"""How the time and memory of `explainee justify` grow with the rows.
+"""How the time and memory of `explainee justify` grow with the rows, beside the release.
 
 ./run python benchmarks/justify.py
 """
@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from explainee.narrative.classifiers.training import fit_logistic
+from benchmarks.beside_release import ROOT, release_checkout
+from explainee.narrative.classifiers.fitting import fit_logistic, fit_trees
 from explainee.narrative.glossary import read_glossary
 from explainee.narrative.stocks.example import GLOSSARY
 
-SIZES = (1_000, 2_000, 5_000, 10_000)
+SIZES = (1_000, 10_000)
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 MEASURE = """
 import resource, subprocess, sys
@@ -26,22 +27,14 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform 
 """
 
 
-def cost(rows: pd.DataFrame, folder: Path) -> np.ndarray:
+def cost(rows: pd.DataFrame, model: Path, code: Path) -> np.ndarray:
     """CPU seconds and peak megabytes of the whole command: the least of three runs."""
+    folder = model.parent
     rows.round(6).to_csv(folder / "rows.csv", index=False)
-    options = ["--model", "model.json", "--glossary", str(GLOSSARY), "--out", "out.jsonl"]
-    command = [
-        sys.executable,
-        "-c",
-        MEASURE,
-        sys.executable,
-        "-m",
-        "explainee",
-        "justify",
-        "rows.csv",
-        *options,
-    ]
-    single = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    options = ["--model", model.name, "--glossary", str(GLOSSARY), "--out", "out.jsonl"]
+    justify = [sys.executable, "-m", "explainee", "justify", "rows.csv", *options]
+    single = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(code)}
+    command = [sys.executable, "-c", MEASURE, *justify]
     runs = [subprocess.check_output(command, cwd=folder, env=single, text=True).split() for _ in range(3)]
     assert len((folder / "out.jsonl").read_text().splitlines()) == len(rows)
     return np.array(runs, dtype=float).min(axis=0)
@@ -52,20 +45,25 @@ def main() -> None:
     features = [entry.feature for entry in read_glossary(GLOSSARY).entries]
     rows = pd.DataFrame(random.normal(size=(max(SIZES), len(features))), columns=features)
     labels = rows @ random.normal(size=len(features)) + random.logistic(size=len(rows)) > 0
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "model.json").write_text(fit_logistic(rows, labels).json_text())
-        start, _ = cost(rows[:1], folder)
-        costs = {size: cost(rows[:size], folder) for size in SIZES}
-    print(f"{len(features)} defined features. Start-up, {start:.1f} s, is left out of the time a row.")
-    print("| Rows | CPU s | ms a row | Ratio | Peak MB | Ratio |\n|--:|--:|--:|--:|--:|--:|")
-    first_pace, first_memory = (costs[SIZES[0]][0] - start) / SIZES[0], costs[SIZES[0]][1]
-    for size, (seconds, memory) in costs.items():
-        pace = (seconds - start) / size
-        print(
-            f"| {size:,} | {seconds:.1f} | {pace * 1000:.2f} | {pace / first_pace:.2f} "
-            f"| {memory:.0f} | {memory / first_memory:.2f} |"
-        )
+    linear = fit_logistic(rows, labels)
+    print(f"{len(features)} defined features. Start-up is left out of the time a row.")
+    print("| Model | Rows | ms a row | Of the release's | Peak MB |\n|---|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder, release_checkout() as release:
+        contestants = {
+            "Linear, release": (linear.model_copy(update={"version": 1, "profiles": None}), release),
+            "Linear": (linear, ROOT),
+            "Trees": (fit_trees(rows, labels), ROOT),
+        }
+        released_pace: dict[int, float] = {}
+        for name, (model, code) in contestants.items():
+            file = Path(folder, "model.json")
+            file.write_text(model.json_text())
+            start, _ = cost(rows[:1], file, code)
+            for size in SIZES:
+                seconds, memory = cost(rows[:size], file, code)
+                pace = (seconds - start) / size
+                ratio = pace / released_pace.setdefault(size, pace)
+                print(f"| {name} | {size:,} | {pace * 1000:.2f} | {ratio:.2f} | {memory:.0f} |")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@ from django.db import models
 from django.urls import reverse
 
 from explainee.files import Source
-from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.classifiers.model_file import ModelFile
+from explainee.narrative.classifiers.reading import read_model
 from explainee.narrative.glossary import Glossary, read_glossary
 from studies.models import Job, Owned
 
@@ -10,7 +11,7 @@ from studies.models import Job, Owned
 class Classifier(Owned):
     name = models.CharField(max_length=200)
     document = models.TextField(editable=False)
-    """The linear model's JSON file."""
+    """The model's JSON file."""
     glossary_csv = models.TextField(blank=True, editable=False)
     accuracy = models.FloatField(null=True, editable=False)
     """Cross-validated, if it was trained here."""
@@ -27,8 +28,8 @@ class Classifier(Owned):
         return reverse("admin:justification_classifier_change", args=[self.pk])
 
     @property
-    def linear_model(self) -> LinearModel:
-        return LinearModel.model_validate_json(self.document)
+    def model_file(self) -> ModelFile:
+        return read_model(Source("model.json", self.document.encode()))
 
     @property
     def glossary(self) -> Glossary:
@@ -37,6 +38,17 @@ class Classifier(Owned):
             if self.glossary_csv
             else Glossary()
         )
+
+
+class TrainingTable(models.Model):
+    """What a classifier was trained on, kept to train again with other choices."""
+
+    classifier = models.OneToOneField(Classifier, models.CASCADE, related_name="training")
+    name = models.CharField(max_length=300)
+    content = models.BinaryField()
+    options = models.JSONField()
+    columns = models.JSONField()
+    """For each column, its header, what it was taken for and, if it is no feature, why."""
 
 
 class DataSet(models.Model):

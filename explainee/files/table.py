@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from os import PathLike
 
@@ -61,6 +61,20 @@ class Table:
         self.require(column, numbers.notna() | blank, "must be a number")
         return numbers
 
+    def amounts(self, column: str, *, allow_blank: bool = False) -> tuple[pd.Series, str]:
+        """Numbers that may carry one currency's sign, and that sign."""
+        values = self.frame[column]
+        found = re.search(cells.CURRENCY, "".join(values))
+        if not found:
+            return self.numbers(column, allow_blank=allow_blank), ""
+        sign, bare = found[0], values.str.replace(found[0], "")
+        self.require(column, ~bare.str.contains(cells.CURRENCY), f"is in another currency than {sign}")
+        if sign != "€":
+            # These are written with a decimal point, so $1,119 needs no other cell to tell.
+            bare = bare.str.replace(r"(?<=\d),(?=\d{3}(?!\d))", "", regex=True)
+        plain = replace(self, frame=self.frame.assign(**{column: bare}))
+        return plain.numbers(column, allow_blank=allow_blank), sign
+
     def flags(self, column: str) -> pd.Series:
         """1 for yes, 0 for no, and NaN for an empty cell."""
         words = self.text(column, allow_blank=True).str.casefold()
@@ -75,8 +89,12 @@ class Table:
         self.require("simulated", simulated == simulated.iloc[0], rule)
         return bool(simulated.iloc[0])
 
-    def dates(self, column: str) -> pd.Series:
-        values = self.text(column)
+    def dates(self, column: str, *, allow_blank: bool = False) -> pd.Series:
+        values = self.text(column, allow_blank=allow_blank)
+        if allow_blank:
+            values = values[~values.str.casefold().isin(cells.BLANKS)]
+        if values.empty:
+            return pd.Series(pd.NaT, index=self.frame.index, dtype="datetime64[s]")
         day_first, month_first = (
             cells.to_dates(values, day_first=True),
             cells.to_dates(values, day_first=False),
@@ -87,7 +105,7 @@ class Table:
             )
         dates = max(day_first, month_first, key=lambda reading: reading.notna().sum())
         self.require(column, dates.notna(), "must be a date such as 2016-07-21")
-        return dates
+        return dates.reindex(self.frame.index)
 
     def require(self, column: str, holds: pd.Series, rule: str) -> None:
         """Refuse the file at the first row where `holds` is false."""

@@ -17,7 +17,7 @@ from itertools import pairwise, product
 from pathlib import Path
 from statistics import fmean
 
-from explainee.narrative.templates import OPENING, TEMPLATES
+from explainee.narrative.templates import ALL_TEMPLATES, OPENING
 
 COUNTS_FILE = Path(__file__).with_name("bigrams.json")
 CREDIT = "Counted from WikiText-2 (Merity et al.), text by Wikipedia's contributors, CC BY-SA."
@@ -53,7 +53,7 @@ def words(text: str) -> set[str]:
 
 
 def count_bigrams(paragraphs: Iterable[str]) -> Bigrams:
-    vocabulary = words(" ".join([OPENING, *(template for group in TEMPLATES.values() for template in group)]))
+    vocabulary = words(" ".join([OPENING, *ALL_TEMPLATES]))
     pairs = [
         (before, after)
         for paragraph in paragraphs

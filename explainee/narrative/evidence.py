@@ -1,30 +1,15 @@
 """The numbers behind one prediction. Every kind of model is reduced to this before any wording."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from explainee.narrative.profiles import Profile
 from explainee.narrative.roles import Expectation
 
 Label = str | int | float | bool
-
-NOTABLE_DISTANCE, SLIGHT_DISTANCE = 0.5, 0.2
-"""How many standard deviations from the training mean make a value high or low, or slightly so."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What can be said of a feature's value without a number."""
-
-    level: str = ""
-    """'high', 'slightly high', 'slightly low' or 'low'."""
-    category: str = ""
-    absent: bool = False
-    """For a word that is not in the text."""
-
-
-PLAIN, ABSENT = Reading(), Reading(absent=True)
 
 
 @dataclass(frozen=True)
@@ -34,19 +19,16 @@ class Evidence:
     effects: np.ndarray
     intercept: float
     expectation: Expectation
-    readings: Sequence[Reading]
+    cells: Sequence[Any]
+    """The row's cell for each feature. For a word, whether the text has it."""
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
     features_are_words: bool = False
-    usual_is_known: bool = True
-    """False where there are too few examples to say that anything is typical or unusual."""
+    word_shares: Mapping[str, float] | None = None
+    """The share of the class's texts that have each word, if there are enough texts to tell."""
+    not_to_compare: Container[str] = ()
+    """Features that take their side only because of where their zero lies: a low income that still adds."""
     fidelity: float | None = None
     """For a surrogate: the share of the model's variation near this instance that it reproduces."""
-
-
-def level_reading(value: float, centre: float, spread: float) -> Reading:
-    if not abs(value - centre) > SLIGHT_DISTANCE * spread > 0:
-        return PLAIN
-    degree = "" if abs(value - centre) > NOTABLE_DISTANCE * spread else "slightly "
-    return Reading(level=degree + ("high" if value > centre else "low"))
 
 
 def plain_label(label: object) -> Label:

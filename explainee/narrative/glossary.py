@@ -1,15 +1,24 @@
 """What features are called and what they mean: the researcher's own entries, and mined ones."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from os import PathLike
 
 from explainee.files import Source, column_key, csv_lines, read_table
-from explainee.narrative.names import is_plural, readable
-from explainee.wording import capitalised
+from explainee.narrative.names import in_a_sentence, is_noun_phrase, is_plural, readable, unit_in
+from explainee.narrative.profiles import Profile
+from explainee.wording import capitalised, listed
 
 MAX_ENTRIES = 20_000
 MAX_DEFINITION_CHARACTERS = 400
+BLANK_VALUE = "blank"
+
+_OPENS_A_FRAGMENT = re.compile(r"(?:An?|The|How|What|Whether) ")
+_MAIN_VERB = re.compile(
+    r"\b(?:is|are|was|were|has|have|can|may|means?|measures?|shows?|tells?|refers?|describes?|compares?"
+    r"|indicates?|counts|gives|includes?|reflects?)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,11 @@ class Entry:
     source: str = ""
     theme: str = ""
     """Definitions that share a theme tend to be chosen together."""
+    unit: str = ""
+    value: str = ""
+    """The category, or yes, no or blank, that the phrase is for. Empty means any value but a blank."""
+    phrase: str = ""
+    """States the value, as in 'the applicant rents' or 'the applicant is {value} years old'."""
 
 
 class Glossary:
@@ -45,10 +59,41 @@ class Glossary:
 
     def given_name(self, feature: str) -> str:
         names = (entry.name for entry in self._about(feature) if entry.name)
-        return next(names, "").removeprefix("the ").removeprefix("The ")
+        name = next(names, "").removeprefix("the ").removeprefix("The ")
+        return name and in_a_sentence(name)
 
     def name(self, feature: str) -> str:
         return self.given_name(feature) or readable(feature)
+
+    def distinct_names(self, features: Sequence[str]) -> list[str]:
+        names = [self.name(feature) for feature in features]
+        # 'size (cm)' and 'size (kg)' would both be 'size'.
+        return [
+            name if names.count(name) == 1 else feature.replace("_", " ")
+            for feature, name in zip(features, names, strict=True)
+        ]
+
+    def unit(self, feature: str) -> str:
+        return next((entry.unit for entry in self._about(feature) if entry.unit), unit_in(feature))
+
+    def phrase(self, feature: str, value: float | str | None) -> str:
+        """The researcher's clause for this value, if there is one."""
+        phrases = {_value_key(entry.value): entry.phrase for entry in self._about(feature) if entry.phrase}
+        if not phrases:
+            return ""
+        own = phrases.get(BLANK_VALUE if value is None else _value_key(str(value)), "")
+        phrase = own or ("" if value is None else phrases.get("", ""))
+        first, space, rest = phrase.removesuffix(".").partition(" ")
+        return (first.lower() if first == "A" else first and in_a_sentence(first)) + space + rest
+
+    def unused_notice(self, features: Iterable[str]) -> str:
+        """Names the entries that belong to none of the features, which is most often a misspelling."""
+        known = set(map(column_key, features))
+        unused = [entries[0].feature for key, entries in self._by_feature.items() if key not in known]
+        named = [*unused[:10], f"{len(unused) - 10:,} more"] if len(unused) > 10 else unused
+        return (
+            f"The glossary has entries for columns that the model lacks: {listed(named)}." if unused else ""
+        )
 
     def theme(self, feature: str) -> str:
         return next((entry.theme for entry in self._about(feature) if entry.theme), "")
@@ -66,21 +111,43 @@ class Glossary:
         return Glossary([*self.entries, *(Entry(feature) for feature in features if feature not in self)])
 
     def csv(self) -> str:
-        return "".join(csv_lines([field.name for field in fields(Entry)], map(astuple, self.entries)))
+        names = [field.name for field in fields(Entry)]
+        if not any(entry.unit or entry.phrase for entry in self.entries):
+            names = names[: names.index("unit")]
+        return "".join(csv_lines(names, (astuple(entry)[: len(names)] for entry in self.entries)))
 
     def _about(self, feature: str) -> list[Entry]:
         return self._by_feature.get(column_key(feature), []) if self.entries else []
 
     def _sentence(self, feature: str, text: str) -> str:
         name = self.name(feature)
-        if text[0].islower() and not text.removeprefix("the ").startswith(f"{name} "):
-            text = f"the {name} {'are' if is_plural(name) else 'is'} {text}"
+        if not _is_sentence(text, name):
+            if _OPENS_A_FRAGMENT.match(text):
+                text = text[0].lower() + text[1:]
+            if text[0].isupper():
+                text = f"{name}: {text}"
+            elif text.startswith(("whether ", "if ")) or not is_noun_phrase(name):
+                text = f"“{capitalised(name)}” means {text}"
+            else:
+                text = f"the {name} {'are' if is_plural(name) else 'is'} {text}"
         return capitalised(text if text.rstrip("\"”')").endswith((".", "!", "?")) else text + ".")
+
+
+def _is_sentence(text: str, name: str) -> bool:
+    if re.match(rf"(?:the |an? )?{re.escape(name)} (?!of |in |per )", text, re.IGNORECASE):
+        return True
+    main_clause = re.split(r"\b(?:that|which|who|what|how|whether|when|if)\b", text, flags=re.IGNORECASE)[0]
+    return text[0].isupper() and _MAIN_VERB.search(main_clause) is not None
+
+
+def _value_key(value: str) -> str:
+    """'Y', '1' and 'true' are all 'yes', and '4.0' is '4'."""
+    return column_key(str(Profile(kind="yes/no").read(value) or "").removesuffix(".0"))
 
 
 def read_glossary(path: str | PathLike[str] | Source) -> Glossary:
     table = read_table(path, required=["feature"])
-    if "name" not in table and "definition" not in table:
+    if not any(name in table for name in ("name", "definition", "unit", "phrase")):
         raise table.source.error("a glossary needs a column named name or definition beside feature.")
     if len(table) > MAX_ENTRIES:
         raise table.source.error(f"more than the limit of {MAX_ENTRIES:,} entries.")
@@ -90,8 +157,12 @@ def read_glossary(path: str | PathLike[str] | Source) -> Glossary:
         if field.name in table
     }
     for name, values in columns.items():
-        limit = MAX_DEFINITION_CHARACTERS if name in ("definition", "source") else 100
+        limit = MAX_DEFINITION_CHARACTERS if name in ("definition", "source", "phrase") else 100
         table.require(name, values.str.len() <= limit, f"is longer than {limit} characters")
+    if "phrase" in columns:
+        is_for_any_value = (columns["phrase"] != "") & (columns.get("value", "") == "")
+        says_value = columns["phrase"].str.contains("{value}", regex=False)
+        table.require("phrase", says_value | ~is_for_any_value, "needs {value} in it, or a value beside it")
     return Glossary(
         Entry(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
     )

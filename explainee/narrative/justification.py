@@ -14,6 +14,7 @@ from explainee.narrative.graphic import STYLESHEET, effect_bars
 from explainee.narrative.key_features import MAX_FEATURES, KeyFeature, key_features
 from explainee.narrative.messages import core_messages, merged_by_role, secondary_messages
 from explainee.narrative.ordering import order
+from explainee.narrative.outcomes import outcome_phrase
 from explainee.narrative.phrases import label
 from explainee.narrative.roles import Role
 from explainee.narrative.selection import select_definitions
@@ -58,6 +59,7 @@ class Justification:
                     "features": each.features,
                     "role": each.role,
                     "source": each.source or None,
+                    "claims": [claim.as_dict() for claim in each.claims],
                 }
                 for each in self.sentences
             ],
@@ -108,15 +110,14 @@ class Narrator:
     def tell(self, evidence: Evidence) -> Justification:
         roles = evidence.expectation.roles(evidence.effects)
         keys = key_features(evidence, roles, self.glossary, self.max_features)
-        are_words = evidence.features_are_words
         # Seeded by the story, so a row's text depends neither on its position nor on the rows around it.
         random = Random(
             repr((self.seed, evidence.prediction, [(key.feature, key.role.value) for key in keys]))
         )
         core = core_messages(keys, self.glossary)
         definitions = select_definitions(core, secondary_messages(keys, self.glossary))
-        plan = order(merged_by_role(core), definitions, random)
-        body = realise(plan, evidence, random, numbers=self.numbers)
+        plan = order(merged_by_role(core) if evidence.features_are_words else core, definitions, random)
+        body = realise(plan, random, numbers=self.numbers)
         rough = evidence.fidelity is not None and evidence.fidelity < ROUGH_FIDELITY
         caveat = [Sentence(as_sentence(templates.ROUGH), source="fidelity")] if rough else []
         return Justification(
@@ -125,17 +126,14 @@ class Narrator:
             effects=dict(zip(evidence.features, evidence.effects.tolist(), strict=True)),
             intercept=evidence.intercept,
             sentences=(*self._opening(evidence, keys), *body, *caveat),
-            bars=tuple((label(key, are_words=are_words), key.effect) for key in keys),
+            bars=tuple((label(key), key.effect) for key in keys),
             fidelity=evidence.fidelity,
         )
 
     def _opening(self, evidence: Evidence, keys: list[KeyFeature]) -> list[Sentence]:
-        name = str(evidence.prediction).replace("_", " ")
-        outcome = self.outcomes.get(evidence.prediction) or (
-            f"class {name}" if name.isdecimal() else f"“{name}”"
-        )
+        outcome = self.outcomes.get(evidence.prediction) or outcome_phrase(evidence.prediction)
         clauses = [templates.OPENING.format(outcome=outcome.removesuffix("."))]
-        if not any(key.role.is_evidence for key in keys):
+        if not any(key.claim.direction == "for" for key in keys):
             lack = templates.NO_EVIDENCE if keys else templates.NO_FEATURES
             clauses.append(lack.format(noun="word" if evidence.features_are_words else "factor"))
         return [Sentence(as_sentence(clause), source="prediction") for clause in clauses]

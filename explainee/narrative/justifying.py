@@ -1,5 +1,6 @@
 """`explainee.justify`: from any kind of model and rows to justifications."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -11,11 +12,13 @@ import pandas as pd
 from explainee.errors import InputError
 from explainee.narrative.classifiers import instances as rows
 from explainee.narrative.classifiers.instance_file import InstanceFile
-from explainee.narrative.classifiers.linear import LinearModel
-from explainee.narrative.evidence import Evidence
+from explainee.narrative.classifiers.model_file import ModelFile
+from explainee.narrative.classifiers.reading import read_model
+from explainee.narrative.evidence import Evidence, plain_label
 from explainee.narrative.glossary import Glossary
 from explainee.narrative.justification import Justification, Justifications, Narrator
 from explainee.narrative.key_features import MAX_FEATURES
+from explainee.narrative.outcomes import outcome_phrases
 
 MIN_ROWS_TO_STAND_IN = 30
 """With this many instances, they can show what is usual in place of training rows."""
@@ -36,36 +39,48 @@ def justify(
 ) -> Justification | Justifications:
     """Justify one instance's prediction in words, or give a list for several.
 
-    model: a fitted classifier; a linear model's JSON file or dict; or a Hugging Face name or folder.
+    model: a fitted classifier; a model's JSON file or dict; or a Hugging Face name or folder.
     instances: a data frame, array, dict or text, a list of dicts or texts, or for a JSON model a file.
     training, labels: rows that show what is usual for each class. Labels default to the predictions.
     glossary: a table with the columns feature, name and definition, or a dict of definitions.
     outcomes: for each class, the words that complete 'The model predicts ...'.
     """
+    vocabulary = Glossary.of(glossary)
     is_path = isinstance(model, str | PathLike)
-    if isinstance(model, dict | LinearModel) or (is_path and Path(model).suffix.lower() == ".json"):
-        linear = LinearModel.of(model)
+    if isinstance(model, dict | ModelFile) or (is_path and Path(model).suffix.lower() == ".json"):
+        stored = read_model(model)
+        _warn_of_unused(vocabulary, stored.columns)
         if is_file := isinstance(instances, str | PathLike):
-            evidence: Iterator[Evidence] = (each for _, each in InstanceFile(instances, linear).evidence())
+            evidence: Iterator[Evidence] = (each for _, each in InstanceFile(instances, stored).evidence())
         else:
-            evidence = linear.evidence(rows.instances_from(instances, linear))
+            evidence = stored.evidence(rows.instances_from(instances, stored))
         single = not is_file and _is_one(instances)
-        outcomes = linear.outcome_phrases | dict(outcomes or {})
+        outcomes = stored.outcome_phrases | dict(outcomes or {})
     elif is_path:
         from explainee.narrative.classifiers.attributions import transformer_evidence
 
         examples = [] if training is None else _texts(training)
         evidence, single = transformer_evidence(str(model), _texts(instances), examples), _is_one(instances)
     else:
-        evidence = _estimator_evidence(model, instances, training, labels, feature_names, seed)
+        from explainee.narrative.classifiers.estimators import target_of
+
+        evidence = _estimator_evidence(model, instances, training, labels, feature_names, seed, vocabulary)
+        classes = [plain_label(label) for label in getattr(model, "classes_", [])]
+        outcomes = outcome_phrases(target_of(labels), classes) | dict(outcomes or {})
         single = _is_one(instances)
-    narrator = Narrator(Glossary.of(glossary), outcomes or {}, seed, max_features, numbers)
+    narrator = Narrator(vocabulary, outcomes or {}, seed, max_features, numbers)
     justifications = Justifications(map(narrator.tell, evidence))
     return justifications[0] if single else justifications
 
 
 def _estimator_evidence(
-    estimator: Any, instances: Any, training: Any, labels: Any, names: Sequence[str] | None, seed: int
+    estimator: Any,
+    instances: Any,
+    training: Any,
+    labels: Any,
+    names: Sequence[str] | None,
+    seed: int,
+    glossary: Glossary,
 ) -> Iterator[Evidence]:
     from explainee.narrative.classifiers.estimators import LinearEstimator, checked_labels, require_classifier
     from explainee.narrative.classifiers.surrogate import surrogate_evidence
@@ -79,7 +94,8 @@ def _estimator_evidence(
         instances = rows.as_frame(instances, list(usual.columns))
         if lacking := [name for name in usual.columns if name not in instances]:
             raise InputError(f"The instances have no column named {', '.join(lacking[:10])}.")
-        instances = instances[list(usual.columns)]
+        instances = rows.typed_like(instances, usual)
+        _warn_of_unused(glossary, list(usual.columns))
     if not len(usual) or (training is None and len(usual) < MIN_ROWS_TO_STAND_IN):
         raise InputError(
             "A justification compares an instance with what is usual for its class. "
@@ -91,6 +107,11 @@ def _estimator_evidence(
     if linear := LinearEstimator.of(estimator, usual):
         return linear.evidence(instances, usual, labels)
     return surrogate_evidence(estimator, instances, usual, labels, seed)
+
+
+def _warn_of_unused(glossary: Glossary, columns: list[str]) -> None:
+    if notice := glossary.unused_notice(columns):
+        warnings.warn(notice, stacklevel=2)
 
 
 def _are_texts(data: Any) -> bool:

@@ -1,70 +1,30 @@
 """The few features that a justification tells of."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from explainee.narrative.evidence import Evidence, Reading
+from explainee.narrative.claims import Claim, claim_about
+from explainee.narrative.evidence import Evidence
+from explainee.narrative.facts import Vocabulary
 from explainee.narrative.glossary import Glossary
 from explainee.narrative.roles import Role
 
 MAX_PER_ROLE = 3
+MAX_PER_MISSING_ROLE = 1
+"""For columns, each of which takes a sentence. What did not matter must not crowd out what did."""
 MAX_FEATURES = 8
 MIN_WORD_SHARE = 0.15
 """Of the strongest word's strength. Most texts lack most words, so the thresholds alone let all pass."""
 
 # That a text lacks 'the' is no news to anyone.
-_FUNCTION_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "but",
-        "by",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "he",
-        "her",
-        "his",
-        "i",
-        "in",
-        "is",
-        "it",
-        "its",
-        "me",
-        "my",
-        "of",
-        "on",
-        "or",
-        "our",
-        "she",
-        "so",
-        "that",
-        "the",
-        "their",
-        "them",
-        "they",
-        "this",
-        "to",
-        "was",
-        "we",
-        "were",
-        "will",
-        "with",
-        "you",
-        "your",
-        "'s",
-    ]
-)
+_FUNCTION_WORDS = {
+    "a", "an", "and", "are", "as", "at", "be", "been", "but", "by", "for", "from", "had", "has", "have", "he",
+    "her", "his", "i", "in", "is", "it", "its", "me", "my", "of", "on", "or", "our", "she", "so", "that",
+    "the", "their", "them", "they", "this", "to", "was", "we", "were", "will", "with", "you", "your", "'s",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -73,56 +33,70 @@ class KeyFeature:
     name: str
     role: Role
     effect: float
-    importance: float
-    reading: Reading
+    strength: float
+    """What it contributed or, for a missing role, what it failed to contribute."""
+    claim: Claim
+    vocabulary: Vocabulary | None
+    """None for a word of a text."""
 
     @property
-    def strength(self) -> float:
-        """What it contributed or, for a missing role, what it failed to contribute."""
-        return abs(self.importance - self.effect if self.role.is_missing else self.effect)
+    def favours_prediction(self) -> bool:
+        direction = self.claim.direction
+        return self.role.favours_prediction if direction == "little" else direction == "for"
 
 
 def key_features(evidence: Evidence, roles: list[Role], glossary: Glossary, limit: int) -> list[KeyFeature]:
     """The strongest non-negligible features, strongest first, within the caps."""
-    effects, importances = evidence.effects, evidence.expectation.importances
-    candidates = [
+    effects, importances = evidence.effects.tolist(), evidence.expectation.importances.tolist()
+    strengths = {
+        index: abs(importances[index] - effects[index] if role.is_missing else effects[index])
+        for index, role in enumerate(roles)
+        if role is not Role.NEGLIGIBLE
+    }
+    ranked = sorted(strengths, key=lambda index: -strengths[index])
+    if evidence.features_are_words:
+        floor = MIN_WORD_SHARE * max(map(abs, effects), default=0)
+        is_news = [
+            not (role.is_missing and word in _FUNCTION_WORDS)
+            for word, role in zip(evidence.features, roles, strict=True)
+        ]
+        ranked = [index for index in ranked if is_news[index] and strengths[index] >= floor]
+    chosen = _with_both_sides(_capped(ranked, roles, evidence.features_are_words), roles, effects, limit)
+    features = [evidence.features[index] for index in chosen]
+    if evidence.features_are_words:
+        names = ["I" if word == "i" else word for word in features]
+    else:
+        names = glossary.distinct_names(features)
+    return [
         KeyFeature(
             feature,
-            "I" if feature == "i" else feature,
-            role,
-            float(effects[index]),
-            float(importances[index]),
-            evidence.readings[index],
+            name,
+            roles[index],
+            effects[index],
+            strengths[index],
+            claim_about(evidence, index, roles[index]),
+            None
+            if evidence.features_are_words
+            else Vocabulary(feature, name, evidence.profiles[feature], glossary),
         )
-        for index, (feature, role) in enumerate(zip(evidence.features, roles, strict=True))
-        if role is not Role.NEGLIGIBLE
-        and not (evidence.features_are_words and role.is_missing and feature in _FUNCTION_WORDS)
+        for index, feature, name in zip(chosen, features, names, strict=True)
     ]
-    if evidence.features_are_words:
-        floor = MIN_WORD_SHARE * np.abs(effects).max(initial=0)
-        candidates = [key for key in candidates if key.strength >= floor]
+
+
+def _capped(ranked: list[int], roles: list[Role], are_words: bool) -> list[int]:
     taken: Counter[Role] = Counter()
-    ranked = []
-    for key in sorted(candidates, key=lambda key: -key.strength):
-        taken[key.role] += 1
-        if taken[key.role] <= MAX_PER_ROLE:
-            ranked.append(key)
-    chosen = _with_both_sides(ranked, limit)
-    return chosen if evidence.features_are_words else _named(chosen, glossary)
+    kept = []
+    for index in ranked:
+        role = roles[index]
+        taken[role] += 1
+        if taken[role] <= (MAX_PER_MISSING_ROLE if role.is_missing and not are_words else MAX_PER_ROLE):
+            kept.append(index)
+    return kept
 
 
-def _with_both_sides(ranked: list[KeyFeature], limit: int) -> list[KeyFeature]:
+def _with_both_sides(ranked: list[int], roles: list[Role], effects: Sequence[float], limit: int) -> list[int]:
     """The cap must not hide that there is evidence, or that there is counter-evidence."""
-    present = [key for key in ranked if not key.role.is_missing]
-    leaders = [key for sign in (1, -1) for key in [k for k in present if np.sign(k.effect) == sign][:1]]
-    kept = {key.feature for key in [*leaders, *(key for key in ranked if key not in leaders)][:limit]}
-    return [key for key in ranked if key.feature in kept]
-
-
-def _named(keys: list[KeyFeature], glossary: Glossary) -> list[KeyFeature]:
-    names = [glossary.name(key.feature) for key in keys]
-    # 'size (cm)' and 'size (kg)' would both be 'size'.
-    return [
-        replace(key, name=name if names.count(name) == 1 else key.feature.replace("_", " "))
-        for key, name in zip(keys, names, strict=True)
-    ]
+    present = [index for index in ranked if not roles[index].is_missing]
+    leaders = [index for sign in (1, -1) for index in [i for i in present if np.sign(effects[i]) == sign][:1]]
+    kept = [*leaders, *(index for index in ranked if index not in leaders)][:limit]
+    return [index for index in ranked if index in kept]

@@ -68,17 +68,18 @@ def secondary_messages(keys: list[KeyFeature], glossary: Glossary) -> list[Messa
 
 
 def merged_by_role(core: list[Message]) -> list[Message]:
-    """Features in the same role share a sentence, which keeps the text short."""
-    groups: dict[Role | None, list[Message]] = {}
+    """Words that have one role and one side share a sentence, which keeps the text short."""
+    groups: dict[object, list[Message]] = {}
     for message in core:
-        groups.setdefault(message.role, []).append(message)
+        claim = message.keys[0].claim
+        groups.setdefault((message.role, claim.direction, claim.value), []).append(message)
     return [
         Message(
             frozenset(entity for message in group for entity in message.entities),
             tuple(key for message in group for key in message.keys),
-            role,
+            group[0].role,
         )
-        for role, group in groups.items()
+        for group in groups.values()
     ]
 
 

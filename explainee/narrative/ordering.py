@@ -41,7 +41,7 @@ def order(core: list[Message], definitions: list[Message], random: Random) -> li
     while core or definitions:
         # Away from the sentence that brings up its feature, a definition reads as a non sequitur.
         due = [message for key in topic.keys for message in definitions if message.keys == (key,)]
-        candidates = due[:1] or core
+        candidates = due[:1] or _main_points(core) or core
         steps = [
             (next_, message) for message in candidates for next_ in possible_relations(previous, message)
         ]
@@ -61,5 +61,17 @@ def order(core: list[Message], definitions: list[Message], random: Random) -> li
     return plan
 
 
+def _main_points(core: list[Message]) -> list[Message]:
+    """The main reason opens the text, and the main doubt comes before any other."""
+    strongest = {
+        message.keys[0].claim.direction: message for message in core if message.keys[0].claim.strongest
+    }
+    if "for" in strongest:
+        return [strongest["for"]]
+    if "against" in strongest:
+        return [strongest["against"], *(each for each in core if each.keys[0].claim.direction == "for")]
+    return []
+
+
 def _favours_prediction(message: Message) -> bool:
-    return message.role is None or message.role.favours_prediction
+    return message.role is None or message.keys[0].favours_prediction

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from random import Random
 
 from explainee.narrative.bigrams import affinity
-from explainee.narrative.evidence import Evidence
+from explainee.narrative.claims import Claim
 from explainee.narrative.messages import Message
 from explainee.narrative.ordering import Relation
-from explainee.narrative.phrases import fill
+from explainee.narrative.phrases import fill, paraphrases
 from explainee.narrative.roles import Role
-from explainee.narrative.templates import CONNECTIVES, OPENING, PLAIN_TEMPLATES, TEMPLATES
+from explainee.narrative.templates import CONNECTIVES, OPENING
 from explainee.wording import capitalised
 
 
@@ -24,6 +24,7 @@ class Sentence:
     relation: Relation = Relation.NONE
     """To the sentence before."""
     connective: str = ""
+    claims: tuple[Claim, ...] = ()
 
 
 class Connectives:
@@ -46,37 +47,28 @@ def as_sentence(clause: str, connective: str = "") -> str:
     return capitalised(f"{connective}, {clause}." if connective else f"{clause}.")
 
 
-def realise(
-    plan: list[tuple[Relation, Message]], evidence: Evidence, random: Random, *, numbers: bool
-) -> list[Sentence]:
+def realise(plan: list[tuple[Relation, Message]], random: Random, *, numbers: bool) -> list[Sentence]:
     connectives = Connectives(random)
-    templates = TEMPLATES if evidence.usual_is_known else PLAIN_TEMPLATES
-    previous = OPENING
+    used = [OPENING]
+    side_was_told = False
     sentences: list[Sentence] = []
     for relation, message in plan:
         features = tuple(key.feature for key in message.keys)
         if message.role is None:
             sentences.append(Sentence(message.definition, features, source=message.source, relation=relation))
             continue
-        # The first reason is no addition to anything, so it takes no connective.
-        connective = connectives.draw(relation) if sentences else ""
-        previous = _choose_template(
-            templates[message.role], previous, random, after_connective=bool(connective)
-        )
-        clause = fill(previous, message.keys, are_words=evidence.features_are_words, numbers=numbers)
-        sentences.append(
-            Sentence(as_sentence(clause, connective), features, message.role, "", relation, connective)
-        )
+        claims = tuple(key.claim for key in message.keys)
+        # A connective joins two sides that the reader has been told, and the first reason follows none.
+        takes_side = claims[0].direction != "little"
+        connective = connectives.draw(relation) if side_was_told and takes_side else ""
+        side_was_told = takes_side
+        used.append(_choose_template(paraphrases(message.keys[0]), used, random))
+        text = as_sentence(fill(used[-1], message.keys, numbers=numbers), connective)
+        sentences.append(Sentence(text, features, message.role, "", relation, connective, claims))
     return sentences
 
 
-def _choose_template(
-    paraphrases: tuple[str, ...], previous: str, random: Random, *, after_connective: bool
-) -> str:
-    # 'However, ..., but ...' turns twice in one sentence, and two sentences that end alike sound mechanical.
-    options = [
-        template
-        for template in paraphrases
-        if not (after_connective and ", but " in template) and template.split()[-2:] != previous.split()[-2:]
-    ] or list(paraphrases)
-    return random.choices(options, [affinity(previous, template) for template in options])[0]
+def _choose_template(paraphrases: tuple[str, ...], used: list[str], random: Random) -> str:
+    # Two sentences that are built alike sound mechanical.
+    options = [template for template in paraphrases if template not in used] or list(paraphrases)
+    return random.choices(options, [affinity(used[-1], template) for template in options])[0]

@@ -10,8 +10,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
 from explainee.errors import InputError
-from justification.admin.forms import ClassifierForm, JustifyForm, MineForm, TrainForm, UploadForm
-from justification.models import Classifier
+from justification.admin.forms import (
+    ClassifierForm,
+    ColumnsForm,
+    JustifyForm,
+    MineForm,
+    TrainForm,
+    UploadForm,
+)
+from justification.models import Classifier, TrainingTable
 from justification.services import classifiers, data_sets
 from studies.admin.downloads import download
 from studies.admin.pages import render_admin, researcher_of
@@ -35,6 +42,7 @@ class ClassifierAdmin(ScopedAdmin):
         own = [
             path("upload/", view(self.upload_view), name="justification_classifier_upload"),
             path("<int:pk>/justify/", view(self.justify_view), name="justification_classifier_justify"),
+            path("<int:pk>/columns/", view(self.columns_view), name="justification_classifier_columns"),
             path("<int:pk>/mine/", view(self.mine_view), name="justification_classifier_mine"),
             path("<int:pk>/files/<str:name>", view(self.file_view), name="justification_classifier_file"),
         ]
@@ -52,7 +60,7 @@ class ClassifierAdmin(ScopedAdmin):
         def upload(**values: Any) -> object:
             return classifiers.upload(researcher_of(request), **values)
 
-        return _form_page(request, UploadForm, "Upload a linear classifier", "Upload", upload)
+        return _form_page(request, UploadForm, "Upload a classifier", "Upload", upload)
 
     def justify_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         classifier = _classifier(request, pk)
@@ -63,6 +71,21 @@ class ClassifierAdmin(ScopedAdmin):
             )
 
         return _form_page(request, JustifyForm, f"Justify a data set with {classifier}", "Justify", justify)
+
+    def columns_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        classifier = _classifier(request, pk)
+        table = get_object_or_404(TrainingTable.objects.defer("content"), classifier=classifier)
+        form = ColumnsForm(request.POST or None, table=table)
+        if form.is_valid():
+            method = form.cleaned_data["method"]
+            return redirect(
+                classifiers.train_again(researcher_of(request), classifier, method, form.changed_uses)
+            )
+        intro = (
+            "Choose what each column is taken for. This trains a new classifier, and keeps the present one."
+        )
+        title = f"The columns of {classifier}"
+        return render_admin(request, "studies/form.html", title, form=form, intro=intro, submit="Train again")
 
     def mine_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         classifier = _classifier(request, pk)
@@ -79,7 +102,7 @@ class ClassifierAdmin(ScopedAdmin):
         if name == "glossary.csv":
             # The mark makes Excel read it as UTF-8.
             return download(
-                name, ["\ufeff", classifier.glossary.covering(classifier.linear_model.columns).csv()]
+                name, ["\ufeff", classifier.glossary.covering(classifier.model_file.columns).csv()]
             )
         raise Http404
 
@@ -87,12 +110,16 @@ class ClassifierAdmin(ScopedAdmin):
         self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any
     ) -> HttpResponse:
         classifier = context["original"]
-        glossary, columns = classifier.glossary, classifier.linear_model.columns
+        glossary, columns = classifier.glossary, classifier.model_file.columns
         context.update(
             title=classifier.name,
             subtitle=None,
             show_save_and_add_another=False,
             feature_count=len(columns),
+            glossary_notice=glossary.unused_notice(columns),
+            uses=TrainingTable.objects.filter(classifier=classifier)
+            .values_list("columns", flat=True)
+            .first(),
             features=[
                 (name, glossary.name(name), glossary.definitions(name)) for name in columns[:FEATURES_LISTED]
             ],

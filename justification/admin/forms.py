@@ -4,8 +4,9 @@ from django import forms
 from django.utils.html import format_html
 
 from explainee.errors import InputError
+from explainee.narrative.classifiers.columns import USES
 from explainee.narrative.glossary import Glossary, read_glossary
-from justification.models import Classifier
+from justification.models import Classifier, TrainingTable
 from justification.services.data_sets import MAX_ROWS, Options
 from studies.admin.uploads import SourceField
 from studies.forms import GuardedModelForm
@@ -31,11 +32,26 @@ class GlossaryField(SourceField):
             raise forms.ValidationError(str(error)) from error
 
 
+class MethodField(forms.ChoiceField):
+    def __init__(self) -> None:
+        super().__init__(
+            label="Model",
+            choices=[("linear", "Logistic regression"), ("trees", "Gradient-boosted trees")],
+            required=False,
+            help_text="Trees can learn thresholds and interactions. The effects of both are exact.",
+        )
+
+    def clean(self, value: Any) -> str:
+        return super().clean(value) or "linear"
+
+
 class TrainForm(forms.Form):
     source = SourceField(
-        label="Table", help_text="CSV or .xlsx, one row a case. Columns of text become categories."
+        label="Table",
+        help_text="CSV or .xlsx, one row a case. Afterwards you can change what each column is taken for.",
     )
     target = forms.CharField(label="Column to predict", max_length=200)
+    method = MethodField()
     ignored = forms.CharField(
         label="Columns to leave out",
         required=False,
@@ -61,6 +77,29 @@ class TrainForm(forms.Form):
         return [name.strip() for name in self.cleaned_data["ignored"].split(",") if name.strip()]
 
 
+class ColumnsForm(forms.Form):
+    method = MethodField()
+
+    def __init__(self, *args: Any, table: TrainingTable) -> None:
+        super().__init__(*args, initial={"method": table.options["method"]})
+        self.headers = {}
+        for position, column in enumerate(table.columns):
+            name = f"column_{position}"
+            self.headers[name] = column["header"]
+            self.fields[name] = forms.ChoiceField(
+                label=column["header"],
+                choices=[(use, use) for use in USES],
+                initial=column["use"],
+                help_text=column["reason"] and format_html("Not used: {}.", column["reason"]),
+            )
+
+    @property
+    def changed_uses(self) -> dict[str, str]:
+        return {
+            self.headers[name]: self.cleaned_data[name] for name in self.changed_data if name in self.headers
+        }
+
+
 class UploadForm(forms.Form):
     source = SourceField(
         label="Model",
@@ -79,7 +118,8 @@ class JustifyForm(forms.Form):
     outcome_column = forms.CharField(
         required=False,
         max_length=200,
-        help_text="The true class, which a decision study needs. By default a column named outcome.",
+        help_text="The true class, which a decision study needs. By default the column that the classifier "
+        "predicts, or one named outcome.",
     )
     return_column = forms.CharField(
         required=False,
@@ -119,7 +159,7 @@ class ClassifierForm(GuardedModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.model = self.instance.linear_model
+        self.model = self.instance.model_file
         self.initial["outcomes"] = "\n".join(self.model.outcomes or [])
         self.fields["outcomes"].help_text = format_html(
             "The words that complete this sentence, one line for each class in this order: {}.",

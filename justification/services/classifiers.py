@@ -1,15 +1,18 @@
 """Storing, training and describing classifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from textwrap import shorten
 from typing import Any
 
 from django.contrib.auth.models import User
 
 from explainee.errors import InputError
 from explainee.files import Source, column_key, csv_text, read_table
-from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.classifiers.model_file import ModelFile
+from explainee.narrative.classifiers.reading import read_model
 from explainee.narrative.glossary import Glossary
-from justification.models import Classifier
+from explainee.wording import capitalised
+from justification.models import Classifier, TrainingTable
 from justification.services import data_sets
 from studies.models import Job
 from studies.services import jobs
@@ -19,7 +22,7 @@ MAX_MODEL_BYTES = 20_000_000
 
 
 def create_classifier(
-    owner: User, name: str, model: LinearModel, glossary: Glossary, **facts: Any
+    owner: User, name: str, model: ModelFile, glossary: Glossary, **facts: Any
 ) -> Classifier:
     glossary_csv = glossary.csv() if glossary.entries else ""
     return Classifier.objects.create(
@@ -30,7 +33,7 @@ def create_classifier(
 def upload(owner: User, source: Source, name: str, glossary: Glossary) -> Classifier:
     if len(source.data) > MAX_MODEL_BYTES:
         raise source.error(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model.")
-    return create_classifier(owner, name or source.name, LinearModel.of(source), glossary)
+    return create_classifier(owner, name or source.name, read_model(source), glossary)
 
 
 def start_training(
@@ -43,6 +46,9 @@ def start_training(
     return_column: str = "",
     held_out_percent: int = 25,
     glossary: Glossary | None = None,
+    method: str = "linear",
+    uses: Mapping[str, str] | None = None,
+    outcomes: list[str] | None = None,
 ) -> Job:
     arguments = {
         "name": name or source.name,
@@ -51,6 +57,9 @@ def start_training(
         "return_column": return_column,
         "held_out_percent": held_out_percent,
         "glossary": glossary.csv() if glossary and glossary.entries else "",
+        "method": method,
+        "uses": dict(uses or {}),
+        "outcomes": outcomes,
     }
     inputs = {source.name: source.data}
     return jobs.start(
@@ -58,27 +67,53 @@ def start_training(
     )
 
 
+def train_again(owner: User, classifier: Classifier, method: str, uses: Mapping[str, str]) -> Job:
+    """A new classifier from the same table, with the same wording. `uses` holds the changed columns."""
+    table = classifier.training
+    changes = {
+        "name": classifier.name,
+        "method": method,
+        "uses": table.options["uses"] | dict(uses),
+        "glossary": classifier.glossary,
+        "outcomes": classifier.model_file.outcomes,
+    }
+    return start_training(owner, Source(table.name, bytes(table.content)), **table.options | changes)
+
+
 @jobs.handles("train-classifier")
 def train_classifier(work: RunningJob) -> dict[str, Any]:
     from explainee.narrative.classifiers.training import train
 
-    given, source = work.arguments, work.inputs()[0]
+    # A job that an earlier release queued lacks these arguments.
+    given, source = {"method": "linear", "uses": {}, "outcomes": None} | work.arguments, work.inputs()[0]
     work.progress(0, "Training")
     table = read_table(source, required=[column_key(given["target"])])
     returns = given["return_column"] or (
         "return" if "return" in table and column_key(given["target"]) != "return" else ""
     )
-    training = train(table, given["target"], given["ignored"], given["held_out_percent"] / 100, returns)
+    share = given["held_out_percent"] / 100
+    training = train(
+        table, given["target"], given["ignored"], share, returns, method=given["method"], uses=given["uses"]
+    )
+    model = training.model.model_copy(update={"outcomes": given["outcomes"]})
+    columns = [{"header": each.header, "use": each.use, "reason": each.reason} for each in training.columns]
     glossary = Classifier(glossary_csv=given["glossary"]).glossary
     result: dict[str, Any] = {
         "message": f"Cross-validated accuracy: {training.accuracy:.1%}. "
         f"Always naming the commonest class gives {training.base_rate:.1%}.",
-        "notices": training.notes,
+        "notices": [*training.notes, *filter(None, [glossary.unused_notice(model.columns)]), _uses(columns)],
     }
 
     def store() -> None:
         facts = {"accuracy": training.accuracy, "base_rate": training.base_rate, "notes": training.notes}
-        classifier = create_classifier(work.owner, given["name"], training.model, glossary, **facts)
+        classifier = create_classifier(work.owner, given["name"], model, glossary, **facts)
+        TrainingTable.objects.create(
+            classifier=classifier,
+            name=source.name[:300],
+            content=source.data,
+            options={name: value for name, value in given.items() if name != "glossary"},
+            columns=columns,
+        )
         result.update(url=classifier.get_absolute_url(), link="Open the classifier")
         work.job.files.all().delete()
         if len(training.held_out):
@@ -89,6 +124,17 @@ def train_classifier(work: RunningJob) -> dict[str, Any]:
 
     work.on_finish(store)
     return result
+
+
+def _uses(columns: list[dict[str, str]]) -> str:
+    headers: dict[str, list[str]] = {}
+    for column in columns:
+        headers.setdefault(column["use"], []).append(column["header"])
+    told = [
+        f"{capitalised(use)}: {shorten(', '.join(names), 200, placeholder=' …')}."
+        for use, names in headers.items()
+    ]
+    return f"How the columns were taken, which the classifier's page lets you change. {' '.join(told)}"
 
 
 def start_mining(owner: User, classifier: Classifier, corpus: Source) -> Job:
@@ -106,7 +152,7 @@ def mine(work: RunningJob) -> dict[str, Any]:
     from explainee.narrative.mining import mine_definitions
 
     classifier = data_sets.classifier_of(work)
-    features, before = classifier.linear_model.columns, classifier.glossary
+    features, before = classifier.model_file.columns, classifier.glossary
     mined = mine_definitions(features, work.inputs(), before, work.progress)
     added = {entry.feature for entry in mined.entries[len(before.entries) :]}
 

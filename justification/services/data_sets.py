@@ -12,9 +12,11 @@ from django.contrib.auth.models import User
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key, csv_lines
 from explainee.narrative.classifiers.instance_file import InstanceFile
-from explainee.narrative.classifiers.instances import known_levels
-from explainee.narrative.classifiers.linear import MAX_MAGNITUDE, LinearModel
+from explainee.narrative.classifiers.instances import instances_in, known_levels
+from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile
+from explainee.narrative.facts import Vocabulary
 from explainee.narrative.glossary import Glossary
+from explainee.wording import capitalised
 from justification.models import Case, Classifier, DataSet, Upload
 from studies.models import Job
 from studies.services import jobs
@@ -28,8 +30,9 @@ ROWS_PER_WRITE = 250
 @dataclass(frozen=True)
 class Options:
     outcome_column: str = ""
-    """Blank means the column named outcome, if there is one. The same goes for return."""
+    """Blank means the column that the classifier predicts, or else one named outcome, if there is one."""
     return_column: str = ""
+    """Blank means the column named return, if there is one."""
     max_features: int = 5
     numbers: bool = False
     seed: int = 0
@@ -40,7 +43,7 @@ def start_justifying(owner: User, classifier: Classifier, source: Source, option
     arguments = {
         "classifier": classifier.pk,
         "options": asdict(options),
-        "outcomes": classifier.linear_model.outcomes,
+        "outcomes": classifier.model_file.outcomes,
         "glossary": classifier.glossary_csv,
     }
     inputs = {source.name: source.data}
@@ -63,7 +66,7 @@ def classifier_of(work: RunningJob) -> Classifier:
 @jobs.handles("justify-data-set")
 def justify_data_set(work: RunningJob) -> dict[str, Any]:
     classifier, source, options = classifier_of(work), work.inputs()[0], Options(**work.arguments["options"])
-    model = classifier.linear_model.model_copy(update={"outcomes": work.arguments["outcomes"]})
+    model = classifier.model_file.model_copy(update={"outcomes": work.arguments["outcomes"]})
     work.progress(0, "Checking the rows")
     rows = InstanceFile(source, model)
     if rows.rows > MAX_ROWS or rows.rows * len(model.columns) > MAX_CELLS:
@@ -138,16 +141,31 @@ def justified_cases(
 
 
 def records(data_set: DataSet, positions: Container[int]) -> Iterator[tuple[int, dict[str, str]]]:
-    """The features of the rows at these positions, as the table has them and the glossary calls them."""
     classifier = data_set.classifier
-    model, glossary = classifier.linear_model, classifier.glossary
-    tables = InstanceFile(Source(data_set.name, bytes(data_set.upload.content)), model).tables()
-    rows = (row for table in tables for row in table.frame.to_dict("records"))
-    for position, row in enumerate(rows, start=1):
+    rows = InstanceFile(Source(data_set.name, bytes(data_set.upload.content)), classifier.model_file)
+    return records_in(rows, classifier.glossary, positions)
+
+
+def records_in(
+    rows: InstanceFile, glossary: Glossary, positions: Container[int]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """What the model knows of the rows at these positions, in the words and units of the texts."""
+    model, profiles = rows.model, rows.model.column_profiles
+    vocabularies = [
+        Vocabulary(column, name, profiles[column], glossary)
+        for column, name in zip(model.columns, glossary.distinct_names(model.columns), strict=True)
+    ]
+    every_row = (
+        cells for table in rows.tables() for cells in instances_in(table, model).to_numpy(dtype=object)
+    )
+    for position, cells in enumerate(every_row, start=1):
         if position in positions:
             yield (
                 position,
-                {glossary.name(name): str(row.get(column_key(name), "")) for name in model.columns},
+                {
+                    capitalised(words.name): words.value(words.profile.read(cell))
+                    for words, cell in zip(vocabularies, cells, strict=True)
+                },
             )
 
 
@@ -164,25 +182,26 @@ def csv(data_set: DataSet) -> Iterator[str]:
     return csv_lines(["id", "prediction", "outcome", "text"], rows)
 
 
-def _truths(table: Table, model: LinearModel, options: Options) -> Iterator[tuple[str, float | None]]:
+def _truths(table: Table, model: ModelFile, options: Options) -> Iterator[tuple[str, float | None]]:
     """Each row's true class and what acting on it returned, as far as the table gives them."""
     outcomes, gains = [""] * len(table), [None] * len(table)
-    if column := _column(table, model, options.outcome_column, "outcome"):
+    if column := _column(table, model, options.outcome_column, column_key(model.target or ""), "outcome"):
         classes = [str(label) for label in model.classes]
         found = known_levels(table.text(column, allow_blank=True), classes)
         table.require(column, found.notna(), f"must be one of the classes: {', '.join(classes)[:200]}")
         outcomes = found.tolist()
     if column := _column(table, model, options.return_column, "return"):
-        numbers = table.numbers(column, allow_blank=True)
+        numbers, _ = table.amounts(column, allow_blank=True)
         table.require(column, numbers.notna() | (np.array(outcomes) == ""), "must be a number")
         table.require(column, ~(numbers.abs() > MAX_MAGNITUDE), "is too large")
         gains = numbers.astype(object).where(numbers.notna(), None).tolist()
     return zip(outcomes, gains, strict=True)
 
 
-def _column(table: Table, model: LinearModel, named: str, default: str) -> str:
+def _column(table: Table, model: ModelFile, named: str, *defaults: str) -> str:
     if not named:
-        return default if default in table and default not in map(column_key, model.columns) else ""
+        features = set(map(column_key, model.columns))
+        return next((name for name in defaults if name in table and name not in features), "")
     if column_key(named) not in table:
         raise table.source.error(f"no column named {named}.")
     return column_key(named)

@@ -52,7 +52,7 @@ class CasesForm(MaterialForm):
             'It needs the true outcomes. To get one, <a href="{}">train or upload a classifier</a>.',
             reverse("admin:justification_classifier_add"),
         )
-        labels = dict.fromkeys(label for data_set in ready for label in data_set.classes)
+        classes = [(fields["data_set"].label_from_instance(each), each.classes) for each in ready]
         settings = DecisionSettings.model_validate(self.study.settings)
         count = self.study.items.count()
         self.initial = {
@@ -68,8 +68,10 @@ class CasesForm(MaterialForm):
             # As after an import, or in a colleague's study. Saving must not swap in other cases unasked.
             fields["data_set"].empty_label = f"Keep the study's own cases, from “{settings.data_set}”"
             fields["data_set"].required = False
-            labels[settings.act_on] = None
-        fields["act_on"].choices = [("", "Choose a class"), *((label, label) for label in labels)]
+            classes.append((fields["data_set"].empty_label, [settings.act_on]))
+        groups = [(title, [(label, label) for label in labels]) for title, labels in classes]
+        fields["act_on"].choices = [("", "Choose a class"), *groups]
+        fields["act_on"].widget.attrs["data-group-of"] = "data_set"
 
     def save(self) -> None:
         if self.cleaned_data["data_set"]:

@@ -1,14 +1,19 @@
 """From justified cases to the items of a decision study."""
 
+import hashlib
+import json
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import ValidationError
 
 from explainee.design.explanations import Justification
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
+from explainee.narrative.outcomes import outcome_phrase
+from explainee.narrative.templates import OPENING
 from justification.models import Case, DataSet
+from justification.services import data_sets
 from paradigms.decision.data import EXPLANATION, CaseData, DecisionSettings
 from studies.models import Item, Study
 from studies.services import drafts
@@ -27,9 +32,33 @@ def use_data_set(
     }
     drawn = draw(wrong, count or min(USUAL_COUNT, len(wrong)), wrong_percent, study.seed)
     settings = DecisionSettings(
-        act_on=act_on, data_set=data_set.name, data_set_id=data_set.pk, wrong_percent=wrong_percent
+        act_on=act_on,
+        on_outcome=on_outcome(_predicted_words(data_set, act_on)),
+        data_set=data_set.name,
+        data_set_id=data_set.pk,
+        wrong_percent=wrong_percent,
     )
-    use_cases(study, list(data_set.cases.filter(position__in=drawn)), settings)
+    records = dict(data_sets.records(data_set, set(drawn)))
+    use_cases(study, list(data_set.cases.filter(position__in=drawn)), records, settings)
+
+
+def on_outcome(words: str) -> str:
+    """What follows 'Would you bet', from what follows 'The model predicts'."""
+    return words if words.startswith("that ") else f"on {words}"
+
+
+def _predicted_words(data_set: DataSet, label: str) -> str:
+    # A case's own sentence comes first, since the classifier may have been reworded after it was written.
+    if case := data_set.cases.filter(prediction=label).first():
+        statement = case.justification["sentences"][0]["text"]
+        return statement[len(OPENING.format(outcome="")) :].removesuffix(".")
+    phrases = {str(each): words for each, words in data_set.classifier.model_file.outcome_phrases.items()}
+    return phrases.get(label, outcome_phrase(label)).removesuffix(".")
+
+
+def fingerprint(texts: Iterable[tuple[str, str]]) -> str:
+    """Of each case's statement and justification."""
+    return hashlib.sha256(json.dumps(sorted(texts)).encode()).hexdigest()[:16]
 
 
 def draw(wrong: dict[int, bool], count: int, wrong_percent: int | None, seed: int) -> list[int]:
@@ -50,25 +79,37 @@ def draw(wrong: dict[int, bool], count: int, wrong_percent: int | None, seed: in
     return sorted(position for _, pool, wanted in pools for position in pool[:wanted])
 
 
-def use_cases(study: Study, cases: Sequence[Case], settings: DecisionSettings) -> None:
+def use_cases(
+    study: Study, cases: Sequence[Case], records: Mapping[int, dict[str, str]], settings: DecisionSettings
+) -> None:
     names = [case.name for case in cases]
     if len(set(names)) < len(names) or not all(0 < len(name) <= 200 for name in names):
         names = [f"row {case.position}" for case in cases]
     try:
-        items = [_item(name, case, settings) for name, case in zip(names, cases, strict=True)]
+        items = [
+            _item(name, case, records[case.position], settings)
+            for name, case in zip(names, cases, strict=True)
+        ]
     except ValidationError as error:
         raise InputError(f"A case cannot be shown. {first_problem(error)}") from error
+    settings.fingerprint = fingerprint(map(_texts, cases))
     drafts.set_material(study, items, settings.model_dump())
 
 
-def _item(name: str, case: Case, settings: DecisionSettings) -> Item:
+def _texts(case: Case) -> tuple[str, str]:
     statement, *reasons = (sentence["text"] for sentence in case.justification["sentences"])
+    return statement, " ".join(reasons)
+
+
+def _item(name: str, case: Case, record: dict[str, str], settings: DecisionSettings) -> Item:
+    statement, reasons = _texts(case)
     even_bet = 1.0 if case.outcome == settings.act_on else -1.0
     data = CaseData(
         statement=statement,
         prediction=case.prediction,
         outcome=case.outcome,
         return_if_acted=even_bet if case.return_if_acted is None else case.return_if_acted,
+        record=list(record.items()),
     )
-    justification = Justification(text=" ".join(reasons), weights=case.bars)
+    justification = Justification(text=reasons, weights=case.bars)
     return Item(name=name, data=data.model_dump(), explanations={EXPLANATION: justification})

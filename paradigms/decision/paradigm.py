@@ -17,8 +17,10 @@ from explainee.power.conditions.measures import Measure
 from explainee.progress import Progress
 from explainee.report import Analysis
 from explainee.stats.specification import Specification
+from explainee.wording import counted
 from paradigms import references
-from paradigms.decision import sample
+from paradigms.cases.stimulus import Facts
+from paradigms.decision import methods, sample
 from paradigms.decision.dashboard import accuracy_so_far
 from paradigms.decision.data import EXPLANATION, CaseData, DecisionSettings, ShownCase
 from paradigms.decision.forms import CasesForm
@@ -36,7 +38,7 @@ QUESTIONS = (
     Choice(
         name="decision",
         column="acted",
-        text="Would you bet that the true outcome is {outcome}?",
+        text="Would you bet {on_outcome}?",
         options=[Option(value="act", label="Bet", code=1), Option(value="pass", label="Pass", code=0)],
     ),
     Choice(
@@ -85,8 +87,11 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     exports_stage = False
     references = (references.BIRAN,)
     required_questions = QUESTIONS
-    placeholder_help = "{outcome} stands for the class on which acting is right."
-    stylesheets = ("justification/justification.css",)
+    placeholder_help = (
+        "{outcome} stands for the class on which acting is right. {on_outcome} is that class in the "
+        "prediction's own words, as in “that the price will rise” or “on a rise”."
+    )
+    stylesheets = ("annotation/cases.css", "justification/justification.css")
     measures = {
         "accuracy": "the share of right decisions",
         "precision": "precision: how often people are right when they act",
@@ -117,6 +122,19 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         if self.items and self.settings.act_on is None:
             raise InputError("The settings must name, as act_on, the class on which acting is right.")
 
+    def warnings(self) -> list[str]:
+        contrary = sum(
+            case.return_if_acted < 0 if case.outcome == self.settings.act_on else case.return_if_acted > 0
+            for case in (item.data for item in self.items)
+        )
+        if not contrary:
+            return []
+        return [
+            f"In {contrary:,} of {counted(len(self.items), 'case')} the return contradicts the class: "
+            f"acting on “{self.settings.act_on}” loses, or acting on another class gains. Right answers "
+            "would rank low and miss the bonus. Under Material, choose the class on which acting gains."
+        ]
+
     def show(self, trial: Planned[CaseData], rng: random.Random) -> ShownCase:
         condition = trial.screen.condition
         shown = ShownCase(condition=condition.key, statement=trial.item.data.statement)
@@ -138,6 +156,7 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
 
     def stimulus(self, trial: DecisionTrial) -> str:
         context = {
+            "record": Facts(trial.item.data.record).html("record"),
             "shown": trial.shown,
             "graphic": weights_html(self.study, trial.shown.bars or []),
             "language": self.study.text_language,
@@ -147,13 +166,18 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
 
     def questions_html(self, trial: DecisionTrial) -> str:
         """A trap's questions stay as they are, since its text is in the stimulus."""
-        placeholders = {"outcome": f"“{str(self.settings.act_on).replace('_', ' ')}”"}
+        outcome = f"“{str(self.settings.act_on).replace('_', ' ')}”"
+        placeholders = {"outcome": outcome, "on_outcome": self.settings.on_outcome or f"on {outcome}"}
         questions = "".join(question.html(placeholders) for question in trial.screen.questions)
         return f'<div class="decision-questions">{questions}</div>'
 
     def figure_blocks(self, trial: DecisionTrial) -> "list[Block]":
         shown = trial.shown
-        return [block for block in (shown.statement, shown.text, shown.bars) if block]
+        return [
+            block
+            for block in (Facts(trial.item.data.record).text, shown.statement, shown.text, shown.bars)
+            if block
+        ]
 
     def columns(self) -> dict[str, str]:
         return COLUMNS
@@ -173,21 +197,11 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         return simulated_answers(cases, self.settings.act_on, seed, careful=careful)
 
     def describe(self) -> str:
-        drawn = "at random"
-        if self.settings.wrong_percent is not None:
-            drawn += f" so that the model's advice was wrong in about {self.settings.wrong_percent}%"
-        count = len(self.items_for(self.study.stages.main_task.items))
-        return (
-            f"Participants saw a classifier's predictions for {count} anonymised cases, drawn {drawn}. "
-            "Its justifications were generated after Biran and McKeown (2017). For each case they decided "
-            f"whether to act, which was right if the true class was “{self.settings.act_on}”, said whether "
-            "the information helped, and rated their satisfaction with it from 1 to 5."
-        )
+        return methods.describe(self)
 
     def provenance(self) -> list[str]:
-        return (
-            [f"The cases are from the data set “{self.settings.data_set}”."] if self.settings.data_set else []
-        )
+        is_drawn = methods.is_as_drawn(self)
+        return [f"The cases are from the data set “{self.settings.data_set}”."] if is_drawn else []
 
     def dashboard(self) -> str:
         should_act = {item.pk: item.data.outcome == self.settings.act_on for item in self.items}

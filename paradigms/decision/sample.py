@@ -23,14 +23,14 @@ WRONG_PERCENT = 33
 """More than the model's own share, so that each participant meets wrong advice in every condition."""
 GLOSSARY = Glossary(
     [
-        Entry("age", "age"),
+        Entry("age", "age", unit="years"),
         Entry(
             "bmi", "body mass index", "The body mass index is a person's weight in relation to their height."
         ),
-        Entry("bp", "blood pressure"),
+        Entry("bp", "average blood pressure"),
         Entry("s2", "LDL cholesterol", "LDL cholesterol is the kind that tends to build up in the arteries."),
         Entry("s3", "HDL cholesterol", "HDL cholesterol is the kind that helps to keep the arteries clear."),
-        Entry("s5", "triglyceride level", "Triglycerides are a kind of fat that is carried in the blood."),
+        Entry("s5", "triglyceride score", "Triglycerides are a kind of fat that is carried in the blood."),
         Entry("s6", "blood sugar"),
     ]
 )
@@ -40,8 +40,12 @@ def use_sample(study: Study, count: int | None = None) -> None:
     cases = list(data_sets.justified_cases(_held_out_rows(), GLOSSARY, data_sets.Options()))
     wrong = {case.position: case.prediction != case.outcome for case in cases}
     drawn = material.draw(wrong, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
-    settings = DecisionSettings(act_on=FAST, data_set=NAME, wrong_percent=WRONG_PERCENT)
-    material.use_cases(study, [cases[position - 1] for position in drawn], settings)
+    on_outcome = material.on_outcome(_held_out_rows().model.outcome_phrases[FAST])
+    settings = DecisionSettings(
+        act_on=FAST, on_outcome=on_outcome, data_set=NAME, wrong_percent=WRONG_PERCENT
+    )
+    records = dict(data_sets.records_in(_held_out_rows(), GLOSSARY, drawn))
+    material.use_cases(study, [cases[position - 1] for position in drawn], records, settings)
 
 
 @transaction.atomic
@@ -63,7 +67,7 @@ def demo_study(owner: User, **changes: Any) -> Study:
 def _held_out_rows() -> InstanceFile:
     from sklearn.datasets import load_diabetes
 
-    from explainee.narrative.classifiers.training import fit_logistic
+    from explainee.narrative.classifiers.fitting import fit_logistic
 
     patients, progression = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     patients = patients[[entry.feature for entry in GLOSSARY.entries]]

@@ -11,9 +11,9 @@ from studies.services import consent
 TASK = "You will read a computer model's predictions and make a decision on each. It takes about 12 minutes."
 
 INSTRUCTIONS = """\
-You will see a series of cases. For each one, a computer model has made a prediction. **The model is \
-sometimes wrong.** Some predictions come with the model's reasons, in words or as a chart. In a chart, a bar \
-to the right speaks for the prediction and a bar to the left speaks against it.
+You will see a series of cases. Each comes with its facts and a computer model's prediction. **The model \
+is sometimes wrong.** Some predictions come with the model's reasons, in words or as a chart. In a chart, \
+a bar to the right speaks for the prediction and a bar to the left speaks against it.
 
 For each case, decide whether to bet on the outcome that the question names. You gain if you bet and it is \
 the true outcome, and you lose if it is not. If you pass, you neither gain nor lose. No real money is at \

@@ -20,11 +20,11 @@ def command(corpora: tuple[Path, ...], model: Path, out: Path, glossary: Path | 
     CORPORA are plain text, or JSON Lines or tables with a field named text.
     """
     from explainee.files import replacing
-    from explainee.narrative.classifiers.linear import LinearModel
+    from explainee.narrative.classifiers.reading import read_model
     from explainee.narrative.glossary import Glossary
     from explainee.narrative.mining import mine_definitions
 
-    features = LinearModel.of(model).columns
+    features = read_model(model).columns
     with replacing(out) as file, progress_bar() as progress:
         mined = mine_definitions(features, corpora, Glossary.of(glossary), progress)
         lacking = [feature for feature in features if not mined.definitions(feature)]

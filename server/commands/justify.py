@@ -11,7 +11,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("instances", type=FILE)
-@click.option("--model", type=FILE, help="A linear classifier as JSON. A saliency file needs none.")
+@click.option("--model", type=FILE, help="A classifier as JSON. A saliency file needs none.")
 @click.option("--out", required=True, type=FILE, help="JSON Lines, one line a row.")
 @click.option("--glossary", type=FILE, help="A table with the columns feature, name and definition.")
 @click.option("--seed", default=0, show_default=True, help="Another seed gives other wording.")
@@ -39,15 +39,18 @@ def command(
     """
     from explainee.files import replacing
     from explainee.narrative.classifiers.instance_file import InstanceFile
-    from explainee.narrative.classifiers.linear import LinearModel
+    from explainee.narrative.classifiers.reading import read_model
     from explainee.narrative.glossary import Glossary
     from explainee.narrative.justification import Narrator
 
     if out.resolve() in [path.resolve() for path in (instances, model, glossary) if path]:
         raise InputError(f"{out}: this is one of the input files. Write to another.")
+    vocabulary = Glossary.of(glossary)
     if model:
-        rows = InstanceFile(instances, LinearModel.of(model))
+        rows = InstanceFile(instances, read_model(model))
         total, evidence, outcomes = rows.rows, rows.evidence(), rows.model.outcome_phrases
+        if notice := vocabulary.unused_notice(rows.model.columns):
+            click.echo(notice, err=True)
     elif instances.suffix.lower() == ".jsonl":
         from explainee.narrative.classifiers.attributions import saliency_evidence
 
@@ -55,7 +58,7 @@ def command(
         total, evidence, outcomes = len(ids), zip(ids, found, strict=True), {}
     else:
         raise InputError(f"{instances}: a table needs its classifier. Add --model MODEL.json.")
-    narrator = Narrator(Glossary.of(glossary), outcomes, seed, max_features, numbers)
+    narrator = Narrator(vocabulary, outcomes, seed, max_features, numbers)
     with replacing(out) as file, progress_bar() as progress:
         for done, (id, each) in enumerate(evidence):
             progress(done / total, "Justifying")

@@ -48,3 +48,17 @@ for (const table of document.querySelectorAll("#content table.rows")) {
   const columns = [...table.tHead.rows[0].cells].map((cell) => cell.textContent.trim());
   for (const cell of table.querySelectorAll("td")) if (columns[cell.cellIndex]) cell.dataset.column = columns[cell.cellIndex];
 }
+
+// <select data-group-of="NAME"> offers only the group that is labelled as the choice in the select NAME.
+for (const select of document.querySelectorAll("select[data-group-of]")) {
+  const leader = select.form.elements[select.dataset.groupOf];
+  const groups = [...select.querySelectorAll("optgroup")];
+  const follow = () => {
+    const chosen = select.value;
+    for (const group of groups) group.remove();
+    select.append(...groups.filter((group) => group.label === leader.selectedOptions[0]?.text));
+    select.value = [...select.options].some((option) => option.value === chosen) ? chosen : "";
+  };
+  leader.addEventListener("change", follow);
+  follow();
+}

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -122,12 +123,49 @@ def test_training_holds_rows_out_and_never_learns_from_the_return(panel, loans, 
     values = {"target": "Status", "return_column": "profit", "held_out_percent": 25}
     panel.post(f"{CLASSIFIERS}add/", values | {"source": file("loans.csv", saved)})
     run_jobs()
-    model, cases = Classifier.objects.get().linear_model, list(Case.objects.all())
+    model, cases = Classifier.objects.get().model_file, list(Case.objects.all())
     held_out = [int(case.name.removeprefix("row ")) - 2 for case in cases]
     assert model.columns == ["Income", "late_payments", "job"] and len(cases) == 40
     assert model.centres[0] == pytest.approx(loans.drop(held_out)["Income"].mean())
     truths = loans.loc[held_out, ["status", "profit"]].to_numpy().tolist()
     assert [[case.outcome, case.return_if_acted] for case in cases] == truths
+
+
+def test_columns_can_be_changed_and_trees_trained(panel, loans, run_jobs):
+    saved = loans.assign(loan_id=[f"LN-{number}" for number in range(len(loans))]).to_csv(index=False)
+    glossary = file("g.csv", "feature,name\nincome,salary\nincme,pay")
+    values = {
+        "source": file("loans.csv", saved),
+        "target": "status",
+        "held_out_percent": 25,
+        "glossary": glossary,
+    }
+    panel.post(f"{CLASSIFIERS}add/", values)
+    run_jobs()
+    first = Classifier.objects.get()
+    html = panel.get(first.get_absolute_url()).text
+    assert "profit may give the outcome away" in html and "the model lacks: incme" in html
+    assert "<code>loan_id</code></td><td>id</td>" in html
+    uses = ["number", "category", "category", "left out", "id"]
+    choices = {f"column_{position}": use for position, use in enumerate(uses)} | {"method": "trees"}
+    panel.post(f"{CLASSIFIERS}{first.pk}/columns/", choices)
+    run_jobs()
+    second = Classifier.objects.first()
+    assert second.model_file.trees and second.model_file.columns == ["Income", "late_payments", "job"]
+    assert "late_payments" in second.model_file.categories and second.glossary.name("Income") == "salary"
+    case = second.data_sets.get().cases.first()
+    assert case.outcome == loans["status"][int(case.name.removeprefix("LN-"))]
+    assert case.justification["text"] in re.sub(
+        r"<[^>]+>", "", panel.get(case.data_set.get_absolute_url(), {"q": case.name}).text
+    )
+
+    # A new table's true classes are found under the name that training knew.
+    panel.post(
+        f"{CLASSIFIERS}{second.pk}/justify/",
+        {"source": file("more.csv", saved), "max_features": 5, "seed": 0},
+    )
+    run_jobs()
+    assert list(DataSet.objects.first().cases.values_list("outcome", flat=True)) == list(loans["status"])
 
 
 def test_a_colleague_sees_nothing_until_it_is_shared(classifier, justify, colleague, make_study):
@@ -144,6 +182,7 @@ def test_a_colleague_sees_nothing_until_it_is_shared(classifier, justify, collea
     for address in [*telling, job.get_absolute_url()]:
         assert "secret" not in stranger.get(address, follow=True).text
     assert {stranger.get(address).status_code for address in files} == {404}
+    assert stranger.get(base + "columns/").status_code == 404
     assert stranger.post(rows + "change/", {"again": ""}).status_code == 404
     choice = {"data_set": data_set.pk, "act_on": "grant", "count": 2}
     assert "Select a valid choice" in stranger.post(own.page_url("material"), choice).text

@@ -3,19 +3,24 @@ import json
 import re
 import subprocess
 import zipfile
+from html import unescape
 
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 
 from annotation.services.rendering import trial_html
 from annotation.services.simulation import fill_with_simulated
 from explainee.errors import InputError
 from explainee.files import Source
+from justification.models import DataSet
+from justification.services import classifiers
 from paradigms.decision import material, returns, sample
 from recruiting.services import lifecycle
 from studies.models import Job
 from studies.registry import paradigm_of
 from studies.services.study_file import export_study, import_study
+from tests.release.records import RELEASE
 from tests.support import needs
 from tests.support.studies import Visitor, edit_stages, logged_in
 
@@ -47,6 +52,58 @@ def test_each_condition_shows_its_own_parts_and_a_trap_looks_like_the_rest(study
             assert f"answer {trial.shown['expected']} to the last question" in html
             del trial.shown["expected"]
             assert html == trial_html(paradigm_of(study), trial)
+
+
+def test_every_condition_shows_the_case_and_asks_in_the_predictions_words(study):
+    patients = load_diabetes(as_frame=True, scaled=False).data[1::2]
+    for trial in Visitor(study).begin().participant.trials.all():
+        text = re.sub(r"<[^>]+>", "", trial_html(paradigm_of(study), trial))
+        assert f"Age{patients['age'].iloc[int(trial.item.name) - 1]:.0f} years" in text
+        assert (
+            "Would you bet that this patient's diabetes will progress quickly over the next year?"
+            in unescape(text)
+        )
+
+
+@pytest.fixture
+def defaults(researcher, loans, run_jobs):
+    """A data set whose classes are 0 and 1, and in which acting on 0 gains."""
+    table = loans.drop(columns="status").assign(defaulted=(loans["status"] == "defaulted").astype(int))
+    source = Source("loans.csv", table.to_csv(index=False).encode())
+    classifiers.start_training(researcher, source, target="defaulted", return_column="profit")
+    run_jobs()
+    return DataSet.objects.get()
+
+
+def test_returns_that_contradict_the_class_get_a_warning(make_study, defaults):
+    study = make_study("decision", launch=False)
+    material.use_data_set(study, defaults, "1", 8)
+    (warning,) = paradigm_of(study).warnings()
+    assert warning.startswith("In 8 of 8 cases the return contradicts the class")
+    material.use_data_set(study, defaults, "0", 8)
+    assert not paradigm_of(study).warnings()
+    assert paradigm_of(study).settings.on_outcome == "on “not defaulted”"
+
+
+def test_the_methods_claim_nothing_of_cases_that_were_edited(study, researcher):
+    assert "drawn at random" in paradigm_of(study).describe()
+    document = json.loads(export_study(study))
+    document["items"][0]["explanations"]["justification"]["text"] = "My own words."
+    edited = paradigm_of(import_study(Source("study.json", json.dumps(document).encode()), researcher))
+    assert not re.search("random|generated|Biran|chart|satisf", edited.describe()) and not edited.provenance()
+
+
+def test_a_released_study_shows_no_case_and_keeps_its_methods_until_it_is_edited(researcher):
+    document = json.loads((RELEASE / "studies" / "decision.json").read_text(encoding="utf-8"))
+
+    def methods():
+        return paradigm_of(
+            import_study(Source("study.json", json.dumps(document).encode()), researcher)
+        ).describe()
+
+    assert "generated after Biran" in methods() and "the case's values" not in methods()
+    document["items"][0]["data"]["text"] = "My own words."
+    assert "generated" not in methods()
 
 
 def test_edited_wording_is_shown_as_text(make_study):

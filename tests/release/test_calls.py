@@ -18,6 +18,10 @@ OPTIMISED = ("fit", "justify", "export_model", "command_analyze", "command_stock
 TOLERANCES = dict.fromkeys(OPTIMISED, 0.01) | dict.fromkeys(WITH_SPACY, ONE_SHADE)
 # A correction now also says what it does for real readers.
 REWORDED = dict.fromkeys(("correct", "correct_with_options", "command_correct"), ("notes", "text"))
+# That release's justifications made false claims. Their roles and effects are kept.
+SENTENCES = ("text", "sentences")
+REWORDED |= dict.fromkeys(("justify", "command_justify", "command_stocks"), SENTENCES)
+REWORDED["export_model"] = ("version", *SENTENCES)
 
 
 def results_of(names, folder):
@@ -61,6 +65,7 @@ def test_the_stored_fit_is_reproduced_from_the_stored_ratings(results):
     assert_kept({name: stored[name] for name in names}, again, tolerance=0.01)
 
 
-def test_the_classifier_file_gives_the_stored_justifications(results):
+def test_the_classifier_file_gives_the_stored_roles_and_effects(results):
     lines = (RELEASE / "models" / "justifications.jsonl").read_text(encoding="utf-8").splitlines()
-    assert_kept([json.loads(line) for line in lines], results["command_justify"]["rows"], tolerance=1e-9)
+    stored = without([json.loads(line) for line in lines], *SENTENCES)
+    assert_kept(stored, results["command_justify"]["rows"], tolerance=1e-9)

@@ -7,6 +7,8 @@ from tests.release.pages import ONE_SHADE
 from tests.release.records import TEMPLATES, assert_kept, recorded, without
 
 ROUNDS = recorded("answers/seeds")
+# A new decision study shows the case, in true sentences. Launched ones are checked in test_installation.py.
+ROUNDS["decision"] = without(ROUNDS["decision"], "text", "bars")
 # Corrected scores are stored with five decimals, of which the last can depend on the CPU.
 TOLERANCE = 1e-4
 

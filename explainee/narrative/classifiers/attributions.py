@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, StrictInt, StrictStr, model_validator
 
 from explainee.errors import InputError
 from explainee.files import Source, read_json_lines
-from explainee.narrative.classifiers.linear import Number
+from explainee.narrative.classifiers.model_file import Number
 from explainee.narrative.classifiers.words import Attribution, word_evidence
 from explainee.narrative.evidence import Evidence, Label
 from explainee.saliency import explain

@@ -6,6 +6,7 @@ such as its one-hot levels or splines, are added up and told as that column.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,8 +16,8 @@ from sklearn.base import BaseEstimator, is_regressor
 from sklearn.pipeline import Pipeline
 
 from explainee.errors import InputError
-from explainee.narrative.classifiers.columns import Column
-from explainee.narrative.evidence import ABSENT, PLAIN, Evidence, plain_label
+from explainee.narrative.evidence import Evidence, plain_label
+from explainee.narrative.profiles import MIN_CLASS_ROWS, profiles_of
 from explainee.narrative.roles import Expectation
 from explainee.wording import counted
 
@@ -43,6 +44,12 @@ def require_classifier(estimator: Any) -> None:
         isinstance(estimator, BaseEstimator) and is_regressor(estimator)
     ):
         raise InputError(f"A {type(estimator).__name__} is not a classifier with a predict method.")
+
+
+def target_of(labels: Any) -> str:
+    """What is predicted, if the labels are a named column."""
+    name = getattr(labels, "name", None)
+    return name.strip() if isinstance(name, str) else ""
 
 
 def checked_labels(estimator: Any, training: Rows, labels: Any) -> np.ndarray:
@@ -88,28 +95,47 @@ class LinearEstimator:
             Expectation.of(self._by_feature(row * _mean(prepared, labels == label)))
             for label, row in zip(classes, self.coefficients, strict=True)
         ]
-        are_words = isinstance(training, list)
-        columns = (
-            {} if isinstance(training, list) else {name: Column.of(training[name]) for name in self.features}
-        )
-        outputs, average = self._prepared(instances), _mean(prepared, np.ones(len(training), dtype=bool))
-        for position, label in enumerate(self.estimator.predict(as_fitted(self.estimator, instances))):
+        outputs = self._prepared(instances)
+        predictions = self.estimator.predict(as_fitted(self.estimator, instances))
+        if isinstance(training, list):
+            profiles, shares = {}, [self._word_shares(prepared, labels == label) for label in classes]
+        else:
+            profiles = profiles_of(training[self.features], labels, self._own_effects(prepared, labels))
+        average = _mean(prepared, np.ones(len(training), dtype=bool))
+        for position, label in enumerate(predictions):
             best, values = classes.index(label), outputs[[position]].toarray()[0]
             effects = self._by_feature(self.coefficients[best] * values)
-            if isinstance(instances, list):
-                readings = [PLAIN if value else ABSENT for value in self._by_feature(values)]
-            else:
-                row = instances.iloc[position]
-                readings = [column.reading(row[name]) for name, column in columns.items()]
-                # Uncentred, a low income still adds to the score. It must not be said to do so by being low.
-                misleading = effects * self._by_feature(self.coefficients[best] * (values - average)) < 0
-                readings = [
-                    PLAIN if no and it.level else it for it, no in zip(readings, misleading, strict=True)
-                ]
-            intercept = float(self.intercepts[best])
-            yield Evidence(
-                plain_label(label), self.features, effects, intercept, expectations[best], readings, are_words
+            told = (
+                plain_label(label),
+                self.features,
+                effects,
+                float(self.intercepts[best]),
+                expectations[best],
             )
+            if isinstance(instances, list):
+                present = (self._by_feature(values) != 0).tolist()
+                yield Evidence(*told, present, features_are_words=True, word_shares=shares[best])
+                continue
+            # Uncentred, a low income still adds to the score. It must not be said to do so by being low.
+            misleading = effects * self._by_feature(self.coefficients[best] * (values - average)) < 0
+            cells = [instances[name].iloc[position] for name in self.features]
+            yield Evidence(*told, cells, profiles, not_to_compare=set(compress(self.features, misleading)))
+
+    def _own_effects(self, prepared: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+        """Rows × features: the effects of each training row on its own class."""
+        effects = np.zeros((len(labels), len(self.features)))
+        outputs = np.arange(len(self.feature_of_output))
+        for label, weights in zip(self.estimator.classes_, self.coefficients, strict=True):
+            rows = np.flatnonzero(labels == label)
+            effects[rows] = (
+                prepared[rows] @ sparse.csr_array((weights, (outputs, self.feature_of_output)))
+            ).toarray()
+        return effects
+
+    def _word_shares(self, prepared: sparse.csr_array, members: np.ndarray) -> dict[str, float] | None:
+        if members.sum() < MIN_CLASS_ROWS:
+            return None
+        return dict(zip(self.features, self._by_feature(_mean(prepared != 0, members)).tolist(), strict=True))
 
     def scores(self, rows: Rows) -> np.ndarray:
         return self._prepared(rows) @ self.coefficients.T + self.intercepts

@@ -10,10 +10,15 @@ import pandas as pd
 
 from explainee.errors import InputError
 from explainee.files import replacing
-from explainee.narrative.classifiers.estimators import LinearEstimator, checked_labels, require_classifier
+from explainee.narrative.classifiers.estimators import (
+    LinearEstimator,
+    checked_labels,
+    require_classifier,
+    target_of,
+)
 from explainee.narrative.classifiers.instances import as_frame, column_names
-from explainee.narrative.classifiers.linear import LinearModel
-from explainee.narrative.classifiers.training import design_matrix
+from explainee.narrative.classifiers.model_file import design_matrix
+from explainee.narrative.classifiers.reading import read_model
 from explainee.narrative.evidence import plain_label
 
 PROBES_PER_FEATURE = 20
@@ -34,7 +39,7 @@ def export_model(
     """
     require_classifier(estimator)
     frame = as_frame(training, column_names(estimator, feature_names))
-    labels = checked_labels(estimator, frame, labels)
+    target, labels = target_of(labels), checked_labels(estimator, frame, labels)
     design, categories = design_matrix(_levels_as_text(frame))
     centres = design.mean()
     intercepts, coefficients = _weights(estimator, frame, centres)
@@ -49,9 +54,11 @@ def export_model(
         "spreads": design.std(ddof=0).tolist(),
         "categories": categories,
         "outcomes": [outcomes.get(label, f"“{label}”") for label in classes] if outcomes else None,
+        "target": target[:200] or None,
     }
+    model = read_model(document).profiled(_levels_as_text(frame), labels)
     with replacing(Path(path)) as file:
-        file.write(LinearModel.of(document).json_text())
+        file.write(model.json_text())
 
 
 def _weights(estimator: Any, frame: pd.DataFrame, centres: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -8,8 +8,8 @@ from os import PathLike
 
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key, read_table
-from explainee.narrative.classifiers.instances import instances_in
-from explainee.narrative.classifiers.linear import LinearModel
+from explainee.narrative.classifiers.instances import id_key, instances_in
+from explainee.narrative.classifiers.model_file import ModelFile
 from explainee.narrative.evidence import Evidence
 
 BLOCK_LINES = 1000
@@ -28,15 +28,16 @@ class _Block(Source):
 class InstanceFile:
     """Every row is checked on opening, so a fault in the last one is refused before any long work."""
 
-    def __init__(self, path: str | PathLike[str] | Source, model: LinearModel) -> None:
+    def __init__(self, path: str | PathLike[str] | Source, model: ModelFile) -> None:
         self.source, self.model = Source.open(path), model
         self.rows = sum(len(instances_in(table, model)) for table in self.tables())
 
     def evidence(self) -> Iterator[tuple[str | int, Evidence]]:
-        """With each row's id: that of a column named id, or else its number from 1."""
+        """With each row's id: that of its column of ids, or else its number from 1."""
         numbers = count(1)
         for table in self.tables():
-            ids = table.text("id", allow_blank=True) if "id" in table else islice(numbers, len(table))
+            key = id_key(table, self.model)
+            ids = table.text(key, allow_blank=True) if key else islice(numbers, len(table))
             yield from zip(ids, self.model.evidence(instances_in(table, self.model)), strict=True)
 
     def tables(self) -> Iterator[Table]:
@@ -47,6 +48,8 @@ class InstanceFile:
         # Only in a file with commas between cells and no quotes can a line neither go on in the next
         # nor hold a decimal comma. Any other is read whole, as its numbers are judged by their column.
         is_plain = b"," in header and data.find(b'"', len(header)) < 0
+        # Likewise, only a whole column shows whether its dates put the day first.
+        is_plain &= all(profile.kind != "date" for profile in self.model.column_profiles.values())
         if not (is_plain and names >= set(required) and data.count(b"\n") > BLOCK_LINES):
             yield read_table(self.source, required)
             return

@@ -1,5 +1,6 @@
-"""The rows that a `LinearModel` is asked about, checked against its columns."""
+"""The rows that a model file is asked about, checked against its columns."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,9 @@ import pandas as pd
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key
 from explainee.files.cells import BLANKS
-from explainee.narrative.classifiers.linear import MAX_MAGNITUDE, LinearModel
+from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile
+from explainee.narrative.names import readable
+from explainee.narrative.profiles import EPOCH
 
 _YES_OR_NO = {
     "1": "yes",
@@ -23,24 +26,41 @@ _YES_OR_NO = {
 }
 # 'None' is a level of many a column, such as 'insurance'.
 _BLANK_LEVELS = set(BLANKS) - {"none"}
+_ID_NAME = re.compile(
+    r"(?:.*[ -])?(?:id|uuid|guid|mrn)|id .*|index|row|unnamed: \d+"
+    r"|(?:account|case|customer|order|patient|record|row|serial)[ -]?(?:id|no\.?|nr|number)"
+)
 
 
-def instances_in(table: Table, model: LinearModel) -> pd.DataFrame:
+def instances_in(table: Table, model: ModelFile) -> pd.DataFrame:
     """The model's columns, indexed by the row in the file."""
     columns = {}
-    for column in model.columns:
+    for column, profile in model.column_profiles.items():
         key = column_key(column)
         if column in model.categories:
             values = known_levels(table.text(key, allow_blank=True), model.categories[column])
             table.require(key, values.notna(), f"must be one of: {', '.join(model.categories[column])[:200]}")
+        elif profile.kind == "date":
+            values = (table.dates(key, allow_blank=model.takes_blanks) - EPOCH).dt.days.astype(float)
         else:
-            values = table.numbers(key, allow_blank=model.centres is not None)
+            values, _ = table.amounts(key, allow_blank=model.takes_blanks)
             table.require(key, ~(values.abs() > MAX_MAGNITUDE), "is too large")
         columns[column] = values
     return pd.DataFrame(columns)
 
 
-def instances_from(data: Any, model: LinearModel) -> pd.DataFrame:
+def id_key(table: Table, model: ModelFile) -> str:
+    """The column that names the rows: the training table's, or else one that is called an id."""
+    features = set(map(column_key, model.columns))
+    named = [key for key, header in table.headers.items() if is_named_as_id(header) and key not in features]
+    return next((key for key in [column_key(model.id_column or ""), "id", *named] if key in table), "")
+
+
+def is_named_as_id(header: str) -> bool:
+    return _ID_NAME.fullmatch(readable(header).casefold()) is not None
+
+
+def instances_from(data: Any, model: ModelFile) -> pd.DataFrame:
     """The same for a data frame, records or an array whose columns are in the model's order."""
     frame = as_frame(data, model.columns)
     source = Source("instances", b"")
@@ -72,6 +92,22 @@ def as_frame(data: Any, columns: list[str] | None = None) -> pd.DataFrame:
         return pd.DataFrame(rows, columns=names).infer_objects()
     except ValueError as error:
         raise InputError(f"The rows do not form a table of the model's columns ({error}).") from error
+
+
+def typed_like(instances: pd.DataFrame, training: pd.DataFrame) -> pd.DataFrame:
+    """One row cannot show a column's type: a blank category looks like a number, and pd.NA like text."""
+    columns = {}
+    for name, usual in training.items():
+        values = instances[name]
+        if values.isna().any() and values.dtype != usual.dtype:
+            # NumPy's whole numbers and truth values have no blank.
+            dtype = float if isinstance(usual.dtype, np.dtype) and usual.dtype.kind in "biu" else usual.dtype
+            try:
+                values = values.astype(object).where(values.notna(), np.nan).astype(dtype)
+            except (TypeError, ValueError) as error:
+                raise InputError(f"The instances' {name} is not of the training data's type.") from error
+        columns[name] = values
+    return pd.DataFrame(columns)
 
 
 def column_names(estimator: Any, given: Sequence[str] | None) -> list[str] | None:

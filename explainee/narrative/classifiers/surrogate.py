@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explainee.narrative.classifiers.columns import Column
 from explainee.narrative.classifiers.estimators import Rows, as_fitted, has_pairwise_margins
 from explainee.narrative.classifiers.words import Attribution, word_evidence
 from explainee.narrative.evidence import Evidence, Label, plain_label
+from explainee.narrative.profiles import profiles_of
 from explainee.narrative.roles import Expectation
 
 MIN_NEIGHBOURS = 600
@@ -56,16 +56,17 @@ def surrogate_evidence(
     for label, rows in examples.items():
         effects = [neighbourhood.fit(neighbourhood.training.iloc[row], label).effects for row in rows]
         expectations[label] = Expectation.of(np.mean(effects or [np.zeros(instances.shape[1])], axis=0))
-    for (_, row), label in zip(instances.iterrows(), predictions, strict=True):
+    profiles = profiles_of(training, labels)
+    for (_, row), label in zip(instances.astype(object).iterrows(), predictions, strict=True):
         fit = neighbourhood.fit(row, label)
-        readings = [column.reading(row[name]) for name, column in neighbourhood.columns.items()]
         yield Evidence(
             label,
             list(instances.columns),
             fit.effects,
             fit.intercept,
             expectations[label],
-            readings,
+            row.tolist(),
+            profiles,
             fidelity=fit.fidelity,
         )
 
@@ -75,30 +76,41 @@ class Neighbourhood:
 
     def __init__(self, classifier: Any, training: pd.DataFrame, seed: int) -> None:
         self.classifier, self.training = classifier, training
-        self.columns = {name: Column.of(values) for name, values in training.items()}
+        numbers = training.select_dtypes(["number", "bool"]).astype(float)
+        self.centres, self.spreads = numbers.mean(), numbers.std(ddof=0)
         random = np.random.default_rng(seed)
-        self.changed = _changes(len(self.columns), random)
+        self.changed = _changes(training.shape[1], random)
         self.donors = training.iloc[random.integers(len(training), size=len(self.changed))]
 
     def fit(self, row: pd.Series, label: Label) -> LocalFit:
         neighbours, distances, departures = {}, [], []
-        for (name, column), changed in zip(self.columns.items(), self.changed.T, strict=True):
-            neighbours[name] = values = np.where(changed, self.donors[name].to_numpy(), row[name])
-            if column.is_number:
-                distances.append(_steps(values, row[name], column))
-                departures.append(_steps(self.training[name].to_numpy(), row[name], column).mean(axis=0))
+        for (name, usual), changed in zip(self.training.items(), self.changed.T, strict=True):
+            own = np.nan if pd.isna(row[name]) else row[name]
+            neighbours[name] = values = np.where(
+                changed, _cells(self.donors[name]), np.array(own, dtype=object)
+            )
+            if name in self.centres:
+                neighbours[name] = values.astype(float)
+                scale = self.centres[name], self.spreads[name]
+                distances.append(_steps(values, own, *scale))
+                departures.append(_steps(_cells(usual), own, *scale).mean(axis=0))
             else:
-                distances.append(np.column_stack([changed & (values != row[name]), np.zeros(len(values))]))
-                departures.append(np.array([(self.training[name] != row[name]).mean(), 0]))
+                distances.append(np.column_stack([changed & (values != own), np.zeros(len(values))]))
+                departures.append(np.array([(_cells(usual) != own).mean(), 0]))
         scores = _scores(self.classifier, pd.DataFrame(neighbours), label)
         fit = _fit(np.hstack(distances), scores, np.hstack(departures))
         return replace(fit, effects=fit.effects.reshape(-1, 2).sum(axis=1))
 
 
-def _steps(values: np.ndarray, own: float, column: Column) -> np.ndarray:
+def _cells(column: pd.Series) -> np.ndarray:
+    """With NaN for every kind of blank, since pd.NA cannot be compared."""
+    return column.to_numpy(dtype=object, na_value=np.nan)
+
+
+def _steps(values: np.ndarray, own: float, centre: float, spread: float) -> np.ndarray:
     """How far each value lies above the instance's own, and how far below, in standard deviations."""
-    numbers = np.nan_to_num(np.append(values, own).astype(float), nan=column.centre)
-    steps = np.nan_to_num((numbers[:-1] - numbers[-1]) / (column.spread or 1.0))
+    numbers = np.nan_to_num(np.append(values, own).astype(float), nan=centre)
+    steps = np.nan_to_num((numbers[:-1] - numbers[-1]) / (spread or 1.0))
     return np.column_stack([steps.clip(min=0), (-steps).clip(min=0)])
 
 

@@ -1,50 +1,97 @@
-"""A logistic regression from a table, as a `LinearModel`."""
+"""A classifier from a table, with what its researcher should know about the columns."""
 
-import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from explainee.files import Table, column_key
-from explainee.narrative.classifiers.instances import level_key
-from explainee.narrative.classifiers.linear import MAX_MAGNITUDE, LinearModel, indicator
-from explainee.narrative.evidence import plain_label
-from explainee.narrative.names import readable
+from explainee.narrative.classifiers import fitting
+from explainee.narrative.classifiers.columns import Column, Use, may_hold_ids, one_spelling, read_column
+from explainee.narrative.classifiers.model_file import ModelFile, design_matrix
+from explainee.narrative.profiles import EPOCH
 
 FOLDS = 5
 MAX_TRAINING_CLASSES = 20
-MAX_LEVELS = 30
 MAX_TRAINING_COLUMNS = 500
 MAX_TRAINING_CELLS = 20_000_000
-IDENTIFIER = re.compile(r"(?:.*_)?id|index|row|unnamed:_\d+")
+GIVEAWAY_ACCURACY = 0.95
+"""A column that alone tells the classes apart this well, on average over the classes, gets a warning."""
+GIVEAWAY_ROWS_PER_CLASS = 500
+
+METHODS = {
+    "linear": (fitting.regression, fitting.fit_logistic),
+    "trees": (fitting.boosting, fitting.fit_trees),
+}
 
 
 @dataclass(frozen=True)
 class Training:
-    model: LinearModel
+    model: ModelFile
     accuracy: float
     """Cross-validated."""
     base_rate: float
     """The accuracy of always naming the commonest class."""
+    columns: list[Column]
     notes: list[str]
     held_out: pd.DataFrame
     """The rows that were kept from training, as a table to justify."""
 
 
 def train(
-    table: Table, target: str, ignored: Sequence[str] = (), held_out_share: float = 0, return_column: str = ""
+    table: Table,
+    target: str,
+    ignored: Sequence[str] = (),
+    held_out_share: float = 0,
+    return_column: str = "",
+    *,
+    method: str = "linear",
+    uses: Mapping[str, Use] | None = None,
 ) -> Training:
-    """Predict the `target` column from all others. Columns of text become categories."""
+    """Predict the `target` column from the others. `uses` says what to take a column for, by its name."""
     # What acting returned is known only afterwards, so it is carried along but is no feature.
-    carried = [column_key(return_column)] if return_column else []
-    target, left_out = column_key(target), {*map(column_key, ignored), *carried}
-    if lacking := [name for name in (target, *sorted(left_out)) if name not in table]:
+    target, carried = column_key(target), [column_key(return_column)] if return_column else []
+    chosen: dict[str, Use] = dict.fromkeys(map(column_key, ignored), "left out")
+    chosen |= {column_key(name): use for name, use in (uses or {}).items()}
+    _check_table(table, [target, *sorted([*chosen, *carried])])
+    labels = _labels(table, target)
+    kept = _training_rows(labels, held_out_share)
+    keys = [key for key in table.headers if key != target and key not in carried]
+    columns = [read_column(table, key, chosen.get(key), kept) for key in keys]
+    notes = [
+        f"The column {column.header} was left out: {column.reason}."
+        for key, column in zip(keys, columns, strict=True)
+        if column.reason and chosen.get(key) not in ("id", "left out")
+    ]
+    features = {column.header[:100]: column for column in columns if column.values is not None}
+    if not features:
+        raise table.source.error(
+            f"no column is left to predict {table.headers[target]} from. {' '.join(notes)[:300]}".strip()
+        )
+    instances = pd.DataFrame({name: column.values for name, column in features.items()})
+    # The levels of all rows, so that a held-out row keeps a level that training never met.
+    design, categories = design_matrix(instances)
+    estimator, fit = METHODS[method]
+    declared = {name: column.profile for name, column in features.items() if column.profile}
+    model = fit(instances[kept], labels[kept], categories, declared)
+    id_column = _id_column(table, columns)
+    model = model.model_copy(update={"target": table.headers[target][:200], "id_column": id_column})
+    return Training(
+        model,
+        _accuracy(estimator(), design[kept.to_numpy()], labels[kept]),
+        float(labels[kept].value_counts(normalize=True).max()),
+        columns,
+        notes + _warnings(features, labels),
+        _held_out(table, instances, labels, model, carried)[~kept],
+    )
+
+
+def _check_table(table: Table, needed: list[str]) -> None:
+    if lacking := [name for name in needed if name not in table]:
         raise table.source.error(
             f"no column named {lacking[0]}. The header has: {', '.join(table.headers.values())[:300]}."
         )
@@ -52,101 +99,10 @@ def train(
         raise table.source.error(
             f"more than the limit of {MAX_TRAINING_COLUMNS} columns or {MAX_TRAINING_CELLS:,} cells."
         )
-    labels = _labels(table, target)
-    kept = _training_rows(labels, held_out_share)
-    columns, notes = {}, []
-    for key, header in table.headers.items():
-        if key != target and key not in left_out:
-            values = _column(table, key)
-            if reason := _unusable(key, values[kept]):
-                notes.append(f"The column {header} was left out: {reason}.")
-            else:
-                columns[header[:100]] = values
-    if not columns:
-        raise table.source.error(
-            f"no column is left to predict {table.headers[target]} from. {' '.join(notes)[:300]}".strip()
-        )
-    instances, all_labels, labels = pd.DataFrame(columns)[kept], labels, labels[kept]
-    design, _ = design_matrix(instances)
-    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
-    accuracy = cross_val_score(_regression(), design.fillna(design.mean()), labels, cv=folds).mean()
-    model = fit_logistic(instances, labels)
-    if set(level_key(labels)) == {"yes", "no"}:
-        answers = level_key(pd.Series(model.classes, dtype=object))
-        outcomes = [f"“{answer}” for “{readable(table.headers[target])}”" for answer in answers]
-        model = model.model_copy(update={"outcomes": outcomes})
-    held_out = _held_out(table, pd.DataFrame(columns)[~kept], all_labels[~kept], model, carried)
-    return Training(model, float(accuracy), float(labels.value_counts(normalize=True).max()), notes, held_out)
-
-
-def _training_rows(labels: pd.Series, held_out_share: float) -> pd.Series:
-    """The same share is held out of each class, but enough are left for every fold."""
-    draws = pd.Series(np.random.default_rng(0).random(len(labels)), index=labels.index).groupby(labels)
-    return draws.rank() <= np.maximum(FOLDS, (draws.transform("size") * (1 - held_out_share)).round())
-
-
-def _held_out(
-    table: Table, instances: pd.DataFrame, labels: pd.Series, model: LinearModel, carried: list[str]
-) -> pd.DataFrame:
-    # A level that training never met counts as blank.
-    known = {
-        name: instances[name].where(instances[name].isin(levels), "")
-        for name, levels in model.categories.items()
-    }
-    others = {key: table.numbers(key, allow_blank=True) for key in carried}
-    ids = (
-        table.text("id", allow_blank=True)
-        if "id" in table
-        else "row " + table.frame.index.to_series().astype(str)
-    )
-    columns = {"id": ids} | others | dict(instances) | known | {labels.name: labels}
-    return pd.DataFrame({name: values[instances.index] for name, values in columns.items()})
-
-
-def fit_logistic(
-    instances: pd.DataFrame, labels: pd.Series, *, usual_as_predicted: bool = False
-) -> LinearModel:
-    """Fit on standardised values, then write the model in the data's own units, centred on its means.
-
-    `usual_as_predicted` takes the class means over the rows predicted to be in the class. That suits a
-    very weak model, whose labelled classes all average near the centre, making every effect exceptional.
-    """
-    design, categories = design_matrix(instances)
-    centres = design.mean()
-    design = design.fillna(centres)
-    pipeline = _regression().fit(design, labels)
-    scaler, regression = pipeline[0], pipeline[1]
-    predicted = pipeline.predict(design) if usual_as_predicted else labels.to_numpy()
-    members = [predicted == label if label in predicted else labels == label for label in regression.classes_]
-    return LinearModel(
-        classes=[plain_label(label) for label in regression.classes_],
-        features=list(design.columns),
-        coefficients=(regression.coef_ / scaler.scale_).tolist(),
-        intercepts=regression.intercept_.tolist(),
-        class_means=[design[np.asarray(rows)].mean().tolist() for rows in members],
-        centres=centres.tolist(),
-        spreads=scaler.scale_.tolist(),
-        categories=categories,
-    )
-
-
-def _regression() -> Pipeline:
-    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-
-
-def design_matrix(instances: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    features, categories = {}, {}
-    for column, values in instances.items():
-        if pd.api.types.is_numeric_dtype(values):
-            features[column] = values.to_numpy(dtype=float)
-        else:
-            categories[column] = sorted(set(values) - {""})
-            features |= {f"{column}={level}": indicator(values, level) for level in categories[column]}
-    return pd.DataFrame(features), categories
 
 
 def _labels(table: Table, target: str) -> pd.Series:
-    labels = _one_spelling(table.text(target))
+    labels = one_spelling(table.text(target))
     table.require(target, labels != "", "must name a class")
     counts = labels.value_counts()
     if not 2 <= len(counts) <= MAX_TRAINING_CLASSES:
@@ -157,33 +113,61 @@ def _labels(table: Table, target: str) -> pd.Series:
     return labels
 
 
-def _column(table: Table, key: str) -> pd.Series:
-    text = table.text(key, allow_blank=True)
-    levels = level_key(text)
-    filled = levels != ""
-    if set(levels[filled]) <= {"yes", "no"}:
-        return levels.astype(object)
-    # A column that is mostly numbers is one of numbers, and a slip in it is reported by its row.
-    if text[filled].str.fullmatch(r"[+\-−]?[.,]?\d[\d.,'’\s]*(?:[eE][+-]?\d+)?%?").mean() > 0.8:
-        numbers = table.numbers(key, allow_blank=True)
-        table.require(key, ~(numbers.abs() > MAX_MAGNITUDE), "is too large")
-        return numbers
-    return _one_spelling(text)
+def _training_rows(labels: pd.Series, held_out_share: float) -> pd.Series:
+    """The same share is held out of each class, but enough are left for every fold."""
+    draws = pd.Series(np.random.default_rng(0).random(len(labels)), index=labels.index).groupby(labels)
+    return draws.rank() <= np.maximum(FOLDS, (draws.transform("size") * (1 - held_out_share)).round())
 
 
-def _one_spelling(text: pd.Series) -> pd.Series:
-    keys = level_key(text)
-    return text.groupby(keys).transform("first").mask(keys == "", "").astype(object)
+def _id_column(table: Table, columns: list[Column]) -> str | None:
+    """The first column of ids that tells every row apart."""
+    ids = (column.header for column in columns if column.use == "id" and len(column.header) <= 200)
+    return next(
+        (header for header in ids if table.text(column_key(header), allow_blank=True).is_unique), None
+    )
 
 
-def _unusable(key: str, values: pd.Series) -> str:
-    distinct = set(values.dropna()) - {""}
-    if len(distinct) < 2:
-        return "it never varies"
-    if IDENTIFIER.fullmatch(key):
-        return "it looks like an identifier"
-    if not pd.api.types.is_numeric_dtype(values) and (
-        len(distinct) > MAX_LEVELS or max(map(len, distinct)) > 80
-    ):
-        return f"it holds long texts or more than {MAX_LEVELS} different ones"
-    return ""
+def _accuracy(estimator: object, design: pd.DataFrame, labels: pd.Series, scoring: str = "accuracy") -> float:
+    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
+    with warnings.catch_warnings():
+        # LightGBM names an array's columns itself, and scikit-learn then misses the names.
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        return float(cross_val_score(estimator, design.to_numpy(), labels, cv=folds, scoring=scoring).mean())
+
+
+def _warnings(features: dict[str, Column], labels: pd.Series) -> list[str]:
+    sample = labels.sample(frac=1, random_state=0).groupby(labels).head(GIVEAWAY_ROWS_PER_CLASS)
+    found = []
+    for name, column in features.items():
+        assert column.values is not None
+        # Ranks, since the tree computes in single precision.
+        alone = design_matrix(column.values[sample.index].to_frame(name))[0].rank(method="dense")
+        tree = DecisionTreeClassifier(
+            max_leaf_nodes=4 * labels.nunique(), class_weight="balanced", random_state=0
+        )
+        accuracy = _accuracy(tree, alone, sample, "balanced_accuracy") if alone.size else 0
+        if accuracy >= GIVEAWAY_ACCURACY:
+            found.append(
+                f"The column {column.header} may give the outcome away: alone, it predicts {accuracy:.0%} "
+                "of each class. Leave it out if it is known only after the outcome."
+            )
+        if column.use == "number" and may_hold_ids(column.values):
+            found.append(f"The column {column.header} is used as a number, but may be an identifier.")
+    return found
+
+
+def _held_out(
+    table: Table, instances: pd.DataFrame, labels: pd.Series, model: ModelFile, carried: list[str]
+) -> pd.DataFrame:
+    """All rows in one clean spelling, since a part of a file may not show which mark is its decimal one."""
+    if model.id_column:
+        ids = {model.id_column: table.text(column_key(model.id_column), allow_blank=True)}
+    else:
+        ids = {"id": "row " + table.frame.index.to_series().astype(str)}
+    returns = {key: table.amounts(key, allow_blank=True)[0] for key in carried}
+    dates = {
+        name: (EPOCH + pd.to_timedelta(instances[name], unit="D")).dt.strftime("%Y-%m-%d")
+        for name, profile in model.column_profiles.items()
+        if profile.kind == "date"
+    }
+    return pd.DataFrame(ids | returns | dict(instances) | dates | {labels.name: labels})

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explainee.narrative.evidence import ABSENT, PLAIN, Evidence, Label
+from explainee.narrative.evidence import Evidence, Label
 from explainee.narrative.roles import Expectation
 
 MAX_EXPECTED_WORDS = 20
@@ -52,6 +52,7 @@ class _Usage:
             word for word, count in texts.items() if count >= min(MIN_TEXTS_TO_EXPECT, len(examples))
         ]
         self.importances = {word: totals[word] / len(examples) for word in recurring}
+        self.shares = {word: count / len(examples) for word, count in texts.items()}
         self.overall = Expectation.of(np.array(list(self.importances.values())))
         self.expected = sorted(recurring, key=lambda word: -abs(totals[word]))[:MAX_EXPECTED_WORDS]
 
@@ -77,8 +78,8 @@ def word_evidence(attributions: Iterable[Attribution], examples: Sequence[Attrib
             effects,
             attribution.intercept + sum(attribution.values) - float(effects.sum()),
             usage.expectation(words),
-            [PLAIN if word in present else ABSENT for word in words],
+            [word in present for word in words],
             features_are_words=True,
-            usual_is_known=usages[label] is not None,
+            word_shares=usage.shares if usages[label] else None,
             fidelity=attribution.fidelity,
         )

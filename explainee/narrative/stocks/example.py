@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from explainee.errors import InputError
+from explainee.narrative.classifiers.fitting import fit_logistic
 from explainee.narrative.classifiers.linear import LinearModel
-from explainee.narrative.classifiers.training import fit_logistic
 from explainee.narrative.stocks.indicators import QUARTER, indicators
 from explainee.narrative.stocks.prices import Prices
 

@@ -85,7 +85,7 @@ def test_a_saliency_file_is_put_into_words(folder):
         "warm": "exceptional evidence",
         "great": "missing evidence",
     }
-    assert "“great” (not in this text)" in lines[-1]["text"]
+    assert "This text lacks the word “great” (in 92% of texts with this outcome)." in lines[-1]["text"]
 
 
 @needs.spacy_models

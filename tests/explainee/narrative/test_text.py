@@ -15,7 +15,7 @@ from explainee.narrative.graphic import effect_bars
 from explainee.narrative.names import is_plural, readable
 from explainee.narrative.ordering import Relation
 from explainee.narrative.selection import cheapest_subset
-from explainee.narrative.templates import CONNECTIVES, TEMPLATES
+from explainee.narrative.templates import CONNECTIVES, STRONGEST, TEMPLATES
 from explainee.narrative.wording import Connectives
 
 NAMES = [
@@ -26,13 +26,12 @@ NAMES = [
     "tenure",
     "debts",
     "height",
-    "weight",
+    "width",
     "distance",
     "visits",
     "salary",
     "deposit",
 ]
-IN_FAVOUR = {"normal evidence", "exceptional evidence", "contrarian evidence", "missing counter-evidence"}
 NUMBERS = st.integers(-500, 500).map(lambda number: number / 100)
 examples = settings(max_examples=100, deadline=None)
 
@@ -51,25 +50,19 @@ def cases(draw):
         "intercepts": numbers(classes),
         "class_means": numbers(classes, features),
     }
-    glossary = dict.fromkeys(draw(st.sets(st.sampled_from(NAMES))), "what the records say")
+    glossary = dict.fromkeys(draw(st.sets(st.sampled_from(NAMES[:features]))), "what the records say")
     return model, numbers(features), {"glossary": glossary, "seed": draw(st.integers(0, 1000))}
 
 
-def role_by_wording(sentence):
-    """The one role whose templates could have produced the sentence."""
-
-    def pattern(template):
-        parts = re.split(r"(\{\w+\}|\[.*?\])", template)
-        return "".join(
-            ".+" if p[:1] == "{" else f"({p[1:-1]})" if p[:1] == "[" else re.escape(p) for p in parts
-        )
-
-    (role,) = {
-        role
-        for role, templates in TEMPLATES.items()
-        if any(re.fullmatch(rf"(.+, )?{pattern(each)}\.", sentence, re.I) for each in templates)
+def side_by_wording(sentence):
+    """The one side whose templates could have produced the sentence."""
+    (side,) = {
+        side
+        for group in (TEMPLATES, STRONGEST)
+        for side, templates in group.items()
+        if any(re.match(rf"([\w ]+, )?{each.removesuffix('{fact}')}", sentence, re.I) for each in templates)
     }
-    return role
+    return side
 
 
 @examples
@@ -89,15 +82,14 @@ def test_effects_and_intercept_make_the_winning_score(case):
 def test_each_feature_up_to_the_cap_is_told_once_in_its_role(case):
     model, instance, options = case
     justification = explainee.justify(model, instance, **options)
-    core = [sentence.text for sentence in justification.sentences if not sentence.source]
-    told = [
-        (name, role_by_wording(text)) for text in core for name in re.findall(r"\w+", text) if name in NAMES
-    ]
+    core = [sentence for sentence in justification.sentences if not sentence.source]
+    told = [(name, each.role) for each in core for name in re.findall(r"\w+", each.text) if name in NAMES]
     assert len(dict(told)) == len(told)
     assert all(justification.roles[name] == role != "negligible" for name, role in told)
     roles = Counter(role for role in justification.roles.values() if role != "negligible")
-    assert len(told) == min(8, sum(min(3, count) for count in roles.values()))
-    assert not re.search(r"\d", justification.text)
+    assert len(told) == min(
+        8, sum(min(1 if "missing" in role else 3, count) for role, count in roles.items())
+    )
 
 
 @examples
@@ -108,9 +100,7 @@ def test_no_connective_contradicts_the_relation(case):
         opener = sentence.text.lower().split(",")[0]
         for relation, connectives in CONNECTIVES.items():
             if opener in connectives:
-                same_side = (role_by_wording(before.text) in IN_FAVOUR) == (
-                    role_by_wording(sentence.text) in IN_FAVOUR
-                )
+                same_side = side_by_wording(before.text) == side_by_wording(sentence.text)
                 assert relation == ("expansion" if same_side else "comparison")
 
 
@@ -171,26 +161,24 @@ def test_only_a_feature_that_matters_enough_is_defined():
     assert "rent" in text and "home" not in text
 
 
-def test_seeds_reach_every_paraphrase_and_verbs_agree():
-    texts = {
-        explainee.justify(small_model("late_payments"), [1], seed=seed).sentences[1].text
-        for seed in range(80)
-    }
-    assert texts == {
-        "The late payments support this prediction, as is typical.",
-        "The late payments are typical signs of this outcome.",
-        "The late payments point to this outcome, just as expected.",
-        "The late payments are among the usual reasons for such a prediction.",
-        "This prediction rests on the late payments, as such predictions often do.",
+def test_seeds_reach_every_paraphrase():
+    model = small_model("income", "savings")
+    texts = {explainee.justify(model, [3, 2], seed=seed).sentences[2].text for seed in range(200)}
+    assert texts >= {
+        "One reason is that the savings are 2.",
+        "A point that supports the prediction is that the savings are 2.",
+        "Part of the reason is that the savings are 2.",
+        "The prediction gains support because the savings are 2.",
+        "One sign of this outcome is that the savings are 2.",
     }
 
 
 def test_numbers_are_given_on_request():
-    assert "the age (effect +2.5)" in explainee.justify(small_model("age"), [2.5], numbers=True).text.lower()
+    assert "the age is 2.5 [effect +2.5]." in explainee.justify(small_model("age"), [2.5], numbers=True).text
 
 
 def test_there_are_five_paraphrases_and_seven_connectives():
-    assert [len(set(templates)) for templates in TEMPLATES.values()] == [5] * 8
+    assert [len(set(templates)) for templates in TEMPLATES.values()] == [5] * 3
     assert [len(set(connectives)) for connectives in CONNECTIVES.values()] == [7, 7]
 
 

@@ -1,0 +1,55 @@
+"""A value as a reader would write it, with its unit."""
+
+import math
+from datetime import date, timedelta
+
+import numpy as np
+
+from explainee.narrative.profiles import Profile
+
+EXACT_DIGITS, ROUNDED_DIGITS = 4, 3
+"""A number with more significant digits than the first is rounded to the second. Whole units are kept."""
+_DAYS = range((date.min - date(1970, 1, 1)).days, (date.max - date(1970, 1, 1)).days)
+
+
+def rounded(value: float, profile: Profile) -> float:
+    if not math.isfinite(value) or value % 1 == 0 or float(f"{value:.{EXACT_DIGITS}g}") == value:
+        return value
+    if profile.kind == "money" and abs(value) >= 1:
+        return round(value, 2)
+    return round(value, max(0, ROUNDED_DIGITS - 1 - math.floor(math.log10(abs(value)))))
+
+
+def value_text(value: float, profile: Profile, unit: str = "", *, is_year: bool = False) -> str:
+    shown = rounded(value, profile)
+    about = "" if math.isclose(shown, value, rel_tol=1e-12) else "about "
+    return about + _exact_text(shown, profile, unit, is_year=is_year)
+
+
+def range_text(ends: tuple[float, float], profile: Profile, unit: str = "", *, is_year: bool = False) -> str:
+    low, high = ends
+    if low == high:
+        return value_text(low, profile, unit, is_year=is_year)
+    return (
+        f"{_exact_text(low, profile, is_year=is_year)} to {_exact_text(high, profile, unit, is_year=is_year)}"
+    )
+
+
+def _exact_text(value: float, profile: Profile, unit: str = "", *, is_year: bool = False) -> str:
+    if profile.kind == "date" and math.isfinite(value) and int(value) in _DAYS:
+        day = date(1970, 1, 1) + timedelta(int(value))
+        return f"{day.day} {day:%B} {day.year}"
+    size = abs(value) * (100 if profile.kind == "percent" else 1)
+    digits = np.format_float_positional(size, precision=15, fractional=False, trim="-")
+    whole, point, fraction = digits.partition(".")
+    if whole.isdecimal() and not is_year:
+        whole = f"{int(whole):,}"
+    if profile.kind == "money" and point:
+        fraction = fraction.ljust(2, "0")
+    number = f"{'−' if value < 0 else ''}{profile.currency}{whole}{point}{fraction}"
+    if profile.kind == "percent" or unit == "%":
+        return f"{number}%"
+    if not unit or profile.currency:
+        return number
+    # "1 year", but "1 ms".
+    return f"{number} {unit.removesuffix('s') if size == 1 and len(unit) > 3 else unit}"
