@@ -35,6 +35,11 @@ def as_a_t_test(plan, runs):
     return plan.model_copy(update={"measure": measure, "planned_pairs": pairs, "replicates": runs})
 
 
+def narrowing(measure, level):
+    """People's correlations spread in proportion to their distance from 1."""
+    return (1 - level) / (1 - measure.level) if measure.kind == "tracking" else 1
+
+
 def variance_in_condition(plan, level, items):
     """Of one participant's result in one condition, around their own level."""
     spreads, answers = plan.measure.spreads, items / len(plan.groups[0])
@@ -43,7 +48,7 @@ def variance_in_condition(plan, level, items):
         noise = (1 - level**2) ** 2 * (1 + level**2 / 2) / (answers - 3)
     else:
         noise = (level * (1 - level) - spreads.participant**2 - spreads.participant_in_condition**2) / answers
-    return spreads.participant_in_condition**2 + noise
+    return (narrowing(plan.measure, level) * spreads.participant_in_condition) ** 2 + noise
 
 
 def t_test_arguments(plan):
@@ -63,10 +68,12 @@ def t_test_arguments(plan):
         if is_within:
             # A participant's form before the explanations is the same for all of their conditions.
             variance -= measure.spreads.participant_in_condition**2
+    in_first, in_second = (narrowing(measure, level) * measure.spreads.participant for level in levels)
     if is_within:
-        return f"n={PARTICIPANTS}, delta={difference}, sd={(2 * variance) ** 0.5:.4f}, type='paired'"
+        sd = math.sqrt(2 * variance + (in_first - in_second) ** 2)
+        return f"n={PARTICIPANTS}, delta={difference}, sd={sd:.4f}, type='paired'"
     if not is_change:
-        variance += measure.spreads.participant**2
+        variance += (in_first**2 + in_second**2) / 2
     return f"n={PARTICIPANTS / len(plan.groups):g}, delta={difference}, sd={variance**0.5:.4f}"
 
 

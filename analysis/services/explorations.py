@@ -1,6 +1,6 @@
 """Analysing columns of a study's export that the researcher chooses after the fact."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -34,7 +34,7 @@ def outcomes_among(names: list[str]) -> list[str]:
 def check(study: Study, options: Mapping[str, Any]) -> None:
     """What can be refused before a job starts."""
     names, roles = columns_of(study), _roles(options)
-    offered = {
+    offered: dict[str, tuple[Sequence[str | None], Sequence[str]]] = {
         "outcome": ([roles.outcome], outcomes_among(names)),
         "participant": ([roles.participant], [exports.PARTICIPANT]),
         "item": ([roles.item], names),
@@ -84,4 +84,5 @@ def explore(work: RunningJob) -> dict[str, Any]:
 
 def _roles(options: Mapping[str, Any]) -> Roles:
     chosen = {name: options[name] for name in CHOICES if name in options}
-    return Roles(**chosen | {"covariates": tuple(options.get("covariates", ()))})
+    chosen["covariates"] = tuple(options.get("covariates", ()))
+    return Roles(**chosen)

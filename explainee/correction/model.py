@@ -58,7 +58,7 @@ class PerceptionModel(Part):
     references: References
     longest_sentence: int | None = None
     """In tokens, among those that its readers saw. Without it, the term of sentence length tells."""
-    least_slope: Number = Field(0, ge=0)
+    least_slope: Number = Field(default=0, ge=0)
     """Colours move as if the saliency curve were at least this steep. Where it is flat, they would leap."""
     terms: Annotated[list[Term], Field(max_length=MAX_TERMS)]
 

@@ -21,7 +21,7 @@ def _tidy(values: pd.Series) -> pd.Series:
 
 def _evident_mark(values: pd.Series) -> str | None:
     telling = _tidy(values.drop_duplicates())
-    telling = telling[~telling.str.fullmatch(_EITHER_WAY)]
+    telling = telling[~telling.str.fullmatch(_EITHER_WAY) & telling.str.contains(r"[.,]")].head(500)
     counts = {mark: telling.str.fullmatch(pattern).sum() for mark, pattern in _DECIMAL.items()}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 

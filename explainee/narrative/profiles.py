@@ -36,7 +36,7 @@ class Profile(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     kind: Kind = "number"
-    currency: str = Field("", max_length=3)
+    currency: str = Field(default="", max_length=3)
     quartiles: tuple[float, float] | None = None
     """Of all training rows. A value below the first is low, and one above the second is high."""
     classes: dict[str, Usual] = {}

@@ -24,7 +24,7 @@ class EngineChoice:
 
     def fit(self, frame: ModelFrame, progress: Progress) -> tuple[str, Estimate, list[str]]:
         """The engine that fitted the model, its estimate, and notes on the choice."""
-        notes = []
+        notes: list[str] = []
         if self.name == "mgcv" or (self.name is None and mgcv.is_installed()):
             try:
                 return "mgcv", mgcv.fit_model(frame, progress=progress, time_limit=self.time_limit), notes

@@ -1,6 +1,7 @@
 """The shipped models: the published ratings, joined to their treebanks and given our own covariates."""
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from explainee.correction.readers import Population
 from explainee.files import Source, csv_text, read_table
 from explainee.perception.columns import RATING, SALIENCY, WORKER
 from explainee.perception.exclusions import select_rows
+from explainee.perception.fit_files import Fit
 from explainee.perception.fitting import fit
 from explainee.perception.ratings import read_ratings
 from explainee.perception.replication import STUDIES
@@ -105,4 +107,4 @@ def _model(ratings: pd.DataFrame, language: str, model: Model, progress: Progres
         progress=progress,
     )
     credit = RATINGS_CREDIT + TREEBANK_CREDITS[language]
-    return result.perception_model().model_copy(update={"credit": credit})
+    return cast(Fit, result).perception_model().model_copy(update={"credit": credit})

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from explainee.errors import InputError
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP
@@ -100,7 +101,7 @@ def find_ratings(folder: Path, study: int) -> Path:
 
 def fit_published(folder: Path, study: int, engine: str = "mgcv", progress: Progress = silent) -> Fit:
     """The paper's model under the paper's exclusions."""
-    return fit(
+    result = fit(
         find_ratings(folder, study),
         "main" if study == 3 else "interactions",
         engine,
@@ -108,6 +109,7 @@ def fit_published(folder: Path, study: int, engine: str = "mgcv", progress: Prog
         checks=False,
         progress=progress,
     )
+    return cast(Fit, result)
 
 
 def compare_with_paper(result: Fit, study: int) -> list[Agreement]:

@@ -11,6 +11,7 @@ import matplotlib
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
 
 from explainee.display.drawing import matplotlib_settings
 
@@ -25,6 +26,7 @@ _STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.edgecolor": MUTED,
     "axes.titlesize": 9,
+    "axes.titley": 1.0,  # spares the search for a free place
     "axes.titlelocation": "left",
     "legend.frameon": False,
     "legend.fontsize": 7.5,
@@ -67,6 +69,7 @@ def new_chart(
     figure = Figure(figsize=(WIDTH, height))
     figure.subplots_adjust(left=left, right=right, bottom=0.45 / height, top=1 - 0.2 / height)
     axes = figure.add_subplot(xlabel=x, ylabel=y)
+    axes.xaxis.set_label_coords(0.5, 0, transform=offset_copy(axes.transAxes, figure, y=-0.26))
     axes.locator_params(nbins=5)
     return Chart(name, caption, figure), axes
 

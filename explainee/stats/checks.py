@@ -1,7 +1,7 @@
 """Whether the model survives another optimum and new readers, and the verdicts the excluded participants."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -14,6 +14,8 @@ from explainee.stats.frame import ModelFrame
 from explainee.stats.stability import Stability, assess_stability
 from explainee.stats.validation import Validation, cross_validate
 from explainee.stats.verdicts import Verdicts
+
+MOST_ROWS_SIDE_BY_SIDE = 30_000
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,15 @@ def checking(
     """Fit the model inside this block, and give its estimate to the function that the block gets.
 
     Cross-validation needs no estimate, so it runs meanwhile on the core that the fit leaves idle.
+    In a large study it runs afterwards, because each fold holds its own copy of the model matrix.
     `everyone` gives the model with the excluded participants, if there are any.
     """
-    with in_background(lambda progress: cross_validate(frame, seed=seed, progress=progress)) as validation:
+
+    def validate(progress: Progress) -> Validation:
+        return cross_validate(frame, seed=seed, progress=progress)
+
+    is_small = len(frame.rows) <= MOST_ROWS_SIDE_BY_SIDE
+    with in_background(validate) if is_small else nullcontext(validate) as validation:
         yield partial(_checks, frame, everyone, seed, validation)
 
 

@@ -51,7 +51,8 @@ class Layout:
     ) -> None:
         self.frame = frame
         self.curves = curves
-        blocks = [self.shown_in(condition)[:, None] for condition in frame.conditions or [None]]
+        conditions: Sequence[str | None] = frame.conditions or (None,)
+        blocks = [self.shown_in(condition)[:, None] for condition in conditions]
         self._places: dict[tuple[str, str | None], slice] = {}
         start = len(blocks)
         for condition in own_curves:

@@ -80,8 +80,8 @@ class TrainForm(forms.Form):
 class ColumnsForm(forms.Form):
     method = MethodField()
 
-    def __init__(self, *args: Any, table: TrainingTable) -> None:
-        super().__init__(*args, initial={"method": table.options["method"]})
+    def __init__(self, data: Any = None, *, table: TrainingTable) -> None:
+        super().__init__(data, initial={"method": table.options["method"]})
         self.headers = {}
         for position, column in enumerate(table.columns):
             name = f"column_{position}"

@@ -85,7 +85,8 @@ def train_classifier(work: RunningJob) -> dict[str, Any]:
     from explainee.narrative.classifiers.training import train
 
     # A job that an earlier release queued lacks these arguments.
-    given, source = {"method": "linear", "uses": {}, "outcomes": None} | work.arguments, work.inputs()[0]
+    given: dict[str, Any] = {"method": "linear", "uses": {}, "outcomes": None} | work.arguments
+    source = work.inputs()[0]
     work.progress(0, "Training")
     table = read_table(source, required=[column_key(given["target"])])
     returns = given["return_column"] or (

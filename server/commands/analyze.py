@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,8 @@ def command(ratings: Path, out: Path, publication: bool, **options: Any) -> None
     from explainee.perception.fitting import fit
     from explainee.progress import part
 
+    # The libraries stay until the end. Searching them for garbage would take a twentieth of the time.
+    gc.freeze()
     _require_writable(out)
     with progress_bar() as progress:
         result = fit(ratings, progress=part(progress, 0, 0.95), **options)

@@ -112,7 +112,7 @@ def test_items_come_from_the_installations_saliencies_and_justifications(panel, 
     item = study.items.first()
     case = DataSet.objects.get().cases.get(name=item.name)
     row = load_diabetes(scaled=False, as_frame=True).data[1::2].iloc[case.position - 1]
-    assert float(dict(item.data["input"])["body mass index"]) == row.bmi
+    assert float(dict(item.data["input"])["Body mass index"]) == row.bmi
     assert (item.data["truth"], item.data["prediction"]) == (case.outcome, case.prediction)
     assert checks.design_problems(stored(study)) == []
 

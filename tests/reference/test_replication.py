@@ -70,7 +70,8 @@ def test_study_3_reports_the_displays_and_that_only_bars_remove_word_length(publ
     # The paper's model removes the bias from bars. Among readers who differ, there may be none to remove.
     assert bars in ("removed", "none found")
     assert "removed" not in corrected
-    assert "significant from 1 to" in report.select_one("#difference-1-word_length figcaption").text
+    caption = report.select_one("#difference-1-word_length figcaption").text
+    assert ("no firm difference" in caption) == (bars == "none found")
 
 
 @needs.mgcv

@@ -25,7 +25,8 @@ class TextbookReader(Reader):
         self._slope = SALIENCY_SLOPE + self._rng.normal(0, 1.2)
 
     def rate_all(self, words):
-        latent = self._level + self._slope * words[SALIENCY].to_numpy() + self._bias(words)
+        shown = words.get("shown_saliency", words[SALIENCY]).to_numpy()
+        latent = self._level + self._slope * shown + self._bias(words)
         return 1 + np.searchsorted(CUT_POINTS, latent + self._rng.logistic(size=len(latent)))
 
 

@@ -1,6 +1,5 @@
 """A linear classifier as a JSON document."""
 
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -58,7 +57,7 @@ class LinearModel(ModelFile):
         usual = np.array(self.coefficients) * (np.array(self.class_means) - (self.centres or 0.0))
         return np.array([self.by_column(row) for row in usual])
 
-    @cached_property
+    @property
     def _weights(self) -> np.ndarray:
         return np.column_stack([self.coefficients, self.intercepts])
 

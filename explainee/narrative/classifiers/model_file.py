@@ -151,9 +151,10 @@ class ModelFile(BaseModel):
         }
 
     @cached_property
-    def _column_of_feature(self) -> np.ndarray:
+    def _column_of_feature(self) -> list[int]:
+        # Not an array: pydantic compares cached values too, and arrays have no single truth.
         positions = {column: position for position, column in enumerate(self.columns)}
-        return np.array([positions[self._indicators.get(name, (name, ""))[0]] for name in self.features])
+        return [positions[self._indicators.get(name, (name, ""))[0]] for name in self.features]
 
 
 def design_matrix(

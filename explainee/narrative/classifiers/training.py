@@ -1,8 +1,9 @@
 """A classifier from a table, with what its researcher should know about the columns."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ GIVEAWAY_ACCURACY = 0.95
 """A column that alone tells the classes apart this well, on average over the classes, gets a warning."""
 GIVEAWAY_ROWS_PER_CLASS = 500
 
-METHODS = {
+METHODS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "linear": (fitting.regression, fitting.fit_logistic),
     "trees": (fitting.boosting, fitting.fit_trees),
 }

@@ -91,7 +91,7 @@ class TreeModel(ModelFile):
         import lightgbm
 
         count = len(self.features)
-        header = {
+        header: dict[str, list[Any]] = {
             "num_class": [self._scores],
             "num_tree_per_iteration": [self._scores],
             "label_index": [0],

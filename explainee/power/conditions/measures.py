@@ -14,11 +14,13 @@ class Spreads(BaseModel):
 
     model_config = STRICT
 
-    participant: float = Field(0, ge=0, le=1e12, title="Between participants")
-    participant_in_condition: float = Field(0, ge=0, le=1e12, title="Of one participant, between conditions")
-    item: float = Field(0, ge=0, le=1e12, title="Between items")
-    item_in_condition: float = Field(0, ge=0, le=1e12, title="Of one item, between conditions")
-    answer: float = Field(0, ge=0, le=1e12, title="Between single answers")
+    participant: float = Field(default=0, ge=0, le=1e12, title="Between participants")
+    participant_in_condition: float = Field(
+        default=0, ge=0, le=1e12, title="Of one participant, between conditions"
+    )
+    item: float = Field(default=0, ge=0, le=1e12, title="Between items")
+    item_in_condition: float = Field(default=0, ge=0, le=1e12, title="Of one item, between conditions")
+    answer: float = Field(default=0, ge=0, le=1e12, title="Between single answers")
 
     def scaled(self, factor: float) -> "Spreads":
         return Spreads(**{name: round(factor * sd, 3) for name, sd in self})
@@ -48,7 +50,7 @@ class Measure(BaseModel):
     """How a difference is written, for the form's help."""
     difference: float
     """One that may be worth finding."""
-    level: float | None = Field(None, gt=0, lt=1)
+    level: float | None = Field(default=None, gt=0, lt=1)
     """In the first of the two conditions. Only shares and correlations need one."""
     spreads: Spreads
     basis: str

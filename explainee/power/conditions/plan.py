@@ -24,11 +24,11 @@ class ComparisonPlan(BasePlan):
     """Those of the study's analysis plan, if the measure is its primary outcome."""
     differences: tuple[float, ...] = Field(min_length=1, max_length=6)
     """Second minus first, on the measure's own scale. Each gets a curve."""
-    trials: int | None = Field(None, ge=1, le=1000)
+    trials: int | None = Field(default=None, ge=1, le=1000)
     """In each of the measure's stages, if not the number of items that the study has."""
     study_screens: int = Field(ge=1)
     """With the study's own number of items."""
-    screens_per_trial: int = Field(1, ge=1)
+    screens_per_trial: int = Field(default=1, ge=1)
     """Of the measure's stages together."""
     study_seed: int = 0
     """It deals the items into sets."""

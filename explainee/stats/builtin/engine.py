@@ -16,6 +16,8 @@ from explainee.stats.estimate import FIRST_CUT, Estimate, TermEstimate
 from explainee.stats.frame import ModelFrame
 
 STARTS = 8
+SHRUNK_AWAY = 0.05
+"""In effective degrees of freedom."""
 NEAR_EQUAL = 2.0
 """Optima within this many REML units of the best fit the ratings about as well as it does."""
 
@@ -54,7 +56,12 @@ def _near_equal_optima(
 
 
 def _p_values(optimum: Optimum) -> dict[str, float]:
-    return {term.label: float(term_test(optimum, term)[1]) for term in optimum.point.design.frame.terms}
+    """A term that has shrunk away explains less than chance would, so it needs no test."""
+    edf = optimum.smoothing.column_edf
+    return {
+        term.label: float(term_test(optimum, term)[1]) if edf[columns].sum() > SHRUNK_AWAY else 1.0
+        for term, columns in optimum.point.design.columns.items()
+    }
 
 
 def _estimate(best: Optimum) -> Estimate:

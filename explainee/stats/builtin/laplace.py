@@ -6,8 +6,6 @@ determinant of the random effects' precision. One Newton step on that term remov
 `mgcv/laplace.R` takes the same step.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from explainee.stats.builtin.arrays import Floats
@@ -25,8 +23,8 @@ def laplace_point(optimum: Optimum) -> Point:
     assert isinstance(point.likelihood, OrderedLogit)
     by_row, by_cut = point.likelihood.weight_slopes(point.predictor, point.free_cuts, _variances(optimum))
     pull = -np.append(point.design.matrix.transposed_times(by_row), by_cut) / 2
-    coefficients, cuts = np.split(optimum.smoothing.solve(pull[:, None])[:, 0], [len(point.coefficients)])
-    return replace(point, coefficients=point.coefficients + coefficients, free_cuts=point.free_cuts + cuts)
+    step = optimum.smoothing.solve(pull[:, None])[:, 0]
+    return point.moved(step, point.shift(step))
 
 
 def _variances(optimum: Optimum) -> Floats:

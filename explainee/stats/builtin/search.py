@@ -46,10 +46,8 @@ class Point:
     likelihood: Likelihood
     coefficients: Floats
     free_cuts: Floats
-
-    @lazy
-    def predictor(self) -> Floats:
-        return self.design.matrix.times(self.coefficients)
+    predictor: Floats
+    """The matrix times the coefficients. It is carried along, since that product is slow."""
 
     @lazy
     def slopes(self) -> Slopes:
@@ -81,16 +79,28 @@ class Point:
 
     def reach(self, smoothing: Smoothing) -> float:
         """The most that the Newton step changes a row's predictor."""
-        return np.abs(self.design.matrix.times(smoothing.step[: len(self.coefficients)])).max()
+        return np.abs(self.shift(smoothing.step)).max()
+
+    def shift(self, step: Floats) -> Floats:
+        return self.design.matrix.times(step[: len(self.coefficients)])
+
+    def moved(self, step: Floats, shift: Floats) -> "Point":
+        """`step` is in the coefficients and the cut points, and `shift` is what it does to the predictor."""
+        coefficients, cuts = np.split(step, [len(self.coefficients)])
+        return Point(
+            self.design,
+            self.likelihood,
+            self.coefficients + coefficients,
+            self.free_cuts + cuts,
+            self.predictor + shift,
+        )
 
     def improved(self, smoothing: Smoothing) -> "Point":
         """A Newton step within the trusted reach, halved until the penalised likelihood rises."""
-        step = smoothing.step / max(1, self.reach(smoothing) / self.likelihood.trusted_reach)
-        for halvings in range(MAX_HALVINGS):
-            coefficients, cuts = np.split(step / 2**halvings, [len(self.coefficients)])
-            moved = replace(
-                self, coefficients=self.coefficients + coefficients, free_cuts=self.free_cuts + cuts
-            )
+        shift = self.shift(smoothing.step)
+        longest = 1 / max(1, np.abs(shift).max() / self.likelihood.trusted_reach)
+        for share in longest / 2 ** np.arange(MAX_HALVINGS):
+            moved = self.moved(share * smoothing.step, share * shift)
             if moved.loss(smoothing.penalty) <= self.loss(smoothing.penalty):
                 return moved
         return self
@@ -116,9 +126,8 @@ class Optimum:
 def first_optimum(design: Design, tolerance: Tolerance = EXACT) -> Optimum:
     """From the model without covariates. The same ratings always give the same one."""
     intercept, free_cuts = design.likelihood.null_fit()
-    point = Point(
-        design, design.likelihood, np.append(intercept, np.zeros(design.matrix.width - 1)), free_cuts
-    )
+    coefficients = np.append(intercept, np.zeros(design.matrix.width - 1))
+    point = Point(design, design.likelihood, coefficients, free_cuts, design.matrix.times(coefficients))
     model = point.working_model()
     point, smoothing = _approached(point, Smoothing(model, _middling_smoothing(model)))
     point, smoothing = _approached(point, _rough_smoothing(smoothing))
@@ -143,7 +152,7 @@ class Restarts:
         self.point = first.point
         self.smoothing = first.smoothing.around(first.point.coefficients, first.point.score)
         is_curve = first.point.design.is_curve
-        self.of_curves = first.point.design.penalties[:, is_curve].any(axis=1)
+        self.of_curves = np.count_nonzero(first.point.design.penalties[:, is_curve], axis=1) > 0
         self.curves = self.smoothing.narrowed(self.of_curves, is_curve)
 
     def random_start(self, rng: np.random.Generator) -> Floats:

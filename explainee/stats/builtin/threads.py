@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 from explainee.progress import Progress
 from explainee.stats.estimate import FitError
 
-# Each fold holds its own copy of the model matrix, so more threads would take too much memory.
+# More would take too much memory.
 MAX_THREADS = 2
 REPORT_SECONDS = 0.5
 

@@ -104,9 +104,9 @@ def test_in_a_closed_loop_the_planted_effects_shrink_by_four_fifths():
 
 
 def test_the_average_reference_is_the_mean_prediction_over_the_training_rows():
-    table = textbook_ratings(12, 40, Biases(word_length=0.3, left_saliency=2))
+    table = textbook_ratings(30, 80, Biases(word_length=0.3, left_saliency=2))
     model = perception_model(explainee.fit(table, engine="builtin", neighbours=True, checks=False))
-    assert slope(model, table, "left_saliency") == pytest.approx(2, abs=0.7)
+    assert slope(model, table, "left_saliency") == pytest.approx(2, abs=0.3)
     for saliency in (0.1, 0.5, 0.9):
         mean = model.predict(table.assign(saliency=saliency)).mean()
         assert model.unbiased(saliency, "average") == pytest.approx(mean, abs=1e-3)

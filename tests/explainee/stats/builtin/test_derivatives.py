@@ -50,7 +50,7 @@ def point(request):
     design = Design(ModelFrame(specification, "interactions", terms, rows))
     coefficients = np.random.default_rng(0).normal(0, 0.3, design.matrix.width)
     free_cuts = np.array([0.0, 0.7, 1.5, 3, 4] if family == "ordinal" else [])
-    return Point(design, design.likelihood, coefficients, free_cuts)
+    return Point(design, design.likelihood, coefficients, free_cuts, design.matrix.times(coefficients))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,8 @@ def smoothing(point):
 
 
 def moved(point, parameters):
-    return Point(point.design, point.likelihood, *np.split(parameters, [len(point.coefficients)]))
+    coefficients, free_cuts = np.split(parameters, [len(point.coefficients)])
+    return Point(point.design, point.likelihood, coefficients, free_cuts, point.shift(coefficients))
 
 
 def plain_information(point):
