@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +10,9 @@ from tests.support.needs import IN_CI
 pytest_plugins = ["tests.support.fixtures"]
 
 ROOT = Path(__file__).resolve().parent.parent
+
+# With torch, spaCy and Django in one process, a collection is slow. Python's default is 700.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

@@ -25,3 +25,5 @@ from server.settings import *  # noqa: E402, F403
 
 DATABASES["default"]["TEST"] = {"NAME": os.environ["EXPLAINEE_HOME"] + "/test.sqlite3"}  # noqa: F405
 CELERY_BROKER_URL = "memory://"
+# Otherwise every test's client would first list all static files.
+WHITENOISE_AUTOREFRESH = True

@@ -85,7 +85,7 @@ def profiles_of(
 
 
 def kind_of(cells: pd.Series) -> Kind:
-    distinct = [cell for cell in cells.dropna().unique() if cell != ""]
+    distinct = cells[cells != ""].dropna().unique()
     if pd.api.types.is_datetime64_dtype(cells):
         return "date"
     if len(distinct) <= len(_ANSWERS) and all(str(cell).casefold() in _ANSWERS for cell in distinct):
