@@ -1,4 +1,8 @@
-"""The paper's results from its own ratings. Study 1 takes minutes: `explainee replicate` covers it."""
+"""The paper's results from its own ratings.
+
+Study 1 takes minutes: `explainee replicate` and benchmarks/builtin_engine.py cover it. All users of mgcv's
+fits share this file, so that no test process waits for another's fit.
+"""
 
 from dataclasses import replace
 
@@ -9,7 +13,9 @@ from explainee.perception.exclusions import select_rows
 from explainee.perception.ratings import read_ratings
 from explainee.perception.replication import compare_with_paper
 from explainee.perception.settings import specify
+from explainee.stats import builtin
 from tests.support import needs
+from tests.support.agreement import agreement
 from tests.support.commands import explainee
 
 
@@ -81,6 +87,19 @@ def test_the_comparison_with_the_paper_notices_a_difference(published_fit):
     moved = fit.estimate.cut_points + [0, 0, 0, 0, 0, 0.1]  # noqa: RUF005
     rows = compare_with_paper(replace(fit, estimate=replace(fit.estimate, cut_points=moved)), 3)
     assert [row.quantity for row in rows if not row.agrees] == ["cut point 6"]
+
+
+@needs.mgcv
+@pytest.mark.parametrize(("study", "least_compared"), [(2, 10), (3, 25)])
+def test_the_builtin_engine_fits_the_published_studies_as_mgcv_does(published_fit, study, least_compared):
+    theirs = published_fit(study)
+    ours = builtin.fit_model(theirs.frame)
+
+    found = agreement(theirs.frame, ours, theirs.estimate)
+
+    assert ours.converged
+    assert found.holds, found
+    assert len(found.compared) >= least_compared
 
 
 def test_replicate_prints_a_table(reference_data):
