@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from explainee.files import csv_text
-from explainee.files.output import r_string
+from explainee.files.output import r_string, without_nan
 from explainee.outcomes import sentences
 from explainee.outcomes.reported import Reported
 from explainee.outcomes.results import OutcomeResults
@@ -94,5 +94,4 @@ class OutcomeFit(OutcomeResults, Reported):
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """JSON has no NaN."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    return without_nan(table.to_dict("records"))

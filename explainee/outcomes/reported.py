@@ -42,7 +42,11 @@ class Reported(ABC):
     @cached_property
     def _report(self) -> Report:
         report = self._own_report()
-        return replace(report, sections=[*report.sections, *self.appended])
+        return replace(report, sections=self._arranged([*report.sections, *self.appended]))
+
+    def _arranged(self, sections: list[Section]) -> list[Section]:
+        """All sections, as the report is to show them."""
+        return sections
 
     def _repr_html_(self) -> str:
         return (

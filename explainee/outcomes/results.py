@@ -6,42 +6,23 @@ from functools import cached_property
 import pandas as pd
 
 from explainee.outcomes.answers import Answers
+from explainee.outcomes.model_results import ModelResults
 from explainee.stats.conditions import ConditionMeans
 from explainee.stats.diagnostics import cautions
-from explainee.stats.estimate import Estimate
-from explainee.stats.findings import Finding, find_all
-from explainee.stats.frame import ModelFrame
 from explainee.stats.layout import sampled_items
-from explainee.stats.specification import Specification
-from explainee.stats.tables import coefficient_table, term_table
-from explainee.stats.verdicts import Verdicts
 
 SIMULATED_NOTE = "These answers are simulated. They show how the analysis works, and nothing about people."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OutcomeResults:
+class OutcomeResults(ModelResults):
     answers: Answers
-    frame: ModelFrame
-    engine: str
-    estimate: Estimate
     seed: int
-    versions: dict[str, str]
-    title: str
-    remarks: tuple[str, ...]
     exploratory: bool
-
-    @property
-    def specification(self) -> Specification:
-        return self.frame.specification
 
     @property
     def family(self) -> str:
         return self.frame.family
-
-    @property
-    def n_used(self) -> int:
-        return len(self.frame.rows)
 
     @property
     def n_participants(self) -> int:
@@ -70,14 +51,6 @@ class OutcomeResults:
         return self._means.comparisons.copy()
 
     @property
-    def terms(self) -> pd.DataFrame:
-        return term_table(self.frame, self.estimate)
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        return coefficient_table(self.frame, self.estimate)
-
-    @property
     def notes(self) -> list[str]:
         return [
             *([SIMULATED_NOTE] if self.answers.simulated else []),
@@ -88,14 +61,6 @@ class OutcomeResults:
             *self.estimate.notes,
             *cautions(self.frame, self.estimate),
         ]
-
-    @cached_property
-    def tests(self) -> Verdicts:
-        return Verdicts(self.frame)
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        return find_all(self.tests)
 
     @cached_property
     def _means(self) -> ConditionMeans:

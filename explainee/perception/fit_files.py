@@ -1,18 +1,15 @@
 """The files that are made from a fit."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from html import escape
-from os import PathLike
-from typing import Any, Self
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import pandas as pd
 
 from explainee.correction import PerceptionModel
-from explainee.files import csv_text, write_files
+from explainee.files import csv_text
 from explainee.files.output import without_nan
+from explainee.outcomes.reported import Reported
 from explainee.perception.fitted import perception_model
 from explainee.perception.report.answers import answer, display_changes, lead
 from explainee.perception.report.planned import opening, pair_tests, with_plan
@@ -21,16 +18,13 @@ from explainee.perception.report.sections import build_report
 from explainee.perception.results import Results
 from explainee.report.content import Report, Section
 from explainee.report.page import report_html
-from explainee.report.publication import publication_files
 from explainee.stats.mgcv import script_files
 from explainee.stats.verdict_script import with_verdicts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Results):
+class Fit(Results, Reported):
     """The result of `explainee.fit`. In a notebook it shows its report."""
-
-    appended: tuple[Section, ...] = ()
 
     def perception_model(self, display: str | None = None) -> PerceptionModel:
         """The model that `explainee.correct` takes: the heatmap's, unless another display is named."""
@@ -105,29 +99,11 @@ class Fit(Results):
         """The analysis, as sentences for a paper's methods section."""
         return methods(self)
 
-    def publication_files(self) -> dict[str, bytes]:
-        """LaTeX tables, vector figures, the methods sentences and the versions, by relative path."""
-        return publication_files(self._report)
+    def _own_report(self) -> Report:
+        return build_report(self)
 
-    def with_sections(self, sections: Sequence[Section]) -> Self:
-        """The same fit, with these at the end of its report."""
-        return replace(self, appended=(*self.appended, *sections))
-
-    def save(self, folder: str | PathLike[str], *, publication: bool = False) -> None:
-        """Write `files`, and with `publication` the `publication_files` too."""
-        files = self.files() | (self.publication_files() if publication else {})
-        write_files(folder, files)
-
-    @cached_property
-    def _report(self) -> Report:
-        report = build_report(self)
-        return replace(report, sections=with_plan(self, [*report.sections, *self.appended]))
-
-    def _repr_html_(self) -> str:
-        return (
-            f'<iframe title="Explainee report" srcdoc="{escape(report_html(self._report))}" '
-            'width="100%" height="800" frameborder="0"></iframe>'
-        )
+    def _arranged(self, sections: list[Section]) -> list[Section]:
+        return with_plan(self, sections)
 
     def __repr__(self) -> str:
         kind = "simulated ratings" if self.ratings.simulated else "ratings"

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from explainee.outcomes.model_results import ModelResults
 from explainee.perception.columns import SENTENCE, WORKER
 from explainee.perception.exclusions import Exclusion
 from explainee.perception.ratings import Ratings
@@ -14,37 +15,17 @@ from explainee.stats.conditions import ConditionMeans
 from explainee.stats.diagnostics import Diagnostics, cautions, diagnose
 from explainee.stats.differences import Comparison, compare_curves
 from explainee.stats.effects import Effects
-from explainee.stats.estimate import Estimate
-from explainee.stats.findings import Finding, find_all
-from explainee.stats.frame import ModelFrame
-from explainee.stats.specification import Specification
-from explainee.stats.tables import coefficient_table, term_table
 from explainee.stats.tracking import Tracking
-from explainee.stats.verdicts import Verdicts
 
 SIMULATED_NOTE = "These ratings are simulated. They show how the analysis works, and nothing about people."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Results(ModelResults):
     ratings: Ratings
     settings: Settings
     exclusions: tuple[Exclusion, ...]
-    frame: ModelFrame
-    engine: str
-    estimate: Estimate
-    versions: dict[str, str]
     checks: Checks
-    title: str
-    remarks: tuple[str, ...]
-
-    @property
-    def specification(self) -> Specification:
-        return self.frame.specification
-
-    @property
-    def n_used(self) -> int:
-        return len(self.frame.rows)
 
     @property
     def n_participants(self) -> int:
@@ -58,14 +39,6 @@ class Results:
     @property
     def cut_points(self) -> list[float]:
         return self.estimate.cut_points.tolist()
-
-    @property
-    def terms(self) -> pd.DataFrame:
-        return term_table(self.frame, self.estimate)
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        return coefficient_table(self.frame, self.estimate)
 
     @property
     def notes(self) -> list[str]:
@@ -83,18 +56,10 @@ class Results:
     def effects(self) -> Effects:
         return Effects(self.frame, self.estimate)
 
-    @cached_property
-    def tests(self) -> Verdicts:
-        return Verdicts(self.frame)
-
     @property
     def verdicts(self) -> pd.DataFrame:
         """Whether each covariate moves the ratings, with participants and sentences as the sample."""
         return self.tests.table if self.frame.conditions else self.tests.table.drop(columns="condition")
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        return find_all(self.tests)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
