@@ -5,11 +5,11 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from explainee.narrative.profiles import Profile
+from explainee.narrative.profiles import EPOCH, Profile
 
 EXACT_DIGITS, ROUNDED_DIGITS = 4, 3
 """A number with more significant digits than the first is rounded to the second. Whole units are kept."""
-_DAYS = range((date.min - date(1970, 1, 1)).days, (date.max - date(1970, 1, 1)).days)
+_DAYS = range((date.min - EPOCH.date()).days, (date.max - EPOCH.date()).days)
 
 
 def rounded(value: float, profile: Profile) -> float:
@@ -37,7 +37,7 @@ def range_text(ends: tuple[float, float], profile: Profile, unit: str = "", *, i
 
 def _exact_text(value: float, profile: Profile, unit: str = "", *, is_year: bool = False) -> str:
     if profile.kind == "date" and math.isfinite(value) and int(value) in _DAYS:
-        day = date(1970, 1, 1) + timedelta(int(value))
+        day = EPOCH.date() + timedelta(int(value))
         return f"{day.day} {day:%B} {day.year}"
     size = abs(value) * (100 if profile.kind == "percent" else 1)
     digits = np.format_float_positional(size, precision=15, fractional=False, trim="-")

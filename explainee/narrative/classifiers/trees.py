@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from explainee.narrative.classifiers.model_file import ModelFile, Number, require_length
+from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile, Number, require_length
 
 MAX_TREES = 10_000
 MAX_LEAVES = 256
@@ -111,7 +111,7 @@ def tree_from_lightgbm(node: dict[str, Any], rows: int) -> Split | Leaf:
     has_way_for_blanks = node["missing_type"] == "NaN"
     return Split(
         feature=node["split_feature"],
-        threshold=min(node["threshold"], 1e100),
+        threshold=min(node["threshold"], MAX_MAGNITUDE),
         blank_goes_left=node["default_left"] if has_way_for_blanks else _left_is_larger(node),
         left=tree_from_lightgbm(node["left_child"], rows),
         right=tree_from_lightgbm(node["right_child"], rows),
