@@ -1,6 +1,7 @@
 # The HTTPS proxy.
 FROM caddy:2 AS proxy
-COPY deploy/Caddyfile /etc/caddy/Caddyfile
+# Readable by the user below, whatever the clone's umask.
+COPY --chmod=644 deploy/Caddyfile /etc/caddy/Caddyfile
 RUN chown -R nobody /data /config
 USER nobody
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 
+from server import health
 from studies.limits import MAX_PUBLIC_REQUEST_BYTES, MAX_UPLOAD_BYTES
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -18,11 +19,8 @@ def answer_health_checks(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path != "/health/":
             return get_response(request)
-        try:
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT 1")
-        except (DatabaseError, InterfaceError):
-            return HttpResponse("The database does not answer.\n", PLAIN, status=503)
+        if problem := health.problem():
+            return HttpResponse(f"{problem}\n", PLAIN, status=503)
         return HttpResponse("ok\n", PLAIN)
 
     return middleware

@@ -1,5 +1,6 @@
 """Runs the web server and the workers together on one machine, and ends them together."""
 
+import fcntl
 import os
 import signal
 import socket
@@ -8,13 +9,14 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 import httpx
 
 from explainee.errors import InputError
 from server import broker
+from server.home import home
 
 START_SECONDS, STOP_SECONDS = 120, 5
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -109,11 +111,14 @@ def local_server(port: int, *, with_workers: bool = True) -> Iterator[Supervisor
     commands: list[Command] = [("web", "--bind", f"127.0.0.1:{port}")]
     if with_workers:
         commands += [("worker", "short", "--beat"), LONG_WORKER]
-        broker.renew()
     # Under nohup a hang-up stays ignored.
     endings = [ending for ending in ENDINGS if signal.getsignal(ending) != signal.SIG_IGN]
-    with _handling(endings, signal.default_int_handler), TemporaryDirectory(prefix="explainee-") as scratch:
-        supervisor = Supervisor(scratch)
+    with ExitStack() as stack:
+        if with_workers:
+            stack.enter_context(_home_to_ourselves())
+            broker.renew()
+        stack.enter_context(_handling(endings, signal.default_int_handler))
+        supervisor = Supervisor(stack.enter_context(TemporaryDirectory(prefix="explainee-")))
         try:
             for command in commands:
                 supervisor.start(command)
@@ -122,6 +127,20 @@ def local_server(port: int, *, with_workers: bool = True) -> Iterator[Supervisor
         finally:
             with _handling(endings, signal.SIG_IGN):
                 supervisor.stop()
+
+
+@contextmanager
+def _home_to_ourselves() -> Iterator[None]:
+    """A second server would take the first one's running job for an interrupted one."""
+    # The system releases the lock when this process ends, however it does.
+    with (home() / "server.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"Explainee is running on {home()} already. Stop it, or choose another EXPLAINEE_HOME."
+            ) from None
+        yield
 
 
 @contextmanager

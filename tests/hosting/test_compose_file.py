@@ -4,6 +4,7 @@ import re
 import tomllib
 
 import yaml
+from packaging.requirements import Requirement
 
 from tests.hosting.deployment import COMPOSE_TEXT, ROOT, SERVICES
 
@@ -45,3 +46,14 @@ def test_the_image_gets_what_the_wheel_needs_and_every_extra():
     assert all((ROOT / path).exists() for path in admitted)
     extras = re.search(r"/tmp/source\[(.+?)\]", DOCKERFILE)[1].split(",")
     assert set(extras) == set(PROJECT["project"]["optional-dependencies"]) - {"dev", "dev-attributions"}
+
+
+def test_the_proxy_can_read_its_file_whatever_the_umask():
+    assert re.search(r"^COPY --chmod=644 deploy/Caddyfile ", DOCKERFILE, re.M)
+
+
+def test_celery_is_recent_enough_for_billiard_on_macos():
+    (celery,) = [
+        each for each in map(Requirement, PROJECT["project"]["dependencies"]) if each.name == "celery"
+    ]
+    assert "5.6" not in celery.specifier

@@ -12,8 +12,9 @@ import pytest
 
 from studies.models import Job
 from studies.services import jobs
+from tests.support.commands import explainee
 from tests.support.live import Server, attached
-from tests.support.services import wait_until
+from tests.support.services import free_port, wait_until
 
 
 @contextmanager
@@ -112,3 +113,8 @@ def test_the_embedded_broker_keeps_no_delivered_message(live):
     run_probes(live, count=3)
     assert in_broker("SELECT seq FROM sqlite_sequence WHERE name = 'kombu_message'") >= 6
     wait_until(lambda: in_broker("SELECT count(*) FROM kombu_message") == 0, 30)
+
+
+def test_a_second_server_on_one_home_is_refused(live):
+    result = explainee("serve", "--port", free_port(), env=live.env, timeout=60)
+    assert result.returncode == 2 and "already" in result.stderr
