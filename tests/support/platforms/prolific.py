@@ -11,6 +11,8 @@ from tests.support.platforms.server import ContractError, FakePlatform, Reply
 
 TOKEN = "dummy-prolific-token-for-tests"
 WORKSPACE = "0123456789abcdef01234567"
+# The account's first project, which is the default, belongs to another workspace.
+PROJECTS = {"firstproject": "anotherworkspace", "ourproject": WORKSPACE}
 CATALOGUE = {
     "current-country-of-residence": {
         "choices": {"0": "United Kingdom", "1": "United States", "3": "Germany"}
@@ -33,6 +35,9 @@ CATEGORIES = (
 HOLDS_A_PLACE = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED")
 ROUTES = {
     r"GET workspaces/(\w+)/balance/": "get_balance",
+    r"GET workspaces/(\w+)/projects/": "list_projects",
+    r"GET projects/(\w+)/": "get_project",
+    r"DELETE studies/(\w+)/": "delete_study",
     r"POST study-cost-calculator/": "calculate_cost",
     r"GET filters/": "list_filters",
     r"POST studies/": "create_study",
@@ -81,7 +86,7 @@ class FakeProlific(FakePlatform):
         self.studies, self.submissions, self.batches = {}, {}, {}
         self.messages = []
         self.slow_bonuses = False  # if set, accepted bonuses arrive at catch_up()
-        self.allows_unreject = True
+        self.allows_unreject = self.pays_screen_outs = True
         self.links_past_the_end = False
 
     def route(self, request):
@@ -143,18 +148,46 @@ class FakeProlific(FakePlatform):
             ]
             if actions and actions[0]["action"] == "REQUEST_RETURN":
                 self.request_return(submission_id, [actions[0]["return_reason"]])
+            if actions and actions[0]["action"] == "FIXED_SCREEN_OUT_PAYMENT":
+                row["status"] = "SCREENED OUT"
+                self.paid[row["participant"]].append(("reward", actions[0]["fixed_screen_out_reward"]))
+                if (
+                    sum(other["status"] == "SCREENED OUT" for other in self._of(study["id"]))
+                    >= actions[0]["slots"]
+                ):
+                    study["status"] = "PAUSED"
             working = any(other["status"] == "ACTIVE" for other in self._of(study["id"]))
             if not working and self.free_places(study["id"]) == 0:
                 study.update(status="AWAITING REVIEW", filled=True)
 
     def release(self, submission_id, status="RETURNED"):
-        """A return, a time-out or a rejection frees the place, and a study that had filled up resumes."""
+        """A return, a time-out or a rejection frees the place, and pauses a study that had filled up."""
         row = self.submissions[submission_id]
         row["status"] = status
         if self.studies[row["study_id"]].pop("filled", False):
-            self.studies[row["study_id"]]["status"] = "ACTIVE"
+            self.studies[row["study_id"]]["status"] = "PAUSED"
+
+    # What a researcher can do only on the website
+
+    def approve_on_website(self, submission_id):
+        """Unlike the API, it also takes work that has timed out."""
+        if self.submissions[submission_id]["status"] == "TIMED-OUT":
+            self.submissions[submission_id]["status"] = "AWAITING REVIEW"
+        self.transition_submission(submission_id, "APPROVE")
 
     # The researcher's API
+
+    def list_projects(self, workspace):
+        return {"results": [{"id": project} for project, home in PROJECTS.items() if home == workspace]}
+
+    def get_project(self, project):
+        require(project in PROJECTS, "Not found.", 404)
+        return {"id": project, "workspace": PROJECTS[project]}
+
+    def delete_study(self, study_id):
+        require(self.get_study(study_id)["status"] == "UNPUBLISHED", "Only a draft can be deleted.")
+        del self.studies[study_id]
+        return Reply(200, "", "text/plain")
 
     def get_balance(self, workspace):
         require(workspace == WORKSPACE, "Not found.", 404)
@@ -190,6 +223,13 @@ class FakeProlific(FakePlatform):
                 require(
                     action["action"] != "REQUEST_RETURN" or action.get("return_reason"), "No return reason."
                 )
+                if action["action"] == "FIXED_SCREEN_OUT_PAYMENT":
+                    require(self.pays_screen_outs, "Custom screening is not enabled for this workspace.")
+                    require(
+                        action["slots"] > 0 < action["fixed_screen_out_reward"] < study["reward"],
+                        "Invalid pay.",
+                    )
+        study.setdefault("project", next(iter(PROJECTS)))
         for rule in study.setdefault("filters", []):
             require(rule["filter_id"] in self.catalogue, "Unknown filter.")
             if choices := self.catalogue[rule["filter_id"]].get("choices"):

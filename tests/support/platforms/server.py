@@ -55,13 +55,21 @@ class FakePlatform:
 
         `fault` is "timeout" (silence until the caller hangs up), "5xx", "throttle", "disconnect", or a
         function to run in place of answering. The call never takes effect if the fault comes "before", takes
-        effect first if "after", and takes effect at `catch_up()` if "late".
+        effect first if "after", and takes effect at `catch_up()` if "late". With "twice", it is repeated.
         """
         self._faults[operation].extend([(fault, when)] * times)
 
     def has_faults(self):
         with self.lock:
             return any(self._faults.values())
+
+    def recover(self):
+        with self.lock:
+            self._faults.clear()
+
+    def has_late_calls(self):
+        with self.lock:
+            return bool(self._late)
 
     def catch_up(self):
         with self.lock:
@@ -79,6 +87,9 @@ class FakePlatform:
             if not self._faults[operation]:
                 return self._run(handler)
             fault, when = self._faults[operation].popleft()
+            if when == "twice":
+                self._run(handler)
+                return self._run(handler)
             if when == "after":
                 self._run(handler)
             elif when == "late":
@@ -111,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(content)
 
-    do_GET = do_POST = do_PATCH = handle_request
+    do_GET = do_POST = do_PATCH = do_DELETE = handle_request
 
     def log_message(self, *arguments):
         pass
