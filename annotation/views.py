@@ -52,7 +52,9 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     try:
         return redirect(tokens.page_of(journey.arrive(study, arrival)))
     except journey.NotAdmitted as refusal:
-        return _notice(request, study, str(refusal), is_stranger=not arrival.platform_id)
+        # Whoever accepted the task on a platform needs a way back, unless they may still get in.
+        way_out = None if str(refusal) == "not_open" else recruiting.exit_for_refused(study, arrival)
+        return _notice(request, study, str(refusal), is_stranger=not arrival.platform_id, exit=way_out)
 
 
 def _first_instructions(study: Study) -> str:
@@ -149,9 +151,10 @@ def _ending(participant: Participant) -> Screen:
         if participant.study.state == Study.State.CLOSED:
             notice = "closed"
     way_out = None if participant.is_preview else recruiting.exit_for(participant)
-    if participant.failed_a_check:
+    if participant.status == Status.SCREENED_OUT:
         pay = recruiting.extra_pay(participant.study).get("screen_out")
-        return "end", {"exit": way_out, "notice": "failed_check", "pay": pay}
+        notice = "failed_check" if participant.failed_a_check else notice
+        return "end", {"exit": way_out, "notice": notice, "pay": pay}
     return "end", {"exit": way_out, "notice": None if notice == Status.COMPLETED else notice}
 
 

@@ -7,4 +7,5 @@ class RecruitingConfig(AppConfig):
     name = "recruiting"
 
     def ready(self) -> None:
+        import_module("recruiting.services.prices")
         import_module("recruiting.services.receivers")

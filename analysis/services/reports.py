@@ -20,8 +20,8 @@ from studies.services.job_runner import RunningJob
 
 # The kind of the jobs that analyse chosen columns.
 EXPLORATION = "exploration"
-# What says nothing about any one participant.
-SUMMARIES = ("report.html", "terms.csv", "model.json")
+# What says nothing about any one participant. A report draws each reader's bias.
+SUMMARIES = ("terms.csv", "model.json")
 # What the job's result keeps of an analysis's summary.
 RESULT = (
     *("answer", "answers", "n_used", "n_participants", "data_sha256"),
@@ -66,7 +66,9 @@ def finished_fits(user: User) -> QuerySet[Job]:
 
 
 def fit_name(fit: Job) -> str:
-    name = f"{fit}, {localtime(fit.created_at):%Y-%m-%d %H:%M}"
+    name = (
+        f"{fit}, {localtime(fit.created_at):%Y-%m-%d %H:%M}{' (out of date)' if fit.is_out_of_date else ''}"
+    )
     return f"{fit.study}: {name}" if fit.study else name
 
 

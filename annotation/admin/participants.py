@@ -44,7 +44,9 @@ def participants(request: HttpRequest, study: Study) -> HttpResponse:
     counts = dict(answered.values_list("participant").annotate(Count("pk")))
     table = [(participant, counts.get(participant.pk, 0)) for participant in rows]
     context = {"rows": rows, "table": table, "filters": FILTERS, "shown": shown, "wanted": wanted}
-    return render_page(request, study, "annotation/participants.html", **context)
+    return render_page(
+        request, study, "annotation/participants.html", categories=seats.EXCLUSION_CATEGORIES, **context
+    )
 
 
 def _exclude_or_reinstate(request: HttpRequest, chosen: list[Participant]) -> None:
@@ -54,8 +56,8 @@ def _exclude_or_reinstate(request: HttpRequest, chosen: list[Participant]) -> No
         changed = sum(seats.reinstate(participant, researcher_of(request)) for participant in chosen)
         done, why_not = "taken back into", "not excluded, or without data"
     else:
-        reason = request.POST.get("reason", "")
-        changed = sum(seats.exclude(participant, reason, researcher_of(request)) for participant in chosen)
+        note, category = request.POST.get("reason", ""), request.POST.get("category", seats.BY_RESEARCHER)
+        changed = sum(seats.exclude(each, note, researcher_of(request), category) for each in chosen)
         done, why_not = "excluded from", "without data"
     if changed:
         messages.success(request, f"{changed} {done} the data. Their pay is not affected.")

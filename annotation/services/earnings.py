@@ -34,6 +34,9 @@ def propose_for_right_answers(
 
 
 def propose_for_screen_out(study: Study, participant: Participant) -> None:
-    amounts = {participant: recruitment_of(study).screen_out_reward}
-    reason = "For your time up to our study's comprehension check. Thank you."
+    recruitment = recruitment_of(study)
+    if recruitment.screen_out_slots or not recruitment.screen_out_reward:
+        return
+    amounts = {participant: recruitment.screen_out_reward}
+    reason = "For your time up to our study's check. Thank you."
     bonuses.propose_bonuses(study, amounts, key="screened-out", reason=reason, replace=False)

@@ -22,6 +22,12 @@ from studies.specification import right_column
 
 Cells = dict[str, Any]
 TRIALS_PER_QUERY = 5000
+# Why someone is left out whom no rule and no researcher excluded.
+WITHOUT_RULE: dict[str, str] = {
+    Participant.Status.COMPLETED: "",
+    Participant.Status.WITHDRAWN: "withdrew",
+    Participant.Status.ERASED: "erased on request",
+}
 
 
 def ratings_csv(study: Study) -> Iterator[str]:
@@ -88,7 +94,7 @@ def _batches(study: Study, size: int) -> Iterator[list[Participant]]:
 
 
 def _identity(study: Study, participant: Participant) -> dict[str, Any]:
-    unfinished = "" if participant.status == Participant.Status.COMPLETED else "did not finish"
+    unfinished = WITHOUT_RULE.get(participant.status, "did not finish")
     return {
         "worker_id": participant.pseudonym,
         "condition_order": "" if participant.order is None else order_name(study.orders[participant.order]),

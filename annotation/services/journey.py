@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Trial
-from annotation.services import frozen, tokens
+from annotation.services import earnings, frozen, tokens
 from annotation.services.trials import build_trials
 from explainee.design.stages import Instructions
 from recruiting.services import recruiting
@@ -33,11 +33,11 @@ def arrive(study: Study, arrival: recruiting.Arrival) -> Participant:
     if not arrival.platform_id:
         _require_admission(study, arrival)
         return study.participants.create(**claims)
-    participant = study.participants.filter(platform_id=arrival.platform_id).first()
+    participant = study.participants.filter(platform_id__iexact=arrival.platform_id).first()
     if participant is None:
         _require_admission(study, arrival)
         earlier = Participant.objects.filter(study__in=study.excluded_studies.all(), started_at__isnull=False)
-        if earlier.filter(platform_id=arrival.platform_id).exists():
+        if earlier.filter(platform_id__iexact=arrival.platform_id).exists():
             raise NotAdmitted("took_earlier_study")
         # Two browsers at once: the unique constraint lets one of them create the row.
         participant, _ = study.participants.get_or_create(platform_id=arrival.platform_id, defaults=claims)
@@ -101,7 +101,8 @@ def conclude_screen(participant: Participant, *, passed: bool) -> None:
     with seats.locked(participant.study_id) as study:
         screening = study.participants.filter(pk=participant.pk, status=Status.SCREENING)
         if not passed:
-            screening.update(status=Status.SCREENED_OUT)
+            if screening.update(status=Status.SCREENED_OUT):
+                earnings.propose_for_screen_out(study, participant)
         elif screening.exists():
             _admit(study, participant)
 

@@ -12,6 +12,7 @@ from annotation.services import earnings, frozen
 from explainee.design import Role
 from explainee.design.stages import Check, Trials
 from explainee.wording import counted
+from recruiting.services import recruiting
 from studies.models import Participant, Study
 from studies.services import audit, seats
 
@@ -43,6 +44,7 @@ def complete(participant: Participant) -> None:
             participant.exclusion_reason = seats.SURPLUS
         participant.save()
         earnings.propose_for_right_answers(study, frozen.launched_paradigm(study.key), participant, trials)
+        recruiting.finished(study, participant)
         if participant.exclusion_reason and not decided:
             audit.record(study, None, "excluded", participant.exclusion_reason, participant)
             seats.vacate(study, participant)

@@ -22,8 +22,8 @@ from studies.services import drafts
 @transaction.atomic
 def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
     """A draft with all three displays and the same sentences, closed to the earlier participants."""
-    if fit.stale:
-        raise InputError("This analysis used answers that have been erased. Analyse again first.")
+    if fit.is_out_of_date:
+        raise InputError("This analysis is out of date: its participants have changed. Analyse again first.")
     stages = study.stages.model_copy(deep=True)
     with translation.override(study.language):
         title = _("Follow-up: {title}").format(title=study.title)[:120]

@@ -10,8 +10,8 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from recruiting.admin.recruiting_form import FIELDS
-from recruiting.recruiters.routes import recruitment_of
-from recruiting.services import lifecycle, recruiting
+from recruiting.recruiters.routes import recruitment_of, uses_platform
+from recruiting.services import lifecycle, prices, recruiting
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.forms import GuardedForm
 from studies.models import Study
@@ -44,12 +44,19 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect(study)
     # The API and rehearsals launch all the same: scripts cannot edit a text, and nobody reads a rehearsal's.
     unfit = [ONLY_REHEARSED] if study.simulated else checks.blanks_in_texts(study)
+    if "ask_again" in request.POST:
+        prices.forget(study)
+        return redirect(study.page_url("launch"))
+    price = prices.known_price(study) if uses_platform(study) else None
+    is_asking = uses_platform(study) and price is None
     form = LaunchForm(request.POST if request.method == "POST" else None, study=study)
-    if form.is_valid() and not unfit:
-        lifecycle.launch(study, researcher_of(request), confirmed_total=form.cleaned_data["confirmed_total"])
+    if form.is_valid() and not unfit and not is_asking:
+        lifecycle.launch(
+            study, researcher_of(request), confirmed_total=form.cleaned_data["confirmed_total"], price=price
+        )
         messages.success(request, "The study is open.")
         return redirect(study)
-    problems = lifecycle.launch_problems(study)
+    problems = lifecycle.launch_problems(study, price)
     return render_page(
         request,
         study,
@@ -57,7 +64,9 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         form=form,
         problems=problems + unfit,
         warnings=[warning for warning in checks.launch_warnings(study) if warning not in unfit],
-        confirmation=None if problems else recruiting.confirmation(study),
+        confirmation=None if problems else recruiting.confirmation(study, price),
+        price=price,
+        is_asking=is_asking,
         paradigm=paradigm_of(study),
         extra_pay=recruiting.extra_pay(study),
     )

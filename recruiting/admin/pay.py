@@ -11,12 +11,13 @@ from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.utils.timezone import localtime
 
 from explainee.errors import InputError
 from recruiting.admin.recruiting_form import MoneyField
 from recruiting.admin.review import chosen_ids, report
 from recruiting.recruiters.routes import recruitment_of, uses_platform
-from recruiting.services import bonuses, quotes, review, settling
+from recruiting.services import bonuses, paying, quotes, reconciling, review, settling
 from recruiting.services.payment_export import payment_csv
 from recruiting.services.spending import spend
 from studies.admin.downloads import download
@@ -32,7 +33,8 @@ class BonusForm(forms.Form):
     people = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 2}),
-        help_text="Pseudonyms or platform ids, separated by spaces or commas. Empty means all who finished.",
+        help_text="Pseudonyms or platform ids, separated by spaces or commas. "
+        "Empty means all who finished and were not rejected.",
     )
     amount = MoneyField(most=bonuses.LARGEST_BONUS, help_text="For each of them.")
     reason = forms.CharField(
@@ -85,9 +87,11 @@ PANELS.append(spending_card)
 
 def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
     values, people = form.cleaned_data, study.participants.payable()
-    chosen: list[Participant] = list(people.exclude(finished_at=None))
-    if names := values["people"].replace(",", " ").split():
-        known = {name: person for person in people for name in (person.pseudonym, person.platform_id)}
+    chosen: list[Participant] = list(bonuses.in_good_standing(study))
+    if names := values["people"].casefold().replace(",", " ").split():
+        known = {
+            name.casefold(): person for person in people for name in (person.pseudonym, person.platform_id)
+        }
         if strangers := [str(number) for number, name in enumerate(names, 1) if name not in known]:
             raise InputError(
                 f"Entry {', '.join(strangers[:10])} of the list is no participant of this study."
@@ -95,9 +99,10 @@ def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
         chosen = [known[name] for name in names]
     if not (chosen and values["amount"]):
         raise InputError("A bonus needs an amount, and someone to receive it.")
-    amounts = dict.fromkeys(chosen, values["amount"])
     key, reason = values["key"], values["reason"]
-    if not bonuses.propose_bonuses(study, amounts, key=key, reason=reason, user=researcher_of(request)):
+    if not bonuses.propose_by_hand(
+        study, chosen, values["amount"], key=key, reason=reason, user=researcher_of(request)
+    ):
         messages.warning(
             request, "They already have the bonus from that form. To give another, enter it again."
         )
@@ -113,6 +118,15 @@ def _act(request: HttpRequest, study: Study, action: str) -> None:
     elif action == "approve":
         count = settling.approve_finishers(study, chosen_ids(request, "participant"), researcher_of(request))
         messages.success(request, f"Rewards entered in the ledger: {count}.")
+    elif action == "refuse":
+        count = settling.refuse_finishers(study, chosen_ids(request, "participant"), researcher_of(request))
+        messages.success(request, f"Rewards refused: {count}.")
+    elif action == "remove":
+        count = bonuses.remove(study, chosen_ids(request, "proposal"), researcher_of(request))
+        messages.success(request, f"Bonuses removed: {count}.")
+    elif action == "accept":
+        count = reconciling.accept(study, request.POST.getlist("difference"), researcher_of(request))
+        messages.success(request, f"Differences taken into the ledger: {count}.")
     else:
         ticked = filter(None, map(SEEN_PAYMENT.fullmatch, request.POST.getlist("payment")))
         if not (seen := {int(match[1]): int(match[2]) for match in ticked}):
@@ -121,18 +135,14 @@ def _act(request: HttpRequest, study: Study, action: str) -> None:
 
 
 def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
-    try:
-        proposed, quote_problem = bonuses.quote(study), ""
-    except InputError as error:
-        proposed, quote_problem = None, str(error)
     urgency = Case(
         When(state__in=[State.UNKNOWN, State.FAILED], then=0), When(state=State.DUE, then=1), default=2
     )
     ledger = study.payments.exclude(state=State.PROPOSED).select_related("participant", "submission")
     rows = Paginator(ledger.order_by(urgency, "-pk"), 200).get_page(request.GET.get("page"))
     recruitment, on_platform = recruitment_of(study), uses_platform(study)
-    lines = [(payment, settling.remedies(payment, on_platform)) for payment in rows]
-    offered = {remedy for _, remedies in lines for remedy in remedies}
+    lines = [(payment, settling.remedies(payment, on_platform), _wait(payment)) for payment in rows]
+    offered = {remedy for _, remedies, _ in lines for remedy in remedies}
     overlooked = settling.finished_without_reward(study) if recruitment.reward else []
     return render_page(
         request,
@@ -141,13 +151,27 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
         spend=spend(study),
         recruitment=recruitment,
         on_platform=on_platform,
-        proposed=proposed,
-        quote_problem=quote_problem,
+        proposed=bonuses.quote(study),
+        differences=reconciling.differences(study),
+        compared_at=reconciling.compared_at(study),
         newest_proposal=study.payments.filter(state=State.PROPOSED).last(),
         overlooked=[(person, review.remarks(person)) for person in overlooked],
         has_unknown=any(payment.state == State.UNKNOWN for payment in rows),
         rows=rows,
         lines=lines,
-        remedies={name: label for name, label in settling.REMEDIES.items() if name in offered},
+        remedies=[
+            (name, label, settling.WARNINGS.get(name, ""))
+            for name, label in settling.REMEDIES.items()
+            if name in offered
+        ],
         form=form,
     )
+
+
+def _wait(payment: Payment) -> str:
+    if settling.must_wait(payment) and payment.last_sent_at:
+        until = localtime(payment.last_sent_at + paying.LONGEST_DELIVERY)
+        return f"It may still arrive, so it cannot be sent again before {until:%H:%M %Z}."
+    if payment.state == State.DUE and (other := paying.waits_for(payment)):
+        return f"It waits for payment {other.pk}, which may still arrive."
+    return ""

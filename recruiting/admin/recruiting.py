@@ -35,8 +35,9 @@ def recruiting_page(request: HttpRequest, study: Study) -> HttpResponse:
             # Only these columns: a synchronisation may be writing the others.
             recruitment.save(update_fields=FIELDS[recruitment.route])
         if not current.is_draft and form.has_changed():
-            budget = format_money(recruitment.top_up_budget, recruitment.currency)
-            changes = [f"budget {budget}" if name == "top_up_budget" else name for name in form.changed_data]
+            changes = [
+                _change(recruitment, name) for name in form.changed_data if name in FIELDS[recruitment.route]
+            ]
             audit.record(current, researcher_of(request), "edited recruiting", ", ".join(changes))
             request_sync(current)
     messages.success(request, "The settings were saved.")
@@ -49,6 +50,14 @@ def synchronise(request: HttpRequest, study: Study) -> HttpResponse:
     request_sync(study)
     messages.success(request, "The platform is being asked. Reload in a moment.")
     return redirect(study.page_url("review"))
+
+
+def _change(recruitment: Recruitment, name: str) -> str:
+    if name == "top_up_budget":
+        return f"budget {format_money(recruitment.top_up_budget, recruitment.currency)}"
+    # An address's query can hold the token with which a site grants credit.
+    value = str(getattr(recruitment, name)).partition("?")[0]
+    return f"{name.replace('_', ' ')}: {value or 'none'}"
 
 
 def _form(request: HttpRequest, study: Study) -> RecruitingForm:

@@ -9,9 +9,9 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import URLValidator
 
-from explainee.design.stages import Check
 from recruiting.recruiters.routes import recruitment_of
 from recruiting.services.bonuses import LARGEST_BONUS
+from recruiting.services.prices import screens_people
 from studies.forms import GuardedModelForm
 from studies.models import Recruitment, Study, visible_to
 from studies.money import to_major, to_minor
@@ -76,8 +76,9 @@ class RecruitingForm(GuardedModelForm):
     screen_out_reward = MoneyField(
         most=LARGEST_BONUS,
         required=False,
-        label="Pay for a failed check",
-        help_text="For whoever the comprehension check screens out. You confirm these under Pay.",
+        label="Pay for a screen-out",
+        help_text="For whoever fails the colour screen or a comprehension check. On Prolific it is at "
+        "least a minute's pay, which Prolific pays out. Elsewhere you confirm these under Pay.",
     )
     right_answer_bonus = MoneyField(
         most=LARGEST_BONUS,
@@ -123,7 +124,7 @@ class RecruitingForm(GuardedModelForm):
         self.route = instance.route
         self.study = study
         self.fields = {name: self.fields[name] for name in [*FIELDS[self.route], "seen"]}
-        if not study.stages.of_type(Check):
+        if not screens_people(study) or self.route == Route.MTURK:
             self.fields.pop("screen_out_reward", None)
         if not study.stages.has_right_answers:
             self.fields.pop("right_answer_bonus", None)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from urllib.parse import parse_qs, quote, urlsplit
 
+from explainee.errors import InputError
 from recruiting.recruiters.base import Arrival, Exit, Recruiter, claimed_id
 from recruiting.recruiters.prolific.postings import ARRIVAL
 from recruiting.recruiters.prolific.recruiter import prolific_arrival
@@ -22,6 +23,9 @@ class LinkRecruiter(Recruiter):
         address = (
             self.recruitment.completion_url if participant.finished_at else self.recruitment.early_exit_url
         )
+        if "{id}" in address and not participant.platform_id:
+            # The site could credit nobody. The code stays on the screen, for a message to the researcher.
+            return Exit(code)
         for placeholder, value in (("{id}", participant.platform_id), ("{code}", code)):
             address = address.replace(placeholder, quote(value, safe=""))
         return Exit(code, address)
@@ -35,7 +39,9 @@ class SonaRecruiter(LinkRecruiter):
         return "?id=%SURVEY_CODE%"
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:
-        return Arrival(claimed_id(query, "id"))
+        if not (survey_code := claimed_id(query, "id")):
+            raise InputError("The link has no survey code, so SONA could not credit the work.")
+        return Arrival(survey_code)
 
 
 class ProlificLinkRecruiter(LinkRecruiter):

@@ -65,6 +65,9 @@ class Offer:
     allowed_minutes: int
     audience: Audience = Audience()
     codes: Mapping[str, str] = field(default_factory=dict)
+    screen_out_reward: int = 0
+    screen_out_slots: int = 0
+    """How many of those who are screened out the platform is to pay by itself."""
     keywords: str = ""
     lifetime: timedelta = timedelta(days=7)
     auto_approval: timedelta = timedelta(days=7)
@@ -110,6 +113,8 @@ class Postings(ABC):
 
     most_places: int | None = None
     rejection_frees_place: bool
+    pauses_when_a_full_posting_loses_work = False
+    reopens_only_with_more_places = False
 
     @abstractmethod
     def funds(self) -> Funds: ...
@@ -165,9 +170,6 @@ class Payroll(ABC):
 
     def request_return(self, work: Work, message: str) -> None:
         raise NotImplementedError
-
-    @abstractmethod
-    def bonus_fees(self, amounts: Sequence[int]) -> list[int]: ...
 
     @abstractmethod
     def bonuses_received(self, work_id: str) -> list[int]: ...

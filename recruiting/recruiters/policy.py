@@ -7,6 +7,8 @@ from statistics import fmean, stdev
 from recruiting.recruiters.platform import Ground
 
 LEAST_HOURLY_PAY = {"GBP": 600, "USD": 800}
+# A minute at the least hourly pay.
+LEAST_SCREEN_OUT_PAY = {"GBP": 10, "USD": 14}
 RECOMMENDED_HOURLY_PAY = {"GBP": 900, "USD": 1200}
 
 

@@ -1,14 +1,16 @@
 """Bonuses are proposed first, and owed only once a researcher has confirmed their total."""
 
 import hashlib
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from explainee.errors import InputError
-from recruiting.recruiters.errors import PlatformError
-from recruiting.recruiters.routes import connect, recruitment_of, uses_platform
+from recruiting.recruiters.platform import WorkStatus
+from recruiting.recruiters.routes import recruitment_of
 from recruiting.services import ledger
 from recruiting.services.sync_schedule import request_sync
 from studies.models import Participant, Payment, Study
@@ -18,12 +20,13 @@ from studies.services import audit, seats
 State = Payment.State
 LARGEST_BONUS = 50_000
 LONGEST_REASON = 1_000
+BY_HAND = "by hand "
 
 
 @dataclass(frozen=True)
 class BonusQuote:
     payments: list[Payment]
-    """Each with its fee, as the platform estimates it."""
+    """Each with its fee, at the rate that the platform charges for the reward."""
 
     @property
     def amount(self) -> int:
@@ -91,16 +94,33 @@ def propose_bonuses(
     return proposals
 
 
+def propose_by_hand(
+    study: Study, people: Collection[Participant], amount: int, *, key: str, reason: str, user: User
+) -> list[Payment]:
+    """For these people, it takes the place of an unconfirmed bonus that was also entered by hand."""
+    with seats.locked(study.pk):
+        entered = study.payments.filter(state=State.PROPOSED, purpose__startswith=f"bonus: {BY_HAND}")
+        entered.filter(participant__in=people).delete()
+        return propose_bonuses(
+            study, dict.fromkeys(people, amount), key=BY_HAND + key, reason=reason, user=user
+        )
+
+
+def in_good_standing(study: Study) -> QuerySet[Participant]:
+    """All who finished, but for those whose work was rejected, sent back or refused its reward."""
+    rewards = study.payments.filter(purpose=Payment.FOR_TAKING_PART, participant=OuterRef("pk"))
+    refused = Exists(rewards) & ~Exists(rewards.exclude(state=State.CANCELLED))
+    turned_down = study.submissions.filter(
+        Q(status=WorkStatus.REJECTED) | (~Q(decision="") & ~Q(status=WorkStatus.APPROVED))
+    )
+    finished = study.participants.payable().exclude(finished_at=None)
+    return finished.exclude(refused).exclude(submission__in=turned_down)
+
+
 def quote(study: Study) -> BonusQuote:
     proposals = list(study.payments.filter(state=State.PROPOSED).select_related("participant"))
-    if proposals and uses_platform(study):
-        try:
-            with connect(study) as platform:
-                fees = platform.payroll.bonus_fees([payment.amount for payment in proposals])
-        except PlatformError as error:
-            raise InputError(f"The fees could not be worked out. {error}") from None
-        for payment, fee in zip(proposals, fees, strict=True):
-            payment.fee = fee
+    for payment in proposals:
+        payment.fee = math.ceil(payment.amount * recruitment_of(study).fee_rate)
     return BonusQuote(proposals)
 
 
@@ -128,3 +148,11 @@ def discard(study: Study, actor: User, newest_seen: int | None = None) -> None:
             raise InputError("More bonuses have been proposed since you looked. Nothing was discarded.")
         if count := proposals.delete()[0]:
             audit.record(study, actor, "bonuses discarded", str(count))
+
+
+def remove(study: Study, ids: Collection[int], actor: User) -> int:
+    """Drop some of the proposals."""
+    with seats.locked(study.pk):
+        if count := study.payments.filter(state=State.PROPOSED, pk__in=ids).delete()[0]:
+            audit.record(study, actor, "bonuses discarded", str(count))
+    return count

@@ -1,5 +1,7 @@
 """Writes the ledger. Every change of a payment is conditional on its state, and goes into the log."""
 
+import math
+from contextlib import suppress
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -44,6 +46,8 @@ def owe_reward(
     submission: Submission | None,
     actor: User | None,
     purpose: str = Payment.FOR_TAKING_PART,
+    *,
+    logged: bool = True,
 ) -> Payment | None:
     """Write a reward into the ledger. Returns None if it is there already."""
     recruitment = recruitment_of(study)
@@ -60,13 +64,14 @@ def owe_reward(
                 state=State.DUE,
                 authorised_by=actor,
             )
-            audit.record(study, actor, "approved", str(payment), participant)
+            if logged:
+                audit.record(study, actor, "approved", str(payment), participant)
     except IntegrityError:
         return None
     return payment
 
 
-def approve_by_rule(study: Study) -> None:
+def approve_by_rule(study: Study, only: Participant | None = None) -> None:
     """Owe the reward to whom the study's rule approves. Exclusion from the data plays no part in it."""
     recruitment = recruitment_of(study)
     if not recruitment.reward or recruitment.approval == Recruitment.Approval.NOBODY:
@@ -78,6 +83,7 @@ def approve_by_rule(study: Study) -> None:
             .exclude(finished_at=None)
             .exclude(pk__in=decided.values("participant"))
         )
+        finished = finished.filter(pk=only.pk) if only else finished
         for participant in finished.select_related("submission"):
             submission = getattr(participant, "submission", None)
             if submission and (
@@ -85,6 +91,12 @@ def approve_by_rule(study: Study) -> None:
             ):
                 continue
             if not submission and uses_platform(study) and not participant.platform_id:
+                continue
+            # An earlier release took ids that differ in letter case for two people.
+            if (
+                participant.platform_id
+                and decided.filter(participant__platform_id__iexact=participant.platform_id).exists()
+            ):
                 continue
             remarkable = participant.broken_rules or participant.flags
             if recruitment.approval == Recruitment.Approval.FINISHED or not remarkable:
@@ -96,15 +108,48 @@ def record_approvals(study: Study) -> None:
     rewards = study.payments.filter(kind=Payment.Kind.REWARD, paid_by_hand=False).exclude(
         state=State.CANCELLED
     )
+    rewards = rewards.exclude(purpose=Payment.FOR_SCREEN_OUT)
     entered = rewards.filter(state=State.PAID).exclude(submission=None).values("submission")
     for submission in study.submissions.filter(status=WorkStatus.APPROVED).exclude(pk__in=entered):
         payment = (
             rewards.filter(submission=submission).first()
             or owe_reward(study, submission.participant, submission, None)
             # It was sent as a bonus or paid by hand, and then the platform approved the work after all.
-            or owe_reward(study, submission.participant, submission, None, purpose="approved on the platform")
+            or owe_reward(study, submission.participant, submission, None, purpose=Payment.SECOND_REWARD)
         )
         if payment:
             note = "" if payment.attempts else "It was approved on the platform."
             second = payment.purpose != Payment.FOR_TAKING_PART
             move(payment, State.PAID, f"{note} The ledger has another reward for them." if second else note)
+
+
+def record_screen_outs(study: Study) -> None:
+    """Enter what the platform has paid by itself to those who were screened out."""
+    recruitment = recruitment_of(study)
+    if recruitment.screen_out_slots:
+        for submission in study.submissions.filter(status=WorkStatus.SCREENED_OUT).exclude(
+            payments__purpose=Payment.FOR_SCREEN_OUT
+        ):
+            amount, note = recruitment.screen_out_reward, "The platform paid for the screen-out."
+            enter_paid(submission, Payment.Kind.REWARD, Payment.FOR_SCREEN_OUT, amount, note, None)
+
+
+def enter_paid(
+    submission: Submission, kind: str, purpose: str, amount: int, note: str, actor: User | None
+) -> None:
+    """Write a line for money that has moved without a call of ours."""
+    study, recruitment = submission.study, recruitment_of(submission.study)
+    with suppress(IntegrityError), transaction.atomic():
+        payment = study.payments.create(
+            participant=submission.participant,
+            submission=submission,
+            kind=kind,
+            purpose=purpose,
+            amount=amount,
+            fee=math.ceil(amount * recruitment.fee_rate),
+            currency=recruitment.currency,
+            state=State.PAID,
+            paid_at=timezone.now(),
+            note=note,
+        )
+        audit.record(study, actor, "payment paid", f"{payment}. {note}", submission.participant)

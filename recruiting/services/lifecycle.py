@@ -6,27 +6,36 @@ from django.utils import timezone
 from explainee.errors import InputError
 from explainee.wording import counted
 from recruiting.services import recruiting
+from recruiting.services.prices import Price
 from studies.models import Study
+from studies.money import format_money
 from studies.services import audit, checks, consent, seats
 
 State = Study.State
 
 
-def launch_problems(study: Study) -> list[str]:
-    return checks.design_problems(study) + recruiting.problems(study)
+def launch_problems(study: Study, price: Price | None = None) -> list[str]:
+    return checks.design_problems(study) + recruiting.problems(study, price)
 
 
-def launch(study: Study, actor: User, *, confirmed_total: int | None = None) -> None:
-    """Freeze a draft and open it. Where that spends money, the caller repeats the total that they saw."""
+def launch(
+    study: Study, actor: User, *, confirmed_total: int | None = None, price: Price | None = None
+) -> None:
+    """Freeze a draft and open it. Where that spends money, the caller repeats the total that they saw.
+
+    Without the `price` that they saw, the platform is asked for it.
+    """
     study.refresh_from_db()
     if not study.is_draft:
         raise InputError("The study has been launched already.")
     # Asked before taking the lock, because a platform may be slow to answer.
-    if problems := launch_problems(study):
+    price = price or recruiting.fresh_price(study)
+    if problems := launch_problems(study, price):
         raise InputError(" ".join(problems))
-    confirmation = recruiting.confirmation(study)
+    confirmation = recruiting.confirmation(study, price)
     if confirmation and confirmed_total != confirmation.total:
-        raise InputError(f"Launching spends money. Confirm the total of {confirmation.total} minor units.")
+        total = format_money(confirmation.total, confirmation.currency)
+        raise InputError(f"Launching spends money. Confirm the total of {total}.")
     with seats.locked(study.pk) as current:
         if any(
             getattr(current, field.attname) != getattr(study, field.attname) for field in Study._meta.fields

@@ -34,6 +34,8 @@ def offer_for(study: Study) -> Offer:
         minutes=recruitment.minutes,
         allowed_minutes=max(60, 3 * recruitment.minutes),
         codes=recruitment.outcome_codes,
+        screen_out_reward=recruitment.screen_out_reward,
+        screen_out_slots=recruitment.screen_out_slots,
         keywords="research, study, explanations",
         audience=Audience(
             countries=recruitment.countries,

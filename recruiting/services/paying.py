@@ -9,6 +9,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from recruiting.recruiters.errors import Busy, OutcomeUnknown, PlatformError, Refused, redact
@@ -19,14 +20,16 @@ from studies.models import Payment
 
 State = Payment.State
 LONGEST_DELIVERY = timedelta(hours=2)
+"""Prolific promises minutes. A bonus that has not shown after this long is taken not to come."""
 NOT_IN_LEDGER = (
     "The platform already shows a bonus of this amount that the ledger lacks. It may have been paid on the "
     "platform itself, or after a backup was made."
 )
+APPROVE_THERE = " You can approve it on the platform's website. Do not also send it as a bonus."
 
 
 def advance(payment: Payment, work: Work, payroll: Payroll) -> None:
-    """Take one payment as far as is safe. Raises `PlatformError` only where the platform cannot be asked."""
+    """Take one payment as far as is safe. Raises `PlatformError` where the platform gave no answer."""
     if payment.state == State.SENDING:
         if _since_sending(payment) < patience():
             return
@@ -62,8 +65,9 @@ def _advance_reward(payment: Payment, work: Work, payroll: Payroll) -> None:
             submissions.note_status(payment.submission, WorkStatus.APPROVED)
     else:
         status = work.status.replace("_", " ")
+        advice = APPROVE_THERE if work.status == WorkStatus.TIMED_OUT else ""
         ledger.move(
-            payment, State.FAILED, f"The platform shows the work as {status}, so it was not approved."
+            payment, State.FAILED, f"The platform shows the work as {status}, so it was not approved.{advice}"
         )
 
 
@@ -76,40 +80,65 @@ def _approve(work: Work, payroll: Payroll) -> None:
             raise
 
 
-def _advance_bonus(payment: Payment, work: Work, payroll: Payroll) -> None:
-    others = Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(
+def waits_for(payment: Payment) -> Payment | None:
+    """Another bonus to this person that may still arrive. A platform's list would not tell them apart."""
+    may_still_arrive = Q(
+        state=State.CANCELLED, first_sent_at__isnull=False, last_sent_at__gt=timezone.now() - LONGEST_DELIVERY
+    )
+    others = _other_bonuses(payment).filter(Q(state__in=Payment.IN_FLIGHT) | may_still_arrive)
+    return others.first() if payment.kind == Payment.Kind.BONUS and payment.submission_id else None
+
+
+def is_overdue(payment: Payment) -> bool:
+    """Whether its last call would have shown by now, had it taken effect."""
+    return _since_sending(payment) > LONGEST_DELIVERY
+
+
+def _other_bonuses(payment: Payment) -> QuerySet[Payment]:
+    return Payment.objects.filter(submission=payment.submission_id, kind=Payment.Kind.BONUS).exclude(
         pk=payment.pk
     )
-    if work.status == WorkStatus.WORKING or others.filter(state__in=Payment.IN_FLIGHT).exists():
+
+
+def _advance_bonus(payment: Payment, work: Work, payroll: Payroll) -> None:
+    assert payment.submission
+    if work.status == WorkStatus.WORKING or (payment.state == State.DUE and waits_for(payment)):
         return
-    listed = payroll.bonuses_received(work.id).count(payment.amount)
-    # Counted each time: another bonus of this size may have been paid while this one waited.
-    by_hand = list(
-        others.filter(state=State.PAID, amount=payment.amount).values_list("paid_by_hand", flat=True)
-    )
-    foreign = max(0, listed - by_hand.count(False))
-    if payment.first_sent_at and foreign > payment.foreign_bonuses:
+    listed = submissions.read_bonuses(payment.submission, work, payroll).count(payment.amount)
+    equal = _other_bonuses(payment).filter(state=State.PAID, amount=payment.amount)
+    sent_by_us = equal.filter(paid_by_hand=False)
+    foreign = listed - sent_by_us.count()
+    if _has_arrived(payment, listed, sent_by_us):
         ledger.move(payment, State.PAID)
     elif payment.state == State.SENT:
-        if _since_sending(payment) > LONGEST_DELIVERY:
+        if is_overdue(payment):
             ledger.move(payment, State.UNKNOWN, "The platform accepted it, but still does not show it.")
     elif payment.state == State.DUE and _replaces_paid_reward(payment, work):
         ledger.move(payment, State.CANCELLED, "The platform has paid the reward after all.")
-    elif foreign > max(payment.foreign_bonuses, by_hand.count(True)):
+    elif payment.state == State.DUE and foreign > max(
+        payment.foreign_bonuses, equal.filter(paid_by_hand=True).count()
+    ):
         # Noted, so that a researcher's "send it" gets past this check.
         ledger.move(
             payment, State.FAILED, NOT_IN_LEDGER, attempts=payment.attempts + 1, foreign_bonuses=foreign
         )
     elif payment.state == State.DUE or _token_is_remembered(payment, payroll):
-        _send_bonus(payment, work, payroll, max(foreign, payment.foreign_bonuses))
+        _send_bonus(payment, work, payroll, payment.listed_before if payment.first_sent_at else listed)
 
 
-def _send_bonus(payment: Payment, work: Work, payroll: Payroll, foreign: int) -> None:
+def _has_arrived(payment: Payment, listed: int, equal: QuerySet[Payment]) -> bool:
+    """By the platform's count before and after, since a researcher's mark on another line may be wrong."""
+    if payment.first_sent_at is None:
+        return False
+    return listed > payment.listed_before + equal.filter(last_sent_at__gt=payment.first_sent_at).count()
+
+
+def _send_bonus(payment: Payment, work: Work, payroll: Payroll, listed_before: int) -> None:
     bonus = Bonus(work, payment.amount, payment.reason, payment.token)
     reference, fee = payroll.prepare_bonus(bonus)
     accepted = State.PAID if payroll.pays_bonuses_at_once else State.SENT
     call = partial(payroll.send_bonus, bonus, reference)
-    sent = _send(payment, work, call, State(payment.state), accepted, fee=fee, foreign_bonuses=foreign)
+    sent = _send(payment, work, call, State(payment.state), accepted, fee=fee, listed_before=listed_before)
     if sent and accepted == State.SENT:
         _advance_bonus(payment, work, payroll)
 
@@ -132,6 +161,7 @@ def _send(
         call()
     except OutcomeUnknown as error:
         ledger.move(payment, State.UNKNOWN, str(error))
+        raise
     except Busy as error:
         ledger.move(payment, if_not_sent, str(error), first_sent_at=earlier)
         raise

@@ -10,13 +10,14 @@ from recruiting.recruiters.base import Connection
 from recruiting.recruiters.errors import PlatformError, Refused
 from recruiting.recruiters.platform import Ground, Payroll, Work, WorkStatus
 from recruiting.recruiters.routes import connect, uses_platform
-from recruiting.services import ledger, paying, postings, submissions
+from recruiting.services import ledger, paying, postings, reconciling, submissions
 from recruiting.services.sync_schedule import Turn, TurnOver
 from studies.models import Payment, Study, Submission
 from studies.services import audit
 
 # Fewer may be one record that the platform cannot read, and the other payments go on.
 FAULTS_OF_AN_OUTAGE = 3
+BONUSES_HELD = "Three bonuses are in doubt. The others are held until those are settled, or for two hours."
 
 
 def synchronise(study_id: int) -> None:
@@ -54,6 +55,7 @@ def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str
             problems.append(str(refusal))
     works = submissions.store(study, listed)
     ledger.record_approvals(study)
+    ledger.record_screen_outs(study)
     ledger.approve_by_rule(study)
     with _noting(problems):
         _apply_decisions(study, works, platform.payroll, turn)
@@ -62,6 +64,7 @@ def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str
         with _noting(problems):
             problems += postings.supply(study, platform.postings, turn)
     _pay(study, works, platform.payroll, turn, problems)
+    _read_bonuses(study, works, platform.payroll, turn, problems)
 
 
 def _apply_decisions(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn) -> None:
@@ -91,19 +94,58 @@ def _apply_decision(submission: Submission, work: Work, payroll: Payroll) -> Non
 
 def _pay(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, problems: list[str]) -> None:
     unsettled = study.payments.filter(state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
-    faults = 0
+    outage = _Outage(problems)
     # Rewards before bonuses, and what has waited longest for its turn first.
     for payment in unsettled.select_related("participant", "submission").order_by("attempts", "-kind", "pk"):
         if not (work := works.get(payment.submission_id or 0)):
             continue
+        if (
+            payment.kind == Payment.Kind.BONUS
+            and payment.state == Payment.State.DUE
+            and _too_many_doubts(study)
+        ):
+            problems.append(BONUSES_HELD)
+            continue
         turn.give_way_if_long()
-        try:
+        with outage.watching(work):
             paying.advance(payment, work, payroll)
+
+
+def _too_many_doubts(study: Study) -> bool:
+    """Each lost reply leaves a researcher a doubt to settle, so an outage must not use up all bonuses."""
+    lately = timezone.now() - paying.LONGEST_DELIVERY
+    doubts = study.payments.filter(
+        kind=Payment.Kind.BONUS, state=Payment.State.UNKNOWN, last_sent_at__gt=lately
+    )
+    return doubts.count() >= FAULTS_OF_AN_OUTAGE
+
+
+def _read_bonuses(
+    study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, problems: list[str]
+) -> None:
+    outage = _Outage(problems)
+    for submission in reconciling.to_read(study):
+        if work := works.get(submission.pk):
+            turn.give_way_if_long()
+            with outage.watching(work):
+                submissions.read_bonuses(submission, work, payroll)
+
+
+class _Outage:
+    """Notes the platform's faults, and ends the synchronisation once they are too many for chance."""
+
+    def __init__(self, problems: list[str]) -> None:
+        self.problems, self.faults = problems, 0
+
+    @contextmanager
+    def watching(self, work: Work) -> Iterator[None]:
+        try:
+            yield
         except PlatformError as error:
-            problems.append(paying.without_ids(error, work))
-            faults += not isinstance(error, Refused)
-            if faults == FAULTS_OF_AN_OUTAGE:
-                return
+            self.problems.append(paying.without_ids(error, work))
+            self.faults += not isinstance(error, Refused)
+            if self.faults == FAULTS_OF_AN_OUTAGE:
+                raise TurnOver from None
 
 
 @contextmanager

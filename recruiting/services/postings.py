@@ -1,6 +1,6 @@
 """Brings the platform's places and their availability into line with the study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import zip_longest
 
@@ -9,16 +9,21 @@ from django.utils import timezone
 
 from recruiting.recruiters.errors import Refused
 from recruiting.recruiters.places import spread_places
-from recruiting.recruiters.platform import Availability, Postings, WorkStatus
+from recruiting.recruiters.platform import Availability, Offer, Postings, WorkStatus
 from recruiting.recruiters.routes import recruitment_of
 from recruiting.services import offers
 from recruiting.services.sync_schedule import Turn
-from studies.models import Participant, Posting, Study, Submission
+from studies.models import Participant, Posting, Recruitment, Study, Submission
 from studies.money import format_money
 from studies.services import audit, seats
 
 # A place whose holder was asked to return it is bought again only if they do not.
 TIME_TO_RETURN = timedelta(hours=1)
+HALTED_THERE = "The study has expired or was halted on the platform. To reopen it, pause and resume it here."
+STOPPED_THERE = (
+    "The study was stopped on the platform, where only another place reopens it. To buy one from the budget, "
+    "pause and resume it here. If it is stopped even then, close it and launch a clone."
+)
 
 
 @dataclass(frozen=True)
@@ -54,14 +59,16 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
         platform.keep_out(offer, barred)
         recruitment.kept_out = len(barred)
         recruitment.save(update_fields=["kept_out"])
-    if _halted_on_platform(study, platform, turn):
-        return [
-            "The study has expired or was halted on the platform. To reopen it, pause and resume it here."
-        ]
+    if halt := _halted_on_platform(study, platform, turn):
+        return [halt]
     for posting in study.postings.exclude(places=F("remote_places")):
         turn.keep()
         if _recover(study, posting, platform):
             _count_places(posting, platform)
+    if stopped := need.unfilled_seats and _places_of_stopped(study, platform):
+        need = replace(need, places=max(need.places, stopped + 1))
+        if stopped >= recruitment.affordable_places:
+            return [_budget_problem(recruitment, need, stopped)]
     total = _plan(study, need, platform.most_places)
     # Places can outnumber the need when an exclusion is undone. They cannot be handed back.
     wanted = Availability.PAUSED if not need.unfilled_seats and total > need.places else Availability.OPEN
@@ -71,7 +78,7 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
             return []
         if not posting.remote_id:
             _save(posting, creation_tried=True)
-            remote_id = platform.create(offer, _token(study, posting), posting.places)
+            remote_id = _create(study, posting, offer, platform)
             # Should two workers each have made a draft, only the one that is recorded gets published.
             Posting.objects.filter(pk=posting.pk, remote_id="").update(remote_id=remote_id)
             posting.refresh_from_db()
@@ -80,14 +87,30 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
             _count_places(posting, platform)
         if posting.availability != wanted:
             platform.set_availability(offer, posting.remote_id, wanted)
-            _save(posting, availability=wanted)
+            _save(posting, availability=wanted, freed_places=_freed(posting))
     if need.unfilled_seats and need.places > total:
-        cost = (need.places - recruitment.confirmed_places) * (recruitment.reward + recruitment.reward_fee)
-        return [
-            f"The budget for replacements is used up, and {need.places - total} more would be needed. "
-            f"That takes a budget of {format_money(cost, recruitment.currency)}."
-        ]
+        return [_budget_problem(recruitment, need, total)]
     return []
+
+
+def _budget_problem(recruitment: Recruitment, need: Need, total: int) -> str:
+    cost = (need.places - recruitment.confirmed_places) * (recruitment.reward + recruitment.reward_fee)
+    return (
+        f"The budget for replacements is used up, and {need.places - total} more would be needed. "
+        f"That takes a budget of {format_money(cost, recruitment.currency)}."
+    )
+
+
+def _create(study: Study, posting: Posting, offer: Offer, platform: Postings) -> str:
+    try:
+        return platform.create(offer, _token(study, posting), posting.places)
+    except Refused as refusal:
+        if not (offer.screen_out_slots and "screen" in str(refusal).casefold()):
+            raise
+        # Not every workspace has paid screen-outs.
+        Recruitment.objects.filter(study=study).update(screen_out_slots=0)
+        audit.record(study, None, "screen-outs are paid as bonuses", str(refusal))
+        return platform.create(replace(offer, screen_out_slots=0), _token(study, posting), posting.places)
 
 
 def _need(study: Study, platform: Postings) -> Need:
@@ -139,15 +162,46 @@ def _plan(study: Study, need: Need, most: int | None) -> int:
         return sum(plan)
 
 
-def _halted_on_platform(study: Study, platform: Postings, turn: Turn) -> bool:
-    """Whether places are off offer that we did not take off. Buying more would undo someone's decision."""
+def _halted_on_platform(study: Study, platform: Postings, turn: Turn) -> str | None:
+    """What to say if places are off offer that we did not take off. Buying more would undo a decision."""
     for posting in study.postings.filter(availability=Availability.OPEN).exclude(remote_id=""):
         turn.keep()
-        if _holding_a_place(study, platform).filter(posting=posting).count() >= posting.remote_places:
+        if not (vacant := _vacant(study, posting, platform)):
             continue
-        if platform.inspect(posting.remote_id).availability != Availability.OPEN:
-            return True
-    return False
+        availability, freed = platform.inspect(posting.remote_id).availability, _freed(posting)
+        was_full = freed - posting.freed_places >= vacant
+        if availability == Availability.OPEN:
+            _save(posting, freed_places=freed)
+        elif (
+            availability == Availability.PAUSED
+            and was_full
+            and platform.pauses_when_a_full_posting_loses_work
+        ):
+            # Nobody decided this, so the posting is set going again.
+            _save(posting, availability="")
+        elif availability == Availability.STOPPED and platform.reopens_only_with_more_places:
+            return STOPPED_THERE
+        else:
+            return HALTED_THERE
+    return None
+
+
+def _places_of_stopped(study: Study, platform: Postings) -> int:
+    """Of a posting that a researcher has resumed here, and that takes another place to reopen. Else 0."""
+    if platform.reopens_only_with_more_places:
+        for posting in study.postings.filter(availability="").exclude(remote_id=""):
+            is_wanted = _vacant(study, posting, platform)
+            if is_wanted and platform.inspect(posting.remote_id).availability == Availability.STOPPED:
+                return posting.remote_places
+    return 0
+
+
+def _vacant(study: Study, posting: Posting, platform: Postings) -> int:
+    return max(0, posting.remote_places - _holding_a_place(study, platform).filter(posting=posting).count())
+
+
+def _freed(posting: Posting) -> int:
+    return posting.submissions.filter(status__in=[WorkStatus.RETURNED, WorkStatus.REJECTED]).count()
 
 
 def _recover(study: Study, posting: Posting, platform: Postings) -> bool:

@@ -9,10 +9,9 @@ from django.conf import settings
 from explainee.design.stages import Trials
 from explainee.errors import InputError
 from explainee.wording import counted
-from recruiting.recruiters.errors import PlatformError
 from recruiting.recruiters.policy import LEAST_HOURLY_PAY, RECOMMENDED_HOURLY_PAY, hourly_pay
-from recruiting.recruiters.routes import connect, recruiter_of, recruitment_of
-from recruiting.services.offers import offer_for
+from recruiting.recruiters.routes import recruiter_of, recruitment_of
+from recruiting.services.prices import Price, screen_outs
 from studies.models import Recruitment, Study
 from studies.money import divide_up, format_money
 
@@ -20,13 +19,15 @@ from studies.money import divide_up, format_money
 @dataclass(frozen=True)
 class Confirmation:
     total: int
-    """The most that the launch may spend: the places and the budget for replacements, with fees."""
-    due_now: int
+    """The most that the launch may spend: places, screen-outs and the budget for replacements, with fees."""
+    cost_of_places: int
     facts: Sequence[tuple[str, str]]
     warnings: Sequence[str]
     terms: tuple[object, ...]
     """The settings for which the total holds."""
     currency: str
+    screen_outs: tuple[int, int]
+    """The pay for one, and how many the platform pays by itself."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,13 @@ class HourlyRate:
 
 
 def terms(recruitment: Recruitment) -> tuple[object, ...]:
-    return recruitment.route, recruitment.currency, recruitment.reward, recruitment.top_up_budget
+    return (
+        recruitment.route,
+        recruitment.currency,
+        recruitment.reward,
+        recruitment.screen_out_reward,
+        recruitment.top_up_budget,
+    )
 
 
 def finishing_times(study: Study) -> list[float]:
@@ -74,8 +81,8 @@ def pay_warning(rate: int, currency: str) -> str | None:
     return None
 
 
-def quote(study: Study) -> Confirmation:
-    """Ask the platform for its price. Raises `InputError` with whatever would make the launch fail."""
+def quote(study: Study, price: Price) -> Confirmation:
+    """Raises `InputError` with whatever would make the launch fail."""
     recruitment = recruitment_of(study)
 
     def money(amount: int) -> str:
@@ -87,39 +94,46 @@ def quote(study: Study) -> Confirmation:
         raise InputError(
             f"{pay_warning(stated_rate, recruitment.currency)} Raise the reward under Recruiting."
         )
-    try:
-        with connect(study) as platform:
-            platform.postings.check(offer_for(study))
-            funds = platform.postings.funds()
-            total = platform.postings.cost(recruitment.reward, study.places)
-    except PlatformError as error:
-        raise InputError(str(error)) from None
-    if funds.currency != recruitment.currency:
+    if price.problem:
+        raise InputError(price.problem)
+    total = price.places + price.screen_outs
+    if price.currency != recruitment.currency:
         raise InputError(
-            f"The account pays in {funds.currency}, but the reward is in {recruitment.currency}."
+            f"The account pays in {price.currency}, but the reward is in {recruitment.currency}."
         )
-    if funds.amount < total:
-        raise InputError(f"The study costs {money(total)}, but the account holds {money(funds.amount)}.")
+    if price.funds < total:
+        raise InputError(f"The study costs {money(total)}, but the account holds {money(price.funds)}.")
 
     rewards, budget, rate = recruitment.reward * study.places, recruitment.top_up_budget, expected_rate(study)
-    replacements = budget // divide_up(total, study.places)
+    replacements = budget // divide_up(price.places, study.places)
     # By the address itself, which MTURK_ENDPOINT can set whatever MTURK_LIVE says.
     sandbox = " (sandbox)" if not on_prolific and "-sandbox." in settings.MTURK_ENDPOINT else ""
+    pay, slots = screen_outs(study)
     facts = [
         ("Platform", recruitment.get_route_display() + sandbox),
         ("Hourly pay", f"{money(rate.amount)}, {rate.basis}"),
         ("Rewards", f"{money(rewards)} ({study.places} × {money(recruitment.reward)})"),
-        ("Fees and tax", money(total - rewards)),
+        ("Fees and tax", money(price.places - rewards)),
+        *(
+            [("Screen-outs", f"up to {money(price.screen_outs)} ({slots} × {money(pay)}, and fees)")]
+            * bool(slots)
+        ),
         ("Total now", money(total)),
         ("Replacements", f"up to {money(budget)} more, which buys {replacements}"),
         ("Total at most", f"{money(total + budget)}, and any bonuses that you confirm"),
-        ("In the account", money(funds.amount)),
+        ("In the account", money(price.funds)),
     ]
     warnings = [recruiter_of(study).notice, pay_warning(rate.amount, recruitment.currency)]
     if not replacements:
         warnings.append("The budget buys no replacements, so the study falls short if anyone is excluded.")
-    elif funds.amount < total + budget:
+    elif price.funds < total + budget:
         warnings.append("The account does not hold enough for all the replacements.")
     return Confirmation(
-        total + budget, total, facts, list(filter(None, warnings)), terms(recruitment), recruitment.currency
+        total + budget,
+        price.places,
+        facts,
+        list(filter(None, warnings)),
+        terms(recruitment),
+        recruitment.currency,
+        (pay, slots),
     )

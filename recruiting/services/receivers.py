@@ -40,3 +40,5 @@ def _erase_platform_ids(participant: Participant, **signal: Any) -> None:
                 "They are owed money, and their id is needed to pay it. Settle that under Pay first."
             )
     submissions.erase_platform_ids(participant)
+    # A bonus's reason is a researcher's free text. MTurk sends no bonus without one.
+    participant.payments.exclude(reason="").update(reason="Thank you.")

@@ -10,7 +10,8 @@ from explainee.wording import counted
 from recruiting.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
 from recruiting.recruiters.link import LinkRecruiter
 from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
-from recruiting.services import quotes
+from recruiting.services import ledger, prices, quotes
+from recruiting.services.prices import Price
 from recruiting.services.quotes import Confirmation
 from recruiting.services.sync_schedule import request_sync
 from studies.models import Participant, Recruitment, Study
@@ -32,6 +33,18 @@ def exit_for(participant: Participant) -> Exit:
     return recruiter_of(participant.study).exit(participant)
 
 
+def exit_for_refused(study: Study, arrival: Arrival) -> Exit:
+    """For someone who is not let in at all, and of whom nothing is stored."""
+    stranger = Participant(status=Participant.Status.TURNED_AWAY, platform_id=arrival.platform_id)
+    return recruiter_of(study).exit(stranger)
+
+
+def finished(study: Study, participant: Participant) -> None:
+    """By a link the reward is owed at once. On a platform it waits for the next look at the submissions."""
+    if not uses_platform(study):
+        ledger.approve_by_rule(study, only=participant)
+
+
 def origins(study: Study) -> Origins:
     return recruiter_of(study).origins()
 
@@ -47,8 +60,8 @@ def promises_places(study: Study) -> bool:
     return recruitment_of(study).route in (Route.PROLIFIC, Route.PROLIFIC_LINK, Route.MTURK)
 
 
-def problems(study: Study) -> list[str]:
-    """What stands in the way of a launch."""
+def problems(study: Study, price: Price | None) -> list[str]:
+    """What stands in the way of a launch. Without a `price`, the platform's part is left out."""
     recruitment = recruitment_of(study)
     if recruitment.route in (Route.SONA, Route.PROLIFIC_LINK) and not recruitment.completion_url:
         return ["Participants could not be credited. Enter the completion address under Recruiting."]
@@ -61,16 +74,21 @@ def problems(study: Study) -> list[str]:
             "Those who fail the comprehension check are paid for their time. Enter how much under Recruiting."
         ]
     try:
-        confirmation(study)
+        confirmation(study, price)
     except InputError as error:
         # The closure is the likeliest cause of any trouble with MTurk.
         return [str(error), *([recruiter_of(study).notice] if recruitment.route == Route.MTURK else [])]
     return []
 
 
-def confirmation(study: Study) -> Confirmation | None:
+def confirmation(study: Study, price: Price | None) -> Confirmation | None:
     """What the researcher must confirm before a launch that spends money."""
-    return quotes.quote(study) if uses_platform(study) else None
+    return quotes.quote(study, price) if price and uses_platform(study) else None
+
+
+def fresh_price(study: Study) -> Price | None:
+    """For the API and the command line. It waits for the platform, if the study has one."""
+    return prices.ask_platform(study) if uses_platform(study) else None
 
 
 def launched(study: Study, actor: User, confirmed: Confirmation | None) -> None:
@@ -81,7 +99,8 @@ def launched(study: Study, actor: User, confirmed: Confirmation | None) -> None:
         if confirmed is None or confirmed.terms != quotes.terms(recruitment):
             raise InputError("The study's pay changed just now. Look at the total again.")
         recruitment.endpoint, recruitment.confirmed_places = recruiter.endpoint, study.places
-        recruitment.reward_fee = divide_up(confirmed.due_now, study.places) - recruitment.reward
+        recruitment.reward_fee = divide_up(confirmed.cost_of_places, study.places) - recruitment.reward
+        recruitment.screen_out_reward, recruitment.screen_out_slots = confirmed.screen_outs
         recruitment.save()
         facts = "; ".join(f"{name}: {value}" for name, value in confirmed.facts)
         audit.record(study, actor, "confirmed spending", facts)
@@ -110,7 +129,7 @@ def describe(study: Study) -> str:
     text += "."
     extras = extra_pay(study)
     if "screen_out" in extras:
-        text += f" Those who failed the comprehension check were offered {extras['screen_out']}."
+        text += f" Those who were screened out were offered {extras['screen_out']}."
     if "right_answer" in extras:
         text += f" Each right answer earned a bonus of {extras['right_answer']}."
     return text
@@ -120,7 +139,7 @@ def extra_pay(study: Study) -> dict[str, str]:
     """What the study offers for a "screen_out" and for each "right_answer", where it does."""
     recruitment = recruitment_of(study)
     amounts = {
-        "screen_out": recruitment.screen_out_reward if study.stages.of_type(Check) else 0,
+        "screen_out": prices.screen_outs(study)[0],
         "right_answer": recruitment.right_answer_bonus if study.stages.has_right_answers else 0,
     }
     return {name: format_money(amount, recruitment.currency) for name, amount in amounts.items() if amount}

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from explainee.errors import InputError
 from recruiting.recruiters import policy
@@ -18,12 +20,15 @@ from studies.services import audit, seats
 
 Status, State = Participant.Status, Payment.State
 SENT_AWAY = (Status.DECLINED, Status.SCREENED_OUT, Status.TURNED_AWAY, Status.WITHDRAWN, Status.ERASED)
+TIME_FOR_A_RETURN = timedelta(days=3)
+"""After it, the work comes back for a decision, well before Prolific would approve it."""
 REMARKS = {
     "traps": "failed traps",
     "speed": "too fast",
     "flat": "flat answers",
     "away": "long away from the tab",
     "automation": "signs of automation",
+    "remarks_erased": "had broken a rule or been flagged before their answers were erased",
 }
 
 
@@ -39,7 +44,10 @@ def undecided(study: Study) -> QuerySet[Submission]:
     rewards = study.payments.filter(
         submission=OuterRef("pk"), purpose=Payment.FOR_TAKING_PART, paid_by_hand=False
     )
-    waiting = study.submissions.filter(status=WorkStatus.SUBMITTED, decision="")
+    never_returned = Q(
+        decision=Submission.Decision.RETURN, return_requested_at__lt=timezone.now() - TIME_FOR_A_RETURN
+    )
+    waiting = study.submissions.filter(Q(decision="") | never_returned, status=WorkStatus.SUBMITTED)
     return waiting.exclude(Exists(rewards.exclude(state=State.CANCELLED)))
 
 
@@ -59,7 +67,7 @@ def findings(submission: Submission, recruitment: Recruitment) -> list[str]:
     found = remarks(participant)
     shared_code = recruitment.route == Recruitment.Route.PROLIFIC
     expected = recruitment.outcome_codes["completed"] if shared_code else participant.completion_code
-    if submission.submitted_at and submission.code != expected:
+    if submission.submitted_at and submission.work_id and submission.code != expected:
         found.append("wrong or missing code")
     return found
 
@@ -117,6 +125,8 @@ def request_return(study: Study, ids: Collection[int], actor: User, message: str
             return f"the work is {submission.status.replace('_', ' ')}"
         if obstacle := _cancel_reward(submission, actor):
             return obstacle
+        if submission.decision == Submission.Decision.RETURN and submission.return_requested_at:
+            return "they have been asked already"
         _decide(submission, Submission.Decision.RETURN, message=message)
         audit.record(study, actor, "asked to return", str(submission), submission.participant)
         return None

@@ -1,5 +1,6 @@
 """What a researcher can do about a payment that Explainee cannot settle by itself."""
 
+import math
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -10,8 +11,9 @@ from django.utils import timezone
 
 from explainee.errors import InputError
 from recruiting.recruiters.platform import WorkStatus
-from recruiting.recruiters.routes import uses_platform
-from recruiting.services import ledger
+from recruiting.recruiters.routes import recruitment_of, uses_platform
+from recruiting.services import ledger, paying
+from recruiting.services.reconciling import MARKED_AS_PAID
 from recruiting.services.review import Outcome
 from recruiting.services.submissions import GAVE_UP
 from recruiting.services.sync_schedule import request_sync
@@ -24,6 +26,11 @@ REMEDIES = {
     "send": "It was not paid: send it",
     "as_bonus": "Send it as a bonus",
     "cancel": "Cancel it",
+    "undo": "Undo",
+}
+WARNINGS = {
+    "send": "If an earlier call or payment went through after all, they are paid twice.",
+    "as_bonus": "If the work is also approved on the platform's website, they are paid twice.",
 }
 LONGEST_WAIT = timedelta(days=1)
 INSTEAD_OF_REWARD = "Your reward for finishing our study, whose submission the platform could not approve."
@@ -34,8 +41,10 @@ def remedies(payment: Payment, on_platform: bool) -> list[str]:
         return ["paid", "cancel"]
     if payment.state == State.DUE:
         return ["cancel"]
-    if payment.state == State.UNKNOWN:
-        return ["paid", "send"]
+    if payment.state == State.CANCELLED or (payment.state == State.PAID and payment.note == MARKED_AS_PAID):
+        return ["undo"]
+    if payment.state == State.UNKNOWN or (payment.state in Payment.IN_FLIGHT and paying.is_overdue(payment)):
+        return ["paid", "send", "cancel"] if not must_wait(payment) else ["paid", "cancel"]
     if payment.state != State.FAILED:
         return []
     status = payment.submission.status if payment.kind == Payment.Kind.REWARD and payment.submission else ""
@@ -43,6 +52,12 @@ def remedies(payment: Payment, on_platform: bool) -> list[str]:
         # Paid by hand, it would be paid again when the platform's clock approves it.
         return ["send", "cancel"]
     return ["paid", "as_bonus" if status in GAVE_UP else "send", "cancel"]
+
+
+def must_wait(payment: Payment) -> bool:
+    """A platform approves work only once, but pays a bonus as often as it is asked."""
+    is_in_doubt = payment.state == State.UNKNOWN and payment.kind == Payment.Kind.BONUS
+    return is_in_doubt and payment.last_sent_at is not None and not paying.is_overdue(payment)
 
 
 def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: User) -> Outcome:
@@ -71,10 +86,14 @@ def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: U
 def _apply(payment: Payment, remedy: str, actor: User) -> bool:
     if remedy == "paid":
         # Unless a call of ours is in doubt, it was paid some other way, and we were charged no fee.
-        by_hand: dict[str, Any] = {} if payment.state == State.UNKNOWN else {"paid_by_hand": True, "fee": 0}
-        return ledger.move(payment, State.PAID, "A researcher marked it as paid.", actor=actor, **by_hand)
+        by_hand: dict[str, Any] = (
+            {} if payment.state in Payment.IN_FLIGHT else {"paid_by_hand": True, "fee": 0}
+        )
+        return ledger.move(payment, State.PAID, MARKED_AS_PAID, actor=actor, **by_hand)
     if remedy == "cancel":
         return ledger.move(payment, State.CANCELLED, actor=actor)
+    if remedy == "undo":
+        return _undo(payment, actor)
     as_bonus: dict[str, Any] = {
         "kind": Payment.Kind.BONUS,
         "reason": INSTEAD_OF_REWARD,
@@ -82,6 +101,18 @@ def _apply(payment: Payment, remedy: str, actor: User) -> bool:
     }
     changes = as_bonus if remedy == "as_bonus" else {}
     return ledger.move(payment, State.DUE, actor=actor, authorised_by=actor, **changes)
+
+
+def _undo(payment: Payment, actor: User) -> bool:
+    """Back to a state that sends nothing before the researcher says so."""
+    study = payment.study
+    unsent = State.FAILED if uses_platform(study) else State.DUE
+    target = State.UNKNOWN if payment.first_sent_at else unsent
+    fee = payment.fee or math.ceil(payment.amount * recruitment_of(study).fee_rate)
+    note = f"A researcher undid its mark as {payment.state}."
+    # One more attempt, so that a page from before the undoing cannot act on it.
+    changes = {"paid_by_hand": False, "paid_at": None, "fee": fee, "attempts": payment.attempts + 1}
+    return ledger.move(payment, target, note, actor=actor, **changes)
 
 
 def overdue(study: Study) -> QuerySet[Payment]:
@@ -106,3 +137,15 @@ def approve_finishers(study: Study, ids: list[int], actor: User) -> int:
         ]
         request_sync(study)
     return sum(map(bool, owed))
+
+
+def refuse_finishers(study: Study, ids: list[int], actor: User) -> int:
+    """As a cancelled reward, so that the decision stands in the ledger and can be undone."""
+    with seats.locked(study.pk):
+        people = list(finished_without_reward(study).filter(pk__in=ids).select_related("submission"))
+        for person in people:
+            if reward := ledger.owe_reward(
+                study, person, getattr(person, "submission", None), actor, logged=False
+            ):
+                ledger.move(reward, State.CANCELLED, "A researcher refused the reward.", actor=actor)
+    return len(people)

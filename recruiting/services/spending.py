@@ -1,12 +1,13 @@
 """What a study has cost so far. No platform is asked."""
 
+import math
 from dataclasses import dataclass
 
 from django.db.models import F, Q, Sum
 
 from recruiting.recruiters import policy
 from recruiting.recruiters.routes import recruitment_of, uses_platform
-from recruiting.services import review, settling
+from recruiting.services import reconciling, review, settling
 from studies.models import Payment, Study
 
 State = Payment.State
@@ -24,7 +25,7 @@ class Spend:
     """The most that the places may cost. None where Explainee buys no places."""
     to_review: int
     to_settle: int
-    """Payments that failed, are in doubt, overdue or missing, and bonuses that wait to be confirmed."""
+    """Payments that failed, are in doubt, overdue or missing, unconfirmed bonuses, and differences."""
 
     def hourly_pay(self, median_seconds: float) -> int:
         return policy.hourly_pay(self.reward, median_seconds)
@@ -41,10 +42,13 @@ def spend(study: Study) -> Spend:
         owed=Sum(cost, filter=Q(state__in=Payment.OWED), default=0),
     )
     waiting = study.payments.filter(state__in=[State.UNKNOWN, State.FAILED, State.PROPOSED]).count()
-    waiting += settling.overdue(study).count()
+    waiting += settling.overdue(study).count() + len(reconciling.differences(study))
     if recruitment.reward:
         waiting += settling.finished_without_reward(study).count()
     places = recruitment.confirmed_places * (recruitment.reward + recruitment.reward_fee)
+    places += (
+        math.ceil(recruitment.screen_out_reward * (1 + recruitment.fee_rate)) * recruitment.screen_out_slots
+    )
     budget = places + recruitment.top_up_budget if uses_platform(study) else None
     undecided = review.undecided(study).count()
     return Spend(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
-from recruiting.recruiters.platform import Work, WorkStatus
+from recruiting.recruiters.platform import Payroll, Work, WorkStatus
 from recruiting.recruiters.routes import uses_platform
 from studies.models import Participant, Payment, Posting, Study, Submission
 from studies.models.recruitment import work_digest
@@ -42,6 +42,14 @@ def note_status(submission: Submission, status: WorkStatus) -> None:
     Submission.objects.filter(pk=submission.pk).update(status=status.value)
 
 
+def read_bonuses(submission: Submission, work: Work, payroll: Payroll) -> list[int]:
+    # The time before the call: a payment made during it must not count as looked for.
+    asked_at = timezone.now()
+    amounts = payroll.bonuses_received(work.id)
+    Submission.objects.filter(pk=submission.pk).update(bonuses=amounts, bonuses_read_at=asked_at)
+    return amounts
+
+
 def erase_platform_ids(participant: Participant) -> None:
     """Forget who this was. Their amounts stay in the ledger, and what they are owed is still paid."""
     study = participant.study
@@ -60,14 +68,20 @@ def erase_platform_ids(participant: Participant) -> None:
                     "is_repeat": not is_first,
                 },
             )
-        study.submissions.filter(platform_id=participant.platform_id).update(platform_id="", work_id="")
+        theirs = study.submissions.filter(platform_id__iexact=participant.platform_id)
+        # Without its message a decision cannot be sent, so it comes back for review.
+        theirs.filter(status__in=[WorkStatus.SUBMITTED, WorkStatus.WORKING], return_requested_at=None).update(
+            decision=""
+        )
+        theirs.update(platform_id="", work_id="", code="", message="", problem="")
 
 
 def _update(submission: Submission, work: Work, posting: Posting) -> None:
     seen = {
         "posting_id": posting.pk,
         "status": work.status.value,
-        "code": work.code,
+        # A participant types the code, and may put anything there. It stays erased with their id.
+        "code": work.code if submission.work_id else "",
         "submitted_at": work.submitted_at,
         "return_requested_at": (submission.return_requested_at or timezone.now())
         if work.return_requested
@@ -85,7 +99,9 @@ def _match(study: Study) -> None:
         if study.submissions.filter(platform_id=submission.platform_id, pk__lt=submission.pk).exists():
             submission.is_repeat = True
         else:
-            people = study.participants.payable().filter(platform_id=submission.platform_id, submission=None)
+            people = study.participants.payable().filter(
+                platform_id__iexact=submission.platform_id, submission=None
+            )
             submission.participant = people.first()
         if submission.is_repeat or submission.participant:
             submission.save(update_fields=["is_repeat", "participant"])

@@ -110,6 +110,7 @@ class ExplorationSerializer(EngineSerializer):
 
 
 class JobSerializer(serializers.ModelSerializer):
+    stale = serializers.BooleanField(source="is_out_of_date", read_only=True)
     files = serializers.SerializerMethodField()
 
     class Meta:

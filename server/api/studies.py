@@ -75,8 +75,10 @@ class Studies(Building, ReadOnlyModelViewSet):
                 study, researcher_of(request), **checked(serializers.LaunchSerializer, request.data)
             )
             return Response(self.get_serializer(study).data)
-        problems = lifecycle.launch_problems(study)
-        quote = None if problems else recruiting.confirmation(study)
+        # A program expects the total in this reply, so this one request waits for the platform.
+        price = recruiting.fresh_price(study)
+        problems = lifecycle.launch_problems(study, price)
+        quote = None if problems else recruiting.confirmation(study, price)
         warnings = [*checks.launch_warnings(study), *(quote.warnings if quote else ())]
         facts = dict(quote.facts) if quote else {}
         return Response(

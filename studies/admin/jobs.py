@@ -11,7 +11,7 @@ from studies.admin.downloads import download
 from studies.admin.pages import frame, render_admin, researcher_of
 from studies.admin.scoped import ScopedAdmin
 from studies.models import Job, JobFile, visible_to
-from studies.services import jobs
+from studies.services import audit, jobs
 
 
 @admin.register(Job)
@@ -28,7 +28,14 @@ class JobAdmin(ScopedAdmin):
         return False
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+        """Only an analysis: other jobs are the record of where a stored thing came from."""
+        kind = jobs.JOB_KINDS.get(obj.kind) if obj else None
+        return bool(kind and kind.uses_answers and not obj.is_pending)
+
+    def delete_model(self, request: HttpRequest, obj: Job) -> None:
+        if obj.study:
+            audit.record(obj.study, researcher_of(request), "deleted an analysis", obj.title)
+        super().delete_model(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.file_view)
@@ -44,6 +51,7 @@ class JobAdmin(ScopedAdmin):
         names = list(job.files.filter(is_input=False).values_list("name", flat=True))
         context = frame(request, job.study) if job.study else {}
         context |= {"job": job, "files": [(name, job.file_url(name)) for name in names], "title": job.title}
+        context["can_delete"] = self.has_delete_permission(request, job)
         context["read_upload"] = job.files.filter(is_input=True).exists()
         report = job.file_url("report.html") if "report.html" in names else None
         return render_admin(request, "studies/job.html", report=report, **context)

@@ -12,6 +12,7 @@ from django.utils.text import capfirst
 from studies.admin.pages import researcher_of
 from studies.forms import GuardedModelForm
 from studies.models import Owned, visible_to
+from studies.services.deletion import what_goes
 
 
 class ScopedAdmin(admin.ModelAdmin):
@@ -44,7 +45,8 @@ class ScopedAdmin(admin.ModelAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # Django would load and list every dependent row, and there can be a million.
-        return [str(row) for row in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []
+        rows = self.model._base_manager.filter(pk__in=[row.pk for row in objs])
+        return [str(row) for row in objs], what_goes(rows), set(), []
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         kwargs.setdefault("queryset", visible_to(researcher_of(request), db_field.related_model))

@@ -1,8 +1,10 @@
 """A study's material and settings, and cloning it."""
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from explainee.errors import InputError
@@ -50,7 +52,7 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
             current.participants.all().delete()
         elif form.has_changed():
             consent.publish(current)
-            audit.record(current, researcher_of(request), "edited", ", ".join(form.changed_data))
+            audit.record(current, researcher_of(request), "edited", _changes(form))
     if not visible_to(researcher_of(request), Study).filter(pk=study.pk).exists():
         messages.success(request, f"The settings were saved. “{study}” is no longer shared with you.")
         return redirect("admin:studies_study_changelist")
@@ -66,3 +68,13 @@ def clone(request: HttpRequest, study: Study) -> HttpResponse:
     copy = drafts.clone(study, researcher_of(request))
     messages.success(request, "This is the copy: a draft without participants.")
     return redirect(copy.page_url("settings"))
+
+
+def _changes(form: StudyForm) -> str:
+    """Each changed field with its new value. Of a long text, such as the consent, only the start."""
+    changes = []
+    for name in form.changed_data:
+        value = form.cleaned_data[name]
+        text = ", ".join(map(str, value)) if isinstance(value, list | QuerySet) else str(value)
+        changes.append(f"{form[name].label}: {Truncator(text or 'none').chars(80)}")
+    return "; ".join(changes)

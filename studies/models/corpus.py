@@ -66,4 +66,5 @@ class SentenceScores(models.Model):
     visible_through = ["score_set"]
 
     class Meta:
+        verbose_name_plural = "scored sentences"
         constraints = [models.UniqueConstraint(fields=["score_set", "sentence"], name="one_score_a_sentence")]

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -39,6 +41,8 @@ class Job(models.Model):
     result = models.JSONField(default=dict)
     stale = models.BooleanField(default=False)
     """It used answers that have since been erased."""
+    sample = models.CharField(max_length=64, blank=True)
+    """For an analysis, a digest of who was usable when it started."""
 
     created_at = models.DateTimeField("created", auto_now_add=True)
     started_at = models.DateTimeField(null=True)
@@ -67,6 +71,13 @@ class Job(models.Model):
     def is_pending(self) -> bool:
         return self.state in self.PENDING
 
+    @cached_property
+    def is_out_of_date(self) -> bool:
+        """Whether someone has finished, been excluded, taken back in or erased since this analysis."""
+        if self.stale or not (self.sample and self.study and self.state == self.State.FINISHED):
+            return self.stale
+        return self.sample != self.study.participants.sample_digest()
+
     @property
     def can_retry(self) -> bool:
         return self.state in (self.State.FAILED, self.State.CANCELLED)
@@ -83,5 +94,6 @@ class JobFile(models.Model):
     visible_through = ["job"]
 
     class Meta:
+        verbose_name = "stored file"
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["job", "name"], name="one_file_a_name")]

@@ -1,3 +1,4 @@
+import hashlib
 import secrets
 
 from django.db import models
@@ -24,11 +25,16 @@ class ParticipantQuerySet(models.QuerySet["Participant"]):
     def usable(self) -> "ParticipantQuerySet":
         return self.counted().filter(status=Participant.Status.COMPLETED, exclusion_reason="")
 
+    def sample_digest(self) -> str:
+        """Differs as soon as the usable participants do."""
+        usable = self.usable().order_by("pk").values_list("pk", flat=True)
+        return hashlib.sha256(repr(list(usable)).encode()).hexdigest()
+
     def known_as(self, identifier: str) -> "ParticipantQuerySet":
-        """By platform id, pseudonym or completion code. Our own two are read in any letter case."""
+        """By platform id, pseudonym or completion code. Each is read in any letter case."""
         identifier = identifier.replace("\0", "").strip()
         ours = models.Q(pseudonym__iexact=identifier) | models.Q(completion_code__iexact=identifier)
-        return self.filter(ours | models.Q(platform_id=identifier)) if identifier else self.none()
+        return self.filter(ours | models.Q(platform_id__iexact=identifier)) if identifier else self.none()
 
     def payable(self) -> "ParticipantQuerySet":
         """Real people. Whether they have earned anything is another question."""
@@ -82,6 +88,9 @@ class Participant(models.Model):
     flags = models.JSONField(default=list, blank=True)
     """Things for the researcher to look at. They decide nothing."""
     exclusion_reason = models.CharField(max_length=200, blank=True)
+    """A category, which is published. It never holds a researcher's own words."""
+    exclusion_note = models.CharField(max_length=200, blank=True)
+    """The researcher's own words. They may name the person, so they are in no export."""
 
     objects = ParticipantQuerySet.as_manager()
     visible_through = ["study"]

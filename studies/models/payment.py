@@ -30,6 +30,9 @@ class Payment(models.Model):
     UNSENT = (State.PROPOSED, State.DUE, State.FAILED)
     OWED = (State.DUE, State.FAILED, *IN_FLIGHT)
     FOR_TAKING_PART = "reward"
+    FOR_SCREEN_OUT = "screened out"
+    SECOND_REWARD = "approved on the platform"
+    """Of a reward that the platform paid although the ledger had another. It is flagged until accepted."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="payments")
     participant = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="payments")
@@ -51,6 +54,8 @@ class Payment(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     foreign_bonuses = models.PositiveIntegerField(default=0)
     """Platforms list bonuses by amount alone. So many of this size are listed that Explainee did not send."""
+    listed_before = models.PositiveIntegerField(default=0)
+    """How many bonuses of this size the platform listed for the person before the first call."""
     paid_by_hand = models.BooleanField(default=False)
 
     created_at = models.DateTimeField(auto_now_add=True)

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from datetime import timedelta
+from fractions import Fraction
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -58,7 +59,7 @@ class Recruitment(models.Model):
     currency = models.CharField(max_length=3, choices={code: code for code in SYMBOLS}, default="GBP")
     reward = models.PositiveIntegerField(default=0)
     screen_out_reward = models.PositiveIntegerField(default=0)
-    """For whoever fails a comprehension check."""
+    """For whoever is screened out."""
     right_answer_bonus = models.PositiveIntegerField(default=0)
     minutes = models.PositiveSmallIntegerField(
         default=20, validators=[MinValueValidator(1), MaxValueValidator(600)]
@@ -86,6 +87,8 @@ class Recruitment(models.Model):
     endpoint = models.CharField(max_length=300, blank=True)
     confirmed_places = models.PositiveIntegerField(default=0)
     reward_fee = models.PositiveIntegerField(default=0)
+    screen_out_slots = models.PositiveIntegerField(default=0)
+    """How many screen-outs the platform pays by itself. With none, they are paid as bonuses."""
 
     changed_at = models.DateTimeField(null=True)
     """When a researcher last asked for something. A closed study is watched for a while after."""
@@ -106,6 +109,11 @@ class Recruitment(models.Model):
         return self.sync_problems
 
     @property
+    def fee_rate(self) -> Fraction:
+        """As the platform priced the reward at launch."""
+        return Fraction(self.reward_fee, self.reward or 1)
+
+    @property
     def affordable_places(self) -> int:
         return self.confirmed_places + self.top_up_budget // (self.reward + self.reward_fee)
 
@@ -121,6 +129,8 @@ class Posting(models.Model):
     remote_places = models.PositiveIntegerField(default=0)
     availability = models.CharField(max_length=10, blank=True)
     """The `Availability` that we last set on the platform. Blank while it has to be set again."""
+    freed_places = models.PositiveIntegerField(default=0)
+    """How many submissions had been returned or rejected when the posting was last seen on offer."""
 
     visible_through = ["study"]
 
@@ -151,6 +161,9 @@ class Submission(models.Model):
     code = models.CharField(max_length=64, blank=True)
     submitted_at = models.DateTimeField(null=True)
     return_requested_at = models.DateTimeField(null=True)
+    bonuses = models.JSONField(default=list)
+    """The amounts that the platform lists for this work, whoever sent them."""
+    bonuses_read_at = models.DateTimeField(null=True)
 
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
     ground = models.CharField(max_length=20, blank=True)

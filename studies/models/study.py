@@ -210,6 +210,9 @@ class PendingItems(models.Model):
     name = models.CharField(max_length=300)
     content = models.BinaryField()
 
+    class Meta:
+        verbose_name_plural = "files of items under review"
+
 
 class ConsentVersion(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="consent_versions")

@@ -111,6 +111,8 @@ def run(job_id: int) -> None:
         work = RunningJob(Job.objects.get(pk=job_id))
     try:
         with work._heartbeat():
+            if JOB_KINDS[work.job.kind].uses_answers and work.job.study:
+                work._claim.update(sample=work.job.study.participants.sample_digest())
             result = JOB_KINDS[work.job.kind].handler(work)
             work._finish({} if result is None else result)
     except Superseded:

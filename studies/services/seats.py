@@ -16,6 +16,15 @@ from studies.services import audit
 Status = Participant.Status
 WITH_TRIALS = (Status.ACTIVE, Status.ABANDONED, Status.COMPLETED)
 SURPLUS = "surplus: the seat had gone to someone else"
+BY_RESEARCHER = "excluded by the researcher"
+EXCLUSION_CATEGORIES = (
+    BY_RESEARCHER,
+    "did not follow the instructions",
+    "not eligible",
+    "took part twice",
+    "technical problem",
+    "test run",
+)
 
 
 @contextmanager
@@ -87,15 +96,20 @@ def release_all_idle() -> None:
             release_idle(study)
 
 
-def exclude(participant: Participant, reason: str, actor: User) -> bool:
-    """Leave someone out of the data and reopen their seat, if they are in it. Their pay is not touched."""
-    if not (reason := reason.strip()[:200]):
+def exclude(participant: Participant, note: str, actor: User, category: str = BY_RESEARCHER) -> bool:
+    """Leave someone out of the data and reopen their seat, if they are in it. Their pay is not touched.
+
+    The category is published, and the note stays private.
+    """
+    if category not in EXCLUSION_CATEGORIES:
+        raise InputError("Choose one of the listed reasons.")
+    if not (note := note.strip()[:200]) and category == BY_RESEARCHER:
         raise InputError("An exclusion needs a reason.")
     with locked(participant.study_id) as study:
         has_data = study.participants.filter(pk=participant.pk, status__in=WITH_TRIALS)
-        if changed := bool(has_data.update(exclusion_reason=reason)):
+        if changed := bool(has_data.update(exclusion_reason=category, exclusion_note=note)):
             vacate(study, participant)
-            audit.record(study, actor, "excluded", reason, participant)
+            audit.record(study, actor, "excluded", f"{category}: {note}" if note else category, participant)
     participant.refresh_from_db()
     return changed
 
@@ -104,7 +118,7 @@ def reinstate(participant: Participant, actor: User) -> bool:
     """Undo an exclusion, if there is one. If their seat has been filled, their order has one more."""
     with locked(participant.study_id) as study:
         has_data = study.participants.filter(pk=participant.pk, status__in=WITH_TRIALS)
-        if not has_data.exclude(exclusion_reason="").update(exclusion_reason=""):
+        if not has_data.exclude(exclusion_reason="").update(exclusion_reason="", exclusion_note=""):
             return False
         participant.refresh_from_db()
         if participant.status != Status.ABANDONED:

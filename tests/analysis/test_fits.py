@@ -80,7 +80,7 @@ def test_erasure_purges_answers_and_files_and_marks_fits_as_stale(
         used_them.pk: True,
         study.jobs.get(kind="interim").pk: True,
     }
-    assert {file.name for file in used_them.files.all()} == {"report.html", "terms.csv", "model.json"}
+    assert {file.name for file in used_them.files.all()} == {"terms.csv", "model.json"}
     assert not any(gone.pseudonym.encode() in bytes(file.content) for file in JobFile.objects.all())
     assert "have since been erased" in panel.get(used_them.get_absolute_url()).text
 

@@ -167,7 +167,9 @@ def confirm_bonuses(panel, study):
     panel.post(study.page_url("pay"), {"action": "confirm", "seal": seal})
 
 
-def test_whoever_fails_the_check_frees_their_seat_and_is_paid_once(prolific, researcher, panel):  # noqa: F811
+@pytest.mark.parametrize("paid_as", ["reward", "bonus"])
+def test_whoever_fails_the_check_frees_their_seat_and_is_paid_once(prolific, researcher, panel, paid_as):  # noqa: F811
+    prolific.fake.pays_screen_outs = paid_as == "reward"
     study = prolific.confirm(paid_draft(prolific, researcher, screen_out_reward=30))
     sync(study)
     visitor = prolific.arrive(study, "A1").begin()
@@ -178,9 +180,11 @@ def test_whoever_fails_the_check_frees_their_seat_and_is_paid_once(prolific, res
     assert visitor.send(2, {"first_answer": "good"}).json()["position"] is None
     prolific.leave(visitor)
     sync(study)
-    confirm_bonuses(panel, study)
+    if paid_as == "bonus":
+        confirm_bonuses(panel, study)
     sync(study), sync(study)
-    assert prolific.fake.paid == {"A1": [("bonus", 30)]}
+    assert prolific.fake.paid == {"A1": [(paid_as, 30)]}
+    assert list(study.payments.values_list("state", "amount")) == [("paid", 30)]
 
 
 def test_each_right_final_answer_earns_the_bonus(prolific, researcher, panel):  # noqa: F811

@@ -64,6 +64,7 @@ def test_a_reward_and_a_bonus_are_each_paid_once(market, researcher, spoil, faul
         assert market.fake.calls[market.bonus] == 1
         if when == "before":
             assert (market.paid("A1"), spend(study).to_settle) == ([PAID_REWARD], 1)
+            let_time_pass(study, hours=3)
             resolve(study, "send")
             sync(study)
     assert sorted(market.paid("A1")) == [PAID_BONUS, PAID_REWARD]
@@ -119,7 +120,8 @@ def test_a_bonus_that_arrives_after_the_researcher_gave_up_on_it_is_not_sent_aga
 ):
     study = bonus_due(prolific, researcher)
     spoil(prolific, study, "pay_bonuses", "5xx", "late")
-    resolve(study, "send")
+    let_time_pass(study, hours=3)
+    assert resolve(study, "send").done == 1
     prolific.fake.catch_up()
     sync(study)
     assert (prolific.paid("A1"), states(study)[1]) == ([PAID_REWARD, PAID_BONUS], ("bonus", "paid"))
@@ -129,8 +131,10 @@ def test_a_stale_page_cannot_authorise_a_further_send(prolific, researcher, spoi
     study = bonus_due(prolific, researcher)
     spoil(prolific, study, "pay_bonuses", "5xx", "before")
     seen = {study.payments.get(kind="bonus").pk: 1}
+    let_time_pass(study, hours=3)
     settling.settle(study, seen, "send", researcher)
     spoil(prolific, study, "pay_bonuses", "5xx", "late")
+    let_time_pass(study, hours=3)
 
     assert settling.settle(study, seen, "send", researcher).done == 0
     sync(study)

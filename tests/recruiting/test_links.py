@@ -74,6 +74,11 @@ def test_sona_credits_only_those_who_finish(by_link):
     assert f"{SONA}4711".replace("&", "&amp;") in Visitor(study, id="4711").begin().answer().page()
 
 
+def test_an_arrival_from_sona_without_an_id_is_told_before_they_work(by_link):
+    study = by_link("sona", completion_url=f"{SONA}XXXX")
+    assert (Visitor(study).arrival.status_code, study.participants.count()) == (400, 0)
+
+
 def test_prolific_without_a_token_shows_prolifics_code(by_link):
     done, leave = "https://prolific.example/complete?cc=DONE", "https://prolific.example/complete?cc=LEAVE"
     study = by_link("prolific_link", completion_url=done, early_exit_url=leave, **PAY)
@@ -84,7 +89,7 @@ def test_prolific_without_a_token_shows_prolifics_code(by_link):
     assert "PROLIFIC_PID={{%PROLIFIC_PID%}}" in recruiting.link_to_hand_out(study)
     assert recruiting.exit_for(declining.participant) == recruiting.Exit("", leave)
     assert recruiting.exit_for(finished) == recruiting.Exit("DONE", done)
-    assert "completion address" in recruiting.problems(drafts.clone(study, study.owner))[0]
+    assert "completion address" in recruiting.problems(drafts.clone(study, study.owner), None)[0]
 
 
 @pytest.mark.parametrize(

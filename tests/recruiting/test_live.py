@@ -145,7 +145,8 @@ def test_a_researcher_sets_up_launches_reviews_and_pays_on_prolific(server, loop
     wait_until(study.submissions.filter(status="submitted").exists)
     rest(study)
 
-    page.reload()
+    page.wait_for_load_state()
+    page.goto(server.url + study.page_url("review"))
     page.get_by_label("Tick all").check()
     page.get_by_role("button", name="Approve and pay").click()
     page.get_by_role("link", name="Pay", exact=True).click()
@@ -182,6 +183,7 @@ def test_a_worker_killed_during_a_paying_call_on_each_platform(server, call, whe
     if (call, when) == ("bonus", "before"):
         doubtful = wait_until(on_prolific.payments.filter(state="unknown").first)
         assert markets[1].paid(worker) == [("reward", REWARD)]
+        let_time_pass(on_prolific, hours=3)
         settling.settle(on_prolific, {doubtful.pk: doubtful.attempts}, "send", server.researcher)
     for market, study in zip(markets, studies, strict=True):
         wait_until(lambda study=study: study.payments.filter(state="paid").count() == 2)

@@ -4,19 +4,22 @@ from datetime import timedelta
 
 import pytest
 from bs4 import BeautifulSoup
+from django.contrib.admin import site
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from explainee.errors import InputError
 from recruiting.admin.pay import spending_card
-from recruiting.services import recruiting
+from recruiting.services import bonuses, recruiting
 from server.settings import recruiting as platform_settings
+from studies.admin.pages import PAGES as STUDY_PAGES
 from studies.models import Recruitment
 from studies.models.recruitment import STALLED
 from studies.services import drafts
 from tests.support.platforms.market import REWARD, let_time_pass, states, sync
-from tests.support.studies import logged_in
+from tests.support.studies import logged_in, run_queued_jobs
 
 PAGES = ("recruiting", "review", "pay", "payments-csv")
 
@@ -26,9 +29,16 @@ def facts(response):
     return {term.text: term.find_next_sibling("dd").text for term in terms}
 
 
+def priced(panel, study):
+    """The launch page, once a worker has asked the platform."""
+    panel.post(study.page_url("launch"), {"ask_again": ""}, follow=True)
+    run_queued_jobs()
+    return panel.get(study.page_url("launch"))
+
+
 def test_the_launch_page_shows_the_total_with_fees_and_the_hourly_rate(prolific, researcher, panel):
     study = prolific.draft(researcher, places=54)
-    shown = facts(panel.get(study.page_url("launch")))
+    shown = facts(priced(panel, study))
 
     assert shown["Rewards"] == "£81.00 (54 × £1.50)"
     assert (shown["Fees and tax"], shown["Total now"]) == ("£27.00", "£108.00")
@@ -46,7 +56,7 @@ def test_a_pilot_gives_the_hourly_rate_of_its_clone(prolific, researcher, panel)
         pilot.participants.filter(platform_id=worker).update(
             arrived_at=F("finished_at") - timedelta(minutes=minutes)
         )
-    page = panel.get(drafts.clone(pilot, researcher).page_url("launch"))
+    page = priced(panel, drafts.clone(pilot, researcher))
 
     assert facts(page)["Hourly pay"] == "£5.00, by the median of 18.0 minutes among 3 in the pilot"
     assert "below Prolific&#x27;s minimum of £6.00" in page.text
@@ -54,10 +64,10 @@ def test_a_pilot_gives_the_hourly_rate_of_its_clone(prolific, researcher, panel)
 
 
 def test_mturks_closure_is_on_the_launch_page_even_without_credentials(mturk, researcher, panel, monkeypatch):
-    address = mturk.draft(researcher).page_url("launch")
-    ready = panel.get(address)
+    study = mturk.draft(researcher)
+    ready = priced(panel, study)
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
-    unready = panel.get(address)
+    unready = priced(panel, study)
 
     assert facts(ready)["Platform"] == "Mechanical Turk", "only the sandbox's address is called the sandbox"
     assert "needs AWS_ACCESS_KEY_ID" in unready.text
@@ -76,7 +86,8 @@ def test_mturks_closure_is_on_the_launch_page_even_without_credentials(mturk, re
 )
 def test_what_would_make_a_launch_fail_is_said_first(prolific, researcher, account, recruitment, message):
     vars(prolific.fake).update(account)
-    assert message in recruiting.problems(prolific.draft(researcher, **recruitment))[0]
+    study = prolific.draft(researcher, **recruitment)
+    assert message in recruiting.problems(study, recruiting.fresh_price(study))[0]
 
 
 def test_bulk_review_and_a_bonus_clicked_twice_pay_once(prolific, researcher, panel):
@@ -157,6 +168,24 @@ def test_ids_are_only_in_the_payment_export_and_credentials_nowhere(
     assert [page for page, text in texts.items() if "AWORKER" in text or work in text] == ["payments-csv"]
     for secret in ("DUMMYWRONGSECRET", *market.credentials.values()):
         assert secret not in "".join(texts.values()) + caplog.text
+
+
+def test_no_admin_page_calls_a_platform_that_hangs(market, researcher, panel, monkeypatch):
+    launched, draft = market.launch(researcher), market.draft(researcher)
+    person = market.complete(launched, "A1").participant
+    sync(launched)
+    bonuses.propose_bonuses(launched, {person: 25}, key="thanks", reason="Thank you.")
+    calls = []
+    monkeypatch.setattr(market.fake, "answer", lambda request: calls.append(request.path) or "timeout")
+    addresses = [study.page_url(slug) for study in (launched, draft) for slug in STUDY_PAGES]
+    for model in site._registry:
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        addresses += [reverse(f"{name}_changelist"), reverse(f"{name}_add")]
+
+    statuses = {address: panel.get(address, follow=True).status_code for address in ["/admin/", *addresses]}
+    assert max(statuses.values()) < 500 and calls == []
+    assert "Bonuses to confirm" in panel.get(launched.page_url("pay")).text
+    assert "A worker is asking" in panel.get(draft.page_url("launch")).text
 
 
 def test_the_pages_queries_do_not_grow_with_the_participants(prolific, researcher, panel):

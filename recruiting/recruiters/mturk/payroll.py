@@ -1,7 +1,6 @@
 """Assignments, their review, and bonuses."""
 
 import re
-from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -58,9 +57,6 @@ class MTurkPayroll(Payroll):
             AssignmentId=work.id,
             RequesterFeedback=FORBIDDEN_IN_FEEDBACK.sub(" ", message),
         )
-
-    def bonus_fees(self, amounts: Sequence[int]) -> list[int]:
-        return list(map(fee, amounts))
 
     def bonuses_received(self, work_id: str) -> list[int]:
         payments = self.client.rows("list_bonus_payments", "BonusPayments", AssignmentId=work_id)

@@ -1,14 +1,12 @@
 """Submissions, their review, and bonuses."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from recruiting.recruiters.errors import Refused
 from recruiting.recruiters.platform import Bonus, Ground, Payroll, Work, WorkStatus
 from recruiting.recruiters.prolific.client import ProlificClient
-from recruiting.recruiters.prolific.postings import total_cost
-from studies.money import divide_up, to_major
+from studies.money import to_major
 
 STATUSES = {
     "RESERVED": WorkStatus.WORKING,
@@ -71,12 +69,6 @@ class ProlificPayroll(Payroll):
         self.client.send(
             "POST", f"submissions/{work.id}/request-return/", {"request_return_reasons": [message]}
         )
-
-    def bonus_fees(self, amounts: Sequence[int]) -> list[int]:
-        """Estimated at the rate for rewards; `prepare_bonus` learns the exact fee."""
-        total = sum(amounts)
-        fees = total_cost(self.client, total, 1) - total
-        return [divide_up(amount * fees, total) for amount in amounts]
 
     def bonuses_received(self, work_id: str) -> list[int]:
         return [

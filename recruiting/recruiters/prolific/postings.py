@@ -36,7 +36,14 @@ def shortest_time_limit(minutes: int) -> int:
     return math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes))
 
 
-def _completion_code(outcome: str, code: str) -> dict[str, Any]:
+def _completion_code(offer: Offer, outcome: str, code: str) -> dict[str, Any]:
+    if outcome == "screened_out" and offer.screen_out_slots:
+        payment = {
+            "action": "FIXED_SCREEN_OUT_PAYMENT",
+            "fixed_screen_out_reward": offer.screen_out_reward,
+            "slots": offer.screen_out_slots,
+        }
+        return {"code": code, "code_type": "SCREENED_OUT", "actions": [payment]}
     if outcome not in EARLY_EXITS:
         # Everyone gets the same code, so it approves nobody: our own records do.
         return {"code": code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
@@ -50,6 +57,8 @@ def _completion_code(outcome: str, code: str) -> dict[str, Any]:
 
 class ProlificPostings(Postings):
     rejection_frees_place = True
+    pauses_when_a_full_posting_loses_work = True
+    reopens_only_with_more_places = True
 
     def __init__(self, client: ProlificClient, workspace: str, project: str = "") -> None:
         if not workspace:
@@ -63,10 +72,12 @@ class ProlificPostings(Postings):
         return Funds(math.floor(balance["available_balance"]), balance["currency_code"])
 
     def cost(self, reward: int, places: int) -> int:
-        return total_cost(self.client, reward, places)
+        order = {"reward": reward, "total_available_places": places}
+        return math.ceil(self.client.ask("POST", "study-cost-calculator/", json=order)["total_cost"])
 
     def check(self, offer: Offer) -> None:
         self._filters(offer)
+        self.project_id()
 
     def create(self, offer: Offer, token: str, places: int) -> str:
         paragraphs = re.split(r"\n\s*\n", offer.description.strip())
@@ -81,12 +92,23 @@ class ProlificPostings(Postings):
             "maximum_allowed_time": max(offer.allowed_minutes, shortest_time_limit(offer.minutes)),
             "reward": offer.reward,
             "device_compatibility": ["desktop"] if offer.audience.desktop_only else [],
-            "completion_codes": [_completion_code(outcome, code) for outcome, code in offer.codes.items()],
+            "completion_codes": [
+                _completion_code(offer, outcome, code) for outcome, code in offer.codes.items()
+            ],
             "filters": self._filters(offer),
+            "project": self.project_id(),
         }
-        return self.client.create("studies/", draft | ({"project": self.project} if self.project else {}))[
-            "id"
-        ]
+        return self.client.create("studies/", draft)["id"]
+
+    def project_id(self) -> str:
+        """Prolific's own default is the account's first project, which may be in another workspace."""
+        if self.project:
+            if self.client.get(f"projects/{self.project}/")["workspace"] != self.workspace:
+                raise Refused("PROLIFIC_PROJECT_ID is not a project of PROLIFIC_WORKSPACE_ID.")
+            return self.project
+        if not (projects := self.client.get(f"workspaces/{self.workspace}/projects/")["results"]):
+            raise Refused("The Prolific workspace has no project. Create one there.")
+        return projects[0]["id"]
 
     def find(self, token: str) -> str | None:
         studies = self.client.rows("studies/")
@@ -107,10 +129,3 @@ class ProlificPostings(Postings):
     def _filters(self, offer: Offer) -> list[dict[str, Any]]:
         entries = self.client.get("filters/", workspace_id=self.workspace)["results"]
         return build_filters(offer.audience, {entry["filter_id"]: entry for entry in entries})
-
-
-def total_cost(client: ProlificClient, reward: int, places: int) -> int:
-    quote = client.ask(
-        "POST", "study-cost-calculator/", json={"reward": reward, "total_available_places": places}
-    )
-    return math.ceil(quote["total_cost"])

@@ -1,5 +1,6 @@
 """A paid study on a fake platform, with the same steps for both platforms."""
 
+import secrets
 from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
@@ -7,7 +8,7 @@ from bs4 import BeautifulSoup
 from django.db.models import F
 from django.utils import timezone
 
-from recruiting.services import bonuses, lifecycle, platform_sync
+from recruiting.services import bonuses, lifecycle, platform_sync, prices
 from studies.models import Recruitment
 from tests.support.platforms import mturk, prolific
 from tests.support.studies import Visitor, new_study
@@ -22,9 +23,8 @@ class Market:
         self.fake = fake
 
     def draft(self, owner, places=2, study=None, **recruitment):
-        study = new_study(
-            owner, launch=False, items=2, traps=0, places=places, consent="Agreed?", **study or {}
-        )
+        fields = {"items": 2, "traps": 0, "places": places, "consent": "Agreed?"} | (study or {})
+        study = new_study(owner, launch=False, **fields)
         values = {"description": "Rate words.", "reward": REWARD, "minutes": 10, "top_up_budget": 1000}
         Recruitment.objects.create(
             study=study, route=self.route, currency=self.currency, **values | recruitment
@@ -33,6 +33,8 @@ class Market:
 
     def confirm(self, study):
         total = study.places * (REWARD + self.fee) + study.recruitment.top_up_budget
+        pay, slots = prices.screen_outs(study)
+        total += slots * prolific.with_fee(pay)
         lifecycle.launch(study, study.owner, confirmed_total=total)
         return study
 
@@ -101,6 +103,10 @@ class MTurkMarket(Market):
     def approve_there(self, visitor):
         self.fake.ApproveAssignment(visitor.work)
 
+    def give_bonus_there(self, visitor, amount):
+        worker = self.fake.assignments[visitor.work]["WorkerId"]
+        self.fake.SendBonus(worker, visitor.work, f"{amount / 100:.2f}", "By hand", secrets.token_hex())
+
     def places(self):
         return sum(hit["MaxAssignments"] for hit in self.fake.hits.values())
 
@@ -142,7 +148,13 @@ class ProlificMarket(Market):
         self.fake.release(visitor.work)
 
     def approve_there(self, visitor):
-        self.fake.transition_submission(visitor.work, "APPROVE")
+        self.fake.approve_on_website(visitor.work)
+
+    def give_bonus_there(self, visitor, amount):
+        batch = self.fake.set_up_bonuses(
+            self.fake.submissions[visitor.work]["study_id"], f"{visitor.work},{amount / 100}"
+        )
+        self.fake.pay_bonuses(batch.body["id"])
 
     def places(self):
         published = [study for study in self.fake.studies.values() if study["status"] != "UNPUBLISHED"]
@@ -169,7 +181,7 @@ def give_bonus(study, participant, amount=25, key="thanks"):
 def let_time_pass(study, **duration):
     ago = timedelta(**duration)
     study.payments.update(**{name: F(name) - ago for name in ("created_at", "first_sent_at", "last_sent_at")})
-    study.submissions.update(return_requested_at=F("return_requested_at") - ago)
+    study.submissions.update(**{name: F(name) - ago for name in ("return_requested_at", "bonuses_read_at")})
     moments = ("sync_heard_at", "next_sync_at", "changed_at")
     Recruitment.objects.filter(study=study).update(**{name: F(name) - ago for name in moments})
 
