@@ -8,7 +8,7 @@ from django import forms
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from studies.limits import MAX_TEXT_CHARACTERS, MAX_WORDING_CHARACTERS
+from explainee.design.limits import AtMost
 
 Json = dict[str, Any]
 
@@ -57,5 +57,5 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
         return forms.TypedChoiceField(choices=choices, required=not may_be_none, **options)
     is_markdown = options["help_text"].startswith("Markdown")
     widget = forms.Textarea({"rows": 12, "dir": "auto"}) if is_markdown else forms.TextInput({"dir": "auto"})
-    longest = MAX_TEXT_CHARACTERS if is_markdown else MAX_WORDING_CHARACTERS
+    longest = next((limit.characters for limit in info.metadata if isinstance(limit, AtMost)), None)
     return forms.CharField(required=name == "text", widget=widget, max_length=longest, **options)

@@ -8,12 +8,12 @@ from editor.base_form import DesignForm
 from editor.edits import Json
 from editor.fields import LinesField, fields_of
 from explainee.design import questions, stages
+from explainee.design.limits import MAX_WORDING_CHARACTERS
 from explainee.errors import InputError
 from explainee.items.questionnaire import read_questionnaire
 from paradigms import parts
 from studies import phrases
 from studies.admin.uploads import SourceField
-from studies.limits import MAX_WORDING_CHARACTERS
 from studies.registry import paradigm_of
 from studies.services.items import classes_of
 

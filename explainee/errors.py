@@ -8,6 +8,10 @@ class InputError(ValueError):
     """The input cannot be used. The message names the file, the row and the cause where it can."""
 
 
+class InputNote(UserWarning):
+    """Part of a file was left out, or read in an unusual way."""
+
+
 class MissingExtra(InputError):
     """An optional part of Explainee is not installed."""
 

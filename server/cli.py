@@ -1,18 +1,28 @@
 """The `explainee` command. Each module of `server.commands` is one subcommand."""
 
 import pkgutil
+import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
 import explainee
-from explainee.errors import InputError
+from explainee.errors import InputError, InputNote
 from server import commands
+
+_usual_format = warnings.formatwarning
 
 
 class BadInput(click.ClickException):
     exit_code = 2
+
+
+def _formatted(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> str:
+    """A note on a file is for its owner, who has no use for a line of our code."""
+    if issubclass(category, InputNote):
+        return f"Note: {message}\n"
+    return _usual_format(message, category, *place, **more)
 
 
 class Commands(click.Group):
@@ -25,6 +35,7 @@ class Commands(click.Group):
         return import_module(f"server.commands.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        warnings.formatwarning = _formatted
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from explainee.design import Slot
 from explainee.design.conditions import Condition
 from explainee.design.explanations import Explanation
+from explainee.design.limits import STORED
 from explainee.design.part import Part
 from explainee.design.plan import Plan
 from explainee.design.questions import Answer, Choice, Question, Scale, Value, scale_scores
@@ -27,7 +28,7 @@ from explainee.progress import Progress
 from explainee.report import Analysis
 from explainee.stats.specification import AnalysisPlan, Outcome, Specification
 from studies.forms import MaterialForm
-from studies.models import Study
+from studies.models import Item, Study
 from studies.power import measures_of_questions
 from studies.specification import baseline_of, specification_of, task_questions
 
@@ -125,17 +126,28 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
 
     @cached_property
     def settings(self) -> SettingsType:
+        return self._typed_settings(STORED)
+
+    def _typed_settings(self, context: object) -> SettingsType:
         try:
-            return self.settings_type.model_validate(self.study.settings)
+            return self.settings_type.model_validate(self.study.settings, context=context)
         except ValidationError as error:
             raise InputError(f"settings: {first_problem(error)}") from error
 
     @cached_property
     def items(self) -> list[TypedItem[DataType]]:
+        return self._typed(self.study.items.all(), STORED)
+
+    def require_within_limits(self, items: Iterable[Item]) -> None:
+        """For the settings, and for items that are about to be stored."""
+        self._typed_settings(None)
+        self._typed(items, None)
+
+    def _typed(self, given: Iterable[Item], context: object) -> list[TypedItem[DataType]]:
         items = []
-        for number, item in enumerate(self.study.items.all(), start=1):
+        for number, item in enumerate(given, start=1):
             try:
-                data = self.data_type.model_validate(item.data)
+                data = self.data_type.model_validate(item.data, context=context)
             except ValidationError as error:
                 raise InputError(f"{self.item_noun.capitalize()} {number}: {first_problem(error)}") from error
             items.append(TypedItem(item.pk, item.name, item.stage, data, item.explanations, item.covariates))
@@ -227,9 +239,13 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
             for question in trial.screen.questions
         )
 
+    def fixed_placeholders(self) -> dict[str, str]:
+        """Those that are the same in every trial."""
+        return {}
+
     def placeholders(self, trial: TrialView[DataType, ShownType]) -> dict[str, str]:
         """What fills each {name} in the questions' texts."""
-        return {}
+        return self.fixed_placeholders()
 
     def right_answer(self, item: TypedItem[DataType], question: Question) -> str | None:
         """The item's truth or prediction, where the question asks for it."""

@@ -11,6 +11,7 @@ def run_job(job_id: int) -> None:
 @shared_task(name="studies.revive_jobs")
 def revive_jobs() -> None:
     jobs.revive()
+    jobs.forget_first_rows()
 
 
 @shared_task(name="studies.release_idle_seats")

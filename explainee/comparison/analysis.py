@@ -237,7 +237,7 @@ class ConditionComparison:
     def _read(self, table: Table, specification: Specification) -> pd.DataFrame:
         condition = specification.condition.column
         rows = pd.DataFrame(
-            {name: table.text(column_key(name)) for name in (*specification.groups, condition)}
+            {name: table.labels(column_key(name)) for name in (*specification.groups, condition)}
         )
         known = rows[condition].isin(list(specification.conditions))
         table.require(column_key(condition), known, f"must be one of {', '.join(specification.conditions)}")
@@ -248,7 +248,7 @@ class ConditionComparison:
             rows[name] = rows[column]
         for name, formula in self.formulas.items():
             rows[name] = rows.eval(formula, engine="python").astype(float)
-        rows[EXCLUSION] = table.text(EXCLUSION, allow_blank=True) if EXCLUSION in table else ""
+        rows[EXCLUSION] = table.labels(EXCLUSION, allow_blank=True) if EXCLUSION in table else ""
         return rows
 
     def _findings(self) -> list[Text | Point]:

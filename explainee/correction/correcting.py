@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, cast
 
+from explainee.arguments import checks_options
 from explainee.correction.evidence import Setting, correct_with_care, is_too_long
 from explainee.correction.maps import CorrectionMap
 from explainee.correction.model import SHIPPED_NAMES, PerceptionModel, Reference, Shipped, shipped_model
@@ -35,6 +36,7 @@ NEED_A_PARSER = {"dependency_relation", "lemma_polarity"}
 ModelChoice = PerceptionModel | str | PathLike[str] | None
 
 
+@checks_options
 def correct(
     tokens: Any,
     scores: Sequence[float] | None = None,
@@ -101,7 +103,7 @@ def correction_maps(
 def _loaded(model: ModelChoice) -> PerceptionModel | Shipped:
     if isinstance(model, PerceptionModel):
         return model
-    if model is None or model in SHIPPED_NAMES:
+    if model is None or (isinstance(model, str) and model in SHIPPED_NAMES):
         return cast(Shipped, model or "default")
     return PerceptionModel.load(model)
 

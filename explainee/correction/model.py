@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from explainee.correction.terms import Number, Part, Term
 from explainee.errors import InputError
 from explainee.text.covariates import CATEGORICAL_COVARIATES, require_language
-from explainee.wording import counted
+from explainee.wording import counted, listed
 
 if TYPE_CHECKING:
     from explainee.files import Source
@@ -24,6 +24,7 @@ SHIPPED_NAMES: tuple[Shipped, ...] = ("default", "paper")
 SHIPPED = Path(__file__).parent / "shipped"
 # The largest model, with neighbours and interactions, has 57.
 MAX_TERMS = 200
+MAX_FILE_BYTES = 20_000_000
 
 Curve = Annotated[list[Number], Field(min_length=2)]
 
@@ -73,9 +74,13 @@ class PerceptionModel(Part):
 
     @classmethod
     def load(cls, path: "str | PathLike[str] | Source") -> Self:
-        from explainee.files import read_json
+        from explainee.files import Source, read_json
 
-        return read_json(path, cls)
+        source = Source.open(path, MAX_FILE_BYTES)
+        model = read_json(source, cls)
+        account = f"a perception model of {model.display!r}, with terms for {listed(model.covariates)}"
+        source.understood.show(account, (), ())
+        return model
 
     def save(self, path: str | PathLike[str]) -> None:
         from explainee.files import replacing

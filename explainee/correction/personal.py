@@ -63,12 +63,12 @@ def read_person(ratings: Any, population: Population, language: str) -> Person:
 
     table = read_table(as_source(ratings, "reader"), required=("saliency", RATING))
     if "worker_id" in table:
-        who = table.text("worker_id")
+        who = table.labels("worker_id")
         table.require(
             "worker_id", who == who.iloc[0], "differs from the first row. Give one reader's ratings"
         )
     if "visualization_condition" in table:
-        is_heatmap = table.text("visualization_condition").str.lower() != "bars"
+        is_heatmap = table.labels("visualization_condition").str.lower() != "bars"
         table.require(
             "visualization_condition", is_heatmap, "is not a heatmap. Leave out the ratings of bars"
         )

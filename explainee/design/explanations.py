@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from explainee.design.limits import Wording
 from explainee.design.part import Label, Part, PictureName
 
 MAX_TOKENS = 1_000
@@ -11,7 +12,7 @@ MAX_TEXT_CHARACTERS = 20_000
 MAX_FEATURES = 200
 
 Token = Annotated[str, Field(min_length=1, max_length=200)]
-Weight = Annotated[tuple[str, float], Field(strict=False)]
+Weight = Annotated[tuple[Wording, float], Field(strict=False)]
 """A feature's name and its effect."""
 
 

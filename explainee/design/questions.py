@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from explainee.design import widgets
+from explainee.design.limits import Between, QuestionText, Wording
 from explainee.design.part import Label, Name, Part, require_different
 from explainee.errors import InputError
 
@@ -28,7 +29,7 @@ class BaseQuestion(Part):
     """The key of its value in a stored answer."""
     column: Name
     """Its column in the exports."""
-    text: str
+    text: QuestionText
     optional: bool = False
     """Whether it may be skipped."""
     demographic: bool = False
@@ -100,9 +101,9 @@ class Scale(ClosedQuestion):
     type: Literal["scale"] = "scale"
     points: int = Field(ge=2, le=MAX_OPTIONS + 1)
     first: int = Field(default=1, ge=-MAX_OPTIONS, le=1, title="First number")
-    lowest: str = Field(title="Label of the first point")
-    highest: str = Field(title="Label of the last point")
-    between: list[str] = Field(default=[], title="Labels between")
+    lowest: Wording = Field(title="Label of the first point")
+    highest: Wording = Field(title="Label of the last point")
+    between: list[Wording] = Field(default=[], title="Labels between")
     """None, or one for each point between the ends."""
     score: Name | None = Field(default=None, title="Scale score")
     """The questions of one page that share this name are averaged, into a column of that name."""
@@ -141,8 +142,8 @@ class Scale(ClosedQuestion):
 class Option(Part):
     value: Label
     """Stands in a stored answer."""
-    label: str
-    code: int | None = None
+    label: Wording
+    code: Annotated[int, Between(-(10**9), 10**9)] | None = None
     """Stands in the exports, in place of the value."""
 
 
@@ -217,8 +218,8 @@ class Slider(NumericQuestion):
 
     type: Literal["slider"] = "slider"
     step: float = Field(default=1, gt=0)
-    lowest: str = Field(title="Label of the minimum")
-    highest: str = Field(title="Label of the maximum")
+    lowest: Wording = Field(title="Label of the minimum")
+    highest: Wording = Field(title="Label of the maximum")
 
     @property
     def answers_described(self) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, RootModel, model_validator
 
+from explainee.design.limits import PageText, Wording
 from explainee.design.part import Label, Name, Part, require_different
 from explainee.design.questions import Answer, Choice, ClosedQuestion, FreeText, Question, scale_scores
 from explainee.design.trials import Role
@@ -37,7 +38,7 @@ class Consent(Part):
     """Asks for consent. After the launch, a changed text becomes a new version."""
 
     type: Literal["consent"] = "consent"
-    text: str = Field(min_length=1)
+    text: PageText = Field(min_length=1)
     """Markdown."""
 
 
@@ -58,7 +59,7 @@ class Instructions(Part):
     """A page to read."""
 
     type: Literal["instructions"] = "instructions"
-    text: str = Field(min_length=1)
+    text: PageText = Field(min_length=1)
     """Markdown. ![What it shows](name.png) places one of the study's pictures."""
     example: bool = Field(default=False, title="Draw an example")
     """Show an item below the text, as each of the participant's conditions shows it."""
@@ -89,7 +90,7 @@ class Traps(Part):
     count: int = Field(default=3, ge=0, le=MAX_TRAPS)
     question: Name
     """The name of the question that they ask about. The rule against equal answers looks at it too."""
-    text: str = Field(pattern=r"\{answer\}")
+    text: Wording = Field(pattern=r"\{answer\}")
     """{answer} stands for the answer to give."""
 
 
@@ -163,7 +164,7 @@ class Questionnaire(Part):
     """One page of questions that are asked once. Their columns are in participants.csv."""
 
     type: Literal["questionnaire"] = "questionnaire"
-    heading: str = ""
+    heading: Wording = ""
     questions: Page = Field(min_length=1)
 
 
@@ -171,7 +172,7 @@ class Debrief(Part):
     """Shown with the completion code."""
 
     type: Literal["debrief"] = "debrief"
-    text: str = Field(min_length=1)
+    text: PageText = Field(min_length=1)
     """Markdown."""
 
 

@@ -1,10 +1,10 @@
 """Heatmap, bars and bias map, from checked input."""
 
-import math
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
+from explainee.arguments import as_share, checks_options, finite_numbers, is_share, token_list
 from explainee.display.languages import language_by_script
 from explainee.display.markup import Kind, Markup, showable
 from explainee.display.saving import captioned_html, save_pictures
@@ -29,6 +29,7 @@ class Picture(Markup):
         return captioned_html([("", self)], self.notes)
 
 
+@checks_options
 def heatmap(
     tokens: Any,
     scores: Sequence[float] | None = None,
@@ -50,6 +51,7 @@ def heatmap(
     return picture_of("heatmap", *given(tokens, scores), target=target, language=language, palette=palette)
 
 
+@checks_options
 def bars(
     tokens: Any,
     scores: Sequence[float] | None = None,
@@ -67,10 +69,11 @@ def given(tokens: Any, scores: Sequence[float] | None) -> tuple[list[str], list[
     if scores is None:
         found = words(tokens)
         return found.tokens, found.scaled(), found.gaps
-    values = checked_scores(tokens, scores)
-    return [str(token) for token in tokens], values, []
+    tokens = token_list(tokens)
+    return tokens, checked_scores(tokens, scores), []
 
 
+@checks_options
 def bias_map(
     tokens: Sequence[str], bias: Sequence[float], *, target: int | None = None, scale: float | None = None
 ) -> Picture:
@@ -78,6 +81,7 @@ def bias_map(
 
     A bias of `scale` gets the full colour; by default the largest one does.
     """
+    tokens = token_list(tokens)
     values = numbers_for(tokens, bias)
     full = abs(scale or max(map(abs, values)) or 1)
     return picture_of("bias", tokens, [max(-1, min(1, value / full)) for value in values], target=target)
@@ -87,12 +91,12 @@ def checked_scores(tokens: Sequence[str], scores: Sequence[float]) -> list[float
     """One plain float in [0, 1] for each token, from a list, array or tensor."""
     values = numbers_for(tokens, scores)
     for token, value in zip(tokens, values, strict=True):
-        if not 0 <= value <= 1:
+        if not is_share(value):
             raise InputError(
-                f"Scores must lie between 0 and 1, but {token!r} has {value:g}. "
+                f"Scores must lie between 0 and 1, but {token!r} has {value:.9g}. "
                 "For raw attributions, give explainee.words(tokens, scores) as the only argument."
             )
-    return values
+    return list(map(as_share, values))
 
 
 def numbers_for(tokens: Sequence[str], scores: Sequence[float]) -> list[float]:
@@ -102,16 +106,6 @@ def numbers_for(tokens: Sequence[str], scores: Sequence[float]) -> list[float]:
     values = finite_numbers(scores)
     if len(values) != len(tokens):
         raise InputError(f"There are {len(tokens)} tokens but {len(values)} scores.")
-    return values
-
-
-def finite_numbers(scores: Sequence[float]) -> list[float]:
-    try:
-        values = [float(score) for score in scores]
-    except (TypeError, ValueError) as error:
-        raise InputError("Give the scores as a flat list of numbers.") from error
-    if not all(map(math.isfinite, values)):
-        raise InputError("Every score must be a finite number.")
     return values
 
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from html import escape
 
+from explainee.arguments import finite_numbers
 from explainee.design.displays import Bars, Highlights, TokenDisplay
 from explainee.display.languages import runs_from_the_right
 from explainee.display.markup import Kind, showable, showable_lines
-from explainee.display.pictures import Picture, check_target, finite_numbers, numbers_for
+from explainee.display.pictures import Picture, check_target, numbers_for
 from explainee.display.style import STEPS, font_class, highlight_classes, palette_class, tint_class
 from explainee.pieces.spacing import split_text, usual_gaps
 

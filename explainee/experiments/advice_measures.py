@@ -55,7 +55,7 @@ def advice_columns(table: Table, advised: pd.Series, condition: pd.Series) -> di
 
 def require_classes(table: Table) -> None:
     """Answers that were exported under codes of their own would all be counted as wrong."""
-    truth = table.text("truth")
+    truth = table.labels("truth")
     for name in ("first_answer", "final_answer"):
         if name in table and f"{name}_right" in table:
             marked = table.flags(f"{name}_right")
@@ -66,7 +66,7 @@ def require_classes(table: Table) -> None:
 
 
 def _classes(table: Table, column: str) -> pd.Series:
-    return table.text(column, allow_blank=True) if column in table else pd.Series("", table.frame.index)
+    return table.labels(column, allow_blank=True) if column in table else pd.Series("", table.frame.index)
 
 
 def _equal(one: pd.Series, other: pd.Series) -> pd.Series:

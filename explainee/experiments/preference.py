@@ -42,11 +42,11 @@ class PreferenceAnalysis(Experiment):
     )
 
     def derive(self, answers: pd.DataFrame, table: Table) -> pd.DataFrame:
-        right = table.text("right")
-        preferred = table.text("preferred", allow_blank=True)
+        right = table.labels("right")
+        preferred = table.labels("preferred", allow_blank=True)
         known = list(self.design.conditions)
         table.require("right", right.isin(known), f"must be one of {', '.join(known)}")
-        table.require("right", right != table.text("left"), "must differ from left")
+        table.require("right", right != table.labels("left"), "must differ from left")
         table.require("preferred", preferred.isin([*SIDES, ""]), "must be left or right")
         answers = answers[preferred[answers.index] != ""]
         if answers.empty:

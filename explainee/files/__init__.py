@@ -2,11 +2,14 @@
 
 from explainee.files.documents import read_json, read_json_lines
 from explainee.files.output import csv_lines, csv_text, replacing, write_files
+from explainee.files.reading import read_table
 from explainee.files.source import Source
-from explainee.files.table import Table, read_table
+from explainee.files.table import Table
+from explainee.files.wanted import Limits
 from explainee.wording import column_key
 
 __all__ = [
+    "Limits",
     "Source",
     "Table",
     "column_key",

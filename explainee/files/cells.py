@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-")
 CURRENCY = "[$€£¥₹]"
 YES, NO = ("true", "1", "1.0", "yes", "wahr"), ("false", "0", "0.0", "no", "falsch")
 

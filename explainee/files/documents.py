@@ -1,6 +1,5 @@
 """JSON and JSON Lines, checked against a pydantic model."""
 
-import io
 from collections.abc import Iterator
 from os import PathLike
 from typing import TypeVar
@@ -11,13 +10,14 @@ from explainee.files.source import Source
 
 Document = TypeVar("Document", bound=BaseModel)
 
+# Parsed, a few megabytes of "[],[]," would fill the memory before any other limit is seen.
+MAX_VALUES = 5_000_000
+MAX_LISTS_AND_OBJECTS = 500_000
+
 
 def read_json(path: str | PathLike[str] | Source, shape: type[Document]) -> Document:
     source = Source.open(path)
-    try:
-        return shape.model_validate_json(source.text())
-    except ValidationError as error:
-        raise source.error(first_problem(error)) from error
+    return _document(source, source.text(), shape, None)
 
 
 def read_json_lines(
@@ -25,16 +25,23 @@ def read_json_lines(
 ) -> Iterator[tuple[int, Document]]:
     """Yield each non-empty line's number and its document."""
     source = Source.open(path)
-    for row, line in enumerate(io.StringIO(source.text(), newline=None), start=1):
+    for row, line in enumerate(source.lines(), start=1):
         if line.strip():
-            try:
-                yield row, shape.model_validate_json(line)
-            except ValidationError as error:
-                raise source.error(first_problem(error), row) from error
+            yield row, _document(source, line, shape, row)
+
+
+def _document(source: Source, text: str, shape: type[Document], row: int | None) -> Document:
+    if text.count(",") > MAX_VALUES or text.count("{") + text.count("[") > MAX_LISTS_AND_OBJECTS:
+        limits = f"{MAX_VALUES:,} values, or of {MAX_LISTS_AND_OBJECTS:,} lists and objects"
+        raise source.error(f"has more than the limit of {limits}.", row)
+    try:
+        return shape.model_validate_json(text)
+    except ValidationError as error:
+        raise source.error(first_problem(error), row) from error
 
 
 def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    field = ".".join(str(part) for part in problem["loc"])
+    problem = error.errors(include_url=False, include_input=False)[0]
+    field = ".".join(str(part)[:100] for part in problem["loc"])
     cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f"{field}: {cause}." if field else f"{cause}."

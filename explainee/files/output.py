@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from explainee.errors import InputError
+from explainee.files.marks import MARKS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,10 +20,14 @@ if TYPE_CHECKING:
 # Text that already starts with apostrophes gets one more, which makes the escape reversible.
 FORMULA_START = r"'*\s*[=+\-@]"
 _looks_like_formula = re.compile(FORMULA_START).match
+# Python's writer cannot be told to quote one cell, and unquoted, the text NA would be read as a blank.
+_FORCES_QUOTES = ",\0"
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
+        if value in MARKS:
+            return value + _FORCES_QUOTES
         return "'" + value if _looks_like_formula(value) else value
     return None if isinstance(value, float) and math.isnan(value) else value
 
@@ -35,10 +40,10 @@ def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[
     for row in rows:
         writer.writerow(map(_cell, row))
         if buffer.tell() > 65536:
-            yield buffer.getvalue()
+            yield buffer.getvalue().replace(_FORCES_QUOTES, "")
             buffer.seek(0)
             buffer.truncate()
-    yield buffer.getvalue()
+    yield buffer.getvalue().replace(_FORCES_QUOTES, "")
 
 
 def csv_text(frame: "pd.DataFrame") -> str:

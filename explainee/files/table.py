@@ -1,28 +1,14 @@
-"""CSV, TSV and .xlsx files as people save them."""
+"""A table's cells as texts, labels, numbers and dates."""
 
-import csv
-import io
 import re
-import zipfile
-from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
-from os import PathLike
 
 import pandas as pd
 
 from explainee.errors import InputError
 from explainee.files import cells
-from explainee.files.output import FORMULA_START
-from explainee.files.source import MAX_FILE_BYTES, Source
-from explainee.wording import column_key
-
-SEPARATORS = ",;\t|"
-HEADER_SEARCH_ROWS = 50
-_ESCAPED = re.compile("'" + FORMULA_START)
-
-Rows = Iterator[tuple[int, list[str]]]
+from explainee.files.marks import FAILED, MISSING, Quoted, Unknown
+from explainee.files.source import Source
 
 
 @dataclass(frozen=True)
@@ -40,10 +26,34 @@ class Table:
     def __len__(self) -> int:
         return len(self.frame)
 
+    def peek(self, column: str) -> pd.Series:
+        """For guessing what a column holds. Nothing is refused, since it may turn out not to be used."""
+        return self.frame[column].str.strip()
+
     def text(self, column: str, *, allow_blank: bool = False) -> pd.Series:
-        values = self.frame[column].str.strip()
-        if not allow_blank:
-            self.require(column, values != "", "must not be empty")
+        """Tokens and other texts, among which NA is a word."""
+        values = self.peek(column)
+        faults = ("", *FAILED) if allow_blank else ("", "#N/A", *FAILED)
+        for row, cell in self.frame[column][values.isin(faults)].items():
+            if isinstance(cell, Unknown):
+                raise self.source.error(f"{self.headers[column]} {cell.cause}.", row)
+            if cell.strip() and not isinstance(cell, Quoted):
+                raise self._fault(
+                    column, row, "is a spreadsheet's error. Mend the formula, or retype the cell"
+                )
+            if not (cell.strip() or allow_blank):
+                raise self._fault(column, row, "must not be empty")
+        return values
+
+    def labels(self, column: str, *, allow_blank: bool = False) -> pd.Series:
+        """Ids and categories, among which NA without quotation marks is a blank."""
+        values = self.text(column, allow_blank=allow_blank)
+        marked = self.frame[column][values.isin(MISSING)]
+        missing = [row for row, cell in marked.items() if not isinstance(cell, Quoted)]
+        if missing and not allow_blank:
+            rule = "marks a missing value, and must not be empty. If it is a name, put it in quotation marks"
+            raise self._fault(column, missing[0], rule)
+        values[missing] = ""
         return values
 
     def numbers(self, column: str, *, allow_blank: bool = False) -> pd.Series:
@@ -63,7 +73,7 @@ class Table:
 
     def amounts(self, column: str, *, allow_blank: bool = False) -> tuple[pd.Series, str]:
         """Numbers that may carry one currency's sign, and that sign."""
-        values = self.frame[column]
+        values = self.text(column, allow_blank=allow_blank)
         found = re.search(cells.CURRENCY, "".join(values))
         if not found:
             return self.numbers(column, allow_blank=allow_blank), ""
@@ -77,7 +87,7 @@ class Table:
 
     def flags(self, column: str) -> pd.Series:
         """1 for yes, 0 for no, and NaN for an empty cell."""
-        words = self.text(column, allow_blank=True).str.casefold()
+        words = self.labels(column, allow_blank=True).str.casefold()
         self.require(column, words.isin([*cells.YES, *cells.NO, ""]), "must be True or False")
         return words.isin(cells.YES).astype(float).mask(words == "")
 
@@ -110,111 +120,8 @@ class Table:
     def require(self, column: str, holds: pd.Series, rule: str) -> None:
         """Refuse the file at the first row where `holds` is false."""
         if not holds.all():
-            row = int(holds.index[~holds.to_numpy(dtype=bool)][0])
-            value = self.frame.at[row, column]
-            raise self.source.error(f"{self.headers[column]} ({value[:40]!r}) {rule}.", row)
+            raise self._fault(column, int(holds.index[~holds.to_numpy(dtype=bool)][0]), rule)
 
-
-def read_table(path: str | PathLike[str] | Source, required: Sequence[str] = ()) -> Table:
-    """Read the table whose header holds the `required` columns, skipping titles and empty rows."""
-    source = Source.open(path)
-    rows = (
-        _sheet_rows(source, required)
-        if source.data.startswith(b"PK\x03\x04")
-        else _text_rows(source, required)
-    )
-    filled = [
-        (number, list(map(_unescaped, row))) for number, row in rows if any(cell.strip() for cell in row)
-    ]
-    if not filled:
-        raise source.error("the file is empty.")
-    start = _header_position([row for _, row in filled[:HEADER_SEARCH_ROWS]], required)
-    (header_number, header), body = filled[start], filled[start + 1 :]
-    keys = [column_key(cell) for cell in header]
-    if missing := [name for name in required if name not in keys]:
-        raise source.error(
-            f"no column named {', '.join(missing)}. The header has: {', '.join(header)[:300]}."
-        )
-    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
-        raise source.error(f"two columns are named {repeated[0]}.", header_number)
-    if not body:
-        raise source.error("there are no rows below the header.")
-    width = len(header)
-    for number, row in body:
-        if any(cell.strip() for cell in row[width:]):
-            raise source.error("more cells than the header has. Put text with separators in quotes.", number)
-    frame = pd.DataFrame(
-        [row[:width] + [""] * (width - len(row)) for _, row in body],
-        index=[number for number, _ in body],
-        columns=keys,
-        dtype=object,
-    ).drop(columns="", errors="ignore")
-    return Table(source, frame, {key: name.strip() for key, name in zip(keys, header, strict=True) if key})
-
-
-def _unescaped(cell: str) -> str:
-    """Without the apostrophe that our own files put before what a spreadsheet would take for a formula."""
-    return cell[1:] if _ESCAPED.match(cell) else cell
-
-
-def _fit(row: list[str], required: Sequence[str]) -> int:
-    """How much a row looks like the header."""
-    keys = {column_key(cell) for cell in row} - {""}
-    return len(keys & set(required)) if required else len(keys)
-
-
-def _header_position(rows: list[list[str]], required: Sequence[str]) -> int:
-    fits = [_fit(row, required) for row in rows]
-    if required:
-        return fits.index(max(fits))
-    # Without known names, the header is the first row about as full as the data; titles are short.
-    return next(position for position, fit in enumerate(fits) if fit > max(fits) / 2)
-
-
-def _text_rows(source: Source, required: Sequence[str]) -> Rows:
-    text = source.text()
-
-    def likeness(separator: str) -> tuple[int, int]:
-        reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
-        rows = list(islice(reader, HEADER_SEARCH_ROWS))
-        # Only rows of names count: decimal commas would make a row of numbers look well split.
-        fits = [_fit([cell for cell in row if re.search(r"[^\W\d]", cell)], required) for row in rows]
-        if not fits:
-            return 0, 0
-        # A header of one column fits every separator: take one that splits no row into more cells.
-        header = rows[fits.index(max(fits))]
-        return max(fits), -sum(len(row) > len(header) for row in rows)
-
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(SEPARATORS, key=likeness), strict=True)
-    number = 1
-    try:
-        for row in reader:
-            yield number, row
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise source.error(f"a quotation mark is misplaced or never closed ({error}).", number) from error
-
-
-def _sheet_rows(source: Source, required: Sequence[str]) -> Rows:
-    try:
-        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > MAX_FILE_BYTES:
-            raise source.error(f"unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-        sheets = pd.read_excel(
-            io.BytesIO(source.data),
-            sheet_name=None,
-            header=None,
-            dtype=str,
-            na_filter=False,
-            engine="openpyxl",
-        )
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise source.error("this is not a readable .xlsx workbook. Save it as .xlsx or CSV.") from error
-    best = max(
-        (sheet.to_numpy().tolist() for sheet in sheets.values()),
-        key=lambda rows: max((_fit(row, required) for row in rows[:HEADER_SEARCH_ROWS]), default=0),
-    )
-    return enumerate(best, start=1)
+    def _fault(self, column: str, row: int, rule: str) -> InputError:
+        value = self.frame.at[row, column]
+        return self.source.error(f"{self.headers[column]} ({value[:40]!r}) {rule}.", row)

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import RootModel
 
 from explainee.files import Source, column_key, read_json, read_json_lines
+from explainee.files.workbook import is_workbook
 from explainee.items.case import MAX_ITEMS, Case
 from explainee.items.entries import Entry, require_few_enough
-from explainee.items.tables import is_workbook
 from explainee.items.values import quoted
 from explainee.wording import listed
 

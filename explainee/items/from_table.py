@@ -11,14 +11,12 @@ from pydantic_core import from_json
 
 from explainee.errors import InputError
 from explainee.files import Table
+from explainee.files.marks import MISSING
 from explainee.items.entries import Entry
 from explainee.items.roles import holds_json, require_usable
-from explainee.items.tables import refuse_repeated_header
 from explainee.items.values import quoted
 from explainee.wording import counted, listed
 
-# How R, pandas and spreadsheets write a gap. "None" and "-" are not among them, since both can be classes.
-_GAPS = ("NA", "N/A", "#N/A", "NaN", "nan")
 _ROLES_WITH_GAPS = ("prediction", "confidence", "truth", "explanation", "covariate", "stage")
 _GROUPS = {"field": "input", "explanation": "explanations", "covariate": "covariates"}
 _MAX_STEM_CHARACTERS = 150
@@ -29,7 +27,6 @@ _LIST = re.compile(r"\[\s*(?:[-+.\d][-+.\deE,\s]*|(?:[\[(]|np\.).*)\]", re.DOTAL
 def table_entries(table: Table, roles: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
     """The entries, and notes on what is left out. `roles` go by column key."""
     require_usable(table, roles)
-    refuse_repeated_header(table)
     table, notes = _with_gaps_emptied(table, roles)
     stem = Path(table.source.name).stem[:_MAX_STEM_CHARACTERS]
     entries = [
@@ -56,10 +53,11 @@ def _with_gaps_emptied(table: Table, roles: Mapping[str, str]) -> tuple[Table, l
     frame = table.frame.copy()
     notes = []
     for column, role in roles.items():
-        cells = table.text(column, allow_blank=True)
-        is_gap = cells.isin(_GAPS)
-        if role in _ROLES_WITH_GAPS and is_gap.any():
-            frame[column] = cells.mask(is_gap, "")
+        if role not in _ROLES_WITH_GAPS:
+            continue
+        cells = table.peek(column)
+        frame[column] = table.labels(column, allow_blank=True).where(cells.isin(MISSING), frame[column])
+        if (is_gap := (frame[column] == "") & (cells != "")).any():
             notes.append(
                 f"In {quoted(table.headers[column])}, {listed(cells[is_gap].unique())} counts as empty "
                 f"({counted(is_gap.sum(), 'row')})."
@@ -68,7 +66,7 @@ def _with_gaps_emptied(table: Table, roles: Mapping[str, str]) -> tuple[Table, l
 
 
 def _values(table: Table, column: str, role: str) -> list[Any]:
-    cells = table.text(column, allow_blank=role not in ("id", "input"))
+    cells = table.labels(column) if role == "id" else table.text(column, allow_blank=role != "input")
     match role:
         case "confidence":
             return _confidences(table, column)

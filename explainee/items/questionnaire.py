@@ -1,7 +1,6 @@
 """Reading a questionnaire from a table with a row for each question."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -11,11 +10,9 @@ from explainee.design.stages import MAX_QUESTIONS, Page
 from explainee.files import Source, Table, cells
 from explainee.files.documents import first_problem
 from explainee.items.question_rows import QuestionRow
-from explainee.items.tables import open_table, refuse_repeated_header
+from explainee.items.tables import open_table
 from explainee.items.values import MAX_NAME_CHARACTERS, column_name, quoted, tidy
 from explainee.wording import listed
-
-MAX_QUESTION_CHARACTERS = 2_000
 
 # Each column's standard name, and the other headers that mean the same.
 _SYNONYMS = {
@@ -54,11 +51,10 @@ _PAGE: TypeAdapter[list[Question]] = TypeAdapter(Page)
 
 def read_questionnaire(source: Source) -> list[Question]:
     """The questions of one page, in the table's order, or an `InputError`."""
-    table, _ = open_table(source, {*_STANDARD_NAMES, *_TEXT_OR_NAME})
-    if len(table) > MAX_QUESTIONS:
-        raise source.error(f"has {len(table):,} questions, but a page can have at most {MAX_QUESTIONS}.")
+    table = open_table(
+        source, {*_STANDARD_NAMES, *_TEXT_OR_NAME}, MAX_QUESTIONS, "question", typed_by_hand=True
+    )
     columns = _columns(table)
-    refuse_repeated_header(table)
     questions: list[Question] = []
     names = _Names()
     for number, row in _rows(table, columns).items():
@@ -106,7 +102,7 @@ class _Names:
 
 def _columns(table: Table) -> dict[str, str]:
     """The key of each column that is used, by its standard name."""
-    filled = [key for key in table.headers if table.text(key, allow_blank=True).any()]
+    filled = [key for key in table.headers if table.peek(key).any()]
     columns: dict[str, str] = {}
     unknown = []
     # Those whose meaning depends on the others come last.
@@ -137,10 +133,6 @@ def _standard_name(key: str, *, has_text: bool) -> str | None:
 
 def _rows(table: Table, columns: dict[str, str]) -> dict[int, QuestionRow]:
     texts = table.text(columns["text"])
-    fits = texts.str.len() <= MAX_QUESTION_CHARACTERS
-    table.require(columns["text"], fits, f"can have at most {MAX_QUESTION_CHARACTERS:,} characters")
-    # R writes an empty cell as NA.
-    table = replace(table, frame=table.frame.replace("NA", ""))
     rows = {int(number): QuestionRow({"text": tidy(text)}) for number, text in texts.items()}
     for standard, key in columns.items():
         if standard != "text":
@@ -152,7 +144,8 @@ def _rows(table: Table, columns: dict[str, str]) -> dict[int, QuestionRow]:
 def _filled_cells(table: Table, key: str, standard: str) -> dict[int, Any]:
     if standard in _NUMBERS:
         return table.numbers(key, allow_blank=True).dropna().to_dict()
-    texts = table.text(key, allow_blank=True)
+    # "N/A" is a usual label of an answer.
+    texts = table.labels(key, allow_blank=True).mask(table.peek(key) == "N/A", "N/A")
     if standard in _FLAGS:
         yes = (*_YES, *_REVERSED) if standard == "reverse" else _YES
         words = texts.str.casefold()

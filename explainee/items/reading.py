@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from explainee.files import Source, Table
 from explainee.files.documents import first_problem
 from explainee.items import agreement
-from explainee.items.case import Case
-from explainee.items.entries import Entry, require_few_enough
+from explainee.items.case import MAX_ITEMS, Case
+from explainee.items.entries import Entry
 from explainee.items.from_json import is_json, json_entries
 from explainee.items.from_table import table_entries
 from explainee.items.pieces import merge_pieces
@@ -49,7 +49,7 @@ def read_cases(source: Source, roles: Mapping[str, str] | None = None) -> CaseFi
     source: The file.
     roles: For a table, a key of `ROLES` for each header that is used. Without it, the roles are guessed.
     """
-    _require_small_enough(source)
+    source = Source.open(source, MAX_FILE_BYTES)
     entries, notes = json_entries(source) if is_json(source) else _read_table(source, roles)
     if not entries:
         raise source.error("there are no items.")
@@ -66,11 +66,10 @@ def read_cases(source: Source, roles: Mapping[str, str] | None = None) -> CaseFi
 
 def describe_table(source: Source) -> TableHead | None:
     """None for JSON, which says itself what is what."""
-    _require_small_enough(source)
+    source = Source.open(source, MAX_FILE_BYTES)
     if is_json(source):
         return None
-    table, _ = open_table(source, USUAL_HEADERS)
-    require_few_enough(source, len(table))
+    table = open_table(source, USUAL_HEADERS, MAX_ITEMS, "item")
     first_rows = table.frame.head(ROWS_SHOWN).itertuples(index=False)
     return TableHead(
         headers=list(table.headers.values()),
@@ -80,14 +79,9 @@ def describe_table(source: Source) -> TableHead | None:
     )
 
 
-def _require_small_enough(source: Source) -> None:
-    if len(source.data) > MAX_FILE_BYTES:
-        raise source.error(f"larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-
-
 def _read_table(source: Source, by_header: Mapping[str, str] | None) -> tuple[list[Entry], list[str]]:
-    table, notes = open_table(source, USUAL_HEADERS)
-    require_few_enough(source, len(table))
+    table = open_table(source, USUAL_HEADERS, MAX_ITEMS, "item")
+    notes = list(source.understood.notes)
     roles = guess_roles(table) if by_header is None else chosen_roles(table, by_header)
     entries, notes_on_columns = table_entries(table, roles)
     if by_header is None:

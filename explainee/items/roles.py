@@ -45,7 +45,7 @@ def holds_json(cell: str) -> bool:
 def guess_roles(table: Table) -> dict[str, str]:
     """A role for each column, by its key."""
     roles = dict.fromkeys(table.headers, "unused")
-    filled = [column for column in roles if table.text(column, allow_blank=True).any()]
+    filled = [column for column in roles if table.peek(column).any()]
     for role, usual in _HEADERS_OF_SINGLE_ROLES.items():
         candidates = [column for column in usual.split() if column in filled]
         if candidates:
@@ -64,7 +64,7 @@ def guess_roles(table: Table) -> dict[str, str]:
 def _looks_like_explanations(table: Table, column: str) -> bool:
     if _WORDS_FOR_EXPLANATIONS.intersection(re.findall(r"[^\W\d_]+", column)):
         return True
-    first_cell = next(filter(None, table.text(column, allow_blank=True)))
+    first_cell = next(filter(None, table.peek(column)))
     return holds_json(first_cell) or names_a_picture(first_cell)
 
 

@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from os import PathLike
+from typing import Any
 
-from explainee.files import Source, column_key, csv_lines, read_table
+import pandas as pd
+
+from explainee.errors import InputError
+from explainee.files import Limits, Source, column_key, csv_lines, read_table
+from explainee.files.frames import as_source
 from explainee.narrative.names import in_a_sentence, is_noun_phrase, is_plural, readable, unit_in
 from explainee.narrative.profiles import Profile
-from explainee.wording import capitalised, listed
+from explainee.wording import capitalised, counted, listed
 
-MAX_ENTRIES = 20_000
+LIMITS = Limits(bytes=10_000_000, rows=20_000, row_noun="entry")
 MAX_DEFINITION_CHARACTERS = 400
 BLANK_VALUE = "blank"
 
@@ -47,12 +52,16 @@ class Glossary:
             self._by_feature.setdefault(column_key(entry.feature), []).append(entry)
 
     @classmethod
-    def of(cls, glossary: "Glossary | Mapping[str, str] | str | PathLike[str] | None") -> "Glossary":
-        if isinstance(glossary, Mapping):
-            return cls(Entry(feature, definition=text) for feature, text in glossary.items())
-        if isinstance(glossary, str | PathLike):
-            return read_glossary(glossary)
-        return glossary or cls()
+    def of(cls, given: Any) -> "Glossary":
+        """From a table as `read_glossary` or a notebook has it, or from definitions by their feature."""
+        if given is None or isinstance(given, Glossary):
+            return given or cls()
+        if not isinstance(given, Mapping | pd.Series):
+            return read_glossary(as_source(given, "the glossary"))
+        definitions = pd.Series(given, dtype=object).dropna()
+        if not all(isinstance(text, str) for text in definitions):
+            raise InputError("A glossary that is a dict must give each feature's definition as a text.")
+        return cls(Entry(str(feature), definition=text.strip()) for feature, text in definitions.items())
 
     def __contains__(self, feature: str) -> bool:
         return bool(self._about(feature))
@@ -146,16 +155,14 @@ def _value_key(value: str) -> str:
 
 
 def read_glossary(path: str | PathLike[str] | Source) -> Glossary:
-    table = read_table(path, required=["feature"])
+    table = read_table(path, required=["feature"], limits=LIMITS, typed_by_hand=True)
     if not any(name in table for name in ("name", "definition", "unit", "phrase")):
         raise table.source.error("a glossary needs a column named name or definition beside feature.")
-    if len(table) > MAX_ENTRIES:
-        raise table.source.error(f"more than the limit of {MAX_ENTRIES:,} entries.")
-    columns = {
-        field.name: table.text(field.name, allow_blank=field.name != "feature").str.split().str.join(" ")
-        for field in fields(Entry)
-        if field.name in table
-    }
+    # A feature can be called Na, as sodium is.
+    columns = {"feature": table.text("feature")}
+    for name in (field.name for field in fields(Entry)[1:] if field.name in table):
+        columns[name] = table.labels(name, allow_blank=True)
+    columns = {name: values.str.split().str.join(" ") for name, values in columns.items()}
     for name, values in columns.items():
         limit = MAX_DEFINITION_CHARACTERS if name in ("definition", "source", "phrase") else 100
         table.require(name, values.str.len() <= limit, f"is longer than {limit} characters")
@@ -163,6 +170,7 @@ def read_glossary(path: str | PathLike[str] | Source) -> Glossary:
         is_for_any_value = (columns["phrase"] != "") & (columns.get("value", "") == "")
         says_value = columns["phrase"].str.contains("{value}", regex=False)
         table.require("phrase", says_value | ~is_for_any_value, "needs {value} in it, or a value beside it")
+    table.source.understood.show(counted(len(table), "entry"), columns, zip(*columns.values(), strict=True))
     return Glossary(
         Entry(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
     )

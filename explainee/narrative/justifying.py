@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from io import IOBase
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explainee.arguments import as_list, checks_options
 from explainee.errors import InputError
 from explainee.narrative.classifiers import instances as rows
 from explainee.narrative.classifiers.instance_file import InstanceFile
@@ -24,6 +26,7 @@ MIN_ROWS_TO_STAND_IN = 30
 """With this many instances, they can show what is usual in place of training rows."""
 
 
+@checks_options
 def justify(
     model: Any,
     instances: Any,
@@ -31,8 +34,8 @@ def justify(
     labels: Any = None,
     *,
     feature_names: Sequence[str] | None = None,
-    glossary: Mapping[str, str] | str | PathLike[str] | Glossary | None = None,
-    outcomes: Mapping[Any, str] | None = None,
+    glossary: Mapping[str, str] | str | PathLike[str] | pd.DataFrame | Glossary | None = None,
+    outcomes: Mapping[Any, str] | Sequence[str] | None = None,
     seed: int = 0,
     max_features: int = MAX_FEATURES,
     numbers: bool = False,
@@ -43,22 +46,28 @@ def justify(
     instances: a data frame, array, dict or text, a list of dicts or texts, or for a JSON model a file.
     training, labels: rows that show what is usual for each class. Labels default to the predictions.
     glossary: a table with the columns feature, name and definition, or a dict of definitions.
-    outcomes: for each class, the words that complete 'The model predicts ...'.
+    outcomes: for each class, the words that complete 'The model predicts ...', as a dict or in the
+        order of the classes.
     """
     vocabulary = Glossary.of(glossary)
+    instances, training, labels = (
+        list(each) if isinstance(each, Iterator) and not isinstance(each, IOBase) else each
+        for each in (instances, training, labels)
+    )
     is_path = isinstance(model, str | PathLike)
     if isinstance(model, dict | ModelFile) or (is_path and Path(model).suffix.lower() == ".json"):
         stored = read_model(model)
         _warn_of_unused(vocabulary, stored.columns)
-        if is_file := isinstance(instances, str | PathLike):
+        if is_file := isinstance(instances, str | PathLike | IOBase):
             evidence: Iterator[Evidence] = (each for _, each in InstanceFile(instances, stored).evidence())
         else:
             evidence = stored.evidence(rows.instances_from(instances, stored))
         single = not is_file and _is_one(instances)
-        outcomes = stored.outcome_phrases | dict(outcomes or {})
+        outcomes = stored.outcome_phrases | _by_class(outcomes, stored.classes)
     elif is_path:
         from explainee.narrative.classifiers.attributions import transformer_evidence
 
+        outcomes = _by_class(outcomes, [])
         examples = [] if training is None else _texts(training)
         evidence, single = transformer_evidence(str(model), _texts(instances), examples), _is_one(instances)
     else:
@@ -66,11 +75,26 @@ def justify(
 
         evidence = _estimator_evidence(model, instances, training, labels, feature_names, seed, vocabulary)
         classes = [plain_label(label) for label in getattr(model, "classes_", [])]
-        outcomes = outcome_phrases(target_of(labels), classes) | dict(outcomes or {})
+        outcomes = outcome_phrases(target_of(labels), classes) | _by_class(outcomes, classes)
         single = _is_one(instances)
-    narrator = Narrator(vocabulary, outcomes or {}, seed, max_features, numbers)
+    narrator = Narrator(vocabulary, outcomes, seed, max_features, numbers)
     justifications = Justifications(map(narrator.tell, evidence))
     return justifications[0] if single else justifications
+
+
+def _by_class(outcomes: Any, classes: Sequence[Any]) -> dict[Any, str]:
+    if outcomes is None:
+        return {}
+    if isinstance(outcomes, Mapping | pd.Series):
+        phrases = dict(outcomes)
+    else:
+        in_order = as_list(outcomes, "outcomes")
+        if in_order and len(in_order) != len(classes):
+            raise InputError("Give the outcomes as a dict by class, or as a list with one for each class.")
+        phrases = dict(zip(classes, in_order, strict=False))
+    if not all(isinstance(phrase, str) for phrase in phrases.values()):
+        raise InputError("Each of the outcomes must be a text.")
+    return phrases
 
 
 def _estimator_evidence(
@@ -82,7 +106,12 @@ def _estimator_evidence(
     seed: int,
     glossary: Glossary,
 ) -> Iterator[Evidence]:
-    from explainee.narrative.classifiers.estimators import LinearEstimator, checked_labels, require_classifier
+    from explainee.narrative.classifiers.estimators import (
+        LinearEstimator,
+        checked_labels,
+        predictions,
+        require_classifier,
+    )
     from explainee.narrative.classifiers.surrogate import surrogate_evidence
 
     require_classifier(estimator)
@@ -104,6 +133,7 @@ def _estimator_evidence(
     if not len(instances):
         return iter(())
     labels = checked_labels(estimator, usual, labels)
+    predictions(estimator, instances)
     if linear := LinearEstimator.of(estimator, usual):
         return linear.evidence(instances, usual, labels)
     return surrogate_evidence(estimator, instances, usual, labels, seed)

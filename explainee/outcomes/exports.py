@@ -91,7 +91,7 @@ def _with_derived(table: AnswerTable, name: str) -> AnswerTable:
         acted = table.flags("acted")
         holds, is_blank = acted == table.flags("should_act"), acted.isna()
     else:
-        preferred = table.text("preferred", allow_blank=True).str.casefold()
+        preferred = table.labels("preferred", allow_blank=True).str.casefold()
         table.require("preferred", preferred.isin(["left", "right", ""]), "must be left or right")
         holds, is_blank = preferred == "left", preferred == ""
     cells: pd.Series = holds.astype(int).astype(str).mask(is_blank, "")

@@ -11,13 +11,11 @@ from explainee.errors import InputError
 from explainee.files import Source, Table, column_key, read_table
 from explainee.files.cells import BLANKS
 from explainee.files.frames import as_source
+from explainee.files.marks import MISSING
 from explainee.stats.specification import EXCLUSION
 from explainee.wording import listed
 
 TableInput: TypeAlias = str | PathLike[str] | Source | pd.DataFrame
-
-# How R, pandas and Excel write a missing value. "none" and "null" can name a condition.
-MISSING_MARKS = ("", "NA", "N/A", "#N/A", "NaN", "nan", "<NA>")
 
 
 @dataclass(frozen=True)
@@ -33,12 +31,12 @@ class AnswerTable(Table):
     categories: Mapping[str, Categories] = field(default_factory=dict)
 
     def labels(self, column: str, *, allow_blank: bool = False) -> pd.Series:
-        return _tidy(self.text(column, allow_blank=allow_blank))
+        return _tidy(super().labels(column, allow_blank=allow_blank))
 
     def levels(self, column: str) -> pd.Series:
         """Labels, with NaN where one is missing. A DataFrame's category is a label, even if it is "NA"."""
         labels = self.labels(column, allow_blank=True).astype(object)
-        return labels.mask(labels.isin([""] if column in self.categories else MISSING_MARKS))
+        return labels.mask(labels.isin([""] if column in self.categories else ("", *MISSING)))
 
     def is_filled(self, column: str) -> bool:
         return column in self and any(cell.strip().casefold() not in BLANKS for cell in self.frame[column])

@@ -5,7 +5,9 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, cast
 
+from explainee.arguments import as_list, checks_options
 from explainee.errors import InputError
+from explainee.files.frames import frame_or_file
 from explainee.outcomes.engines import EngineChoice
 from explainee.outcomes.exports import is_export
 from explainee.outcomes.fitting import fit_outcome
@@ -28,6 +30,7 @@ from explainee.stats.specification import EXCLUSION, AnalysisPlan, Covariate, Fa
 from explainee.wording import listed
 
 
+@checks_options
 def fit(
     ratings: RatingsInput | Ratings,
     model: Model = "main",
@@ -55,7 +58,8 @@ def fit(
     of a study that is not word rating. `model`, the limits, `neighbours` and `checks` are for word ratings.
 
     Args:
-        ratings: A CSV or .xlsx file, or a DataFrame, with a row for each answer.
+        ratings: A table with a row for each answer: a CSV or .xlsx file, by its path or opened, a
+            DataFrame, a dict of columns or a list of records.
         model: "main", or "interactions" to add every pair of numeric covariates. Several values of
             `visualization_condition` select the per-display model instead.
         engine: "mgcv" or "builtin". By default mgcv, where R is installed.
@@ -77,17 +81,22 @@ def fit(
     """
     engines = EngineChoice(engine, seed, time_limit)
     settings = Settings(model, max_word_length, max_seconds, neighbours, seed)
-    named = (covariates,) if isinstance(covariates, str) else tuple(covariates or ())
+    named = (covariates,) if isinstance(covariates, str) else _names(covariates)
     roles = Roles(outcome, participant, item, condition, named, family)
     progress(0, "Reading the ratings")
     if isinstance(ratings, Ratings):
         if roles != Roles():
             raise InputError("Columns can be named only for a file or a DataFrame.")
         return _fit_ratings(ratings, settings, engines, checks, title, remarks, progress)
+    ratings = frame_or_file(ratings)
     if roles == Roles() and (data := _word_ratings(ratings)):
         return _fit_ratings(data, settings, engines, checks, title, remarks, progress)
     _refuse_word_options(settings)
     return fit_outcome(ratings, roles, engines, title=title, remarks=remarks, progress=progress)
+
+
+def _names(covariates: Any) -> tuple[str, ...]:
+    return () if covariates is None else tuple(map(str, as_list(covariates, "covariates")))
 
 
 def _word_ratings(ratings: RatingsInput) -> Ratings | None:

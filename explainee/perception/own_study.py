@@ -39,7 +39,7 @@ def read_own_study(
     own_keys = [column_key(each.column) for each in own_covariates]
     table = open_ratings(ratings, also_required=[DISPLAY, *own_keys])
     paper = ratings_in(table)
-    shown = table.text(DISPLAY)
+    shown = table.labels(DISPLAY)
     table.require(DISPLAY, shown.isin(list(conditions)), f"must be one of {', '.join(conditions)}")
     columns = {DISPLAY: shown}
     added = []
@@ -97,7 +97,9 @@ def _rated_words(ratings: pd.DataFrame) -> pd.Series | None:
 def _values(table: AnswerTable, covariate: Covariate) -> pd.Series:
     key = column_key(covariate.column)
     if covariate.categorical:
-        return table.text(key, allow_blank=True).str.normalize("NFC").replace("", EMPTY_LEVEL).astype(object)
+        return (
+            table.labels(key, allow_blank=True).str.normalize("NFC").replace("", EMPTY_LEVEL).astype(object)
+        )
     numbers = read_covariate(table, replace(covariate, column=key))
     # As a number, a yes or no would get one straight line for all conditions. As a factor, each has its own.
     return numbers.map("{:z.12g}".format).astype(object) if numbers.nunique() == 2 else numbers

@@ -134,6 +134,6 @@ def _labels(table: AnswerTable, column: str, *, known: Iterable[str]) -> pd.Seri
 def _single_value(table: AnswerTable, column: str) -> str | None:
     if not table.is_filled(column):
         return None
-    values = table.text(column)
+    values = table.labels(column)
     table.require(column, values == values.iloc[0], "differs from the first row. Analyse each part by itself")
     return str(values.iloc[0])

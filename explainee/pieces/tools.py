@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from explainee.arguments import checks_options
 from explainee.errors import InputError
 from explainee.pieces.joining import Words, join
 
@@ -16,6 +17,7 @@ Found = tuple[Sequence[Any], Any]
 LEAST_EMBEDDING_SIZE = 32
 
 
+@checks_options
 def words(tokens: Any, scores: Any = None, *, label: Label = None, text: str | None = None) -> Words:
     """Merge word pieces into words, drop special tokens, and add up each word's scores with their signs.
 

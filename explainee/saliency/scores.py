@@ -1,7 +1,6 @@
 """Tokens with scores, from any tool."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from os import PathLike
@@ -9,12 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError, model_validator
 
+from explainee.arguments import as_share, checks_options, finite_numbers, is_share
 from explainee.errors import InputError
 from explainee.pieces import MERGED, are_pieces, words
 from explainee.progress import Progress, silent
 from explainee.text import Sentence, Token
 from explainee.text.parsing import has_parser, parse_tokens
-from explainee.text.readers import MAX_SENTENCES, MAX_TOKEN_CHARACTERS, TABLE_SUFFIXES
+from explainee.text.readers import MAX_SENTENCES, MAX_TOKEN_CHARACTERS, TABLE_SUFFIXES, require_few_sentences
+from explainee.wording import counted
 
 if TYPE_CHECKING:
     from explainee.files import Source
@@ -115,13 +116,12 @@ def annotate(
     return annotated
 
 
+@checks_options
 def normalize(scores: Iterable[float], by: Normalization = "sum") -> list[float]:
     """Absolute values that sum to 1, as in the paper, or whose largest is 1. All zeros stay zeros."""
     if by not in NORMALIZATIONS:
         raise InputError(f"Scores are normalized by 'sum' or 'max', not {by!r}.")
-    sizes = [abs(float(score)) for score in scores]
-    if not all(map(math.isfinite, sizes)):
-        raise InputError("Every score must be a finite number.")
+    sizes = list(map(abs, finite_numbers(scores)))
     if not any(sizes):
         return sizes
     largest = max(sizes)
@@ -145,8 +145,7 @@ def read_scores(
     lines = list(
         islice(_from_table(source) if is_table else read_json_lines(source, _Line), MAX_SENTENCES + 1)
     )
-    if len(lines) > MAX_SENTENCES:
-        raise source.error(f"more than the limit of {MAX_SENTENCES:,} sentences.")
+    require_few_sentences(source, len(lines))
     if not lines:
         raise source.error("there are no sentences in it.")
     if any(_has_pieces(line) for _, line in lines):
@@ -157,6 +156,11 @@ def read_scores(
             sentences.append((row, _in_words(line, normalization)))
         except InputError as error:
             raise source.error(str(error), row) from error
+    scored = (
+        (each.id or row, " ".join(map("{} ({:.2g})".format, each.tokens, each.scores)))
+        for row, each in sentences
+    )
+    source.understood.show(counted(len(sentences), "sentence"), ("id", "tokens and scores"), scored)
     return sentences
 
 
@@ -177,10 +181,12 @@ def _in_words(line: _Line, normalization: Normalization | None) -> ScoredSentenc
         fields |= {"scores": normalize(raw, normalization), "signed_scores": signed}
         if min(raw) < 0:
             fields["draw_signs"] = True
-    elif outside := [score for score in raw if not 0 <= score <= 1]:
+    elif outside := [score for score in raw if not is_share(score)]:
         raise InputError(
-            f"the score {outside[0]:g} is not between 0 and 1. Have the scores normalized by sum or max."
+            f"the score {outside[0]:.9g} is not between 0 and 1. Have the scores normalized by sum or max."
         )
+    else:
+        fields["scores"] = list(map(as_share, raw))
     return scored_sentence(**fields)
 
 
@@ -192,8 +198,11 @@ def _from_table(source: "Source") -> Iterator[tuple[int, _Line]]:
     from explainee.files import read_table
     from explainee.files.documents import first_problem
 
-    table = read_table(source, required=("id", "token", "score"))
-    ids, tokens, scores = table.text("id"), table.text("token"), table.numbers("score")
+    table = read_table(source, required=("id", "token", "score"), may_be_ours=False)
+    ids = table.labels("id")
+    require_few_sentences(source, ids.nunique())
+    tokens = table.text("token")
+    scores = table.numbers("score")
     continued = (ids == ids.shift()) | ~ids.duplicated()
     table.require("id", continued, "came earlier. Keep the rows of a sentence together and in order")
     for id, rows in ids.groupby(ids, sort=False).groups.items():

@@ -2,7 +2,7 @@
 
 spaCy's schemes make prepositions, copulas and (in German) auxiliaries the heads of their phrases, where
 Universal Dependencies hangs them under the content word. So beside renaming, some pairs swap roles.
-A label with no counterpart is kept as spaCy gives it.
+Where a label has no counterpart, it is kept as spaCy gives it.
 """
 
 from typing import Any
@@ -33,8 +33,11 @@ _ENGLISH = {
 
 _GERMAN = {
     "ac": "case",
+    "adc": "compound",
     "ag": "nmod",
+    "ams": "obl",
     "app": "appos",
+    "avc": "fixed",
     "cd": "cc",
     "cj": "conj",
     "cm": "case",
@@ -47,7 +50,9 @@ _GERMAN = {
     "ng": "advmod",
     "nmc": "compound",
     "oa": "obj",
+    "oa2": "obj",
     "og": "obj",
+    "op": "obl",
     "par": "parataxis",
     "pd": "xcomp",
     "ph": "expl",
@@ -55,8 +60,11 @@ _GERMAN = {
     "pnc": "flat:name",
     "rc": "acl:relcl",
     "re": "ccomp",
+    "rs": "ccomp",
     "sb": "nsubj",
+    "sp": "nsubj",
     "svp": "compound:prt",
+    "uc": "flat",
     "vo": "vocative",
 }
 
@@ -66,7 +74,7 @@ _VERBAL = ("VERB", "AUX")
 
 def universal_relations(document: Any, language: str) -> list[str]:
     rename, promoted = (_english, _english_content) if language == "en" else (_german, _german_content)
-    relations = ["root" if word.dep_ == "ROOT" else rename(word) for word in document]
+    relations = ["root" if word.dep_.upper() == "ROOT" else rename(word) for word in document]
     # From the top down, so that a role passes along a chain such as "wird gemacht worden sein".
     for word in sorted(document, key=lambda word: sum(1 for _ in word.ancestors)):
         if swap := promoted(word):
@@ -104,7 +112,8 @@ def _german(word: Any) -> str:
         return "case"
     if word.dep_ == "nk":
         return _german_noun_phrase_part(word)
-    if word.dep_ == "mo":
+    # Here cc is what something is compared with, and no conjunction.
+    if word.dep_ in ("mo", "cc"):
         return "advcl" if word.pos_ in _VERBAL else "obl" if word.pos_ in _NOMINAL else "advmod"
     if word.dep_ == "oc":
         return "ccomp" if word.tag_.endswith("FIN") else "xcomp"

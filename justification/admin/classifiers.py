@@ -141,7 +141,11 @@ def _form_page(
     template: str = "studies/form.html",
 ) -> HttpResponse:
     """Show a form. `act` takes its values and returns the row to go to."""
-    form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
+    form = (
+        form_class(request.POST, request.FILES)
+        if request.method == "POST"
+        else form_class(initial=request.GET.dict())
+    )
     if form.is_valid():
         try:
             return redirect(act(**form.cleaned_data))

@@ -11,7 +11,6 @@ from justification.services.data_sets import MAX_ROWS, Options
 from studies.admin.uploads import SourceField
 from studies.forms import GuardedModelForm
 
-MAX_GLOSSARY_BYTES = 10_000_000
 NAME_HELP = "By default, the file's name."
 
 
@@ -23,10 +22,6 @@ class GlossaryField(SourceField):
     def clean(self, data: Any, initial: Any = None) -> Any:
         source = super().clean(data, initial)
         try:
-            if source and len(source.data) > MAX_GLOSSARY_BYTES:
-                raise source.error(
-                    f"larger than the limit of {MAX_GLOSSARY_BYTES // 10**6} MB for a glossary."
-                )
             return read_glossary(source) if source else Glossary()
         except InputError as error:
             raise forms.ValidationError(str(error)) from error

@@ -16,6 +16,7 @@ from justification.models import Classifier, TrainingTable
 from justification.services import data_sets
 from studies.models import Job
 from studies.services import jobs
+from studies.services.drafts import require_storable
 from studies.services.job_runner import RunningJob
 
 MAX_MODEL_BYTES = 20_000_000
@@ -31,9 +32,9 @@ def create_classifier(
 
 
 def upload(owner: User, source: Source, name: str, glossary: Glossary) -> Classifier:
-    if len(source.data) > MAX_MODEL_BYTES:
-        raise source.error(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model.")
-    return create_classifier(owner, name or source.name, read_model(source), glossary)
+    model = read_model(Source.open(source, MAX_MODEL_BYTES))
+    require_storable(model.model_dump(include={"classes", "features", "categories", "outcomes"}))
+    return create_classifier(owner, name or source.name, model, glossary)
 
 
 def start_training(

@@ -68,11 +68,7 @@ def justify_data_set(work: RunningJob) -> dict[str, Any]:
     classifier, source, options = classifier_of(work), work.inputs()[0], Options(**work.arguments["options"])
     model = classifier.model_file.model_copy(update={"outcomes": work.arguments["outcomes"]})
     work.progress(0, "Checking the rows")
-    rows = InstanceFile(source, model)
-    if rows.rows > MAX_ROWS or rows.rows * len(model.columns) > MAX_CELLS:
-        raise source.error(
-            f"more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. `explainee justify` has none."
-        )
+    rows = InstanceFile(source, model, min(MAX_ROWS, MAX_CELLS // len(model.columns)))
     values = describing(classifier, rows, options)
     data_set, _ = DataSet.objects.get_or_create(job=work.job, defaults=values)
     cases = justified_cases(

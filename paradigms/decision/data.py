@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from explainee.design.limits import Word, Wording
 from explainee.design.part import Part
 from explainee.narrative.classifiers.model_file import Number
 from studies.paradigm import Shown
@@ -13,9 +14,9 @@ MAX_RECORD_LINES = 500
 
 
 class DecisionSettings(BaseModel, use_attribute_docstrings=True):
-    act_on: str | None = None
+    act_on: Word | None = None
     """The class on which acting is right."""
-    on_outcome: str = ""
+    on_outcome: Wording = ""
     """That class in the predictions' words, such as 'that the price will rise' or 'on a rise'."""
     data_set: str = ""
     """Where the cases came from. This and the rest only record the choices made under Material."""
@@ -33,8 +34,8 @@ Line = Annotated[
 class CaseData(Part):
     statement: str = Field(min_length=1, max_length=1_000)
     """The prediction in a sentence, which every condition shows."""
-    prediction: str
-    outcome: str = Field(min_length=1)
+    prediction: Word
+    outcome: Word = Field(min_length=1)
     """The true class."""
     return_if_acted: Number
     record: list[Line] = Field([], max_length=MAX_RECORD_LINES)

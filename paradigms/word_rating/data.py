@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 from typing_extensions import TypedDict
 
 from explainee.correction import PerceptionModel, Reference
+from explainee.design.limits import MAX_WORD_CHARACTERS, AtMost, Between, Word
 from explainee.design.part import Name, Part
 from explainee.text import MAX_TOKENS
 from studies.paradigm import Shown
@@ -40,23 +41,25 @@ class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
 
 
 class WordCovariates(TypedDict):
-    word_length: int
-    sentence_length: int
-    word_position: int
+    word_length: Annotated[int, Between(1, MAX_WORD_CHARACTERS)]
+    sentence_length: Annotated[int, Between(1, MAX_TOKENS)]
+    word_position: Annotated[int, Between(1, MAX_TOKENS)]
     capitalization: Literal["all_upper", "first_upper", "other"]
-    dependency_relation: str | None
-    relative_word_frequency: float | None
-    lemma_polarity: NotRequired[float | None]
+    dependency_relation: Word | None
+    relative_word_frequency: Annotated[float, Between(0, 1)] | None
+    lemma_polarity: NotRequired[Annotated[float, Between(-1, 1)] | None]
 
 
 class SentenceData(Part):
     covariates: list[WordCovariates]
-    tokens: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1, max_length=MAX_TOKENS)
+    tokens: list[Annotated[str, Field(min_length=1), AtMost(MAX_WORD_CHARACTERS)]] = Field(
+        min_length=1, max_length=MAX_TOKENS
+    )
     marked: bool
     """Whether a bracket marks the token to rate, because naming it would not tell which one is meant."""
     targets: list[Annotated[int, Field(ge=0)]] | None = Field(default=None, min_length=1)
     """The tokens from which the one to rate is drawn, counted from 0. Without them, any can be."""
-    token_covariates: dict[Name, list[str | float]] = {}
+    token_covariates: dict[Name, list[Word | float]] = {}
     """The researcher's own, each with a value for every token. They join the export and the model."""
 
     @model_validator(mode="after")

@@ -17,7 +17,7 @@ from django.db.models import Model
 
 from explainee.errors import InputError
 from explainee.progress import Progress
-from server.backups import archive, secret
+from server.backups import archive, secret, sizes
 from server.backups.safeguards import after_restore
 
 BYTES_PER_BATCH = 1_000_000
@@ -58,12 +58,16 @@ def _opened(file: IO[bytes], name: str) -> tuple[ZipFile, archive.Manifest, str]
     later = InputError(f"{name}: a later release of Explainee made it. Upgrade, then restore it.")
     try:
         zipped = ZipFile(file)
-        described = json.loads(zipped.read(archive.MANIFEST))
+        sizes.require_within_limits(zipped, name)
+        described = json.loads(sizes.small_member(zipped, archive.MANIFEST))
         if described["version"] > 1:
             raise later
-        manifest, key = archive.Manifest.model_validate(described), zipped.read(archive.SECRET_KEY).decode()
-    except (*DAMAGE, OSError, RuntimeError) as error:
-        raise error if error is later else InputError(f"{name}: not a whole Explainee backup.") from None
+        manifest = archive.Manifest.model_validate(described)
+        key = sizes.small_member(zipped, archive.SECRET_KEY).decode()
+    except InputError:
+        raise
+    except (*DAMAGE, OSError, RuntimeError):
+        raise InputError(f"{name}: not a whole Explainee backup.") from None
     if archive.unknown_to_this_release(manifest.migrations):
         raise later
     return zipped, manifest, key

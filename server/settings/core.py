@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "studies.admin.once.act_once",
+    "studies.admin.uploads.follow_uploads",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -62,3 +62,9 @@ for (const select of document.querySelectorAll("select[data-group-of]")) {
   leader.addEventListener("change", follow);
   follow();
 }
+
+// Only a workbook has sheets to choose from.
+document.addEventListener("change", ({ target }) => {
+  const sheet = target.type === "file" && target.nextElementSibling;
+  if (sheet?.matches?.("label.sheet")) sheet.hidden = !/\.xlsx$/i.test(target.value);
+});

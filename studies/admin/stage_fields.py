@@ -8,9 +8,9 @@ from django import forms
 from django.core.validators import RegexValidator
 
 from explainee.design import stages
+from explainee.design.limits import MAX_PAGE_CHARACTERS, MAX_WORDING_CHARACTERS
 from explainee.design.part import Part
 from explainee.design.questions import Choice, Question, Scale
-from studies.limits import MAX_TEXT_CHARACTERS, MAX_WORDING_CHARACTERS
 from studies.paradigm import Paradigm
 
 MARKDOWN = "Markdown: an empty line between paragraphs, **bold**, # headings, - lists, | tables |."
@@ -47,7 +47,7 @@ def stage_fields(paradigm: Paradigm) -> Iterator[StageField]:
 
 
 def _page(name: str, stage: Part) -> StageField:
-    field = forms.CharField(widget=forms.Textarea, max_length=MAX_TEXT_CHARACTERS, help_text=MARKDOWN)
+    field = forms.CharField(widget=forms.Textarea, max_length=MAX_PAGE_CHARACTERS, help_text=MARKDOWN)
     return StageField(name, TEXTS, stage, "text", field)
 
 

@@ -39,6 +39,10 @@ class Job(models.Model):
     activity = models.CharField(max_length=300, blank=True)
     error = models.TextField(blank=True)
     result = models.JSONField(default=dict)
+    form_address = models.TextField(blank=True)
+    """Of the form whose upload it reads, with the choices that were made there."""
+    understood = models.JSONField(null=True)
+    """What it made of each upload, by the file's name. It quotes rows, so it is kept for only a day."""
     stale = models.BooleanField(default=False)
     """It used answers that have since been erased."""
     sample = models.CharField(max_length=64, blank=True)

@@ -3,6 +3,8 @@ from typing import Any
 from django.db import models
 from pydantic import TypeAdapter
 
+from explainee.design.limits import STORED
+
 
 class TypedJSONField(models.JSONField):
     """JSON in the database, and a value of the type `shape` in Python."""
@@ -13,7 +15,7 @@ class TypedJSONField(models.JSONField):
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
         # An outer join gives None where there is no row.
-        return None if value is None else self.adapter.validate_json(value)
+        return None if value is None else self.adapter.validate_json(value, context=STORED)
 
     def get_prep_value(self, value: Any) -> Any:
         return self.adapter.dump_python(value, mode="json")

@@ -1,6 +1,5 @@
 """Making and changing studies that have not been launched."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from django.db import transaction
 from pydantic import Field
 
 from explainee.design.conditions import Conditions
+from explainee.design.limits import MAX_WORDING_CHARACTERS
 from explainee.design.part import Part
 from explainee.design.plan import Plan
 from explainee.design.stages import Stages
@@ -21,8 +21,11 @@ from explainee.errors import InputError
 from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
+from studies.registry import paradigm_of
 from studies.services import audit, checks, plans, seats
 from studies.signals import study_cloned
+
+LARGEST_STORED_NUMBER = 1e100
 
 
 class Design(Part):
@@ -33,7 +36,7 @@ class Design(Part):
     """Of the participants' buttons and messages: a code such as en or pt-br."""
     text_language: str
     """Of the items."""
-    phrases: dict[str, Annotated[str, Field(min_length=1, max_length=1000)]] = {}
+    phrases: dict[str, Annotated[str, Field(min_length=1, max_length=MAX_WORDING_CHARACTERS)]] = {}
     """Your own words for any of those buttons and messages, by their names."""
     places: int
     """How many usable participants are wanted."""
@@ -75,10 +78,19 @@ def apply_design(study: Study, design: Mapping[str, Any]) -> None:
         raise InputError(f"{name}: {problems[0]}") from error
 
 
-def require_storable(value: object) -> None:
-    # SQLite would take it, but its backup could then not be restored to PostgreSQL.
-    if "\\u0000" in json.dumps(value).replace("\\\\", ""):
-        raise InputError("it holds a null character, which cannot be stored.")
+def require_storable(value: object, place: str = "") -> None:
+    """SQLite would take some of these, but its backup could then not be restored to PostgreSQL."""
+    if isinstance(value, Mapping):
+        for key, entry in value.items():
+            require_storable(key, place)
+            require_storable(entry, f"{place}.{key}" if place else key)
+    elif isinstance(value, list | tuple):
+        for entry in value:
+            require_storable(entry, place)
+    elif isinstance(value, str) and "\0" in value:
+        raise InputError(f"{place[:200]}: it holds a null character, which cannot be stored.")
+    elif isinstance(value, int | float) and not abs(value) <= LARGEST_STORED_NUMBER:
+        raise InputError(f"{place[:200]}: it holds NaN or too large a number, which cannot be stored.")
 
 
 @contextmanager
@@ -115,6 +127,7 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(f"Two items have the same name, “{repeated[0]}”.")
     study.settings |= settings
+    paradigm_of(study).require_within_limits(items)
     study.items.all().delete()
     _add_items(study, items)
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
@@ -38,6 +39,7 @@ class RunningJob:
         self.job = job
         self.arguments: dict[str, Any] = job.arguments
         self._files: dict[str, bytes] = {}
+        self._sources: list[Source] = []
         self._writes: list[Callable[[], object]] = []
         self._reported = 0.0
 
@@ -52,7 +54,9 @@ class RunningJob:
         return self.job.owner
 
     def inputs(self) -> list[Source]:
-        return [Source(file.name, bytes(file.content)) for file in self.job.files.filter(is_input=True)]
+        files = self.job.files.filter(is_input=True)
+        self._sources = [Source(file.name, bytes(file.content)) for file in files]
+        return self._sources
 
     def progress(self, share: float, activity: str) -> None:
         """An `explainee.progress.Progress` that raises once the job is cancelled."""
@@ -79,7 +83,10 @@ class RunningJob:
             for write in self._writes:
                 write()
             # After the writes, which may add the ids of their rows to it.
-            Job.objects.filter(pk=self.job.pk).update(result=result)
+            Job.objects.filter(pk=self.job.pk).update(result=result, understood=self._understood())
+
+    def _understood(self) -> dict[str, Any] | None:
+        return {each.name: asdict(each.understood) for each in self._sources if each.understood.count} or None
 
     def _fail(self, reason: str) -> None:
         self._claim.update(state=Job.State.FAILED, error=reason, activity="", ended_at=timezone.now())

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 MOST_INTERRUPTIONS = 3
+FIRST_ROWS_KEPT_FOR = timedelta(days=1)
 
 Handler = Callable[["RunningJob"], dict[str, Any] | None]
 
@@ -127,6 +128,12 @@ def revive() -> None:
     )
     requeue(orphaned, interruptions=F("interruptions") + 1)
     requeue(silent.filter(state=Job.State.QUEUED))
+
+
+def forget_first_rows() -> None:
+    """They may be about people, and must not outlast the deletion of what was made from them."""
+    old = Job.objects.filter(understood__isnull=False, ended_at__lt=timezone.now() - FIRST_ROWS_KEPT_FOR)
+    old.update(understood=None)
 
 
 def _send(pk: int, kind: str) -> None:

@@ -10,13 +10,15 @@ from django.db import transaction
 from pydantic import BaseModel, Field, TypeAdapter, create_model
 
 from explainee.design.explanations import Explanation
+from explainee.design.limits import Word
 from explainee.design.part import Label, Name, Part, PictureName
 from explainee.design.stages import TEST_ITEMS
 from explainee.errors import InputError
 from explainee.files import Source, read_json
 from explainee.files.documents import first_problem
+from explainee.wording import counted
 from studies import version_1
-from studies.limits import MAX_ITEMS
+from studies.limits import MAX_ITEMS, MAX_UPLOAD_BYTES
 from studies.models import Item, Study
 from studies.registry import PARADIGMS, paradigm_of
 from studies.services import drafts, pictures
@@ -38,7 +40,7 @@ class FileItem(Part, Generic[Data]):
     explanations: dict[Label, Explanation] = {}
     stage: Label = TEST_ITEMS
     """Stages of trials show the items whose `stage` they name."""
-    covariates: dict[Name, str | float] = {}
+    covariates: dict[Name, Word | float] = {}
     """Each becomes a column of the ratings export."""
 
 
@@ -124,8 +126,11 @@ def _sorted_keys(value: Json) -> Json:
 
 def import_study(source: Source, owner: User, *, simulated: bool = False) -> Study:
     """Make a draft from a study file."""
+    source = Source.open(source, MAX_UPLOAD_BYTES)
     is_old = read_json(source, Header).version == 1
     document = read_json(source, Version1) if is_old else read_json(source, AnyStudyFile)
+    shown = ((item.name, item.stage) for item in document.items)
+    source.understood.show(counted(len(document.items), "item"), ("name", "stage"), shown)
     try:
         return _store(
             _upgraded(document) if isinstance(document, Version1) else document, owner, simulated, is_old
@@ -149,7 +154,8 @@ def _upgraded(old: Version1) -> AnyStudyFile:
 @transaction.atomic
 def _store(document: AnyStudyFile, owner: User, simulated: bool, is_old: bool) -> Study:
     plain = document.model_dump(mode="json", exclude={"pictures"})
-    drafts.require_storable(plain)
+    # Not of `plain`, in which NaN has become null.
+    drafts.require_storable(document.model_dump(exclude={"pictures"}))
     if document.kind not in PARADIGMS:
         raise InputError(f"kind: must be one of {', '.join(PARADIGMS)}.")
     study = Study(owner=owner, simulated=simulated, template=document.template, kind=document.kind)

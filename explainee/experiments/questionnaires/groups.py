@@ -69,7 +69,7 @@ def read_blocks(
 def _analysed(table: Table) -> pd.Series:
     if EXCLUSION not in table:
         return pd.Series(True, index=table.frame.index)
-    return table.text(EXCLUSION, allow_blank=True) == ""
+    return table.labels(EXCLUSION, allow_blank=True) == ""
 
 
 def _answers(table: Table, questions: Sequence[Question], rows: pd.Series) -> pd.DataFrame:
@@ -85,7 +85,7 @@ def _column(table: Table, question: Question) -> pd.Series:
     column = column_key(question.column)
     if column not in table:
         raise table.source.error(f"no column named {question.column}.")
-    given = table.text(column, allow_blank=True)
+    given = table.labels(column, allow_blank=True)
     if isinstance(question, Choice | FreeText):
         return given.where(given != "")
     numbers = cells.to_numbers(given, ".")

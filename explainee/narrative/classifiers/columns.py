@@ -49,7 +49,7 @@ class Column:
 
 def read_column(table: Table, key: str, use: Use | None, training_rows: pd.Series) -> Column:
     """`use` is the researcher's choice. Without one it is guessed."""
-    header, text = table.headers[key], table.text(key, allow_blank=True)
+    header, text = table.headers[key], table.peek(key)
     if use in ("id", "left out"):
         return Column(header, use, "you chose so")
     if use is None and is_named_as_id(header):

@@ -52,13 +52,21 @@ def target_of(labels: Any) -> str:
     return name.strip() if isinstance(name, str) else ""
 
 
+def predictions(estimator: Any, rows: Rows) -> Any:
+    try:
+        return estimator.predict(as_fitted(estimator, rows))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The classifier does not take these rows: {error}") from error
+
+
 def checked_labels(estimator: Any, training: Rows, labels: Any) -> np.ndarray:
     """The training rows' classes: as given, or else as predicted."""
+    # Also where labels are given, since this refuses rows that the classifier does not take.
+    predicted = predictions(estimator, training)
     try:
-        predicted = estimator.predict(as_fitted(estimator, training if labels is None else training[:1]))
+        labels = np.asarray(predicted if labels is None else labels)
     except ValueError as error:
-        raise InputError(f"The classifier does not take these rows: {error}") from error
-    labels = np.asarray(predicted if labels is None else labels)
+        raise InputError("Give the labels as a flat list.") from error
     if labels.shape != (len(training),):
         raise InputError(f"Give one label each for the {counted(len(training), 'training row')}.")
     classes = set(getattr(estimator, "classes_", labels))

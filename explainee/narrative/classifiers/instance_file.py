@@ -4,13 +4,15 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
-from os import PathLike
+from typing import Any
 
 from explainee.errors import InputError
-from explainee.files import Source, Table, column_key, read_table
+from explainee.files import Limits, Source, Table, column_key, read_table
+from explainee.files.stray_rows import LAST_ROWS_SUSPECTED, may_label_a_total
 from explainee.narrative.classifiers.instances import id_key, instances_in
 from explainee.narrative.classifiers.model_file import ModelFile
 from explainee.narrative.evidence import Evidence
+from explainee.wording import counted
 
 BLOCK_LINES = 1000
 
@@ -28,9 +30,27 @@ class _Block(Source):
 class InstanceFile:
     """Every row is checked on opening, so a fault in the last one is refused before any long work."""
 
-    def __init__(self, path: str | PathLike[str] | Source, model: ModelFile) -> None:
+    def __init__(self, path: Any, model: ModelFile, most_rows: int | None = None) -> None:
         self.source, self.model = Source.open(path), model
-        self.rows = sum(len(instances_in(table, model)) for table in self.tables())
+        self.limits = Limits(rows=most_rows) if most_rows else Limits()
+        self.rows = 0
+        first_rows: list[tuple[object, ...]] = []
+        blanks = 0
+        for table in self.tables():
+            instances = instances_in(table, model)
+            self.rows += len(instances)
+            if most_rows and self.rows > most_rows:
+                raise self.source.error(f"has more than the limit of {most_rows:,} rows.")
+            is_blank = instances.isna() | (instances == "")
+            if len(model.columns) > 1 and (is_empty := is_blank.all(axis=1)).any():
+                cause = "none of the model's columns is filled. If this row is no case, delete it."
+                raise table.source.error(cause, int(is_empty.idxmax()))
+            blanks += int(is_blank.any(axis=1).sum())
+            keys = list(map(column_key, model.columns))
+            first_rows = first_rows or list(table.frame[keys].head().itertuples(index=False))
+        self.source.understood.show(counted(self.rows, "row"), model.columns, first_rows)
+        if blanks:
+            self.source.note(f"Rows with a blank among the model's columns: {blanks:,}.", warn=False)
 
     def evidence(self) -> Iterator[tuple[str | int, Evidence]]:
         """With each row's id: that of its column of ids, or else its number from 1."""
@@ -50,8 +70,11 @@ class InstanceFile:
         is_plain = b"," in header and data.find(b'"', len(header)) < 0
         # Likewise, only a whole column shows whether its dates put the day first.
         is_plain &= all(profile.kind != "date" for profile in self.model.column_profiles.values())
+        # And only all rows show whether the last one is their total.
+        last_lines = data[-100_000:].decode("latin-1").strip(", \r\n").splitlines()[-LAST_ROWS_SUSPECTED:]
+        is_plain &= not any(may_label_a_total(line.partition(",")[0]) for line in last_lines)
         if not (is_plain and names >= set(required) and data.count(b"\n") > BLOCK_LINES):
-            yield read_table(self.source, required)
+            yield read_table(self.source, required, limits=self.limits)
             return
         for number, block in enumerate(iter(lambda: b"".join(islice(lines, BLOCK_LINES)), b"")):
             if block.strip(b", \t\r\n"):

@@ -10,6 +10,7 @@ import pandas as pd
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key
 from explainee.files.cells import BLANKS
+from explainee.files.frames import frame_or_file
 from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile
 from explainee.narrative.names import readable
 from explainee.narrative.profiles import EPOCH
@@ -81,17 +82,21 @@ def as_frame(data: Any, columns: list[str] | None = None) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data.rename(columns=str)
     if isinstance(data, dict) and any(np.ndim(value) for value in data.values()):
-        return pd.DataFrame(data)
+        return _of_names(data)
     if isinstance(data, dict | pd.Series):
         data = [dict(data)]
     if isinstance(data, list) and data and isinstance(data[0], dict):
-        return pd.DataFrame(data)
+        return _of_names(data)
     try:
         rows = np.atleast_2d(data.toarray() if hasattr(data, "toarray") else data)
         names = columns or [f"x{position}" for position in range(rows.shape[1])]
         return pd.DataFrame(rows, columns=names).infer_objects()
     except ValueError as error:
         raise InputError(f"The rows do not form a table of the model's columns ({error}).") from error
+
+
+def _of_names(data: Any) -> pd.DataFrame:
+    return pd.DataFrame(frame_or_file(data)).rename(columns=str)
 
 
 def typed_like(instances: pd.DataFrame, training: pd.DataFrame) -> pd.DataFrame:

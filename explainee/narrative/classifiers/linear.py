@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import AliasChoices, Field, model_validator
 
-from explainee.narrative.classifiers.model_file import ModelFile, Number, require_length
+from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile, Number, require_length
 
 
 class LinearModel(ModelFile):
@@ -66,4 +66,4 @@ def _is_single_entry(entries: Any) -> bool:
     if not isinstance(entries, list) or len(entries) != 1:
         return False
     numbers = entries[0] if isinstance(entries[0], list) else entries
-    return all(type(number) in (int, float) for number in numbers)
+    return all(type(number) in (int, float) and abs(number) <= MAX_MAGNITUDE for number in numbers)

@@ -103,7 +103,7 @@ def _check_table(table: Table, needed: list[str]) -> None:
 
 
 def _labels(table: Table, target: str) -> pd.Series:
-    labels = one_spelling(table.text(target))
+    labels = one_spelling(table.labels(target))
     table.require(target, labels != "", "must name a class")
     counts = labels.value_counts()
     if not 2 <= len(counts) <= MAX_TRAINING_CLASSES:

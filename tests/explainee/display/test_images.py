@@ -59,7 +59,7 @@ def test_a_notebook_gets_styles_and_font_with_the_picture():
         (["a", "b"], [1], "2 tokens but 1 scores"),
         (["a"], [-0.2], "'a' has -0.2"),
         (["a"], [float("nan")], "finite"),
-        (["a"], [[0.1, 0.2]], "flat list"),
+        (["a", "b"], [[0.1, 0.2], [0.3, 0.4]], "flat list"),
     ],
 )
 def test_bad_input_is_refused(tokens, scores, message):

@@ -107,8 +107,8 @@ def test_a_right_answer_is_found_in_any_letter_case():
         ("text,type,points\na,text,5", "row 2: a question of the type text has no points"),
         ("name,text\nAge,a\nage,b", "row 3: the name age is also that of row 2"),
         ("name,text,scale\ntrust,a,trust", "row 2: trust names both a question and a scale score"),
-        pytest.param("text\n" + "a" * 2_001, "at most 2,000 characters", id="long"),
-        pytest.param("text\n" + "a\n" * 101, "has 101 questions, but a page can have at most 100", id="many"),
+        pytest.param("text\n" + "a" * 2_001, "but the limit is 2,000", id="long"),
+        pytest.param("text\n" + "a\n" * 101, "more than the limit of 100 questions", id="many"),
         pytest.param("text,type\n" + "a,text\n" * 11, "row 12: a page can have at most 10", id="texts"),
     ],
 )

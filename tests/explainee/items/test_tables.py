@@ -146,15 +146,15 @@ REFUSED = {
     "row 2: confidence ('81') must lie between 0 and 1": text_file([["text", "confidence"], ["a", 81]]),
     "row 2: more cells than the header has": Source("items.csv", b"id,text\n1,Slow, dull\n"),
     "the sheets 'A' and 'B' each hold a table": workbook(A=[HEADER, *BODY], B=[HEADER, *BODY]),
-    "the cell B2 of the sheet 'A' holds the error #N/A": workbook(A=[["text", "label"], ["a", "#N/A"]]),
+    "row 2: label ('#REF!') is a spreadsheet's error": workbook(A=[["text", "label"], ["a", "#REF!"]]),
     "not a readable .xlsx workbook": Source("items.xlsx", SAVED["workbook"].data[:1_000]),
     "an old .xls workbook": Source("items.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)),
     "limit of 1,000 items": text_file([["text"], *["a"] * 1_001]),
     "items.csv: has more than the limit of 250 columns": text_file(WIDE),
     "items.xlsx: has more than the limit of 250 columns": workbook(A=WIDE),
-    "limit of 200,000 lines": Source("items.csv", b"text\n" * 200_001),
-    "limit of 500,000 cells": workbook(A=[HEADER, *BODY, *[[]] * 40, {"XFD": "stray"}]),
-    "at most 10 MB": Source("items.csv", b"a" * 10_000_001),
+    "items.tsv: has more than the limit of 1,000 items": Source("items.tsv", b"text\n" * 200_001),
+    "row 44: more cells than the header has": workbook(A=[HEADER, *BODY, *[[]] * 40, {"XFD": "stray"}]),
+    "larger than the limit of 10 MB": Source("items.csv", b"a" * 10_000_001),
 }
 
 

@@ -15,9 +15,9 @@ def read(text):
 
 
 def test_a_spreadsheets_copy_reads_like_the_clean_file():
-    clean = read(f"{HEADER},word_length\n0.25,3,007,4\n1,7,NA,12\n").table
+    clean = read(f'{HEADER},word_length\n0.25,3,007,4\n1,7,"NA",12\n').table
     saved = "Pilot;;;\r\n\r\nSaliency;Human importance rating;Worker ID;Word Length\r\n"
-    saved += "0,25;3;007;4\r\n1;7;NA;12\r\n"
+    saved += '0,25;3;007;4\r\n1;7;"NA";12\r\n'
     table = read("\ufeff" + saved).table
     pd.testing.assert_frame_equal(table.reset_index(drop=True), clean.reset_index(drop=True))
     assert table["worker_id"].tolist() == ["007", "NA"]

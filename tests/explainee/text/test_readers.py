@@ -33,7 +33,7 @@ def read(name, text, language="en", encoding="utf-8"):
 )
 def test_conllu_keeps_its_annotation(name, encoding, line_end):
     first, second = read(name, TREEBANK.replace("\n", line_end), "de", encoding)
-    words = (Token("zu", "zu", "case"), Token("dem", "der", "det"), Token("Glück", "Glück", "root"))
+    words = (Token("zum", "zu", "case"), Token("Glück", "Glück", "root"))
     assert first == Sentence("a", words, has_multiword=True)
     assert second == Sentence("2", (Token("#", "#", "nmod:poss"),))
     assert Sentence.from_json(first.to_json()) == first
