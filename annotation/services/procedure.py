@@ -76,6 +76,8 @@ def describe_procedure(paradigm: Paradigm) -> list[str]:
     study = paradigm.study
     steps = [step for stage in study.stages if (step := _step(paradigm, stage))]
     numbered = "; ".join(f"({number}) {step}" for number, step in enumerate(steps, start=1))
+    for name, words in paradigm.fixed_placeholders().items():
+        numbered = numbered.replace(f"{{{name}}}", words)
     return [
         f"The study was in {language_name(study.language)}.",
         f"After consenting, participants {numbered}.",

@@ -164,10 +164,13 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         }
         return render_to_string("paradigms/decision_trial.html", context)
 
+    def fixed_placeholders(self) -> dict[str, str]:
+        outcome = f"“{str(self.settings.act_on).replace('_', ' ')}”"
+        return {"outcome": outcome, "on_outcome": self.settings.on_outcome or f"on {outcome}"}
+
     def questions_html(self, trial: DecisionTrial) -> str:
         """A trap's questions stay as they are, since its text is in the stimulus."""
-        outcome = f"“{str(self.settings.act_on).replace('_', ' ')}”"
-        placeholders = {"outcome": outcome, "on_outcome": self.settings.on_outcome or f"on {outcome}"}
+        placeholders = self.fixed_placeholders()
         questions = "".join(question.html(placeholders) for question in trial.screen.questions)
         return f'<div class="decision-questions">{questions}</div>'
 
