@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from explainee.correction import PerceptionModel
 from explainee.design.conditions import Source
+from explainee.design.displays import Heatmap
 from explainee.design.plan import Plan
 from explainee.design.stages import Instructions
 from explainee.errors import InputError
@@ -30,7 +31,7 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
         stages.of_type(Instructions)[0].text = templates.instructions(study.text_language, all_displays=True)
         stages.debrief.text = templates.debrief(all_displays=True)
     source = f"“{study}”, as analysed on {localtime(fit.created_at):%d %b %Y, %H:%M}"
-    model = material.model_settings(PerceptionModel.model_validate_json(fit.read("model.json")), source)
+    model = material.model_settings(_model_of_the_heatmap(study, fit), source)
     design = templates.THREE_DISPLAYS.design()
     conditions = deepcopy(design["conditions"])
     for condition in conditions:
@@ -53,3 +54,14 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
     )
     follow_up.excluded_studies.add(study)
     return follow_up
+
+
+def _model_of_the_heatmap(study: Study, fit: Job) -> PerceptionModel:
+    model = PerceptionModel.model_validate_json(fit.read("model.json"))
+    for condition in study.conditions:
+        if condition.key == model.display and condition.display != Heatmap():
+            raise InputError(
+                f"This analysis describes how “{condition.label}” is read, and only the plain red heatmap "
+                "can be corrected."
+            )
+    return model

@@ -38,6 +38,20 @@ def test_a_preview_leads_back_and_says_so_when_a_save_has_ended_it(make_study, p
     assert way_back in ended and study.page_url("preview") in ended
 
 
+def test_the_model_of_bars_makes_no_follow_up(make_study, panel, run_jobs):
+    study = make_study(items=30, places=4, simulated=True, conditions=["bars"])
+    fill_with_simulated(study)
+    panel.post(study.page_url("results"), FIT)
+    run_jobs()
+    page = panel.post(study.page_url("follow-up"), {"fit": Job.objects.get().pk}, follow=True).text
+    assert "only the plain red heatmap can be corrected" in page and Study.objects.count() == 1
+
+
+def test_the_ethics_pack_quotes_a_decisions_question_as_participants_see_it(make_study, panel):
+    page = panel.get(make_study("decision", items=4).page_url("ethics-pack")).text
+    assert "“Would you bet that this patient" in page and "{on_outcome}" not in page
+
+
 def test_a_rehearsals_follow_up_names_its_source_and_can_only_be_rehearsed(make_study, panel, run_jobs):
     study = make_study(items=30, places=4, simulated=True, title="Pilot", consent="Agreed?")
     fill_with_simulated(study)
