@@ -25,8 +25,11 @@ def power_svg(plan: BasePlan, table: pd.DataFrame, titles: list[str], target: fl
     columns = min(MOST_COLUMNS, len(titles))
     lines = ceil(len(titles) / columns)
     each = plan.cost_of_usable
-    figure = Figure(figsize=(columns * PANEL_WIDTH, lines * PANEL_HEIGHT + 0.4))
-    figure.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
+    figure = Figure(figsize=(columns * PANEL_WIDTH, lines * PANEL_HEIGHT + 0.55))
+    # The layout misjudges the axis of costs, whose place depends on the panel's final height.
+    figure.set_layout_engine(
+        "constrained", hspace=0.06, wspace=0.04, rect=(0, 0.04 / lines, 1, 1 - 0.04 / lines)
+    )
     studies = counted(plan.replicates, "study")
     heading = f"Simulated power, with 95% Monte Carlo intervals; {studies} of each size"
     figure.suptitle(fill(heading, CHARACTERS * columns), x=0.005, ha="left", color=SIGNAL)
