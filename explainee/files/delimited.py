@@ -149,18 +149,18 @@ class _Text:
     def _unless_swallowed(self, rows: list[Row]) -> list[Row]:
         """Two stray quotation marks make one cell of all the rows between them."""
         first, last = next(iter(self.last_lines.items()))
-        width = next((len(cells) for number, cells in rows if number == first), 0)
+        above = [cells for number, cells in rows if number < first]
+        width = len(above[-1]) if above else 0
         if width == 1 == len(rows[-1][1]):
             self.source.note(f"Rows {first} to {last} are read as one, since quotation marks enclose them.")
             return rows
-        spanned = []
-        for number, cells in islice(self._literal(), self.limits.rows_to_read):
-            if number >= first and len(cells) != width:
-                return rows
-            if first <= number <= last:
-                spanned.append(cells)
-        are_alike = len(spanned) > 1 and _are_alike(spanned)
-        if not (are_alike or (self.separator == "\t" and len(spanned) > 1)):
+        if self._shows_quoting(rows):
+            return rows
+        spanned = [cells for number, cells in islice(self._literal(), last) if first <= number <= last]
+        whole = [cells for cells in spanned if len(cells) == width]
+        are_alike = len(whole) == len(spanned) > 1 and _are_alike(whole)
+        # No text has tabs in just the places where two rows would.
+        if not (are_alike or (self.separator == "\t" and len(whole) > 1)):
             return rows
         if are_alike and '"' in spanned[0] and (literal := self._with_marks_as_text(first)):
             return literal
@@ -170,6 +170,12 @@ class _Text:
             "quotation marks.",
             first,
         )
+
+    def _shows_quoting(self, rows: list[Row]) -> bool:
+        """Whether its writer quotes cells: the header's, or one with a separator in a row of one line."""
+        plain_rows = (cells for number, cells in rows if number not in self.last_lines)
+        has_quoted_header = next(self._lines()).startswith('"')
+        return has_quoted_header or any(self.separator in cell for cells in plain_rows for cell in cells)
 
 
 def _looks_quoted(cell: str) -> bool:

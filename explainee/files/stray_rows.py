@@ -15,10 +15,12 @@ _COLUMNS_ADDED_UP = 20
 
 def without_qualtrics_headers(source: Source, body: list[Row]) -> list[Row]:
     """Qualtrics writes each question's text below the header, and in a CSV file its ids below that."""
-    if len(body) > 1 and all(cell.startswith('{"ImportId"') for cell in body[1][1] if cell):
+    if len(body) > 1 and any(cell.startswith('{"ImportId":') for cell in body[1][1][:2]):
         source.note(f"Rows {body[0][0]} and {body[1][0]} are left out: they are Qualtrics' further headers.")
         return body[2:]
-    if body and ("Response ID" in body[0][1] or {"Start Date", "End Date"} <= set(body[0][1])):
+    first = set(body[0][1]) if body else set()
+    has_its_words = "Response ID" in first or {"Start Date", "End Date"} <= first
+    if has_its_words and not any(map(str.isdecimal, first)):
         source.note(f"Row {body[0][0]} is left out: it is Qualtrics' second header.")
         return body[1:]
     return body

@@ -80,14 +80,13 @@ class Building(GenericViewSet):
     @action(["post"], detail=True)
     def questions(self, request: Request, pk: str) -> Response:
         study, query = self.get_object(), checked(serializers.QuestionsQuerySerializer, request.query_params)
-        read = [
-            each.model_dump(mode="json") for each in read_questionnaire(Source(query["name"], request.body))
-        ]
+        source = Source(query["name"], request.body)
+        read = [each.model_dump(mode="json") for each in read_questionnaire(source)]
         with drafts.changing(study) as current:
             design = drafts.design_of(current)
             edits.add_questions(design, read, query["place"], query["heading"])
             drafts.apply_design(current, design)
-        return _draft(study)
+        return _draft(study, source.understood.notes)
 
     @extend_schema(
         request=A_FILE, responses=serializers.DraftSerializer, summary="Store a PNG or JPEG picture"

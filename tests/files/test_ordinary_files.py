@@ -62,8 +62,25 @@ def test_rows_between_two_stray_quotation_marks_are_not_merged(separator):
         cells(text, "text")
 
 
+@pytest.mark.parametrize(
+    "rows", ['1|"It starts|a\n2|Good|b"\n', '1|"It starts|a\n2|Short\n3|It ends"|c\nThe end\n']
+)
+def test_nor_are_they_in_an_untidy_file(rows):
+    with pytest.raises(InputError, match="row 2: either"):
+        cells(f"id|text|note\n{rows}".replace("|", "\t"), "text")
+
+
+def test_an_answer_is_not_taken_for_a_header_of_qualtrics():
+    assert cells("rating,comment\n3,Response ID\n", "rating") == [["3", "Response ID"]]
+
+
 def test_a_text_of_two_lines_with_a_comma_stays_one_cell():
     assert cells('id,text\n1,"Good food\nGreat, really"\n', "text") == [["1", "Good food\nGreat, really"]]
+
+
+@pytest.mark.parametrize("start", ['"id","text"\n', 'id,text\n0,"Slow, dull"\n'])
+def test_a_file_that_quotes_other_cells_is_trusted(start):
+    assert cells(start + '1,"Steps\n2, stir"\n', "text")[-1] == ["1", "Steps\n2, stir"]
 
 
 def test_a_line_typed_by_hand_can_start_with_a_quotation():

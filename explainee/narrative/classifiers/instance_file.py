@@ -9,6 +9,7 @@ from typing import Any
 from explainee.errors import InputError
 from explainee.files import Limits, Source, Table, column_key, read_table
 from explainee.files.stray_rows import LAST_ROWS_SUSPECTED, may_label_a_total
+from explainee.files.workbook import is_workbook
 from explainee.narrative.classifiers.instances import id_key, instances_in
 from explainee.narrative.classifiers.model_file import ModelFile
 from explainee.narrative.evidence import Evidence
@@ -61,17 +62,21 @@ class InstanceFile:
             yield from zip(ids, self.model.evidence(instances_in(table, self.model)), strict=True)
 
     def tables(self) -> Iterator[Table]:
-        required, data = [column_key(column) for column in self.model.columns], self.source.data
+        required = [column_key(column) for column in self.model.columns]
+        # In UTF-8, so that no block's encoding is guessed from its few lines.
+        data = b"" if is_workbook(self.source) else self.source.text().encode()
         lines = io.BytesIO(data)
         header = lines.readline()
-        names = {column_key(name.strip('"\r\n')) for name in header.decode("utf-8-sig", "replace").split(",")}
+        names = {column_key(name.strip('"\r\n')) for name in header.decode().split(",")}
         # Only in a file with commas between cells and no quotes can a line neither go on in the next
         # nor hold a decimal comma. Any other is read whole, as its numbers are judged by their column.
         is_plain = b"," in header and data.find(b'"', len(header)) < 0
         # Likewise, only a whole column shows whether its dates put the day first.
         is_plain &= all(profile.kind != "date" for profile in self.model.column_profiles.values())
         # And only all rows show whether the last one is their total.
-        last_lines = data[-100_000:].decode("latin-1").strip(", \r\n").splitlines()[-LAST_ROWS_SUSPECTED:]
+        last_lines = (
+            data[-100_000:].decode(errors="ignore").strip(", \r\n").splitlines()[-LAST_ROWS_SUSPECTED:]
+        )
         is_plain &= not any(may_label_a_total(line.partition(",")[0]) for line in last_lines)
         if not (is_plain and names >= set(required) and data.count(b"\n") > BLOCK_LINES):
             yield read_table(self.source, required, limits=self.limits)
