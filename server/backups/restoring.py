@@ -50,8 +50,20 @@ def restore_backup(
                 f"{name}: its rows are damaged or do not fit this database ({type(error).__name__})."
                 " Nothing was changed."
             ) from error
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        _migrate_to_this_release()
         return manifest, after_restore(manifest.made_at)
+
+
+def _migrate_to_this_release() -> None:
+    def check_after_each(action: str, *details: Any) -> None:
+        # PostgreSQL alters no table whose changed rows still await their deferred checks.
+        if action == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, check_after_each)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    # With nothing left to apply, this adds the content types and permissions of new tables.
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def _opened(file: IO[bytes], name: str) -> tuple[ZipFile, archive.Manifest, str]:
