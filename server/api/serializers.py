@@ -110,14 +110,14 @@ class ExplorationSerializer(EngineSerializer):
 
 
 class JobSerializer(serializers.ModelSerializer):
-    stale = serializers.BooleanField(source="is_out_of_date", read_only=True)
+    out_of_date = serializers.BooleanField(source="is_out_of_date", read_only=True)
     files = serializers.SerializerMethodField()
 
     class Meta:
         model = Job
         fields = read_only_fields = (
             *("id", "kind", "title", "study", "state", "progress", "activity", "error", "stale", "result"),
-            *("files", "created_at", "ended_at"),
+            *("out_of_date", "files", "created_at", "ended_at"),
         )
 
     def get_files(self, job: Job) -> list[str]:

@@ -23,7 +23,7 @@ class FileAndSheetInput(forms.FileInput):
 
     def render(self, name: str, *args: Any, **kwargs: Any) -> Any:
         return format_html(
-            '{}<label class="sheet" hidden>Sheet, if several hold a table <input name="{}_sheet" '
+            '{}<label class="sheet" hidden>Sheet, if there are several <input name="{}_sheet" '
             'maxlength="31"></label>',
             super().render(name, *args, **kwargs),
             name,

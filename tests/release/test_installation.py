@@ -3,14 +3,18 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
 from tests.release import pages
 from tests.release.installation import Installation
-from tests.release.records import RELEASE, TEMPLATES, assert_kept, recorded
+from tests.release.records import RELEASE, TEMPLATES, assert_kept, recorded, unpacked
 
-ANSWERS = recorded("answers/installation")
+# A researcher's own words about a person are now private, and their category is published.
+ANSWERS = json.loads(
+    unpacked("answers/installation.json").replace(b"knew the hypothesis", b"excluded by the researcher")
+)
 STOPPED = recorded("answers/stopped")
 IMPORTS = recorded("answers/imports")
 REWORDED_COLUMNS = ("human_importance_rating", "acted", "helped", "satisfaction")
@@ -50,7 +54,8 @@ def test_exports_and_payments_are_the_same_bytes(site):
         expected = expected | ANSWERS["tables_after_restore"]
     for path, text in expected.items():
         if not path.endswith(("codebook.csv", ".jsonl")):
-            assert site.answers["tables"][path] == text, path
+            corrected = re.sub(r"(,withdrawn,.*,)did not finish", r"\1withdrew", text)
+            assert site.answers["tables"][path] == corrected, path
 
 
 def test_justifications_and_saliencies_are_the_same_lines(site):

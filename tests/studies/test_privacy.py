@@ -12,6 +12,7 @@ from annotation.services import exports
 from explainee.progress import silent
 from recruiting.recruiters.platform import Ground
 from recruiting.services import bonuses, review
+from server.api.serializers import JobSerializer
 from server.backups.writing import write_backup
 from studies.models import Job, JobFile
 from studies.services import seats
@@ -109,6 +110,8 @@ def test_an_exclusion_is_published_by_category_and_outdates_the_analysis(analyse
     exclusion = {"exclude": "", "participant": person.pseudonym, "category": "not eligible", "reason": MARKER}
     panel.post(study.page_url("participants"), exclusion)
     assert all("out of date" in panel.get(page).text for page in pages)
+    told = JobSerializer(Job.objects.get(pk=earlier.pk)).data
+    assert (told["out_of_date"], told["stale"]) == (True, False)
     assert fit_name(Job.objects.get(pk=earlier.pk)).endswith("(out of date)")
     assert "(out of date)" in panel.get("/admin/analysis/correctedset/add/").text
 

@@ -124,7 +124,8 @@ def test_excluding_a_finished_participant_reopens_a_seat_in_their_order(make_stu
     assert "An exclusion needs a reason." in refused.text
     panel.post(study.page_url("participants"), chosen | {"exclude": "", "reason": "wrote nonsense"})
     people[2].refresh_from_db()
-    assert (people[2].exclusion_reason, people[2].status) == ("wrote nonsense", "completed")
+    assert (people[2].exclusion_reason, people[2].status) == ("excluded by the researcher", "completed")
+    assert people[2].exclusion_note == "wrote nonsense"
     assert take_part(study).order == 2
     panel.post(study.page_url("participants"), chosen | {"reinstate": ""})
     assert list(progress_of(study).usable_per_order.values()) == [1, 1, 2, 1, 1, 1]
