@@ -17,6 +17,7 @@ MOST_COLUMNS = 3
 PANEL_WIDTH, PANEL_HEIGHT = 3.1, 2.5
 CHARACTERS = 38
 """What fits on one line above a panel."""
+BOLD_CHARACTERS = 29
 
 
 @styled()
@@ -35,7 +36,7 @@ def power_svg(plan: BasePlan, table: pd.DataFrame, titles: list[str], target: fl
     figure.suptitle(fill(heading, CHARACTERS * columns), x=0.005, ha="left", color=SIGNAL)
     for place, (_, rows) in enumerate(table.groupby("effect", sort=False)):
         axes = figure.add_subplot(lines, columns, place + 1, xlabel="Participants", ylim=(-0.03, 1.03))
-        axes.set_title(fill(capitalised(titles[place]), CHARACTERS), fontweight="bold")
+        axes.set_title(fill(capitalised(titles[place]), BOLD_CHARACTERS), fontweight="bold")
         axes.set_ylabel("" if place % columns else "Power")
         axes.axhline(target, color=MUTED, linestyle=":", linewidth=1)
         axes.vlines(rows["participants"], rows["low"], rows["high"], color=ACCENT, linewidth=4, alpha=0.3)
