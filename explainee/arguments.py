@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, KeysView, Mapping, Set
 from functools import wraps
 from itertools import islice
 from numbers import Real
@@ -31,7 +31,11 @@ def checks_options(function: Callable[Parameters, Result]) -> Callable[Parameter
     def checked(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         call = signature.bind(*args, **kwargs)
         for name in plain.keys() & call.arguments.keys():
-            call.arguments[name] = _as_one_of(plain[name], call.arguments[name], name)
+            value, default = call.arguments[name], signature.parameters[name].default
+            # None can stand for an empty title, but it must not switch off a limit.
+            call.arguments[name] = _as_one_of(
+                plain[name], value if value is not None or default else default, name
+            )
         return function(*call.args, **call.kwargs)
 
     return checked
@@ -44,6 +48,8 @@ def _types_in(annotation: Any) -> set[Any]:
 
 
 def _as_one_of(types: set[Any], value: Any, name: str) -> Any:
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()
     if (value is None and NoneType in types) or (isinstance(value, str) and str in types):
         return value
     number: Any = value
@@ -77,6 +83,8 @@ def as_list(values: Any, what: str) -> list[Any]:
 
 
 def token_list(tokens: Any) -> list[str]:
+    if isinstance(tokens, Mapping | KeysView):
+        tokens = list(tokens)
     listed = [] if isinstance(tokens, str) else as_list(tokens, "tokens")
     if not listed or any(isinstance(token, list | tuple | dict | None) for token in listed):
         raise InputError("Give the tokens as a list of one or more strings.")

@@ -1,6 +1,6 @@
 """From a table to a finished fit: the paper's for word ratings, and otherwise that of any outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, cast
@@ -96,6 +96,8 @@ def fit(
 
 
 def _names(covariates: Any) -> tuple[str, ...]:
+    if isinstance(covariates, Collection) and not hasattr(covariates, "ndim"):
+        covariates = list(covariates)
     return () if covariates is None else tuple(map(str, as_list(covariates, "covariates")))
 
 

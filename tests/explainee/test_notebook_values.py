@@ -45,6 +45,12 @@ def test_a_tensor_of_one_row():
     assert normalize(torch.tensor([[1.0, -3.0]], requires_grad=True)) == [0.25, 0.75]
 
 
+def test_a_dicts_keys_can_be_the_tokens_and_an_arrays_number_the_target():
+    by_token = dict(zip(TOKENS, SCORES, strict=True))
+    picture = explainee.heatmap(by_token.keys(), by_token.values(), target=np.array(1))
+    assert picture.html == explainee.heatmap(TOKENS, SCORES, target=1).html
+
+
 def test_a_dicts_keys_are_not_its_scores():
     with pytest.raises(InputError, match="not as a dict"):
         explainee.correct(["a", "b"], {0: 0.3, 1: 0.6})
