@@ -5,10 +5,11 @@ from explainee.files.output import csv_lines, csv_text, replacing, write_files
 from explainee.files.reading import read_table
 from explainee.files.source import Source
 from explainee.files.table import Table
-from explainee.files.wanted import Limits
+from explainee.files.wanted import Groups, Limits
 from explainee.wording import column_key
 
 __all__ = [
+    "Groups",
     "Limits",
     "Source",
     "Table",

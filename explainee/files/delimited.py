@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
-from explainee.files import header
+from explainee.files import counting, header
 from explainee.files.header import HEADER_SEARCH_ROWS, Cells, Row, is_filled
 from explainee.files.marks import MARKS, Quoted
 from explainee.files.source import Source
@@ -26,7 +26,11 @@ def delimited_rows(source: Source, wanted: Wanted) -> tuple[list[Row], Collectio
     readings = {separator: _first_rows(start, separator) for separator in SEPARATORS}
     keys = wanted.required or _likely_header(readings.values(), wanted.usual)
     separator = max(SEPARATORS, key=lambda each: _likeness(readings[each], keys))
-    return _Text(source, separator, wanted).rows(), keys
+    text = _Text(source, separator, wanted)
+    counting.refuse_many_cells(source, text.lines(), separator)
+    if groups := wanted.limits.groups:
+        counting.refuse_large_groups(source, text.lines(), separator, keys, groups)
+    return text.rows(), keys
 
 
 def _first_rows(start: str, separator: str) -> list[Cells]:
@@ -74,12 +78,12 @@ class _Text:
 
     def rows(self) -> list[Row]:
         try:
-            rows = self._quoted(self._lines())
+            rows = self._quoted(self.lines())
         except _Misquoted as fault:
             return self._despite(fault)
         return self._unless_swallowed(rows) if self.last_lines else rows
 
-    def _lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         most = self.limits.columns
         for number, line in enumerate(self.source.lines(newline=""), start=1):
             # Counted first, since splitting such a line would fill the memory.
@@ -113,7 +117,7 @@ class _Text:
             raise _Misquoted(number, error) from error
 
     def _literal(self) -> Iterator[Row]:
-        for number, line in enumerate(self._lines(), start=1):
+        for number, line in enumerate(self.lines(), start=1):
             if is_filled(cells := line.rstrip("\r\n").split(self.separator)):
                 yield number, cells
 
@@ -127,7 +131,7 @@ class _Text:
         if '\\"' in self.source.text():
             try:
                 # As R's write.table has a quotation mark within a cell.
-                return self._quoted(line.replace('\\"', '""') for line in self._lines())
+                return self._quoted(line.replace('\\"', '""') for line in self.lines())
             except _Misquoted:
                 pass
         if rows := self._with_marks_as_text(fault.row):
@@ -174,7 +178,7 @@ class _Text:
     def _shows_quoting(self, rows: list[Row]) -> bool:
         """Whether its writer quotes cells: the header's, or one with a separator in a row of one line."""
         plain_rows = (cells for number, cells in rows if number not in self.last_lines)
-        has_quoted_header = next(self._lines()).startswith('"')
+        has_quoted_header = next(self.lines()).startswith('"')
         return has_quoted_header or any(self.separator in cell for cells in plain_rows for cell in cells)
 
 

@@ -12,12 +12,24 @@ MAX_CELLS = 100_000_000
 
 
 @dataclass(frozen=True)
+class Groups:
+    """Limits on the rows that one column puts together, as an id does the tokens of a sentence."""
+
+    column: str
+    noun: str
+    most: int
+    most_rows: int
+
+
+@dataclass(frozen=True)
 class Limits:
     bytes: int = MAX_FILE_BYTES
     rows: int = MAX_ROWS
     columns: int = MAX_COLUMNS
     row_noun: str = "row"
     """What a row is to the user, such as a sentence."""
+    groups: Groups | None = None
+    """Only to refuse a text file early. The caller checks the groups that it is given."""
 
     @property
     def rows_to_read(self) -> int:

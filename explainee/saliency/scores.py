@@ -195,10 +195,11 @@ def notes_on_merging(sentences: Iterable[ScoredSentence]) -> list[str]:
 
 
 def _from_table(source: "Source") -> Iterator[tuple[int, _Line]]:
-    from explainee.files import read_table
+    from explainee.files import Groups, Limits, read_table
     from explainee.files.documents import first_problem
 
-    table = read_table(source, required=("id", "token", "score"), may_be_ours=False)
+    limits = Limits(groups=Groups("id", "sentence", MAX_SENTENCES, MAX_PIECES))
+    table = read_table(source, required=("id", "token", "score"), limits=limits, may_be_ours=False)
     ids = table.labels("id")
     require_few_sentences(source, ids.nunique())
     tokens = table.text("token")

@@ -76,10 +76,14 @@ CASES = {
     "long row": lambda: read_sentences(repeated("a.csv", b"id,text\n", b"ab,", 60), "en"),
     "long cell": lambda: read_sentences(repeated("a.csv", b"id,text\n1,", b"a", 60), "en"),
     "long sentence": lambda: read_sentences(repeated("a.conllu", b"", b"22\tab\n", 30), "en"),
-    "many tokens": lambda: read_scores(repeated("a.csv", b"id,token,score\n", b"1,a,0\n" + b"\n" * 5, 40)),
-    "many sentences": lambda: read_scores(
-        Source("a.csv", b"id,token,score\n" + b"".join(b"%d,ab,0.5\n" % number for number in range(60_000)))
+    "many token lines": lambda: read_scores(
+        repeated("a.csv", b"id,token,score\n", b"1,a,0\n" + b"\n" * 5, 40)
     ),
+    "many tokens": lambda: read_scores(repeated("a.csv", b"id,token,score\n", b"1,ab,0.5\n", 90)),
+    "many sentences": lambda: read_scores(
+        Source("a.csv", b"id,token,score\n" + b"".join(b"%d,ab,0.5\n" % id * 20 for id in range(350_000)))
+    ),
+    "many cells": lambda: read_table(repeated("a.csv", b"", b"a" + b"," * 999 + b"\n", 110)),
     "many scores": lambda: read_scores(repeated("a.jsonl", b'{"tokens":[', b'"ab",', 60)),
     "many items": lambda: read_cases(repeated("a.json", b"[", b'{"id":1,"input":"a"},', 45)),
     "just not too many objects": lambda: read_cases(
