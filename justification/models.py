@@ -29,15 +29,13 @@ class Classifier(Owned):
 
     @property
     def model_file(self) -> ModelFile:
-        return read_model(Source("model.json", self.document.encode()))
+        return read_model(Source("model.json", self.document.encode(), is_stored=True))
 
     @property
     def glossary(self) -> Glossary:
-        return (
-            read_glossary(Source("glossary.csv", self.glossary_csv.encode()))
-            if self.glossary_csv
-            else Glossary()
-        )
+        if not self.glossary_csv:
+            return Glossary()
+        return read_glossary(Source("glossary.csv", self.glossary_csv.encode(), is_stored=True))
 
 
 class TrainingTable(models.Model):

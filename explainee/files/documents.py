@@ -31,7 +31,8 @@ def read_json_lines(
 
 
 def _document(source: Source, text: str, shape: type[Document], row: int | None) -> Document:
-    if text.count(",") > MAX_VALUES or text.count("{") + text.count("[") > MAX_LISTS_AND_OBJECTS:
+    is_too_large = text.count(",") > MAX_VALUES or text.count("{") + text.count("[") > MAX_LISTS_AND_OBJECTS
+    if is_too_large and not source.is_stored:
         limits = f"{MAX_VALUES:,} values, or of {MAX_LISTS_AND_OBJECTS:,} lists and objects"
         raise source.error(f"has more than the limit of {limits}.", row)
     try:

@@ -58,11 +58,14 @@ def read_table(
     if start:
         # Titles are too usual for a warning.
         source.note(f"The table starts in row {body[0][0]}. Above it, only the header is read.", warn=False)
-    stray_rows.refuse_repeated_header(source, header, body)
-    if not (has_sheets or typed_by_hand):
+    if not source.is_stored:
+        stray_rows.refuse_repeated_header(source, header, body)
+    takes_every_row = typed_by_hand or source.is_stored
+    may_end_early = has_sheets or takes_every_row
+    if not may_end_early:
         _refuse_cut_off(source, len(header), body)
-    frame = _frame(source, header, body, "" if has_sheets or typed_by_hand else BEYOND_THE_ROW)
-    if not typed_by_hand:
+    frame = _frame(source, header, body, "" if may_end_early else BEYOND_THE_ROW)
+    if not takes_every_row:
         stray_rows.refuse_totals(source, frame)
     headers = {column_key(name): name.strip() for name in header if column_key(name)}
     size = f"{counted(len(frame), 'row')} of {counted(len(headers), 'column')}"

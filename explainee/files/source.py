@@ -36,6 +36,9 @@ class Source:
     understood: Understood = field(default_factory=Understood, compare=False)
     warns: bool = field(default=False, compare=False)
     """Whether notes are also given as warnings, because no page will show them."""
+    is_stored: bool = False
+    """Whether it was accepted before and results rest on it. Since nobody can mend it any more, it is not
+    refused for a doubt or a limit that the release which stored it did not know."""
 
     @classmethod
     def open(cls, given: "str | PathLike[str] | IO[Any] | Source", limit: int = MAX_FILE_BYTES) -> "Source":
@@ -48,7 +51,7 @@ class Source:
             source = _from_open_file(given, limit)
         else:
             raise InputError(f"A file is needed, by its path or opened, and not a {type(given).__name__}.")
-        if len(source.data) > limit:
+        if len(source.data) > limit and not source.is_stored:
             raise _too_large(source.name, limit)
         return source
 

@@ -138,7 +138,8 @@ def justified_cases(
 
 def records(data_set: DataSet, positions: Container[int]) -> Iterator[tuple[int, dict[str, str]]]:
     classifier = data_set.classifier
-    rows = InstanceFile(Source(data_set.name, bytes(data_set.upload.content)), classifier.model_file)
+    upload = Source(data_set.name, bytes(data_set.upload.content), is_stored=True)
+    rows = InstanceFile(upload, classifier.model_file)
     return records_in(rows, classifier.glossary, positions)
 
 

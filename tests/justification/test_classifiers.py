@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import explainee
-from justification.models import Case, Classifier, DataSet
+from justification.models import Case, Classifier, DataSet, Upload
 from justification.services import data_sets
 from studies.models import Job
 from tests.support import needs
@@ -189,3 +189,23 @@ def test_a_colleague_sees_nothing_until_it_is_shared(classifier, justify, collea
     classifier.shared_with.add(colleague)
     assert all("secret" in stranger.get(address).text for address in telling)
     assert {stranger.get(address).status_code for address in files} == {200}
+
+
+@pytest.mark.parametrize("last_row", ["Total,3,5,grant\n", "c,3,5", "#REF!,3,5,\n"])
+def test_cases_keep_their_records_though_their_file_would_now_be_refused(justify, last_row):
+    stored = ROWS.replace("c,1,1,\n", last_row)
+    assert "row 4" in justify(stored).error
+    justify()
+    Upload.objects.update(content=stored.encode())
+
+    records = dict(data_sets.records(DataSet.objects.get(size=3), {1, 3}))
+
+    assert list(records[1].values()) == ["3", "0"]
+    assert list(records[3].values()) == ["3", "5"]
+
+
+def test_a_stored_glossary_keeps_a_category_called_na(panel, classifier):
+    classifier.glossary_csv = "feature,value,phrase\r\nregion,NA,they live in North America\r\n"
+    classifier.save()
+    assert [entry.value for entry in classifier.glossary.entries] == ["NA"]
+    assert panel.get(classifier.get_absolute_url()).status_code == 200

@@ -43,7 +43,8 @@ class InstanceFile:
             if most_rows and self.rows > most_rows:
                 raise self.source.error(f"has more than the limit of {most_rows:,} rows.")
             is_blank = instances.isna() | (instances == "")
-            if len(model.columns) > 1 and (is_empty := is_blank.all(axis=1)).any():
+            is_empty = is_blank.all(axis=1)
+            if len(model.columns) > 1 and is_empty.any() and not self.source.is_stored:
                 cause = "none of the model's columns is filled. If this row is no case, delete it."
                 raise table.source.error(cause, int(is_empty.idxmax()))
             blanks += int(is_blank.any(axis=1).sum())
@@ -83,4 +84,7 @@ class InstanceFile:
             return
         for number, block in enumerate(iter(lambda: b"".join(islice(lines, BLOCK_LINES)), b"")):
             if block.strip(b", \t\r\n"):
-                yield read_table(_Block(self.source.name, header + block, number * BLOCK_LINES), required)
+                part = _Block(
+                    self.source.name, header + block, number * BLOCK_LINES, is_stored=self.source.is_stored
+                )
+                yield read_table(part, required)
