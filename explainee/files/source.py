@@ -18,10 +18,20 @@ from explainee.errors import InputError, InputNote
 from explainee.files.understood import Understood
 
 MAX_FILE_BYTES = 1_000_000_000
-# What spreadsheets save. With every encoding to choose from, a short file's £ is taken for a Polish Ł.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "mac-roman", "cp1251", "cp1256", "cp932", "gb18030"),
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# What spreadsheets save. With the Central European, Thai and Big5 encodings to choose from as well,
+# a short file's £ or ° is taken for one of their letters.
+_OLDER = (
+    "cp1252",
+    "mac-roman",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp932",
+    "cp949",
+    "gb18030",
 )
 _WITH_SHEET = re.compile(r"(.*?\.xlsx)#([^/]+)", re.IGNORECASE | re.DOTALL)
 _CHUNK_BYTES = 2**24
@@ -69,7 +79,7 @@ class Source:
 
     @cached_property
     def _encoding(self) -> str:
-        found = chardet.detect(self.data, include_encodings=ENCODINGS, max_bytes=len(self.data) + 1)
+        found = chardet.detect(self.data, include_encodings=_UNICODE + _OLDER, max_bytes=len(self.data) + 1)
         return found["encoding"] or "utf-8"
 
     def text(self) -> str:
@@ -80,6 +90,10 @@ class Source:
             raise refusal from error
         if "\0" in text:
             raise refusal
+        if self._encoding.lower() not in _UNICODE:
+            self.note(
+                f"Its encoding is taken to be {self._encoding}. If letters look wrong, save it as UTF-8."
+            )
         return text
 
     def lines(self, newline: str | None = None) -> IO[str]:

@@ -1,8 +1,10 @@
 import json
 import pickle
 import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import explainee
@@ -209,3 +211,14 @@ def test_a_stored_glossary_keeps_a_category_called_na(panel, classifier):
     classifier.save()
     assert [entry.value for entry in classifier.glossary.entries] == ["NA"]
     assert panel.get(classifier.get_absolute_url()).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("stored", "upgraded"), [("cp1252", "utf-8"), ("utf-8", "utf-8"), ("utf-16", "utf-16")]
+)
+def test_the_upgrade_keeps_the_letters_of_a_stored_table(justify, stored, upgraded):
+    justify()
+    text = ROWS.replace("Ann", "José")
+    Upload.objects.update(content=text.encode(stored))
+    import_module("justification.migrations.0003_uploads_in_utf8").store_as_utf8(apps, None)
+    assert bytes(Upload.objects.get().content) == text.encode(upgraded)
