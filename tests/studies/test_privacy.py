@@ -49,7 +49,7 @@ def in_tables():
 
 
 def in_exports(panel, study):
-    names = ("ratings.csv", "participants.csv", "codebook.csv", "study.json")
+    names = ("ratings.csv", "participants.csv", "comments.csv", "codebook.csv", "study.json")
     replies = {name: panel.get(study.page_url("download"), {"file": name}) for name in names}
     replies["payments.csv"] = panel.get(study.page_url("payments-csv"))
     assert {reply.status_code for reply in replies.values()} == {200}
