@@ -28,4 +28,4 @@ class Understood:
 
 def _shortened(cells: Iterable[object]) -> list[str]:
     texts = map(str, islice(cells, COLUMNS_SHOWN))
-    return [text[: CHARACTERS_SHOWN - 1] + "…" if len(text) > CHARACTERS_SHOWN else text[:] for text in texts]
+    return [text[: CHARACTERS_SHOWN - 1] + "…" if len(text) > CHARACTERS_SHOWN else text for text in texts]

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from explainee.files import Source, Table
 from explainee.files.documents import first_problem
+from explainee.files.understood import ROWS_SHOWN
 from explainee.items import agreement
 from explainee.items.case import MAX_ITEMS, Case
 from explainee.items.entries import Entry
@@ -21,7 +22,6 @@ from explainee.wording import listed
 __all__ = ["MAX_FILE_BYTES", "ROLES", "CaseFile", "TableHead", "describe_table", "read_cases"]
 
 MAX_FILE_BYTES = 50_000_000
-ROWS_SHOWN = 5
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,6 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
         recruitment=recruitment,
         on_platform=on_platform,
         proposed=bonuses.quote(study),
-        differences=reconciling.differences(study),
         compared_at=reconciling.compared_at(study),
         newest_proposal=study.payments.filter(state=State.PROPOSED).last(),
         overlooked=[(person, review.remarks(person)) for person in overlooked],

@@ -1,7 +1,6 @@
 """Bonuses are proposed first, and owed only once a researcher has confirmed their total."""
 
 import hashlib
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -120,7 +119,7 @@ def in_good_standing(study: Study) -> QuerySet[Participant]:
 def quote(study: Study) -> BonusQuote:
     proposals = list(study.payments.filter(state=State.PROPOSED).select_related("participant"))
     for payment in proposals:
-        payment.fee = math.ceil(payment.amount * recruitment_of(study).fee_rate)
+        payment.fee = recruitment_of(study).fee_on(payment.amount)
     return BonusQuote(proposals)
 
 
@@ -146,13 +145,16 @@ def discard(study: Study, actor: User, newest_seen: int | None = None) -> None:
         proposals = study.payments.filter(state=State.PROPOSED)
         if newest_seen and proposals.filter(pk__gt=newest_seen).exists():
             raise InputError("More bonuses have been proposed since you looked. Nothing was discarded.")
-        if count := proposals.delete()[0]:
-            audit.record(study, actor, "bonuses discarded", str(count))
+        _drop(study, proposals, actor)
 
 
 def remove(study: Study, ids: Collection[int], actor: User) -> int:
     """Drop some of the proposals."""
     with seats.locked(study.pk):
-        if count := study.payments.filter(state=State.PROPOSED, pk__in=ids).delete()[0]:
-            audit.record(study, actor, "bonuses discarded", str(count))
+        return _drop(study, study.payments.filter(state=State.PROPOSED, pk__in=ids), actor)
+
+
+def _drop(study: Study, proposals: QuerySet[Payment], actor: User) -> int:
+    if count := proposals.delete()[0]:
+        audit.record(study, actor, "bonuses discarded", str(count))
     return count

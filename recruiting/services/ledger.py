@@ -1,6 +1,5 @@
 """Writes the ledger. Every change of a payment is conditional on its state, and goes into the log."""
 
-import math
 from contextlib import suppress
 from typing import Any
 
@@ -146,7 +145,7 @@ def enter_paid(
             kind=kind,
             purpose=purpose,
             amount=amount,
-            fee=math.ceil(amount * recruitment.fee_rate),
+            fee=recruitment.fee_on(amount),
             currency=recruitment.currency,
             state=State.PAID,
             paid_at=timezone.now(),

@@ -109,15 +109,13 @@ def quote(study: Study, price: Price) -> Confirmation:
     # By the address itself, which MTURK_ENDPOINT can set whatever MTURK_LIVE says.
     sandbox = " (sandbox)" if not on_prolific and "-sandbox." in settings.MTURK_ENDPOINT else ""
     pay, slots = screen_outs(study)
+    for_screen_outs = f"up to {money(price.screen_outs)} ({slots} × {money(pay)}, and fees)"
     facts = [
         ("Platform", recruitment.get_route_display() + sandbox),
         ("Hourly pay", f"{money(rate.amount)}, {rate.basis}"),
         ("Rewards", f"{money(rewards)} ({study.places} × {money(recruitment.reward)})"),
         ("Fees and tax", money(price.places - rewards)),
-        *(
-            [("Screen-outs", f"up to {money(price.screen_outs)} ({slots} × {money(pay)}, and fees)")]
-            * bool(slots)
-        ),
+        *([("Screen-outs", for_screen_outs)] if slots else []),
         ("Total now", money(total)),
         ("Replacements", f"up to {money(budget)} more, which buys {replacements}"),
         ("Total at most", f"{money(total + budget)}, and any bonuses that you confirm"),

@@ -139,9 +139,9 @@ def _of_bonuses(submission: Submission, currency: str) -> Iterator[Difference]:
     for amount in unclaimed.elements():
         was_repeated = any(payment.amount == amount and payment.attempts > 1 for payment in paid)
         text = f"The platform lists a bonus of {format_money(amount, currency)} that the ledger lacks."
-        yield Difference(
-            submission, "extra", amount, text + " A bonus that was sent again was paid twice." * was_repeated
-        )
+        if was_repeated:
+            text += " A bonus that was sent again was paid twice."
+        yield Difference(submission, "extra", amount, text)
 
 
 def _was_looked_for(payment: Payment, submission: Submission) -> bool:

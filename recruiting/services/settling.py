@@ -1,6 +1,5 @@
 """What a researcher can do about a payment that Explainee cannot settle by itself."""
 
-import math
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -108,7 +107,7 @@ def _undo(payment: Payment, actor: User) -> bool:
     study = payment.study
     unsent = State.FAILED if uses_platform(study) else State.DUE
     target = State.UNKNOWN if payment.first_sent_at else unsent
-    fee = payment.fee or math.ceil(payment.amount * recruitment_of(study).fee_rate)
+    fee = payment.fee or recruitment_of(study).fee_on(payment.amount)
     note = f"A researcher undid its mark as {payment.state}."
     # One more attempt, so that a page from before the undoing cannot act on it.
     changes = {"paid_by_hand": False, "paid_at": None, "fee": fee, "attempts": payment.attempts + 1}

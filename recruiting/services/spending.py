@@ -1,6 +1,5 @@
 """What a study has cost so far. No platform is asked."""
 
-import math
 from dataclasses import dataclass
 
 from django.db.models import F, Q, Sum
@@ -26,6 +25,7 @@ class Spend:
     to_review: int
     to_settle: int
     """Payments that failed, are in doubt, overdue or missing, unconfirmed bonuses, and differences."""
+    differences: list[reconciling.Difference]
 
     def hourly_pay(self, median_seconds: float) -> int:
         return policy.hourly_pay(self.reward, median_seconds)
@@ -42,15 +42,22 @@ def spend(study: Study) -> Spend:
         owed=Sum(cost, filter=Q(state__in=Payment.OWED), default=0),
     )
     waiting = study.payments.filter(state__in=[State.UNKNOWN, State.FAILED, State.PROPOSED]).count()
-    waiting += settling.overdue(study).count() + len(reconciling.differences(study))
+    differences = reconciling.differences(study)
+    waiting += settling.overdue(study).count() + len(differences)
     if recruitment.reward:
         waiting += settling.finished_without_reward(study).count()
     places = recruitment.confirmed_places * (recruitment.reward + recruitment.reward_fee)
-    places += (
-        math.ceil(recruitment.screen_out_reward * (1 + recruitment.fee_rate)) * recruitment.screen_out_slots
-    )
+    screen_out = recruitment.screen_out_reward + recruitment.fee_on(recruitment.screen_out_reward)
+    places += recruitment.screen_out_slots * screen_out
     budget = places + recruitment.top_up_budget if uses_platform(study) else None
     undecided = review.undecided(study).count()
     return Spend(
-        recruitment.currency, recruitment.reward, sums["paid"], sums["owed"], budget, undecided, waiting
+        recruitment.currency,
+        recruitment.reward,
+        sums["paid"],
+        sums["owed"],
+        budget,
+        undecided,
+        waiting,
+        differences,
     )

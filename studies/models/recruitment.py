@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from fractions import Fraction
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -12,7 +11,7 @@ from django.utils import timezone
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models.participant import Participant, new_completion_code
 from studies.models.study import Study
-from studies.money import SYMBOLS
+from studies.money import SYMBOLS, divide_up
 
 LONGEST_DELAY = timedelta(minutes=10)
 STALLED = "Nothing is being posted, approved or paid. Are the worker and the scheduler running?"
@@ -108,10 +107,9 @@ class Recruitment(models.Model):
             return [STALLED, *self.sync_problems]
         return self.sync_problems
 
-    @property
-    def fee_rate(self) -> Fraction:
-        """As the platform priced the reward at launch."""
-        return Fraction(self.reward_fee, self.reward or 1)
+    def fee_on(self, amount: int) -> int:
+        """At the rate at which the platform priced the reward at launch."""
+        return divide_up(amount * self.reward_fee, self.reward or 1)
 
     @property
     def affordable_places(self) -> int:
