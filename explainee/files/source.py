@@ -1,46 +1,36 @@
 """A user's file: from a path, an upload, or opened in a notebook."""
 
+import codecs
 import gzip
 import hashlib
 import io
 import re
 import warnings
 import zlib
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
 import chardet
+from chardet import EncodingEra
 
 from explainee.errors import InputError, InputNote
 from explainee.files.understood import Understood
 
 MAX_FILE_BYTES = 1_000_000_000
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# What spreadsheets save. With the Central European, Thai and Big5 encodings to choose from as well,
-# a short file's £ or ° is taken for one of their letters.
-_OLDER = (
-    "cp1252",
-    "mac-roman",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp932",
-    "cp949",
-    "gb18030",
-)
+MAX_WORDS_SHOWN = 30
 _WITH_SHEET = re.compile(r"(.*?\.xlsx)#([^/]+)", re.IGNORECASE | re.DOTALL)
+_WITH_ENCODING = re.compile(r"(.+)#([\w -]+)", re.DOTALL)
+_BETWEEN_WORDS = r'[\x00-\x20,;.:!?|"()\[\]{}]'
 _CHUNK_BYTES = 2**24
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    """That of a workbook can choose a sheet, as in waves.xlsx#second."""
+    """A workbook's name can choose a sheet (waves.xlsx#second), and any other an encoding (a.csv#cp1250)."""
     data: bytes
     _: KW_ONLY
     understood: Understood = field(default_factory=Understood, compare=False)
@@ -65,36 +55,85 @@ class Source:
             raise _too_large(source.name, limit)
         return source
 
+    def with_encoding(self, encoding: str) -> "Source":
+        """Return the file under a name that chooses `encoding`, unless that is blank or this a workbook."""
+        if not encoding or self.suffix == ".xlsx":
+            return self
+        if not _codec(encoding):
+            raise self._unknown_encoding(encoding)
+        return replace(self, name=f"{self.file_name}#{_codec(encoding)}", understood=Understood())
+
+    @property
+    def file_name(self) -> str:
+        """The name without a sheet or an encoding."""
+        return split_name(self.name)[0]
+
     @property
     def suffix(self) -> str:
-        return Path(_file_and_sheet(self.name)[0]).suffix.lower()
+        return Path(self.file_name).suffix.lower()
 
     @property
     def sheet(self) -> str:
-        return _file_and_sheet(self.name)[1]
+        return split_name(self.name)[1] if self.suffix == ".xlsx" else ""
+
+    @property
+    def named_encoding(self) -> str:
+        return "" if self.suffix == ".xlsx" else split_name(self.name)[1]
 
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
     @cached_property
-    def _encoding(self) -> str:
-        found = chardet.detect(self.data, include_encodings=_UNICODE + _OLDER, max_bytes=len(self.data) + 1)
+    def encoding(self) -> str:
+        """The encoding that the name chooses, or else chardet's guess."""
+        if self.named_encoding:
+            return _codec(self.named_encoding) or self.named_encoding
+        found = chardet.detect(
+            self.data,
+            encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC,
+            max_bytes=len(self.data) + 1,
+            compat_names=False,
+        )
         return found["encoding"] or "utf-8"
 
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith(("ascii", "utf-8", "utf-16", "utf-32"))
+
     def text(self) -> str:
-        refusal = self.error("this is not a text file. Save it as UTF-8 text.")
+        refusal = self.error(
+            f"this is not text in the encoding {self.encoding}. Choose another encoding, or none."
+            if self.named_encoding
+            else "this is not a text file. Save it as UTF-8 text."
+        )
         try:
-            text = self.data.decode(self._encoding)
+            text = self.data.decode(self.encoding).removeprefix("\N{BYTE ORDER MARK}")
+            if not (self.is_unicode or self.understood.encoding):
+                self._note_affected_words(text)
+        except LookupError as error:
+            raise self._unknown_encoding(self.encoding) from error
         except UnicodeError as error:
             raise refusal from error
         if "\0" in text:
             raise refusal
-        if self._encoding.lower() not in _UNICODE:
-            self.note(
-                f"Its encoding is taken to be {self._encoding}. If letters look wrong, save it as UTF-8."
-            )
         return text
+
+    def _note_affected_words(self, text: str) -> None:
+        words = _affected_words(text)
+        if not words:
+            return
+        self.understood.encoding = self.encoding
+        other = "cp1250" if self.encoding == "cp1252" else "cp1252"
+        self.note(
+            f"Its encoding is {'given as' if self.named_encoding else 'guessed to be'} {self.encoding}, "
+            f"which gives these words: {', '.join(words)}. If a letter is wrong, choose another encoding in "
+            f"the form, or after the file's name, as in {self.file_name}#{other}.",
+            warn=not self.named_encoding,
+        )
+
+    def _unknown_encoding(self, encoding: str) -> InputError:
+        return self.error(f"no encoding is named {encoding[:40]!r}. Use a name such as cp1250 or utf-8.")
 
     def lines(self, newline: str | None = None) -> IO[str]:
         """As `open` gives them. A StringIO would take four bytes for each character."""
@@ -110,13 +149,45 @@ class Source:
         return InputError(f"{self.name}, row {row}: {cause}" if row else f"{self.name}: {cause}")
 
 
-def _file_and_sheet(name: str) -> tuple[str, str]:
-    named = _WITH_SHEET.fullmatch(name)
-    return (named[1], named[2]) if named else (name, "")
+def split_name(name: str) -> tuple[str, str]:
+    """Return a file's own name or path, and the sheet or encoding that follows it after a #."""
+    if named := _WITH_SHEET.fullmatch(name):
+        return named[1], named[2]
+    named = _WITH_ENCODING.fullmatch(name)
+    # In "wave#2", the # belongs to the file's own name.
+    if named and (re.search(r"\.[A-Za-z]\w*$", named[1]) or (named[2][0].isalpha() and _codec(named[2]))):
+        return named[1], named[2]
+    return name, ""
+
+
+def _codec(encoding: str) -> str:
+    """Return Python's own name for an encoding, or a blank if there is no such encoding."""
+    try:
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        return ""
+
+
+def _affected_words(text: str) -> list[str]:
+    """Return a word for each character outside ASCII, so that a wrong letter shows wherever it stands."""
+    characters = {character for character in set(text) if not character.isascii()}
+    # Escape codecs can give half a surrogate pair, which nothing could store. This raises for one.
+    "".join(characters).encode()
+    words: list[str] = []
+    for position in sorted(map(text.find, characters)):
+        if any(text[position] in word[1:-1] for word in words):
+            continue
+        if len(words) == MAX_WORDS_SHOWN:
+            return [*words, "and more"]
+        before = re.split(_BETWEEN_WORDS, text[max(0, position - 15) : position])[-1]
+        after = re.split(_BETWEEN_WORDS, text[position : position + 15])[0]
+        words.append(f"“{before}{after}”")
+    return words
 
 
 def _from_path(given: str, limit: int) -> Source:
-    path = Path(_file_and_sheet(given)[0])
+    file_name = split_name(given)[0]
+    path, choice = Path(file_name), given.removeprefix(file_name)
     compressed = path.suffix.lower() == ".gz"
     try:
         is_too_large = _unpacks_past(path, limit) if compressed else path.stat().st_size > limit
@@ -126,7 +197,7 @@ def _from_path(given: str, limit: int) -> Source:
         raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', None) or error}).") from error
     if is_too_large:
         raise _too_large(str(path), limit)
-    return Source(path.stem if compressed else Path(given).name, data, warns=True)
+    return Source((path.stem if compressed else path.name) + choice, data, warns=True)
 
 
 def _unpacks_past(path: Path, limit: int) -> bool:

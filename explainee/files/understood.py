@@ -18,6 +18,8 @@ class Understood:
     """The first few."""
     notes: list[str] = field(default_factory=list)
     """What was left out, and why."""
+    encoding: str = ""
+    """Set only if it is not Unicode, so that another encoding would give other letters."""
 
     def show(self, count: str, headers: Iterable[str], rows: Iterable[Sequence[object]]) -> None:
         """A reader that builds on another calls this later, and its account takes the other's place."""

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from io import IOBase
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 
 from explainee.arguments import as_list, checks_options
 from explainee.errors import InputError
+from explainee.files.source import split_name
 from explainee.narrative.classifiers import instances as rows
 from explainee.narrative.classifiers.instance_file import InstanceFile
 from explainee.narrative.classifiers.model_file import ModelFile
@@ -54,8 +54,8 @@ def justify(
         list(each) if isinstance(each, Iterator) and not isinstance(each, IOBase) else each
         for each in (instances, training, labels)
     )
-    is_path = isinstance(model, str | PathLike)
-    if isinstance(model, dict | ModelFile) or (is_path and Path(model).suffix.lower() == ".json"):
+    is_json = isinstance(model, str | PathLike) and split_name(str(model))[0].lower().endswith(".json")
+    if isinstance(model, dict | ModelFile) or is_json:
         stored = read_model(model)
         _warn_of_unused(vocabulary, stored.columns)
         if is_file := isinstance(instances, str | PathLike | IOBase):
@@ -64,7 +64,7 @@ def justify(
             evidence = stored.evidence(rows.instances_from(instances, stored))
         single = not is_file and _is_one(instances)
         outcomes = stored.outcome_phrases | _by_class(outcomes, stored.classes)
-    elif is_path:
+    elif isinstance(model, str | PathLike):
         from explainee.narrative.classifiers.attributions import transformer_evidence
 
         outcomes = _by_class(outcomes, [])

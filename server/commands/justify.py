@@ -38,12 +38,14 @@ def command(
     `explainee saliency` wrote.
     """
     from explainee.files import replacing
+    from explainee.files.source import split_name
     from explainee.narrative.classifiers.instance_file import InstanceFile
     from explainee.narrative.classifiers.reading import read_model
     from explainee.narrative.glossary import Glossary
     from explainee.narrative.justification import Narrator
 
-    if out.resolve() in [path.resolve() for path in (instances, model, glossary) if path]:
+    inputs = [Path(split_name(str(path))[0]) for path in (instances, model, glossary) if path]
+    if out.resolve() in [path.resolve() for path in inputs]:
         raise InputError(f"{out}: this is one of the input files. Write to another.")
     vocabulary = Glossary.of(glossary)
     if model:
@@ -51,7 +53,7 @@ def command(
         total, evidence, outcomes = rows.rows, rows.evidence(), rows.model.outcome_phrases
         if notice := vocabulary.unused_notice(rows.model.columns):
             click.echo(notice, err=True)
-    elif instances.suffix.lower() == ".jsonl":
+    elif inputs[0].suffix.lower() == ".jsonl":
         from explainee.narrative.classifiers.attributions import saliency_evidence
 
         ids, found = saliency_evidence(instances)

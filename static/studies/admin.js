@@ -63,8 +63,11 @@ for (const select of document.querySelectorAll("select[data-group-of]")) {
   follow();
 }
 
-// Only a workbook has sheets to choose from.
+// A workbook has sheets to choose from, and any other file an encoding.
 document.addEventListener("change", ({ target }) => {
-  const sheet = target.type === "file" && target.nextElementSibling;
-  if (sheet?.matches?.("label.sheet")) sheet.hidden = !/\.xlsx$/i.test(target.value);
+  if (target.type !== "file") return;
+  const isWorkbook = /\.xlsx$/i.test(target.value);
+  for (const label of target.parentElement.querySelectorAll("label.of-file")) {
+    label.hidden = !target.value || isWorkbook !== label.hasAttribute("data-for-workbook");
+  }
 });

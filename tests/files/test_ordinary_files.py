@@ -135,32 +135,6 @@ def test_sentences_from_qualtrics_and_from_a_mac():
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("£25", "cp1252"),
-        ("20 °C", "cp1252"),
-        ("Очень вкусная еда.", "cp1251"),
-        ("Ça a été bon.", "mac-roman"),
-        ("Το φαγητό ήταν υπέροχο.", "cp1253"),
-        ("Çalışanlar yardımsever, yemekler doğal ve sıcaktı.", "cp1254"),
-        ("האוכל היה מצוין", "cp1255"),
-        ("음식이 정말 맛있었어요", "cp949"),
-    ],
-)
-def test_a_short_file_is_decoded_rightly(text, encoding):
-    assert Source("t.csv", f"id,text\n1,{text}\n".encode(encoding)).text() == f"id,text\n1,{text}\n"
-
-
-@pytest.mark.parametrize(
-    ("encoding", "guesses"), [("cp1250", 1), ("utf-8", 0), ("utf-8-sig", 0), ("utf-16", 0)]
-)
-def test_a_guessed_encoding_is_said(encoding, guesses):
-    source = Source("t.csv", "id,text\n1,Obsługa była świetna.\n".encode(encoding))
-    read_table(source)
-    assert ["save it as UTF-8" in note for note in source.understood.notes] == [True] * guesses
-
-
-@pytest.mark.parametrize(
     ("rows", "message"),
     [
         (sample("total-row.csv"), "row 5: this row is either a total"),

@@ -85,6 +85,9 @@ class InstanceFile:
         for number, block in enumerate(iter(lambda: b"".join(islice(lines, BLOCK_LINES)), b"")):
             if block.strip(b", \t\r\n"):
                 part = _Block(
-                    self.source.name, header + block, number * BLOCK_LINES, is_stored=self.source.is_stored
+                    self.source.file_name,
+                    header + block,
+                    number * BLOCK_LINES,
+                    is_stored=self.source.is_stored,
                 )
                 yield read_table(part, required)
