@@ -1,3 +1,5 @@
+import json
+
 from django.db import models
 from django.urls import reverse
 
@@ -29,7 +31,7 @@ class Classifier(Owned):
 
     @property
     def model_file(self) -> ModelFile:
-        return read_model(Source("model.json", self.document.encode(), is_stored=True))
+        return read_model(json.loads(self.document))
 
     @property
     def glossary(self) -> Glossary:

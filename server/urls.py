@@ -4,6 +4,8 @@ from django.views.generic import RedirectView
 
 from studies.admin.researchers import api_token
 
+handler400 = "server.middleware.bad_request"
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("", include("annotation.urls")),

@@ -15,9 +15,16 @@ MAX_VALUES = 5_000_000
 MAX_LISTS_AND_OBJECTS = 500_000
 
 
-def read_json(path: str | PathLike[str] | Source, shape: type[Document]) -> Document:
+def read_json(
+    path: str | PathLike[str] | Source,
+    shape: type[Document],
+    *,
+    max_values: int = MAX_VALUES,
+    max_containers: int = MAX_LISTS_AND_OBJECTS,
+) -> Document:
     source = Source.open(path)
-    return _document(source, source.text(), shape, None)
+    require_few_values(source, text := source.text(), max_values, max_containers)
+    return _document(source, text, shape, None)
 
 
 def read_json_lines(
@@ -27,14 +34,20 @@ def read_json_lines(
     source = Source.open(path)
     for row, line in enumerate(source.lines(), start=1):
         if line.strip():
+            require_few_values(source, line, MAX_VALUES, MAX_LISTS_AND_OBJECTS, row)
             yield row, _document(source, line, shape, row)
 
 
-def _document(source: Source, text: str, shape: type[Document], row: int | None) -> Document:
-    is_too_large = text.count(",") > MAX_VALUES or text.count("{") + text.count("[") > MAX_LISTS_AND_OBJECTS
-    if is_too_large and not source.is_stored:
-        limits = f"{MAX_VALUES:,} values, or of {MAX_LISTS_AND_OBJECTS:,} lists and objects"
+def require_few_values(
+    source: Source, text: str, max_values: int, max_containers: int, row: int | None = None
+) -> None:
+    """Refuse JSON by the count of its commas and brackets, before it is parsed."""
+    if text.count(",") > max_values or text.count("{") + text.count("[") > max_containers:
+        limits = f"{max_values:,} values, or of {max_containers:,} lists and objects"
         raise source.error(f"has more than the limit of {limits}.", row)
+
+
+def _document(source: Source, text: str, shape: type[Document], row: int | None) -> Document:
     try:
         return shape.model_validate_json(text)
     except ValidationError as error:

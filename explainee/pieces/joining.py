@@ -11,6 +11,10 @@ from explainee.pieces.spacing import UNSPACED, split_text, usual_gaps, with_line
 
 MERGED = "Word pieces were merged into words, and their scores added with their signs."
 
+MAX_PIECES = 100_000
+# A word grows by being copied, so merging a very long one would take quadratic time.
+MAX_MERGED_CHARACTERS = 2_000
+
 _ENDING = re.compile(r"['’](s|t|m|d|re|ve|ll)", re.IGNORECASE)
 _JOINER = "\N{ZERO WIDTH JOINER}"
 
@@ -46,6 +50,8 @@ def join(tokens: Sequence[str], scores: Sequence[float]) -> Words:
     scheme = scheme_of(tokens)
     if scheme is None:
         return Words(list(tokens), list(scores), usual_gaps(tokens))
+    if len(tokens) > MAX_PIECES:
+        raise InputError(f"There are {len(tokens):,} word pieces, more than the limit of {MAX_PIECES:,}.")
     pieces = [
         (token, 0.0 if SPECIAL.fullmatch(token) else score)
         for token, score in zip(tokens, scores, strict=True)
@@ -67,7 +73,7 @@ def _words_of(stretches: Iterable[Scored]) -> Words:
         core = text.strip()
         # A space belongs to the word after it, and a line break to the one before.
         if not core:
-            gaps[-1] += text
+            gaps[-1] = _merged(gaps[-1], text)
             if "\n" in text and scores:
                 scores[-1] += score
             else:
@@ -79,13 +85,22 @@ def _words_of(stretches: Iterable[Scored]) -> Words:
             tokens.append("")
             scores.append(0.0)
             gaps.append("")
-        tokens[-1] += " ".join(core.split())
+        tokens[-1] = _merged(tokens[-1], " ".join(core.split()))
         scores[-1] += score + unclaimed
         gaps[-1], unclaimed = after, 0.0
     if not tokens:
         raise InputError("There are only special tokens and spaces, and no words.")
     scores[-1] += unclaimed
     return Words(tokens, scores, ["", *gaps[1:-1], ""])
+
+
+def _merged(start: str, rest: str) -> str:
+    if start and len(start) + len(rest) > MAX_MERGED_CHARACTERS:
+        raise InputError(
+            f"Pieces merge into {(start + rest[:20])[:20]!r}…, which is longer than the limit of "
+            f"{MAX_MERGED_CHARACTERS:,} characters."
+        )
+    return start + rest
 
 
 def _continues(word: str, piece: str) -> bool:
@@ -107,7 +122,8 @@ def _without_endings(found: Words, knows_gaps: bool) -> Words:
             is_ending = _ENDING.fullmatch(rest) and tokens[start][-1].isalnum() and (touch or not knows_gaps)
             is_number = touch and re.fullmatch(r"\d[.,][\d.,]*\d", tokens[start][-1] + rest)
             if is_ending or is_number:
-                tokens[start:end], scores[start:end] = [tokens[start] + rest], [sum(scores[start:end])]
+                tokens[start:end] = [_merged(tokens[start], rest)]
+                scores[start:end] = [sum(scores[start:end])]
                 del gaps[start + 1 : end]
                 break
     return Words(tokens, scores, gaps)

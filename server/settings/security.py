@@ -56,5 +56,7 @@ AXES_ENABLE_ADMIN = False
 
 # server.middleware refuses what is too large for its route, before anything is read.
 DATA_UPLOAD_MAX_MEMORY_SIZE = None
+# Every upload is read whole anyway. As temporary files, 1,000 pictures would be too many open files.
+FILE_UPLOAD_MAX_MEMORY_SIZE = 100_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000

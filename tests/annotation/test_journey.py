@@ -178,7 +178,7 @@ def test_requests_past_the_limits_are_refused_and_others_go_on(make_study, monke
     monkeypatch.setattr("studies.limits.time.time", lambda: 1_000_000.0)
     study = make_study()
     hasty, calm = Visitor(study).begin(), Visitor(study).begin()
-    assert "64 kB" in hasty.send(0, {"rating": 1}, comment="x" * 70_000).text
+    assert "limit of 1 MB" in hasty.send(0, {"rating": 1}, comment="x" * 1_000_000).text
     assert REQUESTS_PER_PARTICIPANT > 1000
     monkeypatch.setattr("studies.limits.REQUESTS_PER_PARTICIPANT", 8)
     last = [hasty.send(0, {"rating": 1}) for _ in range(9)][-1]

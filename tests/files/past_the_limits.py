@@ -64,6 +64,19 @@ def repeated(name, start, part, megabytes):
     return Source(name, start + part * (megabytes * 10**6 // len(part)))
 
 
+def in_pieces(tokens):
+    explanation = {"tokens": tokens, "scores": [0] * len(tokens)}
+    return Source(
+        "a.jsonl", json.dumps({"id": "a", "input": "a", "explanations": {"x": explanation}}).encode()
+    )
+
+
+def parse_request(body):
+    from server.api.parsers import LimitedJSONParser
+
+    LimitedJSONParser().parse(io.BytesIO(body), parser_context={"encoding": "utf-8"})
+
+
 CASES = {
     "far cell": lambda: read_scores(SAMPLES / "far-cell.xlsx")[0][1].tokens,
     "wide sheet": lambda: read_table(wide_sheet()),
@@ -90,6 +103,11 @@ CASES = {
         Source("a.json", b"[" + b'{"id":1,"input":"a"},' * 490_000 + b"{}]")
     ),
     "just not too many values": lambda: read_cases(Source("a.json", b"[" + b'"ab",' * 4_900_000 + b"{}]")),
+    "many pieces": lambda: read_cases(in_pieces(["a", *["##b"] * 1_000_000])),
+    "long word in pieces": lambda: read_cases(in_pieces(["a", *["##b"] * 99_000])),
+    "long number in pieces": lambda: read_cases(in_pieces(["▁1", *[".", "1"] * 49_000])),
+    "long space in pieces": lambda: read_cases(in_pieces(["a", *[" " * 400] * 99_000, " b"])),
+    "request of empty objects": lambda: parse_request(b'{"stages":[' + b"{}," * 8_000_000 + b"{}]}"),
     "many questions": lambda: read_questionnaire(repeated("a.csv", b"text\n", b"ab\n", 9)),
     "many entries": lambda: read_glossary(repeated("a.csv", b"feature,name\n", b"ab,cd\n", 9)),
     "large classifier": lambda: read_model(sparse_file("a.json", 900)),
