@@ -37,7 +37,9 @@ def open_study(owner: User, template: str, title: str, *, items: int) -> Study:
 
 def _report(owner: User, title: str, draft: Callable[..., Study], **options: Any) -> Job:
     """The report of a closed study of simulated participants. A second demo finds the first one's."""
-    earlier = Job.objects.filter(study__simulated=True, study__title=title, study__owner=owner, stale=False)
+    earlier = Job.objects.filter(
+        study__simulated=True, study__title=title, study__owner=owner, answers_erased=False
+    )
     if report := earlier.filter(files__name="report.html").first():
         return report
     study = _launch(draft(owner, title=title, simulated=True))

@@ -2,17 +2,18 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from django import forms
 from pydantic import BaseModel, ValidationError
 
-from explainee.design import Slot
+from explainee.design import Role, Slot
 from explainee.design.conditions import Condition
-from explainee.design.explanations import Explanation
+from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.limits import STORED
 from explainee.design.part import Part
 from explainee.design.plan import Plan
@@ -29,11 +30,15 @@ from explainee.report import Analysis
 from explainee.stats.specification import AnalysisPlan, Outcome, Specification
 from studies.forms import MaterialForm
 from studies.models import Item, Study
+from studies.models.job import Queue
 from studies.power import measures_of_questions
 from studies.specification import baseline_of, specification_of, task_questions
 
 if TYPE_CHECKING:
     from explainee.display.figure import Block
+
+ITEMS_PER_QUERY = 20
+MOST_LOADED_ONE_BY_ONE = 30
 
 
 class Shown(Part):
@@ -106,8 +111,8 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     placeholder_help: ClassVar[str] = ""
     item_column: ClassVar[str] = "item_id"
     condition_column: ClassVar[str] = "condition"
-    exports_stage: ClassVar[bool] = True
-    """Otherwise the export has the column `stage` only if the study has several tasks."""
+    public_setting_names: ClassVar[Sequence[str]] = ()
+    """The settings that may be published. The others name the researcher's files and data sets."""
     references: ClassVar[Sequence[str]] = ()
     stylesheets: ClassVar[Sequence[str]] = ()
     measures: ClassVar[Mapping[str, str]] = {}
@@ -116,8 +121,8 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     """The other names that its analysis uses. A question of such a name is reported under another."""
     material_form: ClassVar[type[MaterialForm]] = MaterialForm
     analysis_form: ClassVar[type[forms.Form]] = forms.Form
-    analysis_job: ClassVar[str] = "report"
-    """The `kind` of the jobs that analyse such a study."""
+    analysis_queue: ClassVar[Queue] = "short"
+    """The queue of the workers that analyse such a study."""
     analysis_actions: ClassVar[Mapping[str, str]] = {}
     """Buttons beside a finished analysis: their labels, by the study page that gets its id as `fit`."""
 
@@ -136,26 +141,48 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
 
     @cached_property
     def items(self) -> list[TypedItem[DataType]]:
-        return self._typed(self.study.items.all(), STORED)
+        """All items, whole. They can take hundreds of megabytes, so pages use the methods below."""
+        return list(self._typed(self.study.items.iterator(ITEMS_PER_QUERY)))
 
-    def require_within_limits(self, items: Iterable[Item]) -> None:
-        """For the settings, and for items that are about to be stored."""
+    @cached_property
+    def outline(self) -> list[TypedItem[DataType]]:
+        """All items, for checks and counts. Token scores are cut down to their lowest one."""
+        whole = self.__dict__.get("items") or self._typed(self.study.items.iterator(ITEMS_PER_QUERY))
+        return [
+            replace(item, explanations={name: _abridged(each) for name, each in item.explanations.items()})
+            for item in whole
+        ]
+
+    @cached_property
+    def stage_sizes(self) -> Counter[str]:
+        """How many items are marked for each stage."""
+        return Counter(self.study.items.values_list("stage", flat=True))
+
+    @cached_property
+    def items_by_pk(self) -> Mapping[int, TypedItem[DataType]]:
+        return _ItemsOnDemand(self)
+
+    def first_items(self, stage: str, count: int) -> list[TypedItem[DataType]]:
+        """Return the first items of a stage, without loading the others."""
+        if "items" in self.__dict__:
+            return self.items_for(stage)[:count]
+        return self.load(self.study.items.filter(stage=stage)[:count])
+
+    def load(self, rows: Iterable[Item]) -> list[TypedItem[DataType]]:
+        return list(self._typed(rows))
+
+    def require_storable(self, items: Iterable[Item]) -> None:
+        """Raise `InputError` unless the settings, and these new items, are valid and within the limits."""
         self._typed_settings(None)
-        self._typed(items, None)
+        self.check(list(self._typed(items, None)))
 
-    def _typed(self, given: Iterable[Item], context: object) -> list[TypedItem[DataType]]:
-        items = []
-        for number, item in enumerate(given, start=1):
+    def _typed(self, rows: Iterable[Item], context: object = STORED) -> Iterator[TypedItem[DataType]]:
+        for number, item in enumerate(rows, start=1):
             try:
                 data = self.data_type.model_validate(item.data, context=context)
             except ValidationError as error:
                 raise InputError(f"{self.item_noun.capitalize()} {number}: {first_problem(error)}") from error
-            items.append(TypedItem(item.pk, item.name, item.stage, data, item.explanations, item.covariates))
-        return items
-
-    @cached_property
-    def items_by_pk(self) -> dict[int, TypedItem[DataType]]:
-        return {item.pk: item for item in self.items}
+            yield TypedItem(item.pk, item.name, item.stage, data, item.explanations, item.covariates)
 
     @cached_property
     def picture_urls(self) -> dict[str, str]:
@@ -185,8 +212,19 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         """What to record of items that came from a file."""
         return {"source": source}
 
-    def check(self) -> None:
-        """Raise `InputError` if the material, which may come from a file, cannot be stored."""
+    def check(self, items: Sequence[TypedItem[DataType]]) -> None:
+        """Raise `InputError` if these items, which may come from a file, cannot be stored."""
+
+    def public_data(self, item: TypedItem[DataType]) -> dict[str, Any]:
+        """Return an item's data as JSON, without what the study neither showed nor analysed."""
+        return item.data.model_dump(mode="json")
+
+    def public_settings(self) -> dict[str, Any]:
+        return {
+            name: self.study.settings[name]
+            for name in self.public_setting_names
+            if name in self.study.settings
+        }
 
     def problems(self) -> list[str]:
         """What the researcher must mend before anyone can take the study."""
@@ -211,8 +249,7 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         for trial in planned:
             shown = self.show(trial, rng)
             if trial.slot.is_trap:
-                values = trial.screen.stage.trap_question.values
-                shown.expected = values[int(rng.random() * len(values))]
+                shown.expected = trial.screen.stage.draw_trap_answer(rng)
             trials.append(shown)
         return trials
 
@@ -234,13 +271,26 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         trapped = traps.question if traps and trial.shown.expected is not None else None
         return "".join(
             question.html(
-                placeholders, trap_text(trial.screen, trial.shown) if question.name == trapped else None
+                placeholders,
+                trap_text(trial.screen.stage, trial.shown.expected) if question.name == trapped else None,
             )
             for question in trial.screen.questions
         )
 
+    def bare_trap_html(self, stage_index: int, expected: Value) -> str:
+        """Return a trap that has no item, because a later stage asks about every item again."""
+        stage = cast(Trials, self.study.stages[stage_index])
+        placeholders = {name.strip("{}"): "…" for name in self.required_placeholders.values()}
+        placeholders |= self.fixed_placeholders()
+        return "".join(
+            question.html(
+                placeholders, trap_text(stage, expected) if question is stage.trap_question else None
+            )
+            for question in stage.asked(Role.TRAP)
+        )
+
     def fixed_placeholders(self) -> dict[str, str]:
-        """Those that are the same in every trial."""
+        """Return the placeholders that are the same in every trial."""
         return {}
 
     def placeholders(self, trial: TrialView[DataType, ShownType]) -> dict[str, str]:
@@ -338,7 +388,10 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     def power_stages(self, counts: Callable[[DataType], bool] = lambda data: True) -> list[Task]:
         """Each task, with the items whose answers count towards a measure."""
         return [
-            Task(items=task.items, counted=[counts(item.data) for item in self.items_for(task.items)])
+            Task(
+                items=task.items,
+                counted=[counts(item.data) for item in self.outline if item.stage == task.items],
+            )
             for task in self.study.stages.tasks
         ]
 
@@ -351,8 +404,30 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         )
 
 
-def trap_text(screen: Screen, shown: Shown) -> str:
-    question, traps = screen.stage.trap_question, screen.stage.traps
-    assert traps and shown.expected is not None
-    named = shown.expected if isinstance(question, Scale) else question.captions[shown.expected]
+class _ItemsOnDemand(dict[int, TypedItem[DataType]]):
+    """Loads an item when it is asked for, and all of them once it is clear that many are needed."""
+
+    def __init__(self, paradigm: Paradigm[Any, DataType, Any]) -> None:
+        self.paradigm = paradigm
+
+    def __missing__(self, pk: int) -> TypedItem[DataType]:
+        paradigm = self.paradigm
+        needs_few = "items" not in paradigm.__dict__ and len(self) < MOST_LOADED_ONE_BY_ONE
+        loaded = paradigm.load(paradigm.study.items.filter(pk=pk)) if needs_few else paradigm.items
+        by_pk = {item.pk: item for item in loaded}
+        self.update(by_pk)
+        return by_pk[pk]
+
+
+def _abridged(explanation: Explanation) -> Explanation:
+    if not (isinstance(explanation, TokenScores) and explanation.scores):
+        return explanation
+    tokens = explanation.tokens and explanation.tokens[:1]
+    return TokenScores(tokens=tokens, scores=[min(explanation.scores)])
+
+
+def trap_text(stage: Trials, expected: Value | None) -> str:
+    question, traps = stage.trap_question, stage.traps
+    assert traps and expected is not None
+    named = expected if isinstance(question, Scale) else question.captions[expected]
     return traps.text.replace("{answer}", str(named))

@@ -3,6 +3,9 @@
 It works on plain JSON and imports no type of today's, so that it gives the same result in every release.
 """
 
+import hashlib
+import json
+from collections.abc import Sequence
 from typing import Any
 
 from explainee.errors import InputError
@@ -93,3 +96,23 @@ def _trials(kind: str, wording: dict[str, str], traps: int) -> Json:
         "questions": questions,
         "traps": {"count": traps, "question": questions[-1]["name"], "text": wording["trap"]},
     }
+
+
+def upgrade_settings(kind: str, settings: Json, items: Sequence[tuple[Json, Json]]) -> Json:
+    """Give a decision study the fingerprint of its texts, if they look as they were generated.
+
+    `items` are pairs of data and explanations, as `upgrade_item` returns them.
+    """
+    if kind != "decision" or settings.get("fingerprint") or not settings.get("data_set"):
+        return settings
+    texts = []
+    for data, explanations in items:
+        reasons = explanations.get("justification") or {}
+        statement = str(data.get("statement"))
+        text, weights = reasons.get("text") or "", reasons.get("weights") or []
+        names_each_factor = all(label.rsplit(": ", 1)[0] in text for label, _ in weights)
+        has_reasons = bool(weights) or text.startswith("No single")
+        if not (statement.startswith("The model predicts ") and names_each_factor and has_reasons):
+            return settings
+        texts.append((statement, text))
+    return settings | {"fingerprint": hashlib.sha256(json.dumps(sorted(texts)).encode()).hexdigest()[:16]}

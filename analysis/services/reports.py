@@ -14,6 +14,7 @@ from explainee.design.stages import Questionnaire
 from explainee.errors import InputError
 from explainee.files import write_files
 from studies.models import Job, Study, visible_to
+from studies.models.job import REPORT
 from studies.registry import paradigm_of
 from studies.services import job_runner, jobs
 from studies.services.job_runner import RunningJob
@@ -33,8 +34,8 @@ def start_analysis(study: Study, owner: User, options: Mapping[str, Any], *, sen
     """`options` are the values of the paradigm's `analysis_form`."""
     require_answers(study)
     title = f"Analysis ({options['model']} model)" if "model" in options else "Analysis"
-    kind = paradigm_of(study).analysis_job
-    return jobs.start(kind, title, owner=owner, study=study, arguments=options, send=send)
+    queue = paradigm_of(study).analysis_queue
+    return jobs.start(REPORT, title, owner=owner, study=study, arguments=options, queue=queue, send=send)
 
 
 def analyse_now(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
@@ -57,12 +58,12 @@ def save_files(job: Job, folder: Path) -> None:
 
 
 def analyses_of(study: Study) -> QuerySet[Job]:
-    return study.jobs.filter(kind__in=[paradigm_of(study).analysis_job, EXPLORATION])
+    return study.jobs.filter(kind__in=[REPORT, EXPLORATION])
 
 
 def finished_fits(user: User) -> QuerySet[Job]:
     """The analyses that hold a perception model."""
-    return visible_to(user, Job).filter(kind="fit", files__name="model.json").select_related("study")
+    return visible_to(user, Job).filter(kind=REPORT, files__name="model.json").select_related("study")
 
 
 def fit_name(fit: Job) -> str:
@@ -72,10 +73,7 @@ def fit_name(fit: Job) -> str:
     return f"{fit.study}: {name}" if fit.study else name
 
 
-# Stored jobs and the API know the first two paradigms' analyses under kinds of their own.
-@jobs.handles("fit", uses_answers=True, outlasts_erasure=SUMMARIES)
-@jobs.handles("decision-report", queue="short", uses_answers=True, outlasts_erasure=SUMMARIES)
-@jobs.handles("report", queue="short", uses_answers=True, outlasts_erasure=SUMMARIES)
+@jobs.handles(REPORT, uses_answers=True, outlasts_erasure=SUMMARIES)
 def analyse_study(work: RunningJob) -> dict[str, Any]:
     from explainee.experiments.questionnaires import summarise_questionnaires
 

@@ -6,12 +6,12 @@ from annotation.services.publishing import BUNDLE
 from studies.admin.downloads import download
 from studies.admin.pages import render_page, study_page
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.models.job import REPORT
 
 
 @study_page("export", tab="Export", position=80)
 def export(request: HttpRequest, study: Study) -> HttpResponse:
-    job = study.jobs.filter(kind=paradigm_of(study).analysis_job, files__name=BUNDLE).first()
+    job = study.jobs.filter(kind=REPORT, files__name=BUNDLE).first()
     return render_page(request, study, "annotation/export.html", job=job, bundle=job and job.file_url(BUNDLE))
 
 

@@ -76,4 +76,4 @@ def _purge_analyses(study: Study, since: datetime) -> None:
                     for key, value in job.result.items()
                     if key not in ("answer", "answers", "specification")
                 }
-                Job.objects.filter(pk=job.pk).update(stale=True, key=None, result=figures)
+                Job.objects.filter(pk=job.pk).update(answers_erased=True, key=None, result=figures)

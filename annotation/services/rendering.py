@@ -53,6 +53,8 @@ def recalls_an_answer(paradigm: Paradigm, trial: Trial | OpenTrial) -> bool:
 
 
 def trial_html(paradigm: Paradigm, trial: Trial | OpenTrial, answer_before: Answer | None = None) -> str:
+    if trial.item_id is None and trial.role == Role.TRAP:
+        return paradigm.bare_trap_html(trial.stage, trial.shown["expected"])
     if trial.item_id is None:
         questions = paradigm.study.stages.asked_in(trial.stage, trial.role)
         return _heading(paradigm, trial) + "".join(question.html({}) for question in questions)
@@ -83,7 +85,7 @@ def instructions_html(paradigm: Paradigm, stage: Instructions, conditions: Seque
     """With any example, drawn in each of the reader's conditions."""
     study = paradigm.study
     html = f'<div class="prose">{to_html(stage.text, paradigm.picture_urls)}</div>'
-    for item in paradigm.items_for(EXAMPLE_ITEMS)[:1] if stage.example else []:
+    for item in paradigm.first_items(EXAMPLE_ITEMS, 1) if stage.example else []:
         screens = (explaining_screen(paradigm, study.condition(key)) for key in conditions)
         drawn = dict.fromkeys(paradigm.stimulus(example_view(paradigm, item, screen)) for screen in screens)
         html += f"<h2>{escape(study.words['example'])}</h2>"

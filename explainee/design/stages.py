@@ -1,5 +1,6 @@
 """A study is a sequence of stages, which every participant goes through in order."""
 
+import random
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self, TypeVar
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, Field, RootModel, model_validator
 
 from explainee.design.limits import PageText, Wording
 from explainee.design.part import Label, Name, Part, require_different
-from explainee.design.questions import Answer, Choice, ClosedQuestion, FreeText, Question, scale_scores
+from explainee.design.questions import Answer, Choice, ClosedQuestion, FreeText, Question, Value, scale_scores
 from explainee.design.trials import Role
 
 MAX_TRAPS = 20
@@ -142,7 +143,7 @@ class Trials(Part):
             case Role.FIRST_ANSWER:
                 return self.first_questions
             case Role.TRAP:
-                # A trap borrows an item, whose advice it must not give away.
+                # A trap looks like the first screen of any other trial.
                 return self.first_questions or self.questions
             case Role.BLOCK:
                 return self.block_questions
@@ -158,6 +159,10 @@ class Trials(Part):
     def trap_question(self) -> ClosedQuestion:
         named = (each for each in self.asked(Role.TRAP) if self.traps and each.name == self.traps.question)
         return next(each for each in named if isinstance(each, ClosedQuestion))
+
+    def draw_trap_answer(self, rng: random.Random) -> Value:
+        values = self.trap_question.values
+        return values[int(rng.random() * len(values))]
 
 
 class Questionnaire(Part):

@@ -13,11 +13,11 @@ from explainee.outcomes.exports import is_export
 from explainee.outcomes.fitting import fit_outcome
 from explainee.outcomes.outcome_fit import OutcomeFit
 from explainee.outcomes.roles import Roles
-from explainee.outcomes.tables import is_table
+from explainee.outcomes.tables import TableInput, is_table
 from explainee.perception.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
 from explainee.perception.fit_files import Fit
 from explainee.perception.own_study import read_own_study
-from explainee.perception.ratings import Ratings, RatingsInput, open_ratings, ratings_in
+from explainee.perception.ratings import Ratings, open_ratings, ratings_in
 from explainee.perception.report.planned import BIASES, COMPARED
 from explainee.perception.settings import Settings
 from explainee.progress import Progress, part, silent
@@ -32,7 +32,7 @@ from explainee.wording import listed
 
 @checks_options
 def fit(
-    ratings: RatingsInput | Ratings,
+    ratings: TableInput | Ratings,
     model: Model = "main",
     engine: str | None = None,
     *,
@@ -101,7 +101,7 @@ def _names(covariates: Any) -> tuple[str, ...]:
     return () if covariates is None else tuple(map(str, as_list(covariates, "covariates")))
 
 
-def _word_ratings(ratings: RatingsInput) -> Ratings | None:
+def _word_ratings(ratings: TableInput) -> Ratings | None:
     """None for the export of another kind of study."""
     try:
         table = open_ratings(ratings)
@@ -164,7 +164,7 @@ def _fit_ratings(
 
 
 def fit_study(
-    ratings: RatingsInput,
+    ratings: TableInput,
     *,
     conditions: Mapping[str, str],
     own_covariates: Sequence[Covariate] = (),

@@ -4,9 +4,10 @@ from math import ceil
 
 from matplotlib.figure import Figure
 
+from explainee.outcomes.tables import TableInput
 from explainee.perception.columns import WORKER
 from explainee.perception.exclusions import select_rows
-from explainee.perception.ratings import RatingsInput, read_ratings
+from explainee.perception.ratings import read_ratings
 from explainee.perception.report.effect_charts import EFFECT_AXIS, display_labels, draw_curves
 from explainee.perception.settings import specify
 from explainee.report.canvas import SIGNAL, render, styled
@@ -18,7 +19,7 @@ COLUMNS = 4
 PANEL_WIDTH, PANEL_HEIGHT = 2.9, 2.2
 
 
-def interim_curves(ratings: RatingsInput) -> str:
+def interim_curves(ratings: TableInput) -> str:
     """An SVG document of the main model's curves. While ratings are too few, an InputError says so."""
     data = read_ratings(ratings)
     rows = select_rows(data.table).rows

@@ -8,9 +8,9 @@ import pandas as pd
 
 from explainee.errors import InputError
 from explainee.files import column_key
-from explainee.outcomes.tables import AnswerTable
+from explainee.outcomes.tables import AnswerTable, TableInput
 from explainee.perception.columns import DISPLAY, HEATMAP, PAPER, SENTENCE
-from explainee.perception.ratings import Ratings, RatingsInput, open_ratings, ratings_in, read_covariate
+from explainee.perception.ratings import Ratings, open_ratings, ratings_in, read_covariate
 from explainee.report.canvas import label
 from explainee.stats.frame import Grouping
 from explainee.stats.specification import Covariate
@@ -33,7 +33,7 @@ TOO_MANY_WORDS = (
 
 
 def read_own_study(
-    ratings: RatingsInput, conditions: Mapping[str, str], own_covariates: Sequence[Covariate]
+    ratings: TableInput, conditions: Mapping[str, str], own_covariates: Sequence[Covariate]
 ) -> Ratings:
     """The paper's columns and specification, with the study's conditions and its covariates added."""
     own_keys = [column_key(each.column) for each in own_covariates]

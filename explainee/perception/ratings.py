@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -22,8 +21,6 @@ from explainee.perception.columns import (
     WORKER,
 )
 from explainee.stats.specification import EXCLUSION, Covariate, Specification
-
-RatingsInput: TypeAlias = TableInput
 
 # What our exports hold to describe a rating, and not to explain it.
 DESCRIPTIVE = (
@@ -63,11 +60,11 @@ class Ratings:
         ]
 
 
-def read_ratings(ratings: RatingsInput) -> Ratings:
+def read_ratings(ratings: TableInput) -> Ratings:
     return ratings_in(open_ratings(ratings))
 
 
-def open_ratings(ratings: RatingsInput, also_required: Sequence[str] = ()) -> AnswerTable:
+def open_ratings(ratings: TableInput, also_required: Sequence[str] = ()) -> AnswerTable:
     return open_table(ratings, required=(SALIENCY, RATING, WORKER, *also_required))
 
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError, model_validator
 
 from explainee.arguments import as_share, checks_options, finite_numbers, is_share
+from explainee.design.limits import MAX_WORD_CHARACTERS
 from explainee.errors import InputError
 from explainee.pieces import MERGED, are_pieces, words
 from explainee.progress import Progress, silent
 from explainee.text import Sentence, Token
 from explainee.text.parsing import has_parser, parse_tokens
-from explainee.text.readers import MAX_SENTENCES, MAX_TOKEN_CHARACTERS, TABLE_SUFFIXES, require_few_sentences
+from explainee.text.readers import MAX_SENTENCES, TABLE_SUFFIXES, require_few_sentences
 from explainee.wording import counted
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ MAX_PIECES = 4 * MAX_SCORED_TOKENS
 FORMAT_VERSION = 1
 LANGUAGE_CODE = r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}$"
 
-Text = Annotated[str, Field(min_length=1, max_length=MAX_TOKEN_CHARACTERS)]
-Piece = Annotated[str, Field(max_length=MAX_TOKEN_CHARACTERS)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_WORD_CHARACTERS)]
+Piece = Annotated[str, Field(max_length=MAX_WORD_CHARACTERS)]
 Score = Annotated[float, Field(allow_inf_nan=False, strict=True)]
 
 

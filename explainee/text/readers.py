@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 MAX_SENTENCES = 50_000
 MAX_TOKENS = 200
-MAX_TOKEN_CHARACTERS = MAX_WORD_CHARACTERS
 MAX_ID_CHARACTERS = 100
 MAX_BYTES = 100_000_000
 
@@ -70,8 +69,8 @@ def checked_sentences(
             raise source.error(f"the id {sentence.id!r} was used in row {rows[sentence.id]} already.", row)
         if len(sentence.tokens) > max_tokens:
             raise source.error(_too_long(max_tokens), row)
-        if max(map(len, sentence.forms)) > MAX_TOKEN_CHARACTERS:
-            raise source.error(f"a token is longer than the limit of {MAX_TOKEN_CHARACTERS} characters.", row)
+        if max(map(len, sentence.forms)) > MAX_WORD_CHARACTERS:
+            raise source.error(f"a token is longer than the limit of {MAX_WORD_CHARACTERS} characters.", row)
         sentences.append(sentence)
         require_few_sentences(source, len(sentences))
     if not sentences:

@@ -17,6 +17,8 @@ class CasesSettings(BaseModel, use_attribute_docstrings=True):
     """Where the cases came from."""
     sources: dict[str, str] = {}
     """The same for each stage."""
+    hidden_fields: list[str] = []
+    """The fields of records that participants do not see."""
 
 
 class CaseContent(Part):

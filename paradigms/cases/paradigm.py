@@ -10,7 +10,7 @@ from explainee.design import explanations
 from explainee.design.conditions import Condition
 from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
 from explainee.design.questions import Answer, Choice, Scale
-from explainee.design.stages import Trials, questions_of
+from explainee.design.stages import EXAMPLE_ITEMS, Trials, questions_of
 from explainee.errors import InputError
 from explainee.items.case import Case
 from explainee.wording import counted, listed
@@ -46,7 +46,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         use_samples(self.study, count)
 
     def item_text(self, item: CaseItem) -> str:
-        return stimulus.input_text(item)
+        return stimulus.input_text(self.study, item)
 
     def content_of(
         self, cases: Sequence[Case]
@@ -60,14 +60,21 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
             contents.append((data, dict(case.explanations)))
         return contents
 
-    def check(self) -> None:
-        for item in self.items:
+    def check(self, items: Sequence[CaseItem]) -> None:
+        for item in items:
             for name, explanation in item.explanations.items():
                 lacks_tokens = isinstance(explanation, explanations.TokenScores) and not explanation.tokens
                 if lacks_tokens or isinstance(explanation, explanations.RandomScores):
                     raise InputError(
                         f"The explanation {name!r} of the item {item.name!r} needs tokens and scores."
                     )
+
+    def public_data(self, item: CaseItem) -> dict[str, Any]:
+        stages = [stage for stage in self.study.stages.of_type(Trials) if stage.items == item.stage]
+        if item.stage == EXAMPLE_ITEMS:
+            stages = self.study.stages.of_type(Trials)
+        used = {"input", *(part for stage in stages for part in self.needed_in(stage))}
+        return stimulus.as_shown(self.study, item.data).model_dump(mode="json", include=used)
 
     def needed_in(self, stage: Trials) -> set[str]:
         """What each item of the stage must have: of truth, prediction and confidence."""
@@ -134,7 +141,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         facts = stimulus.facts_of(self.study, trial.item, trial.screen).text
         if stimulus.repeats_the_input(trial.item, blocks):
             return [*drawn, facts] if facts else drawn
-        return [f"{stimulus.input_text(trial.item)}\n{facts}".strip(), *drawn]
+        return [f"{stimulus.input_text(self.study, trial.item)}\n{facts}".strip(), *drawn]
 
     def columns(self) -> dict[str, str]:
         return {

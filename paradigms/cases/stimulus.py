@@ -83,14 +83,22 @@ def repeats_the_input(item: CaseItem, blocks: list[ExplanationBlock]) -> bool:
     return "".join("".join(picture.tokens).split()).casefold() == "".join(text.split()).casefold()
 
 
+def as_shown(study: Study, case: CaseContent) -> CaseContent:
+    """Return the case without the fields that are hidden from participants."""
+    if isinstance(case.input, str):
+        return case
+    hidden = study.settings.get("hidden_fields", ())
+    return case.model_copy(update={"input": [field for field in case.input if field[0] not in hidden]})
+
+
 def input_html(study: Study, item: CaseItem) -> str:
-    content = item.data.input
+    content = as_shown(study, item.data).input
     inside = escape(content.strip()) if isinstance(content, str) else Facts(content).html("record")
     return f'<div class="case-input notranslate" translate="no" {_in_its_language(study)}>{inside}</div>'
 
 
-def input_text(item: CaseItem) -> str:
-    content = item.data.input
+def input_text(study: Study, item: CaseItem) -> str:
+    content = as_shown(study, item.data).input
     return content.strip() if isinstance(content, str) else Facts(content).text
 
 

@@ -29,20 +29,8 @@ def describe(decision: "Decision") -> str:
 
 def is_as_drawn(decision: "Decision") -> bool:
     """Whether the cases are still those that were drawn from a data set, with their generated texts."""
-    settings, cases = decision.settings, decision.items
-    if settings.fingerprint:
-        return settings.fingerprint == material.fingerprint(
-            (case.data.statement, _reasons(case).text) for case in cases
-        )
-    return bool(settings.data_set) and all(map(_looks_generated, cases))
-
-
-def _looks_generated(case: "Case") -> bool:
-    """For a study of release ee99486, which has no fingerprint. Its texts name each factor of their chart."""
-    reasons = _reasons(case)
-    is_named = all(label.rsplit(": ", 1)[0] in reasons.text for label, _ in reasons.weights)
-    is_told = bool(reasons.weights) or reasons.text.startswith("No single")
-    return case.data.statement.startswith("The model predicts ") and is_named and is_told
+    texts = ((case.data.statement, _reasons(case).text) for case in decision.outline)
+    return decision.settings.fingerprint == material.fingerprint(texts)
 
 
 def _reasons(case: "Case") -> Justification:

@@ -84,7 +84,7 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     )
     displays = (None, Reasons)
     item_noun = "case"
-    exports_stage = False
+    public_setting_names = ("act_on", "on_outcome", "wrong_percent", "fingerprint")
     references = (references.BIRAN,)
     required_questions = QUESTIONS
     placeholder_help = (
@@ -109,7 +109,6 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         *("f1_total", "wrong_advice"),
     )
     material_form = CasesForm
-    analysis_job = "decision-report"
 
     def use_sample_material(self, count: int | None = None) -> None:
         sample.use_sample(self.study, count)
@@ -118,8 +117,8 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         texts = (each.text for each in item.explanations.values() if isinstance(each, Justification))
         return " ".join([item.data.statement, *texts])
 
-    def check(self) -> None:
-        if self.items and self.settings.act_on is None:
+    def check(self, items: Sequence[Case]) -> None:
+        if items and self.settings.act_on is None:
             raise InputError("The settings must name, as act_on, the class on which acting is right.")
 
     def warnings(self) -> list[str]:
@@ -151,7 +150,7 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         for trial, shown in zip(planned, trials, strict=True):
             if shown.expected is not None:
                 # The prediction is the one line that is read in every condition and changes every time.
-                shown.statement = trap_text(trial.screen, shown)
+                shown.statement = trap_text(trial.screen.stage, shown.expected)
         return trials
 
     def stimulus(self, trial: DecisionTrial) -> str:

@@ -24,7 +24,7 @@ def latest_curves(study: Study) -> Job | None:
         key = f"interim/{study.key}/{usable['count']}/{usable['ids']}"
         if not own.filter(key=key).exists():
             jobs.start("interim", "Interim curves", study=study, key=key)
-    return own.filter(state=Job.State.FINISHED, stale=False).first() if usable["count"] else None
+    return own.filter(state=Job.State.FINISHED, answers_erased=False).first() if usable["count"] else None
 
 
 @jobs.handles("interim", queue="short", uses_answers=True, listed=False)

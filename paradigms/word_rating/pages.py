@@ -10,6 +10,7 @@ from paradigms.word_rating import follow_up, interim
 from paradigms.word_rating.paradigm import WordRating
 from studies.admin.pages import PANELS, researcher_of, study_page
 from studies.models import Job, Study
+from studies.models.job import REPORT
 
 
 def _is_running(study: Study) -> bool:
@@ -20,7 +21,7 @@ def _is_running(study: Study) -> bool:
 @require_POST
 def make_follow_up(request: HttpRequest, study: Study) -> HttpResponse:
     number = request.POST.get("fit", "")
-    fits = study.jobs.filter(kind=WordRating.analysis_job, state=Job.State.FINISHED)
+    fits = study.jobs.filter(kind=REPORT, state=Job.State.FINISHED)
     fit = get_object_or_404(fits, pk=int(number) if number.isdecimal() else 0)
     draft = follow_up.create_follow_up(study, fit, researcher_of(request))
     messages.success(

@@ -80,7 +80,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     required_questions = (rating_question(),)
     required_placeholders = {"rating": "{word}"}
     placeholder_help = "{word} stands for the word to rate."
-    exports_stage = False
+    public_setting_names = ("covariate_recipe", "perception_model", "reference", "cautious")
     references = (references.SCHUFF,)
     item_column = SENTENCE
     condition_column = DISPLAY
@@ -91,7 +91,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     }
     material_form: ClassVar[type[MaterialForm]] = SentencesForm
     analysis_form: ClassVar[type[forms.Form]] = FitForm
-    analysis_job = "fit"
+    analysis_queue = "long"
     analysis_actions = {"follow-up": "Make a follow-up study with this correction"}
 
     def use_sample_material(self, count: int | None = None) -> None:
@@ -147,9 +147,10 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             return [self.items_by_pk[key] for key in self._calibration_words[stage.name]]
         return super().shown_in(stage)
 
-    def check(self) -> None:
-        for item in self.items:
-            if sorted(item.data.token_covariates) != self.token_covariates:
+    def check(self, items: Sequence[Sentence]) -> None:
+        covariates = {name for item in items for name in item.data.token_covariates}
+        for item in items:
+            if set(item.data.token_covariates) != covariates:
                 raise InputError(f"The sentence {item.name!r} lacks a token covariate that others have.")
             for each in item.explanations.values():
                 if not isinstance(each, TokenScores):

@@ -35,7 +35,6 @@ class HeatmapVariants(WordRating):
         Condition(key="signed", label="signed", source=SCORES, display=Heatmap(signed=True)),
         Condition(key="top-3", label="top 3", source=SCORES, display=Heatmap(top_k=3)),
     )
-    exports_stage = True
     measures = {
         "tracking": TRACKING,
         "reading_error": "the reading error: how far the ratings lie from what the scores call for",
@@ -44,7 +43,7 @@ class HeatmapVariants(WordRating):
     reserved_columns = ("faithful_rating", "error_of_middle")
     material_form = ItemsForm
     analysis_form = forms.Form
-    analysis_job = "report"
+    analysis_queue = "short"
     analysis_actions = {}
 
     def use_sample_material(self, count: int | None = None) -> None:

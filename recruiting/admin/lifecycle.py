@@ -43,7 +43,7 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
     if not study.is_draft:
         return redirect(study)
     # The API and rehearsals launch all the same: scripts cannot edit a text, and nobody reads a rehearsal's.
-    unfit = [ONLY_REHEARSED] if study.simulated else checks.blanks_in_texts(study)
+    unfit = [ONLY_REHEARSED] if study.simulated else []
     if "ask_again" in request.POST:
         prices.forget(study)
         return redirect(study.page_url("launch"))

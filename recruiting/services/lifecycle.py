@@ -15,7 +15,8 @@ State = Study.State
 
 
 def launch_problems(study: Study, price: Price | None = None) -> list[str]:
-    return checks.design_problems(study) + recruiting.problems(study, price)
+    blanks = [] if study.simulated else checks.blanks_in_texts(study)
+    return checks.design_problems(study) + blanks + recruiting.problems(study, price)
 
 
 def launch(

@@ -116,8 +116,8 @@ class JobSerializer(serializers.ModelSerializer):
     class Meta:
         model = Job
         fields = read_only_fields = (
-            *("id", "kind", "title", "study", "state", "progress", "activity", "error", "stale", "result"),
-            *("out_of_date", "files", "created_at", "ended_at"),
+            *("id", "kind", "title", "study", "state", "progress", "activity", "error", "result"),
+            *("out_of_date", "answers_erased", "files", "created_at", "ended_at"),
         )
 
     def get_files(self, job: Job) -> list[str]:

@@ -119,13 +119,10 @@ def _workers() -> Iterator[Finding]:
         probes.delete()
     running = Job.objects.filter(state=Job.State.RUNNING, heard_at__gt=timezone.now() - silence)
     for queue, probe in (("short", short), ("long", long)):
-        subject, kinds = (
-            f"{queue.title()} jobs",
-            [k for k, kind in jobs.JOB_KINDS.items() if kind.queue == queue],
-        )
+        subject = f"{queue.title()} jobs"
         if probe not in waiting:
             yield Finding(OK, subject, "A worker ran one.")
-        elif busy := running.filter(kind__in=kinds).count():
+        elif busy := running.filter(queue=queue).count():
             yield Finding(
                 NOTE, subject, f"The workers are busy with {busy}.", "If jobs often wait, add a worker."
             )

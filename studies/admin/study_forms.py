@@ -21,6 +21,7 @@ SECTIONS = {
     "Study": [
         "seen",
         "title",
+        "public_title",
         "language",
         "text_language",
         "places",
@@ -33,13 +34,15 @@ SECTIONS = {
     "People": ["excluded_studies", "shared_with"],
 }
 # A changed consent text becomes a new version; each participant keeps the one that they agreed to.
-OPEN_AFTER_LAUNCH = ("seen", "title", "consent", "shared_with")
+OPEN_AFTER_LAUNCH = ("seen", "title", "public_title", "consent", "shared_with")
 
 
 class NewStudyForm(forms.Form):
     template = forms.ChoiceField(widget=forms.RadioSelect, initial="sentiment-en")
     title = forms.CharField(
-        max_length=120, required=False, help_text="Participants see it. You can change it later."
+        max_length=120,
+        required=False,
+        help_text="Participants see it, unless you give them another under Settings.",
     )
 
     language = forms.ChoiceField(

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Literal
 
 from django.conf import settings
 from django.db import models
@@ -7,6 +8,10 @@ from django.utils import timezone
 
 from studies.models.corpus import Corpus
 from studies.models.study import Study
+
+Queue = Literal["short", "long"]
+REPORT = "report"
+"""The kind of the jobs that carry out a study's own analysis."""
 
 
 class Job(models.Model):
@@ -22,6 +27,7 @@ class Job(models.Model):
     PENDING = (State.QUEUED, State.RUNNING)
 
     kind = models.CharField(max_length=40)
+    queue = models.CharField(max_length=10, default="long")
     title = models.CharField(max_length=300)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
@@ -43,7 +49,7 @@ class Job(models.Model):
     """Of the form whose upload it reads, with the choices that were made there."""
     understood = models.JSONField(null=True)
     """What it made of each upload, by the file's name. It quotes rows, so it is kept for only a day."""
-    stale = models.BooleanField(default=False)
+    answers_erased = models.BooleanField(default=False)
     """It used answers that have since been erased."""
     sample = models.CharField(max_length=64, blank=True)
     """For an analysis, a digest of who was usable when it started."""
@@ -78,8 +84,8 @@ class Job(models.Model):
     @cached_property
     def is_out_of_date(self) -> bool:
         """Whether someone has finished, been excluded, taken back in or erased since this analysis."""
-        if self.stale or not (self.sample and self.study and self.state == self.State.FINISHED):
-            return self.stale
+        if self.answers_erased or not (self.sample and self.study and self.state == self.State.FINISHED):
+            return self.answers_erased
         return self.sample != self.study.participants.sample_digest()
 
     @property

@@ -40,7 +40,13 @@ class Study(Owned):
     """All of a study's participants are simulated, or none is."""
     launched_at = models.DateTimeField(null=True, blank=True, editable=False)
 
-    title = models.CharField(max_length=120, help_text="Participants see this too.")
+    title = models.CharField(max_length=120)
+    public_title = models.CharField(
+        "title for participants",
+        max_length=120,
+        blank=True,
+        help_text="It heads their pages and the platform's offer. If it is empty, they see the title above.",
+    )
     template = models.CharField(max_length=40, editable=False)
     kind = models.CharField(max_length=40, editable=False)
     """The name of its paradigm."""
@@ -125,6 +131,10 @@ class Study(Owned):
 
     def page_url(self, page: str) -> str:
         return reverse("admin:studies_study_page", args=[self.pk, page])
+
+    @property
+    def participant_title(self) -> str:
+        return self.public_title or self.title
 
     @property
     def link(self) -> str:

@@ -34,7 +34,6 @@ def require_well_formed(study: Study) -> None:
         for placeholder in re.findall(r"\{\w+\}", phrases.PHRASES[name]):
             if placeholder not in text:
                 raise InputError(f"phrases: {name} must contain {placeholder}.")
-    paradigm.check()
 
 
 def _check_conditions(paradigm: Paradigm) -> None:

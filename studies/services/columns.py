@@ -46,8 +46,7 @@ def of_ratings(paradigm: Paradigm) -> Iterator[Column]:
     for factor in study.factors:
         yield factor, "The condition's level of this factor."
     yield ORDER
-    if paradigm.exports_stage or len(study.stages.tasks) > 1:
-        yield "stage", f"One of {', '.join(stage.name for stage in study.stages.tasks)}."
+    yield "stage", f"One of {', '.join(stage.name for stage in study.stages.tasks)}."
     yield (
         "display_index",
         "How many trials, traps aside, the participant had seen before. From 0, across blocks.",

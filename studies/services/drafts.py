@@ -32,6 +32,8 @@ class Design(Part):
     """What a researcher can change in a draft, beside its material."""
 
     title: str
+    public_title: str = ""
+    """The title that participants see. If it is empty, they see `title`."""
     language: str
     """Of the participants' buttons and messages: a code such as en or pt-br."""
     text_language: str
@@ -127,7 +129,7 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(f"Two items have the same name, “{repeated[0]}”.")
     study.settings |= settings
-    paradigm_of(study).require_within_limits(items)
+    paradigm_of(study).require_storable(items)
     study.items.all().delete()
     _add_items(study, items)
 

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from celery import current_app
 from django.conf import settings
@@ -14,6 +15,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from studies.models import Corpus, Job, JobFile, Study
+from studies.models.job import Queue
 
 if TYPE_CHECKING:
     from studies.services.job_runner import RunningJob
@@ -29,7 +31,7 @@ Handler = Callable[["RunningJob"], dict[str, Any] | None]
 @dataclass(frozen=True)
 class JobKind:
     handler: Handler
-    queue: Literal["short", "long"]
+    queue: Queue
     uses_answers: bool
     outlasts_erasure: Collection[str]
     listed: bool
@@ -41,14 +43,14 @@ JOB_KINDS: dict[str, JobKind] = {}
 def handles(
     kind: str,
     *,
-    queue: Literal["short", "long"] = "long",
+    queue: Queue = "long",
     uses_answers: bool = False,
     outlasts_erasure: Collection[str] = (),
     listed: bool = True,
 ) -> Callable[[Handler], Handler]:
     """Register a handler. It may run twice, and what it returns becomes the job's result.
 
-    When a participant is erased, a job that `uses_answers` turns stale and loses its files, except
+    When a participant is erased, a job that `uses_answers` is marked and loses its files, except
     those in `outlasts_erasure`, which must hold nothing about a single person.
     """
 
@@ -71,14 +73,17 @@ def start(
     arguments: Mapping[str, Any] | None = None,
     inputs: Mapping[str, bytes] | None = None,
     key: str | None = None,
+    queue: Queue | None = None,
     send: bool = True,
 ) -> Job:
     """Queue a job. If one with this `key` exists already, that one is returned instead.
 
-    Without `send` no worker is woken, because the caller will run the job.
+    `queue` overrides that of the job's kind. Without `send` no worker is woken, because the caller will
+    run the job.
     """
     values: dict[str, Any] = {
         "kind": kind,
+        "queue": queue or JOB_KINDS[kind].queue,
         "title": title[:300],
         "owner": owner,
         "study": study,
@@ -91,7 +96,7 @@ def start(
         for name, content in (inputs or {}).items():
             JobFile.objects.create(job=job, name=name, content=content, is_input=True)
         if send:
-            transaction.on_commit(lambda: _send(job.pk, kind))
+            transaction.on_commit(lambda: _send(job.pk, job.queue))
     return job
 
 
@@ -109,11 +114,11 @@ def retry(job: Job) -> None:
 
 
 def requeue(jobs: QuerySet[Job], **changes: Any) -> None:
-    for pk, kind in list(jobs.values_list("pk", "kind")):
+    for pk, queue in list(jobs.values_list("pk", "queue")):
         # Filtered again: of two callers at once, one queues it.
         fresh = {"progress": 0, "activity": "", "error": "", "ended_at": None, "heard_at": timezone.now()}
         if jobs.filter(pk=pk).update(state=Job.State.QUEUED, **fresh, **changes):
-            transaction.on_commit(lambda pk=pk, kind=kind: _send(pk, kind))  # type: ignore[misc]
+            transaction.on_commit(partial(_send, pk, queue))
 
 
 def revive() -> None:
@@ -136,9 +141,9 @@ def forget_first_rows() -> None:
     old.update(understood=None)
 
 
-def _send(pk: int, kind: str) -> None:
+def _send(pk: int, queue: str) -> None:
     try:
-        current_app.send_task("studies.run_job", [pk], queue=JOB_KINDS[kind].queue, retry=False)
+        current_app.send_task("studies.run_job", [pk], queue=queue, retry=False)
     except Exception as error:
         # The row is committed, so `revive` sends it once the broker is back.
         logger.warning("Job %s waits for the broker (%s).", pk, type(error).__name__)

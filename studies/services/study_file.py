@@ -148,7 +148,10 @@ def _upgraded(old: Version1) -> AnyStudyFile:
     for item in old.items:
         data, explanations = version_1.upgrade_item(old.kind, item.data)
         fields["items"].append({"name": item.name, "data": data, "explanations": explanations})
-    return AnyStudyFile.model_validate(fields)
+    document = AnyStudyFile.model_validate(fields)
+    contents = [(item["data"], item["explanations"]) for item in fields["items"]]
+    document.settings = version_1.upgrade_settings(old.kind, document.settings, contents)
+    return document
 
 
 @transaction.atomic

@@ -74,7 +74,7 @@ def test_one_map_as_an_image(panel, maps):
 
 
 def test_a_finished_fit_corrects_with_the_chosen_reference(researcher, make, run_jobs):
-    fit = Job.objects.create(kind="fit", title="Pilot", owner=researcher, state=Job.State.FINISHED)
+    fit = Job.objects.create(kind="report", title="Pilot", owner=researcher, state=Job.State.FINISHED)
     fit.files.create(name="model.json", content=model_file(simulated=True).read())
     make(fit=fit.pk, reference="paper")
     run_jobs()

@@ -21,7 +21,7 @@ def analyse(panel, run_jobs):
     def analyse(study):
         panel.post(study.page_url("results"), OPTIONS)
         run_jobs()
-        job = study.jobs.filter(kind="fit").first()
+        job = study.jobs.filter(kind="report").first()
         assert job.state == "finished", job.error
         return job
 
@@ -75,7 +75,7 @@ def test_erasure_purges_answers_and_files_and_marks_fits_as_stale(
         not Trial.objects.exclude(comment="").exists() and study.seats.filter(participant=None).count() == 2
     )
     assert gone.pseudonym not in "".join(exports.ratings_csv(study))
-    assert dict(study.jobs.values_list("pk", "stale")) == {
+    assert dict(study.jobs.values_list("pk", "answers_erased")) == {
         before_they_came.pk: False,
         used_them.pk: True,
         study.jobs.get(kind="interim").pk: True,

@@ -40,7 +40,7 @@ def submit(panel):
 
 @pytest.fixture
 def pilot(researcher):
-    job = Job.objects.create(kind="fit", title="Pilot", owner=researcher, state=Job.State.FINISHED)
+    job = Job.objects.create(kind="report", title="Pilot", owner=researcher, state=Job.State.FINISHED)
     job.files.create(name="model.json", content=linear_model(WORD_LENGTH).model_dump_json().encode())
     return job
 

@@ -20,7 +20,7 @@ from studies.services.study_file import export_study, import_study
 from tests.support.forms import Tab
 from tests.support.items import Rehearsed, draft_of, edit_design, json_lines, made_up_cases, png, stage_named
 from tests.support.sentences import sentence
-from tests.support.studies import Visitor
+from tests.support.studies import Visitor, fill_blanks
 
 TASK = 6
 """The index of the advice template's task."""
@@ -173,7 +173,7 @@ def test_each_kind_of_stage_can_be_added_and_taken(panel, researcher, template, 
         panel.post(study.page_url("set-aside"), {"stage": button["value"]})
     study = stored(study)
     assert len(study.stages.root) == count + 1
-    lifecycle.launch(study, researcher)
+    lifecycle.launch(fill_blanks(study), researcher)
     assert Visitor(study).begin().answer().participant.status == "completed"
 
 
@@ -249,7 +249,7 @@ def test_a_phrase_is_overridden_and_a_language_added(study, tab, researcher):
     assert "would read" in " ".join(checks.launch_warnings(stored(study)))
     assert "must contain {amount}" in tab("phrases").send(bonus="בונוס").text
     assert "The design was saved" in tab("phrases").send(agree="<b>מסכים").text
-    lifecycle.launch(study, researcher)
+    lifecycle.launch(fill_blanks(study), researcher)
     page = Visitor(study).page()
     assert '<html lang="he" dir="rtl">' in page and "&lt;b&gt;מסכים" in page and "I do not agree" in page
 

@@ -70,7 +70,7 @@ def original(tmp_path_factory, django_db_blocker):
         Visitor(study, id="A1").begin().answer(comment=COMMENT)
         halfway = Visitor(study, id="A2").begin().answer(3)
         fill_with_simulated(simulated := new_study(owner, "decision", items=40, simulated=True))
-        job = Job.objects.create(kind="fit", title="Fit", study=study, state=Job.State.FINISHED)
+        job = Job.objects.create(kind="report", title="Fit", study=study, state=Job.State.FINISHED)
         JobFile.objects.create(job=job, name="all-bytes", content=bytes(range(256)) * 5000)
         exported = {pk: downloads(pk) for pk in (study.pk, simulated.pk)}
         made = explainee("backup", file := home / "backup.zip", env=in_folder(home))

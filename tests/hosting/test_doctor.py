@@ -70,7 +70,7 @@ def test_a_malformed_setting_is_named_and_not_quoted(tmp_path, dead_port, name, 
 
 def test_a_busy_queue_is_told_from_one_without_a_worker(db, monkeypatch):
     monkeypatch.setattr(services, "SECONDS_FOR_WORKERS", 0)
-    Job.objects.create(kind="fit", title="A long fit", state=Job.State.RUNNING)
+    Job.objects.create(kind="report", title="A long fit", state=Job.State.RUNNING)
     found = {finding.subject: finding.verdict for finding in services._workers()}
     assert found == {"Short jobs": Verdict.FAULT, "Long jobs": Verdict.NOTE}
 

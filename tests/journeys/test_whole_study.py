@@ -83,7 +83,7 @@ def test_from_uploaded_sentences_to_the_report(
     expect(page.get_by_role("progressbar")).to_be_visible()
     report = page.frame_locator("iframe.report").locator("body")
     expect(report).to_contain_text("s(saliency)", **PATIENT)
-    assert study.jobs.get(kind="fit").result["engine"] == engine
+    assert study.jobs.get(kind="report").result["engine"] == engine
     assert complaints == []
 
 

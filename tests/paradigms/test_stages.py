@@ -10,7 +10,7 @@ from studies.models import Recruitment
 from tests.recruiting.conftest import mturk, prolific, use_market  # noqa: F401
 from tests.support.items import draft_of, edit_design, made_up_cases, stage_named
 from tests.support.platforms.market import sync
-from tests.support.studies import Visitor
+from tests.support.studies import Visitor, fill_blanks
 
 RIGHT, WRONG = {"check_model": "sometimes"}, {"check_model": "always"}
 
@@ -19,7 +19,7 @@ def launched(owner, template, cases, change=None, **fields):
     study = draft_of(owner, template, cases, **fields)
     if change:
         edit_design(study, change)
-    lifecycle.launch(study, owner)
+    lifecycle.launch(fill_blanks(study), owner)
     return study
 
 
@@ -159,7 +159,7 @@ def paid_draft(market, owner, **recruitment):
     edit_design(study, without_traps)
     values = {"description": "Decide.", "reward": 150, "minutes": 10, "top_up_budget": 1000} | recruitment
     Recruitment.objects.create(study=study, route=market.route, currency=market.currency, **values)
-    return study
+    return fill_blanks(study)
 
 
 def confirm_bonuses(panel, study):

@@ -19,7 +19,7 @@ from studies.admin.pages import PAGES
 from studies.models import Job, ScoreSet, Study
 from studies.services.corpora import create_corpus
 from tests.support.sentences import sentence
-from tests.support.studies import Visitor, logged_in, new_study
+from tests.support.studies import Visitor, fill_blanks, logged_in, new_study
 
 SECRET = "Zq7secret"
 """In every name, text and id that belongs to the owner."""
@@ -47,7 +47,7 @@ def addresses(researcher, run_jobs):
     """All routes, filled with the keys of one researcher's things."""
     draft, words = (new_study(researcher, title=SECRET, launch=launch) for launch in (False, True))
     decisions = demo_study(researcher, title=SECRET)
-    lifecycle.launch(decisions, researcher)
+    lifecycle.launch(fill_blanks(decisions), researcher)
     for study in (words, decisions):
         person = Visitor(study, id=SECRET).begin().answer(comment=SECRET).participant
     corpus = create_corpus(researcher, SECRET, "en", [sentence(f"{SECRET} words", "a")])
@@ -57,7 +57,7 @@ def addresses(researcher, run_jobs):
     run_jobs()
     maps = scores.corrected_sets.get()
     Classifier.objects.update(name=SECRET), DataSet.objects.update(name=SECRET)
-    fit = Job.objects.create(kind="fit", title=SECRET, owner=researcher, study=words, state="failed")
+    fit = Job.objects.create(kind="report", title=SECRET, owner=researcher, study=words, state="failed")
     fit.files.create(name="model.json", content=SECRET.encode())
     plan = Job.objects.create(kind=power.PLAN, title=SECRET, owner=researcher)
 
@@ -158,7 +158,7 @@ def test_the_same_walk_shows_the_owner_every_kind_of_thing(addresses, researcher
 
 def test_sharing_opens_a_study_and_its_jobs_until_it_is_taken_back(make_study, colleague):
     study, client = make_study(title=SECRET), with_api_token(colleague)
-    job = Job.objects.create(kind="fit", title=SECRET, owner=colleague, study=study)
+    job = Job.objects.create(kind="report", title=SECRET, owner=colleague, study=study)
     job.files.create(name="terms.csv", content=SECRET.encode())
     urls = [study.get_absolute_url(), job.file_url("terms.csv"), f"/api/v1/jobs/{job.pk}/", "/admin/"]
     study.shared_with.add(colleague)

@@ -18,6 +18,10 @@ def api(panel):
 def test_a_script_runs_a_study_from_draft_to_fit(api, take_part, run_jobs):
     new = {"template": "factcheck-de", "places": 3, "sample_material": True}
     address = f"/api/v1/studies/{api.post('/api/v1/studies/', new, format='json').json()['id']}/"
+    assert "blanks are still to be filled in" in api.post(address + "launch/").json()["detail"]
+    stages = api.get(address + "design/").json()["stages"]
+    stages[0]["text"] = "Möchten Sie teilnehmen?"
+    api.patch(address + "design/", {"stages": stages}, format="json")
     assert api.get(address + "launch/").json()["problems"] == []
     assert api.post(address + "launch/").json()["state"] == "open"
     assert "No usable participant" in api.post(address + "fits/").json()["detail"]

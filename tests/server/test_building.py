@@ -34,7 +34,8 @@ def test_a_script_builds_launches_and_analyses_its_own_study(api, run_jobs):
 
     design = api.get(address + "design/").json()
     design["conditions"][1]["shows_prediction"] = False
-    changes = {"conditions": design["conditions"], "phrases": {"agree": "Vale"}}
+    design["stages"][0]["text"] = "¿Quiere participar?"
+    changes = {"conditions": design["conditions"], "stages": design["stages"], "phrases": {"agree": "Vale"}}
     assert api.patch(address + "design/", changes, format="json").json() == design | changes
     for faulty, cause in (({"places": 0}, "places"), ({"colour": 1}, "colour"), ([], "an object")):
         assert cause in api.patch(address + "design/", faulty, format="json").json()["detail"]

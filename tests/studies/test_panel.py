@@ -16,7 +16,7 @@ FIT = {"model": "main", "engine": "builtin", "max_word_length": 19, "max_seconds
 
 
 def test_a_consent_with_blanks_is_neither_launched_nor_published(make_study, panel):
-    study = make_study(launch=False)
+    study = make_study(launch=False, blanks=True)
     refusal = panel.post(study.page_url("launch")).text
     assert "still to be filled in: your name and institution; your contact address." in refusal
     assert "Launch the study" not in refusal and Study.objects.get().is_draft
@@ -107,7 +107,7 @@ def test_unsharing_yourself_leads_to_the_list(make_study, researcher, colleague,
 def test_a_researcher_who_only_ran_jobs_can_be_deleted_and_an_owner_is_explained(
     make_study, admin_user, researcher, colleague
 ):
-    job = Job.objects.create(kind="fit", title="Analysis", owner=colleague, study=make_study())
+    job = Job.objects.create(kind="report", title="Analysis", owner=colleague, study=make_study())
     administrator = logged_in(admin_user)
     administrator.post(f"/admin/auth/user/{colleague.pk}/delete/", {"post": "yes"})
     assert not User.objects.filter(pk=colleague.pk).exists() and Job.objects.get() == job

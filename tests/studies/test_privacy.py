@@ -111,7 +111,7 @@ def test_an_exclusion_is_published_by_category_and_outdates_the_analysis(analyse
     panel.post(study.page_url("participants"), exclusion)
     assert all("out of date" in panel.get(page).text for page in pages)
     told = JobSerializer(Job.objects.get(pk=earlier.pk)).data
-    assert (told["out_of_date"], told["stale"]) == (True, False)
+    assert (told["out_of_date"], told["answers_erased"]) == (True, False)
     assert fit_name(Job.objects.get(pk=earlier.pk)).endswith("(out of date)")
     assert "(out of date)" in panel.get("/admin/analysis/correctedset/add/").text
 

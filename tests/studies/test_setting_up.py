@@ -126,7 +126,9 @@ def test_launch_freezes_the_design_and_a_clone_is_free_again(make_study, panel, 
 
 
 def test_the_launch_page_warns_of_unequal_groups_and_unfilled_blanks(make_study, panel):
-    page = panel.get(make_study("three-displays", launch=False, places=50).page_url("launch")).text
+    page = panel.get(
+        make_study("three-displays", launch=False, blanks=True, places=50).page_url("launch")
+    ).text
     assert "50 places do not divide by the 6 orders" in page and "48 or 54" in page
     assert "your contact address" in page
 

@@ -14,6 +14,7 @@ from explainee.items.reading import read_cases
 from recruiting.services import lifecycle
 from studies.registry import template_named
 from studies.services import drafts, items
+from tests.support.studies import fill_blanks
 
 WORDS = ["plot", "cast", "music", "ending", "pace", "script", "humour"]
 
@@ -77,7 +78,7 @@ class Rehearsed:
 
     def __init__(self, draft, **options):
         self.study = drafts.clone(draft, draft.owner, simulated=True)
-        lifecycle.launch(self.study, draft.owner)
+        lifecycle.launch(fill_blanks(self.study), draft.owner)
         fill_with_simulated(self.study, careless=2)
         self.job = analyse_now(self.study, draft.owner, options)
         self.bundle = ZipFile(io.BytesIO(self.job.read("publication.zip")))

@@ -8,6 +8,7 @@ from django.test import Client
 
 from annotation.services import tokens
 from annotation.services.simulation import made_up_answers
+from explainee.design.stages import Stages
 from recruiting.services import lifecycle
 from studies.admin.stage_fields import stage_fields
 from studies.models import Job, Participant, Study
@@ -25,7 +26,9 @@ def logged_in(user):
     return client
 
 
-def new_study(owner, template="sentiment-en", items=6, launch=True, *, conditions=None, **fields):
+def new_study(
+    owner, template="sentiment-en", items=6, launch=True, *, conditions=None, blanks=False, **fields
+):
     """`fields` are those of a study, or the stages' fields of the Settings page."""
     own = {field.name for field in Study._meta.fields} & set(fields)
     study = template_named(template).create(
@@ -34,9 +37,20 @@ def new_study(owner, template="sentiment-en", items=6, launch=True, *, condition
     if conditions:
         study.conditions = [preset for preset in paradigm_of(study).presets if preset.key in conditions]
     edit_stages(study, fields)
+    if not blanks:
+        fill_blanks(study)
     paradigm_of(study).use_sample_material(items)
     if launch:
         lifecycle.launch(study, owner)
+    return study
+
+
+def fill_blanks(study):
+    """Fill in the [[blanks]] of a study's texts, as a researcher must before a launch."""
+    study.refresh_from_db(fields=["stages"])
+    filled = re.sub(r"\[\[[^\[\]]+\]\]", "the Test Lab", study.stages.model_dump_json())
+    study.stages = Stages.model_validate_json(filled)
+    study.save(update_fields=["stages"])
     return study
 
 
