@@ -19,7 +19,9 @@ LONGEST_TIME_MS = 2**31 - 1
 class Answer(BaseModel, strict=True):
     position: int = Field(ge=0)
     answer: dict[str, str | int | float | None]
-    time_ms: int = Field(ge=0, le=LONGEST_TIME_MS)
+    time_ms: int = Field(
+        ge=0, le=LONGEST_TIME_MS, description="Stored as at most the time since the previous answer arrived."
+    )
     comment: str = Field("", max_length=limits.MAX_COMMENT_CHARACTERS)
     away_ms: int = Field(0, ge=0, le=LONGEST_TIME_MS)
     automated: bool = False

@@ -1,5 +1,6 @@
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import connection, models
@@ -20,6 +21,8 @@ class OpenTrial(NamedTuple):
     item_id: int | None
     condition: str
     shown: dict[str, Any]
+    previous_answered_at: datetime | None
+    """When the trial before it was answered. The server sends no trial earlier than that."""
 
 
 class Reply(NamedTuple):
@@ -55,11 +58,16 @@ class TrialManager(models.Manager["Trial"]):
         """The participant's first trials without an answer."""
         with connection.cursor() as cursor:
             cursor.execute(
-                "SELECT id, position, stage, role, item_id, condition, shown FROM annotation_trial"
+                "SELECT id, position, stage, role, item_id, condition, shown,"
+                " (SELECT answered_at FROM annotation_trial WHERE participant_id = t.participant_id"
+                # The type in brackets makes SQLite's driver return a time, and not a text.
+                '  AND position < t.position ORDER BY position DESC LIMIT 1) AS "previous [datetime]"'
+                " FROM annotation_trial t"
                 " WHERE participant_id = %s AND answered_at IS NULL ORDER BY position LIMIT 2",
                 [participant_id],
             )
-            return [OpenTrial._make([*row, json.loads(shown)]) for *row, shown in cursor.fetchall()]
+            rows = cursor.fetchall()
+        return [OpenTrial._make([*row, json.loads(shown), previous]) for *row, shown, previous in rows]
 
     def write_answer(self, trial: OpenTrial, answer: Answer, reply: Reply) -> bool:
         """Says whether it was the first."""
@@ -102,7 +110,7 @@ class Trial(models.Model):
     answer = models.JSONField(null=True)
     comment = models.TextField(blank=True)
     time_ms = models.PositiveIntegerField(null=True)
-    """From the painting of the stimulus to the answer, by the browser's clock."""
+    """From the painting of the stimulus to the answer, by the browser's clock, bounded by the server's."""
     away_ms = models.PositiveIntegerField(null=True)
     """The part of that time in which the tab was hidden."""
     automated = models.BooleanField(default=False)

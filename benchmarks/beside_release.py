@@ -107,13 +107,14 @@ def wait_until_idle(pids: list[int]) -> None:
 
 
 def study_file_of(release: Contestant, trials: int) -> dict:
-    """The release's `sentiment-en`. A script cannot read the traps, so they exclude nobody."""
+    """The release's `sentiment-en`. A script neither reads the traps nor waits, so those rules are off."""
     draft = release.api("studies/", {"template": "sentiment-en", "sample_material": True})
     study_file = release.api(f"studies/{draft['id']}/exports/study.json")
     return study_file | {
         "consent": re.sub(r"\[\[.+?\]\]", "a benchmark", study_file["consent"]),
         "items": study_file["items"][:trials],
         "max_failed_traps": study_file["traps"],
+        "min_median_seconds": 0,
         "seed": 1,
     }
 

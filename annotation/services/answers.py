@@ -40,6 +40,8 @@ class ActiveParticipant(NamedTuple):
     last_seen_at: datetime
     is_preview: bool
     instructions_read: int
+    started_at: datetime | None
+    consented_at: datetime | None
     study_key: str
 
 
@@ -61,6 +63,9 @@ def store(pseudonym: str, reply: Reply) -> Step:
         if reply.position > trial.position or _instructions_come_first(participant, study, trial):
             raise OutOfTurn
         answer = clean_answer(study, trial, reply.answer)
+        # Simulated participants do not wait, and they never enter a real study.
+        if not study.simulated:
+            reply = _within_server_time(reply, participant, trial)
         if trial.role == Role.CHECK:
             _keep_seat(participant, study)
             _store_attempt(study, participant, trial, answer, reply)
@@ -70,6 +75,20 @@ def store(pseudonym: str, reply: Reply) -> Step:
         Trial.objects.write_answer(trial, answer, reply)
         _keep_seat(participant, study)
     return _step(participant, paradigm, waiting)
+
+
+def _within_server_time(reply: Reply, participant: ActiveParticipant, trial: OpenTrial) -> Reply:
+    """Cut the reported times down to the time for which the trial can have been on the screen.
+
+    That time starts before the trial is sent and ends after its answer has arrived. A slow connection, a
+    retry or a wait offline only lengthens it, so an honest browser's times stay as they are.
+    """
+    now = timezone.now()
+    # A script may answer without pressing Start.
+    since = trial.previous_answered_at or participant.started_at or participant.consented_at or now
+    elapsed_ms = max(0, (now - since.replace(tzinfo=UTC)) // timedelta(milliseconds=1))
+    time_ms = min(reply.time_ms, elapsed_ms)
+    return reply._replace(time_ms=time_ms, away_ms=min(reply.away_ms, time_ms))
 
 
 def _store_attempt(
@@ -105,7 +124,8 @@ def _find_active(pseudonym: str) -> ActiveParticipant | None:
     # Raw SQL, for the reason that `TrialManager` gives.
     with connection.cursor() as cursor:
         cursor.execute(
-            'SELECT p.id, p.status, p.last_seen_at, p.is_preview, p.instructions_read, s."key"'
+            "SELECT p.id, p.status, p.last_seen_at, p.is_preview, p.instructions_read, p.started_at,"
+            ' p.consented_at, s."key"'
             " FROM studies_participant p JOIN studies_study s ON s.id = p.study_id"
             " WHERE p.pseudonym = %s AND p.status IN (%s, %s)",
             [pseudonym, Status.ACTIVE.value, Status.ABANDONED.value],

@@ -15,7 +15,7 @@ from explainee.text import Sentence, Token
 from paradigms.word_rating import material
 from recruiting.services import lifecycle
 from tests.support import journey
-from tests.support.studies import Visitor
+from tests.support.studies import Visitor, let_time_pass
 
 
 def resumed_at(page, live, answers, items=150):
@@ -105,6 +105,7 @@ def test_the_clock_starts_when_the_stimulus_is_painted(page, live):
     held[0].continue_()
     journey.trial_position(page)
     page.clock.fast_forward(600_000)
+    let_time_pass(visitor.address, 4_200_000)
     journey.rate(page)
     # Ten minutes after the painting, not seventy after the request.
     assert 600_000 <= stored(visitor)[0]["time_ms"] < 3_600_000

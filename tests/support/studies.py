@@ -2,10 +2,13 @@
 
 import re
 import uuid
+from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db.models import F
 from django.test import Client
 
+from annotation.models import Trial
 from annotation.services import tokens
 from annotation.services.simulation import made_up_answers
 from explainee.design.stages import Stages
@@ -68,6 +71,17 @@ def run_queued_jobs():
         job_runner.run(job.pk)
 
 
+def let_time_pass(address, milliseconds):
+    """Move a participant's last step into the past, as if they had spent that long on their trial."""
+    pseudonym, wait = tokens.pseudonym_in(address.split("/")[2]), timedelta(milliseconds=milliseconds)
+    answered = Trial.objects.filter(participant__pseudonym=pseudonym, answered_at__isnull=False)
+    last = Trial.objects.filter(pk__in=answered.order_by("-position").values("pk")[:1])
+    if not last.update(answered_at=F("answered_at") - wait):
+        Participant.objects.filter(pseudonym=pseudonym).update(
+            consented_at=F("consented_at") - wait, started_at=F("started_at") - wait
+        )
+
+
 class Visitor:
     """A participant's browser, without cookies or JavaScript."""
 
@@ -79,6 +93,10 @@ class Visitor:
     @property
     def participant(self):
         return Participant.objects.get(pseudonym=tokens.pseudonym_in(self.address.split("/")[2]))
+
+    @property
+    def _trials(self):
+        return Trial.objects.filter(participant__pseudonym=tokens.pseudonym_in(self.address.split("/")[2]))
 
     @property
     def api(self):
@@ -95,8 +113,11 @@ class Visitor:
         self.press("start")
         return self
 
-    def send(self, position, answer, **more):
-        body = {"position": position, "answer": answer, "time_ms": 3000} | more
+    def send(self, position, answer, *, waits=True, **more):
+        """Unless `waits` is off, the time that is reported has also passed on the server's clock."""
+        body = {"position": position, "answer": answer, "time_ms": 3000 + more.get("away_ms", 0)} | more
+        if waits and self._trials.filter(position=position, answered_at=None).exists():
+            let_time_pass(self.address, body["time_ms"])
         return self.client.post(self.api, body, content_type="application/json")
 
     def answer(self, count=None, careful=True, **more):
