@@ -6,7 +6,7 @@ from django.urls import reverse
 from explainee.files import Source
 from explainee.narrative.classifiers.model_file import ModelFile
 from explainee.narrative.classifiers.reading import read_model
-from explainee.narrative.glossary import Glossary, read_glossary
+from explainee.narrative.glossary import Glossary
 from studies.models import Job, Owned
 
 
@@ -35,9 +35,7 @@ class Classifier(Owned):
 
     @property
     def glossary(self) -> Glossary:
-        if not self.glossary_csv:
-            return Glossary()
-        return read_glossary(Source("glossary.csv", self.glossary_csv.encode(), is_stored=True))
+        return Glossary.from_csv(self.glossary_csv)
 
 
 class TrainingTable(models.Model):
@@ -49,6 +47,14 @@ class TrainingTable(models.Model):
     options = models.JSONField()
     columns = models.JSONField()
     """For each column, its header, what it was taken for and, if it is no feature, why."""
+
+
+class DataSetManager(models.Manager["DataSet"]):
+    def get_queryset(self) -> models.QuerySet["DataSet"]:
+        earlier = Upload.objects.filter(data_set=models.OuterRef("pk")).exclude(
+            glossary_csv=models.F("data_set__classifier__glossary_csv")
+        )
+        return super().get_queryset().annotate(has_earlier_glossary=models.Exists(earlier))
 
 
 class DataSet(models.Model):
@@ -64,6 +70,9 @@ class DataSet(models.Model):
     """None until every row is stored."""
     created_at = models.DateTimeField("created", auto_now_add=True)
 
+    objects = DataSetManager()
+    has_earlier_glossary = False
+    """Whether the classifier's glossary has changed since the texts were written. The manager sets it."""
     visible_through = ["classifier"]
 
     class Meta:
@@ -71,17 +80,25 @@ class DataSet(models.Model):
         ordering = ["-pk"]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name}, with an earlier glossary" if self.has_earlier_glossary else self.name
 
     def get_absolute_url(self) -> str:
         return reverse("admin:justification_dataset_change", args=[self.pk])
 
 
 class Upload(models.Model):
-    """A data set's file, kept to be justified again. Apart, so that lists of data sets do not load it."""
+    """What a data set was written from. Kept apart, so that lists of data sets do not load it."""
 
     data_set = models.OneToOneField(DataSet, models.CASCADE, related_name="upload")
+    name = models.CharField(max_length=300)
+    """With the sheet or the encoding by which the file was read."""
     content = models.BinaryField()
+    glossary_csv = models.TextField(blank=True)
+    """The classifier's glossary as it was when the texts were written."""
+
+    @property
+    def source(self) -> Source:
+        return Source(self.name, bytes(self.content))
 
 
 class Case(models.Model):

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Text that already starts with apostrophes gets one more, which makes the escape reversible.
-FORMULA_START = r"'*\s*[=+\-@]"
-_looks_like_formula = re.compile(FORMULA_START).match
+_FORMULA_START = r"'*\s*[=+\-@]"
+_looks_like_formula = re.compile(_FORMULA_START).match
+is_escaped = re.compile("'" + _FORMULA_START).match
 # Python's writer cannot be told to quote one cell, and unquoted, the text NA would be read as a blank.
 _FORCES_QUOTES = ",\0"
 
@@ -30,6 +31,11 @@ def _cell(value: Any) -> Any:
             return value + _FORCES_QUOTES
         return "'" + value if _looks_like_formula(value) else value
     return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def unescaped(cell: str) -> str:
+    """Return a cell that `csv_lines` wrote without the apostrophe that it put before a formula's sign."""
+    return cell[1:] if is_escaped(cell) else cell
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:

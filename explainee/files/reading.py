@@ -11,14 +11,13 @@ from explainee.files import stray_rows
 from explainee.files.delimited import delimited_rows
 from explainee.files.header import HEADER_SEARCH_ROWS, Cells, Row, header_position
 from explainee.files.marks import BEYOND_THE_ROW
-from explainee.files.output import FORMULA_START
+from explainee.files.output import is_escaped, unescaped
 from explainee.files.source import Source
 from explainee.files.table import Table
 from explainee.files.wanted import MAX_CELLS, Limits, Wanted
 from explainee.files.workbook import is_workbook, workbook_rows
 from explainee.wording import column_key, counted
 
-_ESCAPED = re.compile("'" + FORMULA_START)
 _BARE_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]|inf))")
 USUAL_LIMITS = Limits()
 
@@ -58,14 +57,12 @@ def read_table(
     if start:
         # Titles are too usual for a warning.
         source.note(f"The table starts in row {body[0][0]}. Above it, only the header is read.", warn=False)
-    if not source.is_stored:
-        stray_rows.refuse_repeated_header(source, header, body)
-    takes_every_row = typed_by_hand or source.is_stored
-    may_end_early = has_sheets or takes_every_row
+    stray_rows.refuse_repeated_header(source, header, body)
+    may_end_early = has_sheets or typed_by_hand
     if not may_end_early:
         _refuse_cut_off(source, len(header), body)
     frame = _frame(source, header, body, "" if may_end_early else BEYOND_THE_ROW)
-    if not takes_every_row:
+    if not typed_by_hand:
         stray_rows.refuse_totals(source, frame)
     headers = {column_key(name): name.strip() for name in header if column_key(name)}
     size = f"{counted(len(frame), 'row')} of {counted(len(headers), 'column')}"
@@ -75,10 +72,10 @@ def read_table(
 
 def _unescape(rows: list[Row]) -> None:
     """Drop the apostrophes that `csv_lines` adds. A file that lacks one anywhere is not of its making."""
-    escaped = [cells for _, cells in rows if any(map(_ESCAPED.match, cells))]
+    escaped = [cells for _, cells in rows if any(map(is_escaped, cells))]
     if escaped and not any(any(map(_BARE_FORMULA.match, cells)) for _, cells in rows):
         for cells in escaped:
-            cells[:] = [cell[1:] if _ESCAPED.match(cell) else cell for cell in cells]
+            cells[:] = map(unescaped, cells)
 
 
 def _check_header(source: Source, header: Row, required: Sequence[str], limits: Limits) -> None:

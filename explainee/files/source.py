@@ -30,15 +30,12 @@ _CHUNK_BYTES = 2**24
 @dataclass(frozen=True)
 class Source:
     name: str
-    """A workbook's name can choose a sheet (waves.xlsx#second), and any other an encoding (a.csv#cp1250)."""
+    """The name can choose a workbook's sheet (waves.xlsx#second) or an encoding (items.csv#cp1250)."""
     data: bytes
     _: KW_ONLY
     understood: Understood = field(default_factory=Understood, compare=False)
     warns: bool = field(default=False, compare=False)
     """Whether notes are also given as warnings, because no page will show them."""
-    is_stored: bool = False
-    """Whether it was accepted before and results rest on it. Since nobody can mend it any more, it is not
-    refused for a doubt or a limit that the release which stored it did not know."""
 
     @classmethod
     def open(cls, given: "str | PathLike[str] | IO[Any] | Source", limit: int = MAX_FILE_BYTES) -> "Source":
@@ -51,12 +48,12 @@ class Source:
             source = _from_open_file(given, limit)
         else:
             raise InputError(f"A file is needed, by its path or opened, and not a {type(given).__name__}.")
-        if len(source.data) > limit and not source.is_stored:
+        if len(source.data) > limit:
             raise _too_large(source.name, limit)
         return source
 
     def with_encoding(self, encoding: str) -> "Source":
-        """Return the file under a name that chooses `encoding`, unless that is blank or this a workbook."""
+        """Return the file under a name that chooses `encoding`, if one is given and this is no workbook."""
         if not encoding or self.suffix == ".xlsx":
             return self
         if not _codec(encoding):
@@ -67,6 +64,11 @@ class Source:
     def file_name(self) -> str:
         """The name without a sheet or an encoding."""
         return split_name(self.name)[0]
+
+    @property
+    def name_to_store(self) -> str:
+        """The name with a guessed encoding spelt out, so that no later guess reads the file otherwise."""
+        return self.name if self.is_unicode else self.with_encoding(self.encoding).name
 
     @property
     def suffix(self) -> str:

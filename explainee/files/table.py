@@ -33,8 +33,6 @@ class Table:
     def text(self, column: str, *, allow_blank: bool = False) -> pd.Series:
         """Tokens and other texts, among which NA is a word."""
         values = self.peek(column)
-        if self.source.is_stored:
-            return values
         faults = ("", *FAILED) if allow_blank else ("", "#N/A", *FAILED)
         for row, cell in self.frame[column][values.isin(faults)].items():
             if isinstance(cell, Unknown):
@@ -50,8 +48,6 @@ class Table:
     def labels(self, column: str, *, allow_blank: bool = False) -> pd.Series:
         """Ids and categories, among which NA without quotation marks is a blank."""
         values = self.text(column, allow_blank=allow_blank)
-        if self.source.is_stored:
-            return values
         marked = self.frame[column][values.isin(MISSING)]
         missing = [row for row, cell in marked.items() if not isinstance(cell, Quoted)]
         if missing and not allow_blank:

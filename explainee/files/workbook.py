@@ -92,7 +92,7 @@ def _with_the_table(source: Source, sheets: dict[str, list[Cells]], wanted: Want
     # A sheet of notes may well hold one usual word, but hardly two in a row.
     enough = most if wanted.required else min(2, most)
     chosen, *others = (title for title, count in counts.items() if count >= enough)
-    if others and most >= len(set(wanted.required)) and not source.is_stored:
+    if others and most >= len(set(wanted.required)):
         raise source.error(
             f"the sheets {listed(map(repr, [chosen, *others]))} each hold a table. Name one in the form, or "
             f"after the file's name, as in {source.name}#{others[0]}. To use all, copy them into one."

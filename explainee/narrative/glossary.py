@@ -1,5 +1,7 @@
 """What features are called and what they mean: the researcher's own entries, and mined ones."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
@@ -11,6 +13,7 @@ import pandas as pd
 from explainee.errors import InputError
 from explainee.files import Limits, Source, column_key, csv_lines, read_table
 from explainee.files.frames import as_source
+from explainee.files.output import unescaped
 from explainee.narrative.names import in_a_sentence, is_noun_phrase, is_plural, readable, unit_in
 from explainee.narrative.profiles import Profile
 from explainee.wording import capitalised, counted, listed
@@ -62,6 +65,14 @@ class Glossary:
         if not all(isinstance(text, str) for text in definitions):
             raise InputError("A glossary that is a dict must give each feature's definition as a text.")
         return cls(Entry(str(feature), definition=text.strip()) for feature, text in definitions.items())
+
+    @classmethod
+    def from_csv(cls, text: str) -> "Glossary":
+        """Read what `csv` wrote. Unlike `read_glossary`, this takes each cell as it is and has no limits."""
+        rows = csv.DictReader(io.StringIO(text, newline=""))
+        return cls(
+            Entry(**{name: " ".join(unescaped(cell).split()) for name, cell in row.items()}) for row in rows
+        )
 
     def __contains__(self, feature: str) -> bool:
         return bool(self._about(feature))

@@ -77,9 +77,11 @@ class ClassifierAdmin(ScopedAdmin):
         table = get_object_or_404(TrainingTable.objects.defer("content"), classifier=classifier)
         form = ColumnsForm(request.POST or None, table=table)
         if form.is_valid():
-            method = form.cleaned_data["method"]
+            method, encoding = form.cleaned_data["method"], form.cleaned_data.get("encoding", "")
             return redirect(
-                classifiers.train_again(researcher_of(request), classifier, method, form.changed_uses)
+                classifiers.train_again(
+                    researcher_of(request), classifier, method, form.changed_uses, encoding
+                )
             )
         intro = (
             "Choose what each column is taken for. This trains a new classifier, and keeps the present one."

@@ -8,8 +8,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
+from explainee.files import Source
 from explainee.narrative.graphic import effect_bars
-from justification.models import DataSet
+from justification.admin.forms import JustifyAgainForm
+from justification.models import DataSet, Upload
 from justification.services import data_sets
 from studies.admin.downloads import download
 from studies.admin.pages import render_admin, researcher_of
@@ -45,8 +47,10 @@ class DataSetAdmin(ScopedAdmin):
         data_set = self.get_object(request, object_id)
         if data_set is None:
             raise Http404
-        if "again" in request.POST:
-            return redirect(data_sets.justify_again(researcher_of(request), data_set))
+        again = JustifyAgainForm(request.POST if "again" in request.POST else None)
+        if again.is_valid():
+            return redirect(data_sets.justify_again(researcher_of(request), data_set, **again.cleaned_data))
+        file_name = Upload.objects.values_list("name", flat=True).get(data_set=data_set)
         if "study" in request.POST:
             study = template_named("decision").create(researcher_of(request))
             return redirect(f"{study.page_url('material')}?data_set={data_set.pk}")
@@ -63,6 +67,7 @@ class DataSetAdmin(ScopedAdmin):
             "justification/data_set.html",
             data_set.name,
             data_set=data_set,
+            again=again if Source(file_name, b"").named_encoding else None,
             files=list(FILES),
             query=query,
             rows=rows,

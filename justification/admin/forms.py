@@ -4,11 +4,12 @@ from django import forms
 from django.utils.html import format_html
 
 from explainee.errors import InputError
+from explainee.files import Source
 from explainee.narrative.classifiers.columns import USES
 from explainee.narrative.glossary import Glossary, read_glossary
 from justification.models import Classifier, TrainingTable
 from justification.services.data_sets import MAX_ROWS, Options
-from studies.admin.uploads import SourceField
+from studies.admin.uploads import EncodingField, SourceField
 from studies.forms import GuardedModelForm
 
 NAME_HELP = "By default, the file's name."
@@ -74,9 +75,12 @@ class TrainForm(forms.Form):
 
 class ColumnsForm(forms.Form):
     method = MethodField()
+    encoding = EncodingField()
 
     def __init__(self, data: Any = None, *, table: TrainingTable) -> None:
         super().__init__(data, initial={"method": table.options["method"]})
+        if not Source(table.name, b"").named_encoding:
+            del self.fields["encoding"]
         self.headers = {}
         for position, column in enumerate(table.columns):
             name = f"column_{position}"
@@ -128,6 +132,10 @@ class JustifyForm(forms.Form):
     seed = forms.IntegerField(
         min_value=0, max_value=2**31, initial=0, help_text="Another seed gives other wording."
     )
+
+
+class JustifyAgainForm(forms.Form):
+    encoding = EncodingField("Keep the encoding")
 
 
 class MineForm(forms.Form):

@@ -68,7 +68,9 @@ def start_training(
     )
 
 
-def train_again(owner: User, classifier: Classifier, method: str, uses: Mapping[str, str]) -> Job:
+def train_again(
+    owner: User, classifier: Classifier, method: str, uses: Mapping[str, str], encoding: str = ""
+) -> Job:
     """A new classifier from the same table, with the same wording. `uses` holds the changed columns."""
     table = classifier.training
     changes = {
@@ -78,16 +80,15 @@ def train_again(owner: User, classifier: Classifier, method: str, uses: Mapping[
         "glossary": classifier.glossary,
         "outcomes": classifier.model_file.outcomes,
     }
-    return start_training(owner, Source(table.name, bytes(table.content)), **table.options | changes)
+    source = Source(table.name, bytes(table.content)).with_encoding(encoding)
+    return start_training(owner, source, **table.options | changes)
 
 
 @jobs.handles("train-classifier")
 def train_classifier(work: RunningJob) -> dict[str, Any]:
     from explainee.narrative.classifiers.training import train
 
-    # A job that an earlier release queued lacks these arguments.
-    given: dict[str, Any] = {"method": "linear", "uses": {}, "outcomes": None} | work.arguments
-    source = work.inputs()[0]
+    given, source = work.arguments, work.inputs()[0]
     work.progress(0, "Training")
     table = read_table(source, required=[column_key(given["target"])])
     returns = given["return_column"] or (
@@ -99,7 +100,7 @@ def train_classifier(work: RunningJob) -> dict[str, Any]:
     )
     model = training.model.model_copy(update={"outcomes": given["outcomes"]})
     columns = [{"header": each.header, "use": each.use, "reason": each.reason} for each in training.columns]
-    glossary = Classifier(glossary_csv=given["glossary"]).glossary
+    glossary = Glossary.from_csv(given["glossary"])
     result: dict[str, Any] = {
         "message": f"Cross-validated accuracy: {training.accuracy:.1%}. "
         f"Always naming the commonest class gives {training.base_rate:.1%}.",
@@ -111,7 +112,7 @@ def train_classifier(work: RunningJob) -> dict[str, Any]:
         classifier = create_classifier(work.owner, given["name"], model, glossary, **facts)
         TrainingTable.objects.create(
             classifier=classifier,
-            name=source.name[:300],
+            name=source.name_to_store[-300:],
             content=source.data,
             options={name: value for name, value in given.items() if name != "glossary"},
             columns=columns,

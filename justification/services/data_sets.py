@@ -1,7 +1,7 @@
 """Justifying a whole table, and writing the result out."""
 
 import json
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 
 from explainee.errors import InputError
 from explainee.files import Source, Table, column_key, csv_lines
-from explainee.narrative.classifiers.instance_file import InstanceFile
+from explainee.narrative.classifiers.instance_file import InstanceFile, instance_tables
 from explainee.narrative.classifiers.instances import instances_in, known_levels
 from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile
 from explainee.narrative.facts import Vocabulary
@@ -52,8 +52,8 @@ def start_justifying(owner: User, classifier: Classifier, source: Source, option
     )
 
 
-def justify_again(owner: User, data_set: DataSet) -> Job:
-    source = Source(data_set.name, bytes(data_set.upload.content))
+def justify_again(owner: User, data_set: DataSet, encoding: str = "") -> Job:
+    source = data_set.upload.source.with_encoding(encoding)
     return start_justifying(owner, data_set.classifier, source, Options(**data_set.options))
 
 
@@ -71,16 +71,14 @@ def justify_data_set(work: RunningJob) -> dict[str, Any]:
     rows = InstanceFile(source, model, min(MAX_ROWS, MAX_CELLS // len(model.columns)))
     values = describing(classifier, rows, options)
     data_set, _ = DataSet.objects.get_or_create(job=work.job, defaults=values)
-    cases = justified_cases(
-        rows, Classifier(glossary_csv=work.arguments["glossary"]).glossary, options, data_set
-    )
+    cases = justified_cases(rows, Glossary.from_csv(work.arguments["glossary"]), options, data_set)
     # Many short writes, since one long one would hold up participants' answers on SQLite.
     while batch := list(islice(cases, ROWS_PER_WRITE)):
         Case.objects.bulk_create(batch, ignore_conflicts=True)
         work.progress(batch[-1].position / rows.rows, "Justifying")
 
     def publish() -> None:
-        complete(data_set, rows)
+        complete(data_set, rows, work.arguments["glossary"])
         work.job.files.all().delete()
 
     work.on_finish(publish)
@@ -98,15 +96,21 @@ def describing(classifier: Classifier, rows: InstanceFile, options: Options) -> 
     )
     return {
         "classifier": classifier,
-        "name": rows.source.name[:300],
+        "name": (rows.source.name if rows.source.sheet else rows.source.file_name)[:300],
         "options": asdict(options),
         "classes": [str(label) for label in rows.model.classes],
         "has_outcomes": known > 0,
     }
 
 
-def complete(data_set: DataSet, rows: InstanceFile) -> None:
-    Upload.objects.create(data_set=data_set, content=rows.source.data)
+def complete(data_set: DataSet, rows: InstanceFile, glossary_csv: str | None = None) -> None:
+    """Store what the texts were written from. By default the glossary is the classifier's present one."""
+    Upload.objects.create(
+        data_set=data_set,
+        name=rows.source.name_to_store[-300:],
+        content=rows.source.data,
+        glossary_csv=data_set.classifier.glossary_csv if glossary_csv is None else glossary_csv,
+    )
     data_set.size = rows.rows
     data_set.save(update_fields=["size"])
 
@@ -137,24 +141,29 @@ def justified_cases(
 
 
 def records(data_set: DataSet, positions: Container[int]) -> Iterator[tuple[int, dict[str, str]]]:
-    classifier = data_set.classifier
-    upload = Source(data_set.name, bytes(data_set.upload.content), is_stored=True)
-    rows = InstanceFile(upload, classifier.model_file)
-    return records_in(rows, classifier.glossary, positions)
+    """Yield the records at these positions, under the names that the data set's texts use."""
+    upload, model = data_set.upload, data_set.classifier.model_file
+    return _records(
+        instance_tables(upload.source, model), model, Glossary.from_csv(upload.glossary_csv), positions
+    )
 
 
 def records_in(
     rows: InstanceFile, glossary: Glossary, positions: Container[int]
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """What the model knows of the rows at these positions, in the words and units of the texts."""
-    model, profiles = rows.model, rows.model.column_profiles
+    return _records(rows.tables(), rows.model, glossary, positions)
+
+
+def _records(
+    tables: Iterable[Table], model: ModelFile, glossary: Glossary, positions: Container[int]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield what the model knows of the rows at these positions, in the words and units of the texts."""
+    profiles = model.column_profiles
     vocabularies = [
         Vocabulary(column, name, profiles[column], glossary)
         for column, name in zip(model.columns, glossary.distinct_names(model.columns), strict=True)
     ]
-    every_row = (
-        cells for table in rows.tables() for cells in instances_in(table, model).to_numpy(dtype=object)
-    )
+    every_row = (cells for table in tables for cells in instances_in(table, model).to_numpy(dtype=object))
     for position, cells in enumerate(every_row, start=1):
         if position in positions:
             yield (

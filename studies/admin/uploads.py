@@ -48,7 +48,8 @@ class EncodingField(forms.ChoiceField):
 
     def __init__(self, blank: str = "Keep it as it is") -> None:
         choices = [("", blank), *((name, f"{label} ({name})") for name, label in ENCODINGS.items())]
-        super().__init__(label="Encoding", choices=choices, required=False)
+        widget = forms.Select(attrs={"aria-label": "Encoding"})
+        super().__init__(label="Encoding", choices=choices, required=False, widget=widget)
 
 
 class SourceInput(forms.FileInput):

@@ -226,10 +226,3 @@ def test_a_score_just_above_one_is_rounding():
     )
     with pytest.raises(InputError, match=r"'The' has 1\.00001\."):
         explainee.heatmap(["The", "end"], [1.00001, 0.5])
-
-
-def test_of_a_stored_workbook_with_two_tables_the_first_is_read_as_before():
-    stored = Source("two-sheets.xlsx", sample("two-sheets.xlsx").data, is_stored=True)
-    first = openpyxl.load_workbook(SAMPLES / "two-sheets.xlsx").worksheets[0]
-    header, *rows = ([str(cell) for cell in row] for row in first.values)
-    assert read_table(stored, header).frame.to_numpy().tolist() == rows

@@ -1,17 +1,25 @@
+import io
 import json
 import pickle
 import re
 from importlib import import_module
 
+import openpyxl
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import explainee
+from explainee.files import Source
+from explainee.narrative.glossary import Entry, Glossary
 from justification.models import Case, Classifier, DataSet, Upload
-from justification.services import data_sets
+from justification.services import classifiers, data_sets
+from paradigms.decision import material
+from paradigms.items_form import items_file_of
 from studies.models import Job
+from studies.services.study_file import export_study
 from tests.support import needs
+from tests.support.forms import Tab
 from tests.support.studies import logged_in
 
 CLASSIFIERS = "/admin/justification/classifier/"
@@ -193,17 +201,126 @@ def test_a_colleague_sees_nothing_until_it_is_shared(classifier, justify, collea
     assert {stranger.get(address).status_code for address in files} == {200}
 
 
+def stored_by_an_earlier_release(content, name="rows.csv"):
+    """Put the file in place of the one data set's, upgrade it, and return the data set."""
+    DataSet.objects.filter(size=3).update(name=name)
+    Upload.objects.update(content=content, name="", glossary_csv="")
+    import_module("justification.migrations.0004_uploads_as_read").upgrade(apps, None)
+    return DataSet.objects.get(size=3)
+
+
+def values(data_set):
+    return [list(record.values()) for _, record in data_sets.records(data_set, {1, 2, 3})]
+
+
 @pytest.mark.parametrize("last_row", ["Total,3,5,grant\n", "c,3,5", "#REF!,3,5,\n"])
 def test_cases_keep_their_records_though_their_file_would_now_be_refused(justify, last_row):
     stored = ROWS.replace("c,1,1,\n", last_row)
     assert "row 4" in justify(stored).error
     justify()
-    Upload.objects.update(content=stored.encode())
+    assert values(stored_by_an_earlier_release(stored.encode())) == [["3", "0"], ["0", "5"], ["3", "5"]]
 
-    records = dict(data_sets.records(DataSet.objects.get(size=3), {1, 3}))
 
-    assert list(records[1].values()) == ["3", "0"]
-    assert list(records[3].values()) == ["3", "5"]
+def test_of_a_stored_workbook_with_two_tables_the_first_is_read_as_before(justify, researcher, run_jobs):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    for start in (1, 7):
+        sheet = book.create_sheet()
+        for row in [["id", "income", "debts"], *([f"-r{at}", start + at, 0.5] for at in range(3))]:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    assert "each hold a table" in justify(saved.getvalue()).error
+    justify()
+    data_set = stored_by_an_earlier_release(saved.getvalue(), "rows.xlsx")
+    assert values(data_set) == [["1", "0.5"], ["2", "0.5"], ["3", "0.5"]]
+    data_sets.justify_again(researcher, data_set)
+    run_jobs()
+    assert [case.name for case in DataSet.objects.first().cases.all()] == ["-r0", "-r1", "-r2"]
+
+
+def test_a_stored_table_that_is_read_rightly_stays_as_it_is_with_its_earlier_guess(justify):
+    justify()
+    # The last release knew no Central European encoding, and the cases were written from its reading.
+    content = ROWS.replace("Ann", "Obsługa była świetna i miła").encode("cp1250")
+    assert "Obsługa" in Source("rows.csv", content).text()
+    upload = stored_by_an_earlier_release(content).upload
+    assert bytes(upload.content) == content and "Obs³uga" in upload.source.text()
+
+
+def test_a_training_that_an_earlier_release_queued_is_run(researcher, loans, run_jobs):
+    source = Source("loans.csv", loans.to_csv(index=False).encode())
+    job = classifiers.start_training(
+        researcher, source, target="status", ignored=["profit"], held_out_percent=0
+    )
+    earlier = {
+        name: value for name, value in job.arguments.items() if name not in ("method", "uses", "outcomes")
+    }
+    Job.objects.update(arguments=earlier)
+    import_module("justification.migrations.0004_uploads_as_read").upgrade(apps, None)
+    run_jobs()
+    assert Classifier.objects.get().training.options["method"] == "linear"
+
+
+def test_a_stored_model_and_glossary_are_not_held_to_the_limits_of_an_upload(classifier):
+    classifier.document = json.dumps(MODEL | {"comment": "[" * 500_001})
+    classifier.glossary_csv = Glossary(
+        Entry(f"f{at}", definition="-" * 400, source="s" * 99) for at in range(20_001)
+    ).csv()
+    assert classifier.model_file.columns == ["income", "debts"]
+    assert classifier.glossary.entries[20_000] == Entry("f20000", definition="-" * 400, source="s" * 99)
+
+
+def test_a_table_is_justified_again_by_its_encoding_or_by_another(panel, justify, run_jobs):
+    def again(**choice):
+        panel.post(DataSet.objects.first().get_absolute_url(), {"again": ""} | choice)
+        run_jobs()
+        return DataSet.objects.first().cases.first().name
+
+    job = justify(ROWS.replace("<b>Ann", "Łucja").encode("cp1250"), source_encoding="cp1252")
+    page = panel.get(job.get_absolute_url()).text
+    assert "“£ucja”" in page and "Upload it again with another encoding" in page
+    assert 'name="encoding"' in panel.get(DataSet.objects.get().get_absolute_url()).text
+    assert [again(), again(encoding="cp1250"), again()] == ["£ucja", "Łucja", "Łucja"]
+    assert {data_set.name for data_set in DataSet.objects.all()} == {"secret-rows.csv"}
+
+
+def test_a_table_is_trained_on_again_by_another_encoding(panel, loans, run_jobs):
+    table = loans.drop(columns="profit").replace({"repaid": "spłacony"}).to_csv(index=False).encode("cp1250")
+    form = {"target": "status", "held_out_percent": 10, "source_encoding": "cp1252"}
+    panel.post(f"{CLASSIFIERS}add/", {"source": file("loans.csv", table)} | form)
+    run_jobs()
+    assert DataSet.objects.get().classes == ["defaulted", "sp³acony"]
+    Tab(panel, f"{CLASSIFIERS}{Classifier.objects.get().pk}/columns/", "form:has([name=method])").send(
+        encoding="cp1250"
+    )
+    run_jobs()
+    assert {case.outcome for case in DataSet.objects.first().cases.all()} == {"defaulted", "spłacony"}
+
+
+def test_old_texts_keep_their_glossarys_names_in_a_study_and_are_marked(
+    panel, classifier, justify, make_study
+):
+    def name_income(name):
+        glossary = file("glossary.csv", f"feature,name\nincome,{name}\n")
+        Tab(panel, classifier.get_absolute_url()).send(new_glossary=glossary, _save="")
+
+    name_income("monthly wage")
+    justify()
+    assert str(DataSet.objects.get()) == "secret-rows.csv"
+    name_income("yearly salary")
+    old, study = DataSet.objects.get(), make_study("decision", launch=False)
+    material.use_data_set(study, old, "grant", 2)
+    for shown in (export_study(study), items_file_of(old, 3, 0).text()):
+        assert "Monthly wage" in shown and "monthly wage" in shown and "salary" not in shown.lower()
+    assert "secret-rows.csv, with an earlier glossary" in panel.get(study.page_url("material")).text
+    assert "written with an earlier glossary" in panel.get(old.get_absolute_url()).text
+    justify()
+    new = DataSet.objects.first()
+    assert str(new) == "secret-rows.csv" and "Yearly salary" in items_file_of(new, 3, 0).text()
+    # The upgrade finds the earlier glossary in the job that wrote the texts.
+    Upload.objects.update(glossary_csv="")
+    import_module("justification.migrations.0004_uploads_as_read").upgrade(apps, None)
+    assert [each.has_earlier_glossary for each in DataSet.objects.all()] == [False, True]
 
 
 def test_a_stored_glossary_keeps_a_category_called_na(panel, classifier):

@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
+from playwright.sync_api import expect
 
 from studies.models import Job
 from studies.services import jobs
-from tests.files.test_ordinary_files import sample
+from tests.files.test_ordinary_files import SAMPLES, sample
 from tests.support.forms import Tab
 
 SCORES = "/admin/studies/scoreset/upload/"
@@ -63,3 +64,34 @@ def test_an_upload_that_is_read_at_once_is_shown_on_the_next_page(panel):
     tab = Tab(panel, "/admin/justification/classifier/upload/").send(**files)
     assert "a classifier of refuse and grant, by 3 columns" in tab.text
     assert first_rows(tab.page)[0] == ["income", "monthly income", "", "handbook"]
+
+
+def test_a_form_that_is_read_at_once_takes_an_encoding_and_refuses_a_wrong_one(panel):
+    def send(encoding):
+        glossary = SimpleUploadedFile("g.csv", "feature,name\nincome,płaca\n".encode("cp1250"))
+        tab = Tab(panel, "/admin/justification/classifier/upload/")
+        return tab.send(source=upload("classifier.json"), glossary=glossary, glossary_encoding=encoding)
+
+    assert "not text in the encoding utf-8" in send("utf-8").text
+    assert "no encoding is named 'a.b'" in send("a.b").text
+    assert first_rows(send("cp1250").page) == [["income", "płaca"]]
+
+
+def test_a_browser_offers_the_encoding_of_a_text_file_and_the_sheet_of_a_workbook(page, live, tmp_path):
+    live.researcher.set_password("a password for this test")
+    live.researcher.save()
+    page.goto(f"{live.url}/admin/studies/corpus/add/")
+    page.get_by_label("Username").fill(live.researcher.username)
+    page.get_by_label("Password").fill("a password for this test")
+    page.get_by_role("button", name="Log in").click()
+    encoding, sheet = page.get_by_label("Encoding"), page.get_by_label("Sheet")
+    page.locator("[type=file]").set_input_files(SAMPLES / "two-sheets.xlsx")
+    assert sheet.is_visible() and not encoding.is_visible()
+    (tmp_path / "a.conllu").write_bytes(
+        (SAMPLES / "plus.conllu").read_text().replace("food", "żur").encode("cp1250")
+    )
+    page.locator("[type=file]").set_input_files(tmp_path / "a.conllu")
+    assert not sheet.is_visible()
+    encoding.select_option(label="Central European (cp1250)")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.locator(".understood")).to_contain_text("Good żur", timeout=120_000)

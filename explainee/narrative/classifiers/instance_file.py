@@ -8,6 +8,7 @@ from typing import Any
 
 from explainee.errors import InputError
 from explainee.files import Limits, Source, Table, column_key, read_table
+from explainee.files.reading import USUAL_LIMITS
 from explainee.files.stray_rows import LAST_ROWS_SUSPECTED, may_label_a_total
 from explainee.files.workbook import is_workbook
 from explainee.narrative.classifiers.instances import id_key, instances_in
@@ -44,7 +45,7 @@ class InstanceFile:
                 raise self.source.error(f"has more than the limit of {most_rows:,} rows.")
             is_blank = instances.isna() | (instances == "")
             is_empty = is_blank.all(axis=1)
-            if len(model.columns) > 1 and is_empty.any() and not self.source.is_stored:
+            if len(model.columns) > 1 and is_empty.any():
                 cause = "none of the model's columns is filled. If this row is no case, delete it."
                 raise table.source.error(cause, int(is_empty.idxmax()))
             blanks += int(is_blank.any(axis=1).sum())
@@ -63,31 +64,28 @@ class InstanceFile:
             yield from zip(ids, self.model.evidence(instances_in(table, self.model)), strict=True)
 
     def tables(self) -> Iterator[Table]:
-        required = [column_key(column) for column in self.model.columns]
-        # In UTF-8, so that no block's encoding is guessed from its few lines.
-        data = b"" if is_workbook(self.source) else self.source.text().encode()
-        lines = io.BytesIO(data)
-        header = lines.readline()
-        names = {column_key(name.strip('"\r\n')) for name in header.decode().split(",")}
-        # Only in a file with commas between cells and no quotes can a line neither go on in the next
-        # nor hold a decimal comma. Any other is read whole, as its numbers are judged by their column.
-        is_plain = b"," in header and data.find(b'"', len(header)) < 0
-        # Likewise, only a whole column shows whether its dates put the day first.
-        is_plain &= all(profile.kind != "date" for profile in self.model.column_profiles.values())
-        # And only all rows show whether the last one is their total.
-        last_lines = (
-            data[-100_000:].decode(errors="ignore").strip(", \r\n").splitlines()[-LAST_ROWS_SUSPECTED:]
-        )
-        is_plain &= not any(may_label_a_total(line.partition(",")[0]) for line in last_lines)
-        if not (is_plain and names >= set(required) and data.count(b"\n") > BLOCK_LINES):
-            yield read_table(self.source, required, limits=self.limits)
-            return
-        for number, block in enumerate(iter(lambda: b"".join(islice(lines, BLOCK_LINES)), b"")):
-            if block.strip(b", \t\r\n"):
-                part = _Block(
-                    self.source.file_name,
-                    header + block,
-                    number * BLOCK_LINES,
-                    is_stored=self.source.is_stored,
-                )
-                yield read_table(part, required)
+        return instance_tables(self.source, self.model, self.limits)
+
+
+def instance_tables(source: Source, model: ModelFile, limits: Limits = USUAL_LIMITS) -> Iterator[Table]:
+    """Yield the file's table in blocks, or whole where a block could not be read by itself."""
+    required = [column_key(column) for column in model.columns]
+    # In UTF-8, so that no block's encoding is guessed from its few lines.
+    data = b"" if is_workbook(source) else source.text().encode()
+    lines = io.BytesIO(data)
+    header = lines.readline()
+    names = {column_key(name.strip('"\r\n')) for name in header.decode().split(",")}
+    # Only in a file with commas between cells and no quotes can a line neither go on in the next
+    # nor hold a decimal comma. Any other is read whole, as its numbers are judged by their column.
+    is_plain = b"," in header and data.find(b'"', len(header)) < 0
+    # Likewise, only a whole column shows whether its dates put the day first.
+    is_plain &= all(profile.kind != "date" for profile in model.column_profiles.values())
+    # And only all rows show whether the last one is their total.
+    last_lines = data[-100_000:].decode(errors="ignore").strip(", \r\n").splitlines()[-LAST_ROWS_SUSPECTED:]
+    is_plain &= not any(may_label_a_total(line.partition(",")[0]) for line in last_lines)
+    if not (is_plain and names >= set(required) and data.count(b"\n") > BLOCK_LINES):
+        yield read_table(source, required, limits=limits)
+        return
+    for number, block in enumerate(iter(lambda: b"".join(islice(lines, BLOCK_LINES)), b"")):
+        if block.strip(b", \t\r\n"):
+            yield read_table(_Block(source.file_name, header + block, number * BLOCK_LINES), required)
