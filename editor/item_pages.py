@@ -12,6 +12,7 @@ from explainee.files import Source
 from explainee.items.reading import ROLES, CaseFile, describe_table, read_cases
 from explainee.wording import counted
 from studies.admin.pages import render_page, study_page
+from studies.admin.uploads import EncodingField
 from studies.forms import GuardedForm
 from studies.models import PendingItems, Study
 from studies.services import items
@@ -22,13 +23,20 @@ CASES_SHOWN = 5
 
 class UnderstandingForm(GuardedForm):
     use = forms.ChoiceField(label="Use them as", required=False)
+    encoding = EncodingField()
 
     def __init__(self, data: Any, *, study: Study, pending: PendingItems) -> None:
         super().__init__(data)
         self.study = study
         self.pending = pending
         self.source = Source(pending.name, bytes(pending.content))
-        self.table = describe_table(self.source)
+        self.encoding_problem = ""
+        try:
+            chosen = self.source.with_encoding(self["encoding"].value())
+            self.table = describe_table(chosen)
+            self.source = chosen
+        except InputError as error:
+            self.table, self.encoding_problem = describe_table(self.source), str(error)
         choices = [("", "All the study's items, each for the stage that it names")]
         choices += [(stage, f"The items for “{stage}” only") for stage in items.stages_of(study)]
         if study.items.exists():
@@ -53,6 +61,11 @@ class UnderstandingForm(GuardedForm):
             "the material": self.study.items.values_list("pk", flat=True).first(),
         }
 
+    def clean_encoding(self) -> str:
+        if self.encoding_problem:
+            raise forms.ValidationError(self.encoding_problem)
+        return self.cleaned_data["encoding"]
+
     def columns(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("column_")]
 
@@ -75,7 +88,7 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
         if not form.is_bound or form.is_valid():
             read = form.read()
         if read and form.is_bound and "look" not in request.POST:
-            _use(request, study, read, pending.name, form.cleaned_data["use"])
+            _use(request, study, read, form.source.file_name, form.cleaned_data["use"])
             pending.delete()
             return redirect(study.page_url("material"))
     except InputError as error:

@@ -20,9 +20,8 @@ _KEYS_NAMED = 20
 def is_json(source: Source) -> bool:
     if not source.data or is_workbook(source):
         return False
-    if source.suffix in (".json", ".jsonl", ".ndjson"):
-        return True
-    return re.match(r'\s*(\[\s*)?\{\s*"', source.text()) is not None
+    starts_as_json = re.match(r'\s*(\[\s*)?\{\s*"', source.text()) is not None
+    return starts_as_json or source.suffix in (".json", ".jsonl", ".ndjson")
 
 
 def json_entries(source: Source) -> tuple[list[Entry], list[str]]:

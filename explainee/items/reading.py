@@ -53,7 +53,7 @@ def read_cases(source: Source, roles: Mapping[str, str] | None = None) -> CaseFi
     entries, notes = json_entries(source) if is_json(source) else _read_table(source, roles)
     if not entries:
         raise source.error("there are no items.")
-    notes += merge_pieces(entries)
+    notes = [*source.understood.notes, *notes, *merge_pieces(entries)]
     cases = [_case(entry) for entry in entries]
     placed = list(zip(entries, cases, strict=True))
     agreement.require_agreement(placed)
@@ -81,12 +81,11 @@ def describe_table(source: Source) -> TableHead | None:
 
 def _read_table(source: Source, by_header: Mapping[str, str] | None) -> tuple[list[Entry], list[str]]:
     table = open_table(source, USUAL_HEADERS, MAX_ITEMS, "item")
-    notes = list(source.understood.notes)
     roles = guess_roles(table) if by_header is None else chosen_roles(table, by_header)
-    entries, notes_on_columns = table_entries(table, roles)
+    entries, notes = table_entries(table, roles)
     if by_header is None:
-        notes.append(_guess_described(table, roles))
-    return entries, notes + notes_on_columns
+        notes.insert(0, _guess_described(table, roles))
+    return entries, notes
 
 
 def _guess_described(table: Table, roles: Mapping[str, str]) -> str:

@@ -57,7 +57,7 @@ class Building(GenericViewSet):
     @action(["post"], detail=True)
     def items(self, request: Request, pk: str) -> Response:
         study, query = self.get_object(), checked(serializers.ItemsQuerySerializer, request.query_params)
-        source = Source(query["name"], request.body)
+        source = Source(query["name"], request.body).with_encoding(query["encoding"])
         for name, model in (("saliencies", ScoreSet), ("justifications", DataSet)):
             if name in query:
                 origin: Any = get_object_or_404(visible_to(researcher_of(request), model), pk=query[name])
@@ -80,7 +80,7 @@ class Building(GenericViewSet):
     @action(["post"], detail=True)
     def questions(self, request: Request, pk: str) -> Response:
         study, query = self.get_object(), checked(serializers.QuestionsQuerySerializer, request.query_params)
-        source = Source(query["name"], request.body)
+        source = Source(query["name"], request.body).with_encoding(query["encoding"])
         read = [each.model_dump(mode="json") for each in read_questionnaire(source)]
         with drafts.changing(study) as current:
             design = drafts.design_of(current)

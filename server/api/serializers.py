@@ -32,7 +32,13 @@ class NewStudySerializer(serializers.Serializer):
     )
 
 
-class ItemsQuerySerializer(serializers.Serializer):
+class FileQuerySerializer(serializers.Serializer):
+    encoding = serializers.CharField(
+        max_length=40, default="", help_text="Such as cp1250. By default a guess."
+    )
+
+
+class ItemsQuerySerializer(FileQuerySerializer):
     name = serializers.CharField(
         max_length=200, default="items.jsonl", help_text="The file's, with its ending."
     )
@@ -48,7 +54,7 @@ class ItemsQuerySerializer(serializers.Serializer):
     count = serializers.IntegerField(min_value=1, max_value=MAX_ITEMS, required=False, help_text="Of those.")
 
 
-class QuestionsQuerySerializer(serializers.Serializer):
+class QuestionsQuerySerializer(FileQuerySerializer):
     name = serializers.CharField(max_length=200, default="questions.csv", help_text="The file's.")
     place = serializers.ChoiceField(["end", "block", "check"], default="end")
     heading = serializers.CharField(max_length=1000, default="")

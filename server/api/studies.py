@@ -51,12 +51,15 @@ class Studies(Building, ReadOnlyModelViewSet):
 
     @extend_schema(
         request=OpenApiTypes.OBJECT,
+        parameters=[serializers.FileQuerySerializer],
         responses={201: serializer_class},
         summary="Make a draft from a study file, whose JSON Schema is at schema/study.json",
     )
     @action(["post"], detail=False, url_path="import")
     def import_file(self, request: Request) -> Response:
-        study = study_file.import_study(Source("The study file", request.body), researcher_of(request))
+        encoding = checked(serializers.FileQuerySerializer, request.query_params)["encoding"]
+        source = Source("The study file", request.body).with_encoding(encoding)
+        study = study_file.import_study(source, researcher_of(request))
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(
