@@ -86,7 +86,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         },
         question_types=list(QUESTION_TYPES),
         pictures=study.pictures.defer("content"),
-        without_items=checks.stages_without_items(paradigm) if paradigm.items_for(TEST_ITEMS) else [],
+        without_items=checks.stages_without_items(paradigm) if paradigm.stage_sizes[TEST_ITEMS] else [],
         paradigm=paradigm,
         preview=preview_html(study),
     )
@@ -96,7 +96,7 @@ def _row(paradigm: Paradigm, stage: Stage) -> StageRow:
     title, detail = stage.type.capitalize(), getattr(stage, "heading", "")
     if isinstance(stage, Trials):
         title = f"{stage.role.capitalize()} “{stage.name}”"
-        detail = counted(len(paradigm.items_for(stage.items)), paradigm.item_noun)
+        detail = counted(paradigm.stage_sizes[stage.items], paradigm.item_noun)
         detail += f", {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
     elif isinstance(stage, Instructions):
         detail = stage.text.partition("\n")[0].lstrip("# ")

@@ -8,6 +8,8 @@ from django.utils import translation
 
 from explainee.design.stages import PAGES, TEST_ITEMS
 from explainee.errors import InputError
+from explainee.files import Source
+from explainee.items.questionnaire import read_questionnaire
 from paradigms import parts
 from studies.phrases import is_shipped
 from studies.services.items import free_key
@@ -34,9 +36,12 @@ def all_questions(design: Json) -> Iterator[Json]:
             yield from stage.get(page, [])
 
 
+def _names_in(design: Json) -> list[str]:
+    return [question[part] for question in all_questions(design) for part in ("name", "column")]
+
+
 def free_name(design: Json, wanted: str) -> str:
-    taken = (question[part] for question in all_questions(design) for part in ("name", "column"))
-    return free_key(wanted, taken, "question").replace("-", "_")
+    return free_key(wanted, _names_in(design), "question").replace("-", "_")
 
 
 def move(parts: list[Json], index: int, step: int) -> None:
@@ -61,6 +66,10 @@ def follow_renamed_question(design: Json, before: Json, after: Json) -> None:
         plan["outcome"] = after["column"]
 
 
+def first_task(design: Json) -> int:
+    return min(index for index, stage in enumerate(design["stages"]) if stage.get("role") == "task")
+
+
 def main_task(design: Json) -> int:
     return max(index for index, stage in enumerate(design["stages"]) if stage.get("role") == "task")
 
@@ -79,7 +88,7 @@ def _blank_question(design: Json, name: str, **more: Any) -> Json:
 
 
 def _like_the_task(design: Json, role: str) -> Json:
-    stage = deepcopy(design["stages"][main_task(design)])
+    stage = deepcopy(design["stages"][first_task(design) if role == "practice" else main_task(design)])
     name = free_key(role, (each.get("name", "") for each in design["stages"]))
     stage |= {"name": name, "role": role, "items": role, "traps": None, "block_questions": []}
     if role == "learning":
@@ -125,14 +134,17 @@ def add_stage(design: Json, kind: str) -> int:
     index = main_task(design)
     if kind in ("task", "questionnaire", "demographics"):
         index = index + 1 if kind == "task" else len(stages) - 1
-    elif kind == "check":
+    elif kind == "practice":
+        index = first_task(design)
+    elif kind in ("check", "calibration"):
         index = next(index for index, stage in enumerate(stages) if stage["type"] == "trials")
     stages.insert(index, NEW_STAGES[kind][1](design))
     return index
 
 
-def add_questions(design: Json, questions: list[Json], place: str, heading: str = "") -> None:
-    """As a questionnaire before the debrief, after each block of the task, or as a comprehension check."""
+def add_questions(design: Json, table: Source, place: str, heading: str = "") -> None:
+    """Ask a table's questions before the debrief, after each block, or as a comprehension check."""
+    questions = [each.model_dump(mode="json") for each in read_questionnaire(table, _names_in(design))]
     stages = design["stages"]
     if place == "block":
         stages[main_task(design)]["block_questions"] += questions

@@ -11,13 +11,15 @@ from explainee.errors import InputError
 from explainee.files import Source
 from explainee.items.reading import ROLES, CaseFile, describe_table, read_cases
 from explainee.wording import counted
+from paradigms.cases.paradigm import CasesParadigm
 from studies.admin.pages import render_page, study_page
 from studies.admin.uploads import EncodingField
 from studies.forms import GuardedForm
 from studies.models import PendingItems, Study
+from studies.registry import paradigm_of
 from studies.services import items
 
-ADD = "add explanations"
+ADD, REPLACE = "add explanations", "replace explanations"
 CASES_SHOWN = 5
 
 
@@ -41,6 +43,7 @@ class UnderstandingForm(GuardedForm):
         choices += [(stage, f"The items for “{stage}” only") for stage in items.stages_of(study)]
         if study.items.exists():
             choices.append((ADD, "More explanations for the study's items of the same ids"))
+            choices.append((REPLACE, "The same, and replace explanations that have the same names"))
         use: Any = self.fields["use"]
         use.choices = choices
         for number, header in enumerate(self.table.headers if self.table else []):
@@ -90,7 +93,9 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
         if read and form.is_bound and "look" not in request.POST:
             _use(request, study, read, form.source.file_name, form.cleaned_data["use"])
             pending.delete()
-            return redirect(study.page_url("material"))
+            paradigm = paradigm_of(study)
+            needs_matching = isinstance(paradigm, CasesParadigm) and paradigm.likely_synonyms
+            return redirect(study.page_url("classes" if needs_matching else "material"))
     except InputError as error:
         problem = str(error)
     first = read.cases[:CASES_SHOWN] if read else []
@@ -100,8 +105,8 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _use(request: HttpRequest, study: Study, read: CaseFile, name: str, use: str) -> None:
-    if use == ADD:
-        notes = items.add_explanations(study, read.cases)
+    if use in (ADD, REPLACE):
+        notes = items.add_explanations(study, read.cases, replace=use == REPLACE)
     else:
         notes = items.use_cases(study, read.cases, f"the file “{name}”", use)
     conditions = ", ".join(study.condition_labels.values())

@@ -4,6 +4,7 @@ from django.template.loader import render_to_string
 
 from annotation.services.rendering import page_context
 from annotation.services.samples import sample_screens
+from annotation.services.trials import for_preview
 from studies.models import Study
 from studies.registry import paradigm_of
 from studies.services import checks
@@ -11,8 +12,8 @@ from studies.services import checks
 
 def preview_html(study: Study, stage: int | None = None, condition: str = "") -> str:
     """A whole page, of one stage's screens, one condition's, or all."""
-    paradigm = paradigm_of(study)
-    problems = checks.design_problems(study)
+    paradigm = for_preview(paradigm_of(study))
+    problems = checks.preview_problems(paradigm)
     stages = [] if problems else sample_screens(paradigm, condition)
     if condition:
         stages = [screens for index, screens in enumerate(stages) if study.stages[index].type == "trials"]

@@ -10,7 +10,6 @@ from editor.fields import LinesField, fields_of
 from explainee.design import questions, stages
 from explainee.design.limits import MAX_WORDING_CHARACTERS
 from explainee.errors import InputError
-from explainee.items.questionnaire import read_questionnaire
 from paradigms import parts
 from studies import phrases
 from studies.admin.uploads import SourceField
@@ -33,7 +32,7 @@ class StageForm(DesignForm):
         self.index = self.preview_stage = self.number("index") or 0
         self.stage = edits.at(self.design["stages"], self.index)
         self.kind = type(self.study.stages[self.index])
-        self.heading = self.stage["type"].capitalize()
+        self.heading = self.stage.get("role", self.stage["type"]).capitalize()
         fixed = [] if paradigm_of(self.study).hides_the_model else [*WHAT_IS_SHOWN]
         fixed.append("role" if self.stage.get("role") == "calibration" else "calibration_trials")
         self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))
@@ -165,8 +164,7 @@ class QuestionnaireForm(DesignForm):
 
     def edit(self, design: Json) -> None:
         data = self.cleaned_data
-        read = [question.model_dump(mode="json") for question in read_questionnaire(data["file"])]
-        edits.add_questions(design, read, data["place"], data["title"])
+        edits.add_questions(design, data["file"], data["place"], data["title"])
 
 
 class PhrasesForm(DesignForm):

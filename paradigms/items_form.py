@@ -8,6 +8,7 @@ from typing import Any, cast
 from django import forms
 from django.db import transaction
 
+from explainee.design.classes import Classes, sample_with_every_class
 from explainee.design.stages import TEST_ITEMS
 from explainee.errors import InputError
 from explainee.files import Source
@@ -40,9 +41,15 @@ def use_samples(study: Study, count: int | None = None, only: str = "") -> None:
 def items_file_of(origin: ScoreSet | DataSet, count: int | None, seed: int) -> Source:
     """A random sample of its rows, as an items file. A study's seed draws the same rows from each set."""
     rows: Any = origin.rows.filter(flagged=False) if isinstance(origin, ScoreSet) else origin.cases.all()
-    keys = list(rows.values_list("pk", "sentence_id" if isinstance(origin, ScoreSet) else "position"))
+    if isinstance(origin, ScoreSet):
+        labelled = rows.values_list("pk", "sentence_id", "details__label")
+        keys = [(pk, place, Classes(prediction=str(label))) for pk, place, label in labelled]
+    else:
+        known = rows.values_list("pk", "position", "outcome", "prediction")
+        keys = [(pk, place, Classes(*classes)) for pk, place, *classes in known]
     keys.sort(key=lambda key: random.Random(f"{seed}/{key[1]}").random())
-    drawn = rows.filter(pk__in=[pk for pk, _ in keys[: count or USUAL_COUNT]])
+    chosen = sample_with_every_class([classes for *_, classes in keys], count or USUAL_COUNT)
+    drawn = rows.filter(pk__in=[keys[index][0] for index in chosen])
     lines = (
         _of_saliencies(origin, drawn) if isinstance(origin, ScoreSet) else _of_justifications(origin, drawn)
     )

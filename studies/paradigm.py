@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 from django import forms
 from pydantic import BaseModel, ValidationError
 
 from explainee.design import Role, Slot
+from explainee.design.classes import Classes
 from explainee.design.conditions import Condition
 from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.limits import STORED
@@ -104,6 +105,8 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     """Whether `stimulus` obeys a screen that hides the prediction or the explanation, or shows the truth."""
     calibrates: ClassVar[bool] = False
     """Whether it offers calibration stages and personal conditions."""
+    balanced_classes: ClassVar[Sequence[str]] = ()
+    """The fields of `Classes` whose every value should come up in each task and learning stage."""
     required_questions: ClassVar[Sequence[Question]] = ()
     """What its analysis reads. A study may reword these, and ask more."""
     required_placeholders: ClassVar[Mapping[str, str]] = {}
@@ -112,7 +115,11 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     item_column: ClassVar[str] = "item_id"
     condition_column: ClassVar[str] = "condition"
     public_setting_names: ClassVar[Sequence[str]] = ()
-    """The settings that may be published. The others name the researcher's files and data sets."""
+    """The settings that may be published as they are."""
+    neutral_sources: ClassVar[Mapping[str, str]] = {}
+    """The settings that name a file or data set, each with the words that are published in its place."""
+    shipped_sources: ClassVar[Sequence[str]] = ()
+    """The names of the material that comes with Explainee, which need no such words."""
     references: ClassVar[Sequence[str]] = ()
     stylesheets: ClassVar[Sequence[str]] = ()
     measures: ClassVar[Mapping[str, str]] = {}
@@ -162,19 +169,22 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     def items_by_pk(self) -> Mapping[int, TypedItem[DataType]]:
         return _ItemsOnDemand(self)
 
-    def first_items(self, stage: str, count: int) -> list[TypedItem[DataType]]:
-        """Return the first items of a stage, without loading the others."""
-        if "items" in self.__dict__:
-            return self.items_for(stage)[:count]
-        return self.load(self.study.items.filter(stage=stage)[:count])
+    def with_few_items(self, count: int) -> Self:
+        """Return a paradigm that knows only the first `count` items of each stage, as a preview needs."""
+        few = type(self)(self.study)
+        rows = (row for stage in self.stage_sizes for row in self.study.items.filter(stage=stage)[:count])
+        few.items = few.load(rows)
+        return few
 
     def load(self, rows: Iterable[Item]) -> list[TypedItem[DataType]]:
         return list(self._typed(rows))
 
-    def require_storable(self, items: Iterable[Item]) -> None:
-        """Raise `InputError` unless the settings, and these new items, are valid and within the limits."""
+    def accept(self, rows: Iterable[Item]) -> dict[str, Any]:
+        """Check items that are about to be stored, and return the settings that follow from them."""
         self._typed_settings(None)
-        self.check(list(self._typed(items, None)))
+        items = list(self._typed(rows, None))
+        self.check(items)
+        return self.settings_for_items(items)
 
     def _typed(self, rows: Iterable[Item], context: object = STORED) -> Iterator[TypedItem[DataType]]:
         for number, item in enumerate(rows, start=1):
@@ -194,6 +204,9 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     def shown_in(self, stage: Trials) -> list[TypedItem[DataType]]:
         return self.items_for(stage.items)
 
+    def count_shown_in(self, stage: Trials) -> int:
+        return len(self.shown_in(stage)) if stage.role == "calibration" else self.stage_sizes[stage.items]
+
     # Material
 
     @abstractmethod
@@ -212,6 +225,10 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         """What to record of items that came from a file."""
         return {"source": source}
 
+    def settings_for_items(self, items: Sequence[TypedItem[DataType]]) -> dict[str, Any]:
+        """Return the settings that change when these become the study's items, from whatever source."""
+        return {}
+
     def check(self, items: Sequence[TypedItem[DataType]]) -> None:
         """Raise `InputError` if these items, which may come from a file, cannot be stored."""
 
@@ -220,19 +237,32 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         return item.data.model_dump(mode="json")
 
     def public_settings(self) -> dict[str, Any]:
-        return {
-            name: self.study.settings[name]
-            for name in self.public_setting_names
-            if name in self.study.settings
-        }
+        """Return the settings that may be published, with neutral words for the names of files."""
+        stored = self.study.settings
+        public = {name: stored[name] for name in self.public_setting_names if name in stored}
+        for name, neutral in self.neutral_sources.items():
+            if stored.get(name):
+                public[name] = stored[name] if stored[name] in self.shipped_sources else neutral
+        return public
 
     def problems(self) -> list[str]:
-        """What the researcher must mend before anyone can take the study."""
+        """What the researcher must mend before anyone can take the study, even as a preview."""
+        return []
+
+    def launch_problems(self) -> list[str]:
+        """Why a study that can be taken could not answer its question."""
         return []
 
     def warnings(self) -> list[str]:
         """What the researcher should look at again before launching."""
         return []
+
+    def launch_facts(self) -> dict[str, str]:
+        """What the launch check shows of the material beside its stages and language, by heading."""
+        return {}
+
+    def classes(self, item: TypedItem[DataType]) -> Classes:
+        return Classes()
 
     def provenance(self) -> list[str]:
         """Where the material came from, in sentences for the overview and the Material page."""
@@ -301,6 +331,10 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         """The item's truth or prediction, where the question asks for it."""
         asks_for = question.asks_for if isinstance(question, Choice) else None
         return getattr(item.data, asks_for, None) if asks_for else None
+
+    def answers_from_material(self, item: TypedItem[DataType], question: Question) -> list[str | None]:
+        """Return the answers that follow from the item's true class and from the model's prediction."""
+        return list(self.classes(item)) if isinstance(question, Choice) and question.asks_for else []
 
     def simulate(
         self, trials: Sequence[TrialView[DataType, ShownType]], seed: int, careful: bool

@@ -22,10 +22,13 @@ class Template:
     """Gives a new study's title, conditions, stages and so on. The study's language is active meanwhile."""
     language: str = "en"
 
-    def create(self, owner: User, **changes: Any) -> Study:
-        language = changes.get("language", self.language)
+    def design_in(self, language: str) -> dict[str, Any]:
         with translation.override(language if is_shipped(language) else "en"):
-            values = {"language": self.language, "text_language": self.language} | self.design() | changes
+            return self.design()
+
+    def create(self, owner: User, **changes: Any) -> Study:
+        design = self.design_in(changes.get("language", self.language))
+        values = {"language": self.language, "text_language": self.language} | design | changes
         study = Study(owner=owner, template=self.name, kind=self.paradigm.name, **values)
         if "plan" not in values:
             study.plan = self.paradigm(study).natural_plan()

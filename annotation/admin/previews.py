@@ -58,7 +58,7 @@ def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
         endings.append("failed_check")
     context = page_context(paradigm, "end") | {
         "stages": sample_screens(paradigm),
-        "items": [paradigm.item_text(item) for item in paradigm.items],
+        "items": [paradigm.item_text(item) for item in paradigm.outline],
         "design": methods.describe_design(study),
         "plan": describe_plan(paradigm),
         "recruiting": recruiting.describe(study),

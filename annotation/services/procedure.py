@@ -86,7 +86,7 @@ def describe_procedure(paradigm: Paradigm) -> list[str]:
 
 def _step(paradigm: Paradigm, stage: Stage) -> str:
     match stage:
-        case Instructions(example=True) if paradigm.items_for(EXAMPLE_ITEMS):
+        case Instructions(example=True) if paradigm.stage_sizes[EXAMPLE_ITEMS]:
             return "read instructions with an example"
         case Instructions():
             return "read instructions"
@@ -94,14 +94,14 @@ def _step(paradigm: Paradigm, stage: Stage) -> str:
             return "took a comprehension check"
         case Questionnaire():
             return f"answered {_questions(stage.questions)}"
-        case Trials() if paradigm.items_for(stage.items):
+        case Trials() if paradigm.stage_sizes[stage.items]:
             return _trials(paradigm, stage)
     return ""
 
 
 def _trials(paradigm: Paradigm, stage: Trials) -> str:
     verb = {"practice": "practised on", "learning": "studied"}.get(stage.role, "saw")
-    text = f"{verb} {counted(len(paradigm.shown_in(stage)), paradigm.item_noun)}"
+    text = f"{verb} {counted(paradigm.count_shown_in(stage), paradigm.item_noun)}"
     if stage.role == "calibration":
         text += " for calibration"
     if paradigm.hides_the_model:

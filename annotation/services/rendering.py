@@ -85,7 +85,7 @@ def instructions_html(paradigm: Paradigm, stage: Instructions, conditions: Seque
     """With any example, drawn in each of the reader's conditions."""
     study = paradigm.study
     html = f'<div class="prose">{to_html(stage.text, paradigm.picture_urls)}</div>'
-    for item in paradigm.first_items(EXAMPLE_ITEMS, 1) if stage.example else []:
+    for item in paradigm.items_for(EXAMPLE_ITEMS)[:1] if stage.example else []:
         screens = (explaining_screen(paradigm, study.condition(key)) for key in conditions)
         drawn = dict.fromkeys(paradigm.stimulus(example_view(paradigm, item, screen)) for screen in screens)
         html += f"<h2>{escape(study.words['example'])}</h2>"

@@ -18,6 +18,8 @@ def build_trials(
     paradigm: Paradigm, seat: int, rng: random.Random, *, shortened: bool = False
 ) -> list[Trial]:
     """The trials of all stages, in order, for whoever takes this seat. They belong to nobody yet."""
+    if shortened:
+        paradigm = for_preview(paradigm)
     trials: list[Trial] = []
     for index, stage in enumerate(paradigm.study.stages):
         own: list[Trial] = []
@@ -29,12 +31,48 @@ def build_trials(
         elif isinstance(stage, Trials):
             tasks_before = sum(trial.role == Role.TASK for trial in trials)
             planned = _plan(paradigm, stage, seat, rng, tasks_before, shortened)
+            planned, bare = _protect_later_items(paradigm, index, planned, rng)
             own = list(_screens(stage, planned, paradigm.build(planned, rng)))
+            for trap in (trial for trial in own if bare and trial.role == Role.TRAP):
+                trap.item_id, trap.shown = None, {"expected": trap.shown["expected"]}
         for trial in own:
             trial.stage = index
             trial.position = len(trials)
             trials.append(trial)
     return trials
+
+
+def for_preview(paradigm: Paradigm) -> Paradigm:
+    """Return the paradigm with only the items that a preview shows."""
+    return paradigm.with_few_items(PREVIEW_TRIALS_PER_BLOCK * len(paradigm.study.conditions))
+
+
+def _protect_later_items(
+    paradigm: Paradigm, stage_index: int, planned: list[Planned], rng: random.Random
+) -> tuple[list[Planned], bool]:
+    """Give a stage's traps other items, if a later stage asks about its own again.
+
+    The second value says that no item can be spared, so that the traps must show none.
+    """
+    study = paradigm.study
+    stage, *later = (each for each in study.stages.root[stage_index:] if isinstance(each, Trials))
+    asked_later = {each.items for each in later if each.questions or each.first_questions}
+    if not stage.trap_count or stage.items not in asked_later:
+        return planned, False
+    explained = [each for each in study.conditions if each.display and stage.shows_explanation]
+    usable = {each.items for each in study.stages.of_type(Trials)} - asked_later
+    spare = [
+        item
+        for item in paradigm.items
+        if item.stage in usable
+        and all(each.display and each.display.can_show(item.explanation_in(each)) for each in explained)
+    ]
+    if not spare:
+        return planned, True
+    return [
+        replace(each, item=spare[int(rng.random() * len(spare))]) if each.slot.is_trap else each
+        for each in planned
+    ], False
 
 
 def _plan(

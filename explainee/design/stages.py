@@ -20,6 +20,7 @@ MAX_QUESTIONS = 100
 MAX_TEXT_QUESTIONS = 10
 TEST_ITEMS = "test"
 EXAMPLE_ITEMS = "example"
+TEXT_ATTRIBUTES = ("text", "heading", "label", "lowest", "highest")
 ORDER = re.compile("consent( screening)? instructions( (instructions|check|questionnaire|trials))* debrief")
 
 
@@ -239,12 +240,24 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
         stage = self.root[index]
         return stage.asked(role) if isinstance(stage, Trials) else questions_of(stage)
 
+    def texts(self) -> Iterator[tuple[Part, str]]:
+        """Yield each text that participants read, as the part that holds it and the attribute's name."""
+        options = [option for each in self.questions for option in getattr(each, "options", [])]
+        traps = [stage.traps for stage in self.of_type(Trials) if stage.traps]
+        for part in (*self.root, *self.questions, *options, *traps):
+            yield from ((part, name) for name in TEXT_ATTRIBUTES if hasattr(part, name))
+
     def instructions_before(self, index: int) -> int:
         return sum(isinstance(stage, Instructions) for stage in self.root[:index])
 
     @property
     def questions(self) -> list[Question]:
         return [question for stage in self.root for question in questions_of(stage)]
+
+    @property
+    def class_questions(self) -> list[Choice]:
+        """The questions whose options are the items' classes."""
+        return [each for each in self.questions if isinstance(each, Choice) and each.asks_for]
 
     @property
     def consent(self) -> Consent:

@@ -8,7 +8,7 @@ from explainee.design.orders import condition_orders
 
 class Role(StrEnum):
     TASK = "task"
-    """What the study is about. Only these trials are exported and analysed."""
+    """What the study is about. Only these trials are analysed."""
     TRAP = "trap"
     PRACTICE = "practice"
     LEARNING = "learning"
@@ -79,8 +79,8 @@ def _with_traps(slots: list[Slot], traps: int, rng: random.Random) -> list[Slot]
     planned = list(slots)
     for stretch in reversed(range(traps)):
         follows = int((stretch + rng.random()) * len(slots) / traps)
-        # Half a list away, so that the borrowed item is not the one just seen.
-        borrowed = slots[(follows + len(slots) // 2) % len(slots)].item
+        # The item has been answered already, so that the trap cannot sway that answer.
+        borrowed = slots[follows // 2].item
         planned.insert(follows + 1, Slot(Role.TRAP, borrowed, slots[follows].condition))
     return planned
 

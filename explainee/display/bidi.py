@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from explainee.display.languages import runs_from_the_right
+
 # One letter for each of Unicode's classes, so that the rules can be regular expressions.
 # L and R are letters by direction, and A Arabic ones. 1 and 2 are European and Arabic digits.
 # The others go with numbers: separators, signs and units. A mark is m, and all that is neutral is n.
@@ -40,6 +42,14 @@ def reading_direction(text: str, *, from_the_right: bool) -> bool:
     has_own = has_letters(text, from_the_right=from_the_right)
     has_foreign = has_letters(text, from_the_right=not from_the_right)
     return not from_the_right if has_foreign and not has_own else from_the_right
+
+
+def direction_of(text: str, language: str) -> str:
+    """Return HTML's `dir` for a text. "auto" would run an Arabic one that starts with BERT from the left."""
+    if not any(map(str.isalpha, text)):
+        # A date or a range of numbers would be turned round.
+        return "ltr"
+    return "rtl" if reading_direction(text, from_the_right=runs_from_the_right(language)) else "ltr"
 
 
 def levels(text: str, *, from_the_right: bool) -> list[int]:

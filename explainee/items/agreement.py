@@ -81,7 +81,7 @@ def notes_on_classes(cases: list[Case]) -> list[str]:
         return []
     return [
         f"The predictions ({_some(predictions)}) and the truths ({_some(truths)}) have no class in common, "
-        "so the model counts as always wrong."
+        "so the model counts as always wrong until you match them."
     ]
 
 

@@ -1,6 +1,7 @@
 """Reading a questionnaire from a table with a row for each question."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -49,14 +50,17 @@ _NO = (*cells.NO, "n", "nein", "")
 _PAGE: TypeAdapter[list[Question]] = TypeAdapter(Page)
 
 
-def read_questionnaire(source: Source) -> list[Question]:
-    """The questions of one page, in the table's order, or an `InputError`."""
+def read_questionnaire(source: Source, taken: Collection[str] = ()) -> list[Question]:
+    """Return the questions of one page, in the table's order, or raise an `InputError`.
+
+    A question without a name gets one that is not among those `taken`.
+    """
     table = open_table(
         source, {*_STANDARD_NAMES, *_TEXT_OR_NAME}, MAX_QUESTIONS, "question", typed_by_hand=True
     )
     columns = _columns(table)
     questions: list[Question] = []
-    names = _Names()
+    names = _Names(taken)
     for number, row in _rows(table, columns).items():
         try:
             questions.append(row.question(names.take(row, number)))
@@ -72,7 +76,8 @@ def read_questionnaire(source: Source) -> list[Question]:
 class _Names:
     """Gives each question a name that no other question and no scale score has."""
 
-    def __init__(self) -> None:
+    def __init__(self, taken: Collection[str]) -> None:
+        self._taken = {name.casefold() for name in taken}
         self._rows_of_questions: dict[str, int] = {}
         self._scores: set[str] = set()
         self._counts: Counter[str] = Counter()
@@ -94,6 +99,8 @@ class _Names:
         stem = (row.score or "question")[: MAX_NAME_CHARACTERS - len("_100")].rstrip("_")
         self._counts[stem] += 1
         if "name" not in row.cells:
+            while f"{stem}_{self._counts[stem]}".casefold() in self._taken:
+                self._counts[stem] += 1
             return f"{stem}_{self._counts[stem]}"
         name = column_name(row.cells["name"])
         # Published scales number their items, and a bare number is a poor column.

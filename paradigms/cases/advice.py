@@ -26,6 +26,7 @@ FIRST, FINAL = "first_answer", "final_answer"
 class Advice(CasesParadigm):
     name = "advice"
     required_questions = (parts.class_question(FINAL, "", "truth"),)
+    balanced_classes = ("truth",)
     references = (references.BANSAL,)
     measures = {
         "accuracy": "the share of right final answers",

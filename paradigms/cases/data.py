@@ -19,6 +19,12 @@ class CasesSettings(BaseModel, use_attribute_docstrings=True):
     """The same for each stage."""
     hidden_fields: list[str] = []
     """The fields of records that participants do not see."""
+    shown_fields: list[str] = []
+    """The fields that the researcher chose to show, although they may give the answer away."""
+    class_names: dict[str, str] = {}
+    """The names that the researcher gave to the classes of their file, which further files get too."""
+    distinct_classes: list[str] = []
+    """The classes that the researcher confirmed to be different, although they look like synonyms."""
 
 
 class CaseContent(Part):

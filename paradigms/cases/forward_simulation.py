@@ -23,6 +23,7 @@ from studies.services.items import UNEXPLAINED
 class ForwardSimulation(CasesParadigm):
     name = "forward-simulation"
     required_questions = (parts.class_question("guess", "", "prediction"),)
+    balanced_classes = ("prediction",)
     references = (references.HASE,)
     measures = {
         "accuracy_change": "the change in the share of right guesses, from before the explanations to after",
@@ -52,8 +53,33 @@ class ForwardSimulation(CasesParadigm):
     def warnings(self) -> list[str]:
         learns = any(stage.role == "learning" for stage in self.study.stages.of_type(Trials))
         if learns and len(self.study.orders[0]) > 1:
-            return ["What someone learns in one condition helps them in the next. Compare between subjects."]
-        return []
+            return [
+                "What someone learns in one condition helps them in the next. Compare between subjects.",
+                *super().warnings(),
+            ]
+        return super().warnings()
+
+    def launch_problems(self) -> list[str]:
+        problems, stages = super().launch_problems(), self.study.stages.of_type(Trials)
+        for index, test in enumerate(stages):
+            for earlier in stages[:index] if test.role == "task" else []:
+                if earlier.items == test.items and (earlier.shows_prediction or earlier.feedback):
+                    problems.append(
+                        f"The stage “{earlier.name}” shows the very predictions that “{test.name}” asks for. "
+                        "Give it other items under Design."
+                    )
+        learnt, tested = (
+            {item.data.prediction for item in self.outline if item.stage in marks}
+            for marks in (
+                {each.items for each in stages if each.role == role} for role in ("learning", "task")
+            )
+        )
+        if learnt and not learnt & tested:
+            problems.append(
+                "No prediction of the tests comes up among the items for learning, so nobody can learn it. "
+                "Mark other items for learning, or mark none and let Explainee split them."
+            )
+        return problems
 
     def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
         skill = rng.gauss(0.6, 0.05)

@@ -2,30 +2,35 @@
 
 import random
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from explainee.design import explanations
+from explainee.design.classes import Classes, accuracy, likely_synonyms
 from explainee.design.conditions import Condition
 from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
 from explainee.design.questions import Answer, Choice, Scale
 from explainee.design.stages import EXAMPLE_ITEMS, Trials, questions_of
 from explainee.errors import InputError
 from explainee.items.case import Case
+from explainee.items.samples import SAMPLE_SOURCE
 from explainee.wording import counted, listed
-from paradigms.cases import stimulus
+from paradigms.cases import giveaways, stimulus
 from paradigms.cases.data import CaseContent, CasesSettings, ShownCaseContent
 from paradigms.cases.stimulus import CaseItem
 from paradigms.items_form import ItemsForm, use_samples
 from studies.paradigm import Paradigm, TrialView
 from studies.phrases import language_name
+from studies.services.class_names import class_name, labels_of_classes
 from studies.services.items import classes_of
 
 if TYPE_CHECKING:
     from explainee.display.figure import Block
 
 CaseTrial = TrialView[CaseContent, ShownCaseContent]
+UNDER_CLASSES = "under Material, “Classes and fields”"
 
 
 class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
@@ -37,6 +42,9 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
     hides_the_model = True
     stylesheets = ("justification/justification.css", "annotation/cases.css")
     material_form = ItemsForm
+    public_setting_names = ("distinct_classes", "shown_fields")
+    neutral_sources = {"source": "the researcher's file"}
+    shipped_sources = (SAMPLE_SOURCE,)
     task: ClassVar[str]
     """What participants did, in a sentence."""
     habits: ClassVar[str]
@@ -51,12 +59,11 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
     def content_of(
         self, cases: Sequence[Case]
     ) -> list[tuple[CaseContent, dict[str, explanations.Explanation]]]:
-        contents = []
+        contents, renamed = [], self.settings.class_names
         for case in cases:
             content = case.input if isinstance(case.input, str) else list(case.input.items())
-            data = CaseContent(
-                input=content, prediction=case.prediction, confidence=case.confidence, truth=case.truth
-            )
+            truth, prediction = (name and renamed.get(name, name) for name in (case.truth, case.prediction))
+            data = CaseContent(input=content, prediction=prediction, confidence=case.confidence, truth=truth)
             contents.append((data, dict(case.explanations)))
         return contents
 
@@ -68,6 +75,34 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
                     raise InputError(
                         f"The explanation {name!r} of the item {item.name!r} needs tokens and scores."
                     )
+
+    def classes(self, item: CaseItem) -> Classes:
+        return Classes(item.data.truth, item.data.prediction)
+
+    @property
+    def field_names(self) -> list[str]:
+        records = (item.data.input for item in self.outline if not isinstance(item.data.input, str))
+        return list(dict.fromkeys(name for record in records for name, _ in record))
+
+    def revealing_fields(self, items: Sequence[CaseItem]) -> list[str]:
+        """Return the fields that give the answer away, and that the researcher has made no choice about."""
+        settings, cases = self.settings, [item.data for item in items]
+        found = giveaways.revealing_fields(cases) if self.study.stages.class_questions else []
+        return [name for name in found if name not in (*settings.shown_fields, *settings.hidden_fields)]
+
+    def settings_for_items(self, items: Sequence[CaseItem]) -> dict[str, Any]:
+        records = (item.data.input for item in items if not isinstance(item.data.input, str))
+        present = {name for record in records for name, _ in record}
+        hidden = [name for name in self.settings.hidden_fields if name in present]
+        hidden += self.revealing_fields(items)
+        return {"hidden_fields": hidden} if hidden != self.settings.hidden_fields else {}
+
+    @property
+    def likely_synonyms(self) -> list[Classes]:
+        confirmed = set(self.settings.distinct_classes)
+        return [
+            pair for pair in likely_synonyms(map(self.classes, self.outline)) if not set(pair) <= confirmed
+        ]
 
     def public_data(self, item: CaseItem) -> dict[str, Any]:
         stages = [stage for stage in self.study.stages.of_type(Trials) if stage.items == item.stage]
@@ -93,7 +128,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
     def problems(self) -> list[str]:
         problems = []
         for stage in self.study.stages.of_type(Trials):
-            items = self.items_for(stage.items)
+            items = [item for item in self.outline if item.stage == stage.items]
             for part in sorted(self.needed_in(stage)):
                 if lacking := [item.name for item in items if getattr(item.data, part) is None]:
                     problems.append(
@@ -108,8 +143,52 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
                     )
         return list(dict.fromkeys(problems))
 
+    def launch_problems(self) -> list[str]:
+        study, problems = self.study, []
+        for truth, prediction in self.likely_synonyms[:1]:
+            problems.append(
+                f"The model predicts “{prediction}”, which is never the true class, and it never predicts "
+                f"the true class “{truth}”. If these are one class, the model wrongly counts as mistaken. "
+                f"Match the classes {UNDER_CLASSES}, or confirm there that they differ."
+            )
+        labels = labels_of_classes(study.stages)
+        for value in (value for value, names in labels.items() if len(names) > 1):
+            named = listed(f"“{name}”" for name in sorted(labels[value]))
+            problems.append(f"The questions call one class {named}. Give it one name {UNDER_CLASSES}.")
+        for name, count in Counter(class_name(study, value) for value in labels).items():
+            if count > 1:
+                problems.append(f"Two classes are both called “{name}”. Rename one {UNDER_CLASSES}.")
+        for name in self.revealing_fields(self.outline):
+            problems.append(f"The field “{name}” gives the answer away. Hide or show it {UNDER_CLASSES}.")
+        if empty := [item.name for item in self.outline if not self.item_text(item)]:
+            problems.append(f"All fields of the item “{empty[0]}” are hidden. Show one {UNDER_CLASSES}.")
+        for stage in study.stages.tasks:
+            if stage.shows_truth and any(
+                getattr(each, "asks_for", None) == "truth" for each in stage.questions
+            ):
+                problems.append(
+                    f"The task “{stage.name}” shows the true class that it asks for. Hide it under Design."
+                )
+        return problems
+
+    def warnings(self) -> list[str]:
+        if not self.study.stages.class_questions:
+            return []
+        shown = [stimulus.as_shown(self.study, item.data) for item in self.outline]
+        return [
+            f"The field “{name}” is shown, and its value alone tells the true or the predicted class of "
+            f"every item. You can hide it {UNDER_CLASSES}."
+            for name in dict.fromkeys(giveaways.revealing_fields(shown) + giveaways.separating_fields(shown))
+        ]
+
+    def launch_facts(self) -> dict[str, str]:
+        hidden = self.settings.hidden_fields
+        shown = [name for name in self.field_names if name not in hidden]
+        facts = {"Fields that participants see": shown, "Hidden fields": hidden}
+        return {heading: ", ".join(names) for heading, names in facts.items() if names}
+
     def provenance(self) -> list[str]:
-        return [f"The items are from {self.settings.source}."] if self.items else []
+        return [f"The items are from {self.settings.source}."] if self.stage_sizes else []
 
     def blocks_of(self, trial: CaseTrial, condition: Condition) -> list[stimulus.ExplanationBlock]:
         return (
@@ -122,7 +201,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         study, condition = self.study, trial.screen.condition
         blocks = self.blocks_of(trial, condition)
         explanation = stimulus.explanation_html(self, condition, blocks) if blocks else ""
-        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts")
+        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts", study.language)
         if stimulus.repeats_the_input(trial.item, blocks):
             return f'<div class="case">{explanation}{facts}</div>'
         heading = f"<h2>{escape(study.words['explanation'])}</h2>" if blocks else ""
@@ -177,7 +256,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         """A careful participant's answers to the questions that the analysis reads."""
 
     def describe(self) -> str:
-        shown = self.items_for(self.study.stages.main_task.items)
+        shown = [item for item in self.outline if item.stage == self.study.stages.main_task.items]
         kind = (
             f"{language_name(self.study.text_language)} text"
             if isinstance(shown[0].data.input, str)
@@ -185,14 +264,10 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         )
         text = f"{self.task} The task's items were {counted(len(shown), kind)} from {self.settings.source}."
         if classes := classes_of(self):
-            text += f" The classes were {listed(f'“{name}”' for name in classes)}."
-        judged = [
-            item.data.prediction == item.data.truth
-            for item in shown
-            if item.data.truth and item.data.prediction
-        ]
+            text += f" The classes were {listed(f'“{class_name(self.study, name)}”' for name in classes)}."
+        right, judged = accuracy(map(self.classes, shown))
         if judged:
-            text += f" The model was right on {sum(judged)} of {len(judged)}."
+            text += f" The model was right on {right} of {judged}."
         return text
 
     def notes(self) -> list[str]:

@@ -80,10 +80,11 @@ class Preference(CasesParadigm):
         for side, condition in pair.items() if trial.screen.shows_explanation else ():
             explanation = stimulus.explanation_html(self, condition, self.blocks_of(trial, condition))
             sides += f"<section><h2>{escape(question.captions[side])}</h2>{explanation}</section>"
-        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts")
+        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts", study.language)
+        # In every language the first stands on the left, which is what the exports call it.
         return (
             f'<div class="case">{stimulus.input_html(study, trial.item)}{facts}<div '
-            f'class="case-pair">{sides}</div></div>'
+            f'class="case-pair" dir="ltr">{sides}</div></div>'
         )
 
     def columns(self) -> dict[str, str]:

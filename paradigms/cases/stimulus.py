@@ -6,15 +6,16 @@ from html import escape
 from explainee.design import explanations
 from explainee.design.conditions import Condition
 from explainee.design.displays import Reasons, TokenDisplay
-from explainee.design.questions import Choice
 from explainee.design.screens import Screen
 from explainee.display import Picture
+from explainee.display.bidi import direction_of
 from explainee.display.tokens import font_class, runs_from_the_right, token_picture
 from paradigms.cases.data import CaseContent
 from paradigms.legend import legend_for
 from paradigms.weights import strongest, weights_html
 from studies.models import Study
 from studies.paradigm import Paradigm, TypedItem
+from studies.services.class_names import class_name
 
 CaseItem = TypedItem[CaseContent]
 ExplanationBlock = str | Picture | list[tuple[str, float]] | explanations.Picture
@@ -30,9 +31,10 @@ class Facts:
     def text(self) -> str:
         return "\n".join(f"{label}: {value}" for label, value in self.lines)
 
-    def html(self, kind: str) -> str:
+    def html(self, kind: str, language: str) -> str:
         rows = "".join(
-            f'<div><dt dir="auto">{escape(label)}</dt><dd><bdi>{escape(value)}</bdi></dd></div>'
+            f'<div><dt dir="{direction_of(label, language)}">{escape(label)}</dt>'
+            f'<dd><bdi dir="{direction_of(value, language)}">{escape(value)}</bdi></dd></div>'
             for label, value in self.lines
         )
         return f'<dl class="{kind}">{rows}</dl>' if rows else ""
@@ -43,18 +45,12 @@ def facts_of(study: Study, item: CaseItem, screen: Screen) -> Facts:
     words, case = study.words, item.data
     lines = []
     if screen.shows_prediction and case.prediction is not None:
-        lines.append((words["prediction"], class_label(study, case.prediction)))
+        lines.append((words["prediction"], class_name(study, case.prediction)))
     if screen.shows_confidence and case.confidence is not None:
         lines.append((words["confidence"], f"{case.confidence:.0%}"))
     if screen.shows_truth and case.truth is not None:
-        lines.append((words["truth"], class_label(study, case.truth)))
+        lines.append((words["truth"], class_name(study, case.truth)))
     return Facts(lines)
-
-
-def class_label(study: Study, name: str) -> str:
-    """As the questions call it."""
-    asking = (each for each in study.stages.questions if isinstance(each, Choice) and each.asks_for)
-    return next((question.captions.get(name, name) for question in asking), name)
 
 
 def explanation_blocks(study: Study, item: CaseItem, condition: Condition) -> list[ExplanationBlock]:
@@ -93,7 +89,11 @@ def as_shown(study: Study, case: CaseContent) -> CaseContent:
 
 def input_html(study: Study, item: CaseItem) -> str:
     content = as_shown(study, item.data).input
-    inside = escape(content.strip()) if isinstance(content, str) else Facts(content).html("record")
+    inside = (
+        escape(content.strip())
+        if isinstance(content, str)
+        else Facts(content).html("record", study.text_language)
+    )
     return f'<div class="case-input notranslate" translate="no" {_in_its_language(study)}>{inside}</div>'
 
 
@@ -112,7 +112,8 @@ def explanation_html(paradigm: Paradigm, condition: Condition, blocks: list[Expl
             description = escape(block.description or study.words["explanation"])
             html += f'<img src="{paradigm.picture_urls.get(block.file, "")}" alt="{description}">'
         elif isinstance(block, str):
-            html += f'<p class="case-reasons" dir="auto">{escape(block.strip())}</p>'
+            direction = direction_of(block, study.text_language)
+            html += f'<p class="case-reasons" dir="{direction}">{escape(block.strip())}</p>'
         else:
             html += weights_html(study, block)
     if isinstance(display, TokenDisplay):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import ValidationError
 
+from explainee.design.classes import Classes, sample_with_every_class
 from explainee.design.explanations import Justification
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
@@ -27,10 +28,8 @@ def use_data_set(
     if act_on not in data_set.classes:
         raise InputError(f"The classes of {data_set} are {', '.join(data_set.classes)}, not {act_on}.")
     known = data_set.cases.exclude(outcome="").values_list("position", "prediction", "outcome")
-    wrong = {
-        position: (prediction == act_on) != (outcome == act_on) for position, prediction, outcome in known
-    }
-    drawn = draw(wrong, count or min(USUAL_COUNT, len(wrong)), wrong_percent, study.seed)
+    cases = {position: Classes(outcome, prediction) for position, prediction, outcome in known}
+    drawn = draw(cases, act_on, count or min(USUAL_COUNT, len(cases)), wrong_percent, study.seed)
     settings = DecisionSettings(
         act_on=act_on,
         on_outcome=on_outcome(_predicted_words(data_set, act_on)),
@@ -61,8 +60,13 @@ def fingerprint(texts: Iterable[tuple[str, str]]) -> str:
     return hashlib.sha256(json.dumps(sorted(texts)).encode()).hexdigest()[:16]
 
 
-def draw(wrong: dict[int, bool], count: int, wrong_percent: int | None, seed: int) -> list[int]:
-    """`wrong` tells for each position whether the model's advice there is wrong."""
+def draw(
+    cases: Mapping[int, Classes], act_on: str, count: int, wrong_percent: int | None, seed: int
+) -> list[int]:
+    """Return the positions of a random sample of the cases, in which no class is missing by chance."""
+    wrong = {
+        position: (each.prediction == act_on) != (each.truth == act_on) for position, each in cases.items()
+    }
     rng = random.Random(seed)
     shuffled = sorted(wrong, key=lambda _: rng.random())
     if wrong_percent is None:
@@ -76,7 +80,11 @@ def draw(wrong: dict[int, bool], count: int, wrong_percent: int | None, seed: in
     for quality, pool, wanted in pools:
         if wanted > len(pool):
             raise InputError(f"{wanted} cases with {quality} are wanted, but the data set has {len(pool)}.")
-    return sorted(position for _, pool, wanted in pools for position in pool[:wanted])
+    return sorted(
+        pool[index]
+        for _, pool, wanted in pools
+        for index in sample_with_every_class([cases[position] for position in pool], wanted)
+    )
 
 
 def use_cases(

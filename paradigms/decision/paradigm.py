@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 
+from explainee.design.classes import Classes
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Reasons
 from explainee.design.explanations import Justification
-from explainee.design.questions import Answer, Choice, Option, Scale
+from explainee.design.questions import Answer, Choice, Option, Question, Scale
+from explainee.display.bidi import direction_of
 from explainee.display.tokens import font_class
 from explainee.errors import InputError
 from explainee.files import Source as File
@@ -85,6 +87,9 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     displays = (None, Reasons)
     item_noun = "case"
     public_setting_names = ("act_on", "on_outcome", "wrong_percent", "fingerprint")
+    neutral_sources = {"data_set": "the researcher's data set"}
+    shipped_sources = (sample.NAME,)
+    balanced_classes = ("truth",)
     references = (references.BIRAN,)
     required_questions = QUESTIONS
     placeholder_help = (
@@ -121,15 +126,32 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         if items and self.settings.act_on is None:
             raise InputError("The settings must name, as act_on, the class on which acting is right.")
 
+    def classes(self, item: Case) -> Classes:
+        return Classes(item.data.outcome, item.data.prediction)
+
+    def answers_from_material(self, item: Case, question: Question) -> list[str | None]:
+        if question.name != "decision":
+            return []
+        return ["act" if each == self.settings.act_on else "pass" for each in self.classes(item)]
+
+    def launch_problems(self) -> list[str]:
+        classes = [self.classes(item) for item in self.outline]
+        if not any(self.settings.act_on in each for each in classes):
+            return [
+                f"Acting is right on “{self.settings.act_on}”, but no case has that class or that "
+                "prediction. Draw other cases under Material."
+            ]
+        return []
+
     def warnings(self) -> list[str]:
         contrary = sum(
             case.return_if_acted < 0 if case.outcome == self.settings.act_on else case.return_if_acted > 0
-            for case in (item.data for item in self.items)
+            for case in (item.data for item in self.outline)
         )
         if not contrary:
             return []
         return [
-            f"In {contrary:,} of {counted(len(self.items), 'case')} the return contradicts the class: "
+            f"In {contrary:,} of {counted(len(self.outline), 'case')} the return contradicts the class: "
             f"acting on “{self.settings.act_on}” loses, or acting on another class gains. Right answers "
             "would rank low and miss the bonus. Under Material, choose the class on which acting gains."
         ]
@@ -155,10 +177,11 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
 
     def stimulus(self, trial: DecisionTrial) -> str:
         context = {
-            "record": Facts(trial.item.data.record).html("record"),
+            "record": Facts(trial.item.data.record).html("record", self.study.text_language),
             "shown": trial.shown,
             "graphic": weights_html(self.study, trial.shown.bars or []),
             "language": self.study.text_language,
+            "direction": direction_of(trial.shown.statement, self.study.text_language),
             "font": font_class(getattr(trial.screen.condition.display, "font_size", None)),
         }
         return render_to_string("paradigms/decision_trial.html", context)
@@ -206,7 +229,8 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         return [f"The cases are from the data set “{self.settings.data_set}”."] if is_drawn else []
 
     def dashboard(self) -> str:
-        should_act = {item.pk: item.data.outcome == self.settings.act_on for item in self.items}
+        cases = self.study.items.values_list("pk", "data").iterator()
+        should_act = {pk: case["outcome"] == self.settings.act_on for pk, case in cases}
         return accuracy_so_far(self.study, should_act)
 
     def power_measures(self) -> list[Measure]:

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from explainee.design.classes import Classes
 from explainee.files import Source, csv_text
 from explainee.narrative.classifiers.instance_file import InstanceFile
 from explainee.narrative.classifiers.linear import LinearModel
@@ -38,8 +39,8 @@ GLOSSARY = Glossary(
 
 def use_sample(study: Study, count: int | None = None) -> None:
     cases = list(data_sets.justified_cases(_held_out_rows(), GLOSSARY, data_sets.Options()))
-    wrong = {case.position: case.prediction != case.outcome for case in cases}
-    drawn = material.draw(wrong, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
+    classes = {case.position: Classes(case.outcome, case.prediction) for case in cases}
+    drawn = material.draw(classes, FAST, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
     on_outcome = material.on_outcome(_held_out_rows().model.outcome_phrases[FAST])
     settings = DecisionSettings(
         act_on=FAST, on_outcome=on_outcome, data_set=NAME, wrong_percent=WRONG_PERCENT

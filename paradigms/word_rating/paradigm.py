@@ -18,6 +18,7 @@ from explainee.display.pictures import showable
 from explainee.display.tokens import displayed_scores, token_picture
 from explainee.errors import InputError
 from explainee.files import Source as File
+from explainee.items import samples
 from explainee.items.case import Case
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP, RATING, SCALE, SENTENCE
 from explainee.perception.own_biases import OwnBiases
@@ -81,6 +82,12 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     required_placeholders = {"rating": "{word}"}
     placeholder_help = "{word} stands for the word to rate."
     public_setting_names = ("covariate_recipe", "perception_model", "reference", "cautious")
+    neutral_sources = {
+        "source": "the researcher's material",
+        "score_source": "the researcher's saliencies",
+        "model_source": "an earlier study",
+    }
+    shipped_sources = (SAMPLE_SOURCE, samples.SAMPLE_SOURCE)
     references = (references.SCHUFF,)
     item_column = SENTENCE
     condition_column = DISPLAY
@@ -116,12 +123,12 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
 
     @property
     def has_random_scores(self) -> bool:
-        shown = (item.explanation_in(each) for item in self.items for each in self.study.conditions)
+        shown = (item.explanation_in(each) for item in self.outline for each in self.study.conditions)
         return not self.settings.score_source and not any(isinstance(each, TokenScores) for each in shown)
 
     @property
     def token_covariates(self) -> list[str]:
-        return sorted({name for item in self.items for name in item.data.token_covariates})
+        return sorted({name for item in self.outline for name in item.data.token_covariates})
 
     @property
     def is_personal(self) -> bool:
@@ -221,7 +228,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             if trial.screen.condition.is_corrected and trial.screen.stage.role != "calibration"
         ]
         if to_correct:
-            correcting.correct_for_anyone(self.settings, to_correct, midway=len(self.items) // 2)
+            correcting.correct_for_anyone(self.settings, to_correct, midway=self.stage_sizes.total() // 2)
         return trials
 
     def calibrated(
@@ -343,7 +350,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
 
     def provenance(self) -> list[str]:
         settings = self.settings
-        sentences = [f"The sentences are from {settings.source}."] if self.items else []
+        sentences = [f"The sentences are from {settings.source}."] if self.stage_sizes else []
         if settings.model_source:
             sentences.append(f"This is a follow-up. Its correction comes from {settings.model_source}.")
         return sentences

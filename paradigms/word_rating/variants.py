@@ -18,7 +18,7 @@ from explainee.progress import Progress
 from explainee.report import Analysis
 from paradigms import parts
 from paradigms.items_form import ItemsForm, use_samples
-from paradigms.word_rating.paradigm import TRACKING, WordRating
+from paradigms.word_rating.paradigm import TRACKING, Sentence, WordRating
 from paradigms.word_rating.templates import rating_trials
 from studies.paradigm import Paradigm
 from studies.registry import Template, register
@@ -48,6 +48,10 @@ class HeatmapVariants(WordRating):
 
     def use_sample_material(self, count: int | None = None) -> None:
         use_samples(self.study, count, only=SCORES.explanation)
+
+    def public_data(self, item: Sentence) -> dict[str, Any]:
+        """Its report reads no covariates of tokens."""
+        return super().public_data(item) | {"token_covariates": {}}
 
     def analysis_defaults(self) -> dict[str, Any]:
         return {}

@@ -15,8 +15,6 @@ from recruiting.services import lifecycle, prices, recruiting
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.forms import GuardedForm
 from studies.models import Study
-from studies.registry import paradigm_of
-from studies.services import checks
 from studies.services.study_file import export_study
 
 ONLY_REHEARSED = (
@@ -42,7 +40,7 @@ class LaunchForm(GuardedForm):
 def launch(request: HttpRequest, study: Study) -> HttpResponse:
     if not study.is_draft:
         return redirect(study)
-    # The API and rehearsals launch all the same: scripts cannot edit a text, and nobody reads a rehearsal's.
+    # Rehearsals and scripts launch such a draft, and bring simulated participants of their own.
     unfit = [ONLY_REHEARSED] if study.simulated else []
     if "ask_again" in request.POST:
         prices.forget(study)
@@ -56,18 +54,17 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         )
         messages.success(request, "The study is open.")
         return redirect(study)
-    problems = lifecycle.launch_problems(study, price)
+    check = lifecycle.check_launch(study, price)
     return render_page(
         request,
         study,
         "recruiting/launch.html",
         form=form,
-        problems=problems + unfit,
-        warnings=[warning for warning in checks.launch_warnings(study) if warning not in unfit],
-        confirmation=None if problems else recruiting.confirmation(study, price),
+        problems=check.problems + unfit,
+        check=check,
+        confirmation=check.confirmation,
         price=price,
         is_asking=is_asking,
-        paradigm=paradigm_of(study),
         extra_pay=recruiting.extra_pay(study),
     )
 

@@ -1,5 +1,7 @@
 """Launching, pausing, resuming and closing."""
 
+from dataclasses import dataclass
+
 from django.contrib.auth.models import User
 from django.utils import timezone
 
@@ -7,16 +9,42 @@ from explainee.errors import InputError
 from explainee.wording import counted
 from recruiting.services import recruiting
 from recruiting.services.prices import Price
+from recruiting.services.quotes import Confirmation
 from studies.models import Study
 from studies.money import format_money
+from studies.registry import paradigm_of
 from studies.services import audit, checks, consent, seats
 
 State = Study.State
 
 
-def launch_problems(study: Study, price: Price | None = None) -> list[str]:
+@dataclass(frozen=True)
+class LaunchCheck:
+    """What the panel, the API and the command line show before a launch."""
+
+    problems: list[str]
+    """Each of these stops the launch."""
+    warnings: list[str]
+    facts: dict[str, str]
+    confirmation: Confirmation | None
+    """What the researcher must confirm, if the launch spends money."""
+
+
+def check_launch(study: Study, price: Price | None = None) -> LaunchCheck:
+    """Without a `price`, what the platform would charge is left out."""
+    paradigm = paradigm_of(study)
+    # Simulated participants read nothing, so a draft can be rehearsed before its texts are ready.
     blanks = [] if study.simulated else checks.blanks_in_texts(study)
-    return checks.design_problems(study) + blanks + recruiting.problems(study, price)
+    problems = checks.design_problems(paradigm) + blanks + recruiting.problems(study, price)
+    warnings, facts = checks.launch_warnings(paradigm), checks.launch_facts(paradigm)
+    if confirmation := None if problems else recruiting.confirmation(study, price):
+        warnings += confirmation.warnings
+        facts |= dict(confirmation.facts)
+    return LaunchCheck(problems, warnings, facts, confirmation)
+
+
+def launch_problems(study: Study, price: Price | None = None) -> list[str]:
+    return check_launch(study, price).problems
 
 
 def launch(
@@ -31,9 +59,10 @@ def launch(
         raise InputError("The study has been launched already.")
     # Asked before taking the lock, because a platform may be slow to answer.
     price = price or recruiting.fresh_price(study)
-    if problems := launch_problems(study, price):
-        raise InputError(" ".join(problems))
-    confirmation = recruiting.confirmation(study, price)
+    check = check_launch(study, price)
+    if check.problems:
+        raise InputError(" ".join(check.problems))
+    confirmation = check.confirmation
     if confirmation and confirmed_total != confirmation.total:
         total = format_money(confirmation.total, confirmation.currency)
         raise InputError(f"Launching spends money. Confirm the total of {total}.")

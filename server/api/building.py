@@ -15,13 +15,14 @@ from rest_framework.viewsets import GenericViewSet
 from editor import edits
 from explainee.errors import InputError
 from explainee.files import Source
-from explainee.items.questionnaire import read_questionnaire
 from explainee.items.reading import describe_table, read_cases
 from justification.models import DataSet
+from paradigms.cases.choices import change_classes
 from paradigms.items_form import items_file_of
 from server.api import serializers
 from studies.admin.pages import researcher_of
 from studies.models import ScoreSet, Study, visible_to
+from studies.registry import paradigm_of
 from studies.services import checks, drafts, items, pictures
 
 A_FILE = {"*/*": OpenApiTypes.BINARY}
@@ -66,10 +67,21 @@ class Building(GenericViewSet):
         roles = table and dict(table.roles) | dict(role.rsplit("=", 1) for role in query["role"])
         read = read_cases(source, roles or None)
         if query["add"]:
-            notes = items.add_explanations(study, read.cases)
+            notes = items.add_explanations(study, read.cases, replace=query["replace"])
         else:
             notes = items.use_cases(study, read.cases, f"the file “{source.name}”", query["stage"])
         return _draft(study, [*read.notes, *notes])
+
+    @extend_schema(
+        request=serializers.ClassesSerializer,
+        responses=serializers.DraftSerializer,
+        summary="Rename or match the items' classes, and choose the fields that participants see",
+    )
+    @action(["patch"], detail=True)
+    def classes(self, request: Request, pk: str) -> Response:
+        study = self.get_object()
+        change_classes(study, **checked(serializers.ClassesSerializer, request.data))
+        return _draft(study)
 
     @extend_schema(
         request=A_FILE,
@@ -81,10 +93,9 @@ class Building(GenericViewSet):
     def questions(self, request: Request, pk: str) -> Response:
         study, query = self.get_object(), checked(serializers.QuestionsQuerySerializer, request.query_params)
         source = Source(query["name"], request.body).with_encoding(query["encoding"])
-        read = [each.model_dump(mode="json") for each in read_questionnaire(source)]
         with drafts.changing(study) as current:
             design = drafts.design_of(current)
-            edits.add_questions(design, read, query["place"], query["heading"])
+            edits.add_questions(design, source, query["place"], query["heading"])
             drafts.apply_design(current, design)
         return _draft(study, source.understood.notes)
 
@@ -99,4 +110,4 @@ class Building(GenericViewSet):
 
 def _draft(study: Study, notes: Sequence[str] = ()) -> Response:
     state = {"items": study.items.count(), "conditions": list(study.condition_labels)}
-    return Response(state | {"notes": notes, "problems": checks.design_problems(study)})
+    return Response(state | {"notes": notes, "problems": checks.design_problems(paradigm_of(study))})

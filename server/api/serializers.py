@@ -46,6 +46,9 @@ class ItemsQuerySerializer(FileQuerySerializer):
     add = serializers.BooleanField(
         default=False, help_text="Add the explanations to the items of the same ids."
     )
+    replace = serializers.BooleanField(
+        default=False, help_text="With add: overwrite explanations of the same names."
+    )
     role = serializers.ListField(
         child=serializers.RegexField(r".=\w+$"), default=list, help_text="For a table's column: HEADER=ROLE."
     )
@@ -60,11 +63,29 @@ class QuestionsQuerySerializer(FileQuerySerializer):
     heading = serializers.CharField(max_length=1000, default="")
 
 
+class ClassesSerializer(serializers.Serializer):
+    names = serializers.DictField(
+        child=serializers.CharField(max_length=200),
+        required=False,
+        help_text="New names of classes, by their present ones. Classes that get the same name become one.",
+    )
+    distinct = serializers.BooleanField(
+        required=False, help_text="Confirms that classes which look like one under two names are different."
+    )
+    shown = serializers.DictField(
+        child=serializers.BooleanField(),
+        required=False,
+        help_text="Whether participants see a record's field.",
+    )
+
+
 class DraftSerializer(serializers.Serializer):
     items = serializers.IntegerField()
     conditions = serializers.ListField(child=serializers.CharField())
     notes = serializers.ListField(child=serializers.CharField(), help_text="What was understood or left out.")
-    problems = serializers.ListField(child=serializers.CharField(), help_text="What a launch still needs.")
+    problems = serializers.ListField(
+        child=serializers.CharField(), help_text="What a launch still needs of the design and the material."
+    )
 
 
 class LaunchSerializer(serializers.Serializer):

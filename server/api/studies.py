@@ -25,7 +25,7 @@ from studies.admin.pages import researcher_of
 from studies.models import Study, visible_to
 from studies.negotiation import AnyAccept
 from studies.registry import paradigm_of, template_named
-from studies.services import checks, study_file
+from studies.services import study_file
 
 
 class Studies(Building, ReadOnlyModelViewSet):
@@ -79,13 +79,10 @@ class Studies(Building, ReadOnlyModelViewSet):
             )
             return Response(self.get_serializer(study).data)
         # A program expects the total in this reply, so this one request waits for the platform.
-        price = recruiting.fresh_price(study)
-        problems = lifecycle.launch_problems(study, price)
-        quote = None if problems else recruiting.confirmation(study, price)
-        warnings = [*checks.launch_warnings(study), *(quote.warnings if quote else ())]
-        facts = dict(quote.facts) if quote else {}
+        check = lifecycle.check_launch(study, recruiting.fresh_price(study))
+        total = check.confirmation and check.confirmation.total
         return Response(
-            {"problems": problems, "warnings": warnings, "total": quote and quote.total, "facts": facts}
+            {"problems": check.problems, "warnings": check.warnings, "total": total, "facts": check.facts}
         )
 
     @extend_schema(request=None, summary="Admit nobody new for now")

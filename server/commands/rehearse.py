@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
     from studies.models import Study
 
-FEWEST_SAMPLES = 4
-
 
 @click.command()
 @click.option(
@@ -38,9 +36,9 @@ FEWEST_SAMPLES = 4
 @click.option(
     "--items",
     multiple=True,
-    metavar="FILE|NUMBER",
+    type=click.Path(path_type=Path),
     help="A file of items, each of whose explanations becomes a condition. Repeat it for files that "
-    "are named after their stages, as in reviews-learning.csv. A number uses only so many of the samples.",
+    "are named after their stages, as in reviews-learning.csv.",
 )
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="By default 0, or the study file's.")
 @click.option(
@@ -52,7 +50,7 @@ def command(
     study_file: Path | None,
     participants: int,
     dropout: float,
-    items: Sequence[str],
+    items: Sequence[Path],
     seed: int | None,
     out: Path | None,
     as_json: bool,
@@ -74,6 +72,9 @@ def command(
         try:
             study = _draft(owner, template, study_file, participants, seed)
             _choose_items(study, items)
+            check = lifecycle.check_launch(study)
+            for line in [*(f"{name}: {fact}" for name, fact in check.facts.items()), *check.warnings]:
+                click.echo(line, err=True)
             lifecycle.launch(study, owner)
             with local_server(port, with_workers=False), progress_bar() as progress:
                 outcome = rehearse(study, f"http://127.0.0.1:{port}", dropout, progress)
@@ -103,16 +104,13 @@ def _draft(
     return study
 
 
-def _choose_items(study: "Study", items: Sequence[str]) -> None:
+def _choose_items(study: "Study", items: Sequence[Path]) -> None:
     from studies.registry import paradigm_of
 
-    if items and not items[-1].isdecimal():
-        for name in items:
-            _use_file(study, Path(name), is_one_of_several=len(items) > 1)
-    elif items and int(items[-1]) < FEWEST_SAMPLES:
-        raise InputError(f"--items must be a file, or a number from {FEWEST_SAMPLES} up.")
-    elif items or not study.items.exists():
-        paradigm_of(study).use_sample_material(int(items[-1]) if items else None)
+    for path in items:
+        _use_file(study, path, is_one_of_several=len(items) > 1)
+    if not study.items.exists():
+        paradigm_of(study).use_sample_material()
 
 
 def _use_file(study: "Study", path: Path, *, is_one_of_several: bool) -> None:

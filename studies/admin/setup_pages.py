@@ -12,8 +12,11 @@ from explainee.wording import counted
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.admin.study_forms import StudyForm
 from studies.models import Study, visible_to
+from studies.paradigm import ITEMS_PER_QUERY
 from studies.registry import paradigm_of
 from studies.services import audit, checks, consent, drafts, seats
+
+ITEMS_LISTED = 200
 
 
 @study_page("material", tab="Material", position=10, when=lambda study: study.is_draft)
@@ -33,7 +36,8 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
                 request, f"The study now has {counted(study.items.count(), paradigm.item_noun)}."
             )
             return redirect(study.page_url("material"))
-    items = [(item, paradigm.item_text(item)) for item in paradigm.items]
+    first = (paradigm.load([row])[0] for row in study.items.all()[:ITEMS_LISTED].iterator(ITEMS_PER_QUERY))
+    items = [(item.name, paradigm.item_text(item), item.stage) for item in first]
     return render_page(request, study, "studies/material.html", form=form, paradigm=paradigm, items=items)
 
 
@@ -57,7 +61,11 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
         messages.success(request, f"The settings were saved. “{study}” is no longer shared with you.")
         return redirect("admin:studies_study_changelist")
     messages.success(request, "The settings were saved.")
-    for warning in checks.launch_warnings(current) if current.is_draft else []:
+    for warning in (
+        checks.launch_warnings(paradigm_of(current)) + checks.blanks_in_texts(current)
+        if current.is_draft
+        else []
+    ):
         messages.warning(request, warning)
     return redirect(study.page_url("settings"))
 

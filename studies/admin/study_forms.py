@@ -5,6 +5,7 @@ from typing import Any, cast
 from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.utils.html import format_html
 from django.utils.timezone import localtime
 
@@ -15,7 +16,7 @@ from studies.forms import GuardedModelForm
 from studies.models import Study, visible_to
 from studies.phrases import LANGUAGE_NAMES, language_name
 from studies.registry import TEMPLATES, paradigm_of
-from studies.services import checks, items, plans
+from studies.services import checks, drafts, items, plans
 
 SECTIONS = {
     "Study": [
@@ -91,13 +92,15 @@ class StudyForm(GuardedModelForm):
         """The study's own, and those that its paradigm or its items offer."""
         study = self.instance
         own = study.condition_labels
-        names = set(items.offered_explanations(self.paradigm))
+        names = set(items.offered_explanations(self.paradigm)) if study.is_draft else set()
         presets = [
             each
             for each in self.paradigm.presets
             if not names or not each.source or each.source.explanation in names
         ]
-        offers = [] if study.factors else presets or items.offered_conditions(self.paradigm)
+        offers = (
+            [] if study.factors or not study.is_draft else presets or items.offered_conditions(self.paradigm)
+        )
         labels = {label.casefold() for label in own.values()}
         offers = [each for each in offers if each.key in own or each.label.casefold() not in labels]
         self.offered_conditions = {condition.key: condition for condition in [*offers, *study.conditions]}
@@ -118,7 +121,9 @@ class StudyForm(GuardedModelForm):
         fields["excluded_studies"].label_from_instance = lambda study: (
             f"{study} ({study.template}, {study.state}, made {localtime(study.created_at):%d %b %Y, %H:%M})"
         )
-        fields["shared_with"].queryset = User.objects.filter(is_active=True).exclude(pk=study.owner_id)
+        # A colleague whose account is switched off for now stays on the list, so that a save keeps them.
+        offered = Q(is_active=True) | Q(pk__in=study.shared_with.all())
+        fields["shared_with"].queryset = User.objects.filter(offered).exclude(pk=study.owner_id)
 
     def also_watched(self) -> dict[str, object]:
         return {"the study's state (now launched)": self.instance.is_draft}
@@ -137,6 +142,11 @@ class StudyForm(GuardedModelForm):
         if is_new and not self.instance.is_draft and (blanks := checks.unfilled_blanks(text)):
             raise forms.ValidationError(blanks)
         return text
+
+    def full_clean(self) -> None:
+        # Cleaning puts the form's values into the instance.
+        with drafts.keeping_texts_in_step(self.instance):
+            super().full_clean()
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

@@ -2,12 +2,14 @@
 
 import re
 
+from explainee.design.classes import Classes, accuracy
 from explainee.design.explanations import Picture
 from explainee.design.part import require_different
 from explainee.design.questions import Choice, Question
-from explainee.design.stages import EXAMPLE_ITEMS, Instructions, Trials, questions_of
+from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Questionnaire, Trials, questions_of
+from explainee.display.languages import runs_from_the_right
 from explainee.errors import InputError
-from explainee.wording import counted
+from explainee.wording import counted, listed
 from studies import phrases
 from studies.limits import MAX_SCREENS
 from studies.markdown import pictures_named_in
@@ -15,14 +17,15 @@ from studies.models import Study
 from studies.paradigm import Paradigm
 from studies.registry import paradigm_of
 from studies.services import columns, plans
+from studies.services.class_names import class_name, describe_classes
 
 # The templates mark in this way what only the researcher can say.
 BLANK_TO_FILL = re.compile(r"\[\[(.+?)\]\]")
 
 
-def require_well_formed(study: Study) -> None:
+def require_well_formed(paradigm: Paradigm) -> None:
     """Raise `InputError` for what the paradigm could not store, show or export. A draft may be incomplete."""
-    paradigm = paradigm_of(study)
+    study = paradigm.study
     paradigm.settings  # noqa: B018
     _check_conditions(paradigm)
     _check_stages(paradigm)
@@ -91,14 +94,13 @@ def _check_columns(paradigm: Paradigm) -> None:
             raise InputError(f"Rename a question, factor or covariate: {error}.") from error
 
 
-def design_problems(study: Study) -> list[str]:
-    """What stands in the way of a preview."""
-    paradigm = paradigm_of(study)
+def preview_problems(paradigm: Paradigm) -> list[str]:
+    """Return what keeps anyone from taking the study, even as a preview."""
     try:
-        require_well_formed(study)
+        require_well_formed(paradigm)
     except InputError as error:
         return [str(error)]
-    if not paradigm.items:
+    if not paradigm.stage_sizes:
         return [f"The study has no {paradigm.item_noun}s yet. Choose them under Material."]
     return (
         _stage_problems(paradigm)
@@ -108,19 +110,48 @@ def design_problems(study: Study) -> list[str]:
     )
 
 
+def design_problems(paradigm: Paradigm) -> list[str]:
+    """Return what keeps anyone from taking the study, or else what keeps it from answering its question."""
+    return preview_problems(paradigm) or (
+        _too_many_screens(paradigm) + _plan_without_items(paradigm) + paradigm.launch_problems()
+    )
+
+
 def _stage_problems(paradigm: Paradigm) -> list[str]:
     study, noun = paradigm.study, paradigm.item_noun
-    problems, screens = [], 0
+    problems = []
     for stage in study.stages.of_type(Trials):
-        count = len(paradigm.shown_in(stage))
-        screens += count * (1 + bool(stage.first_questions) + stage.feedback)
+        count = paradigm.count_shown_in(stage)
         if not count and stage.role != "practice":
             problems.append(f"No {noun} is marked for the stage “{stage.items}”. Add some under Material.")
         elif count < len(study.orders[0]) and stage.role == "task":
             problems.append(f"There are fewer {noun}s than blocks.")
-    if screens > MAX_SCREENS:
-        problems.append(f"A participant would get {screens:,} screens, and the limit is {MAX_SCREENS:,}.")
     return list(dict.fromkeys(problems))
+
+
+def _too_many_screens(paradigm: Paradigm) -> list[str]:
+    stages = paradigm.study.stages
+    screens = len(stages.of_type(Questionnaire)) + sum(check.attempts for check in stages.of_type(Check))
+    for stage in stages.of_type(Trials):
+        if count := paradigm.count_shown_in(stage):
+            screens += count * (1 + bool(stage.first_questions) + stage.feedback) + stage.trap_count
+            screens += len(paradigm.study.orders[0]) if stage.block_questions else 0
+    if screens > MAX_SCREENS:
+        return [f"A participant would get {screens:,} screens, and the limit is {MAX_SCREENS:,}."]
+    return []
+
+
+def _plan_without_items(paradigm: Paradigm) -> list[str]:
+    """The share of wrong advice that is followed, for one, needs an item on which the model is wrong."""
+    plan = paradigm.study.plan
+    for measure in paradigm.power_measures() if plan else []:
+        if plan and measure.key == plan.outcome and not any(any(task.counted) for task in measure.stages):
+            return [
+                f"The plan's primary outcome is {paradigm.plan_outcomes()[plan.outcome]}, and no "
+                f"{paradigm.item_noun} of the task counts towards it. Add such {paradigm.item_noun}s under "
+                "Material, or change the plan under Design."
+            ]
+    return []
 
 
 def explained_stages(study: Study) -> set[str]:
@@ -138,7 +169,7 @@ def _missing_explanations(paradigm: Paradigm) -> list[str]:
             continue
         lacking = [
             item
-            for item in paradigm.items
+            for item in paradigm.outline
             if item.stage in stages and not condition.display.can_show(item.explanation_in(condition))
         ]
         if lacking:
@@ -155,7 +186,7 @@ def _missing_pictures(paradigm: Paradigm) -> list[str]:
     wanted = pictures_named_in(
         f"{study.stages.consent.text}\n\n{study.instructions}\n\n{study.stages.debrief.text}"
     )
-    for item in paradigm.items:
+    for item in paradigm.outline:
         in_use = map(item.explanation_in, study.conditions)
         wanted += [explanation.file for explanation in in_use if isinstance(explanation, Picture)]
     missing = [name for name in dict.fromkeys(wanted) if name not in paradigm.picture_urls]
@@ -165,7 +196,7 @@ def _missing_pictures(paradigm: Paradigm) -> list[str]:
 
 
 def require_previewable(study: Study) -> None:
-    if problems := design_problems(study):
+    if problems := preview_problems(paradigm_of(study)):
         raise InputError(problems[0])
 
 
@@ -176,20 +207,21 @@ def unfilled_blanks(*texts: str) -> list[str]:
 
 
 def blanks_in_texts(study: Study) -> list[str]:
-    stages = study.stages
-    questions = (question.text for question in stages.questions)
-    return unfilled_blanks(stages.consent.text, study.instructions, *questions, stages.debrief.text)
+    """Look for blanks in every text of the design that participants read."""
+    stages = (getattr(part, name) for part, name in study.stages.texts())
+    return unfilled_blanks(study.participant_title, *stages, *study.phrases.values())
 
 
 def stages_without_items(paradigm: Paradigm) -> list[str]:
     """The marks that a stage asks for, and no item has."""
     study = paradigm.study
     wanted = {stage.items for stage in study.stages.of_type(Trials)} | explained_stages(study)
-    return sorted(wanted - {item.stage for item in paradigm.items})
+    return sorted(wanted - set(paradigm.stage_sizes))
 
 
-def launch_warnings(study: Study) -> list[str]:
-    paradigm, warnings = paradigm_of(study), []
+def launch_warnings(paradigm: Paradigm) -> list[str]:
+    """Return what may be meant, but deserves a second look."""
+    study, warnings = paradigm.study, []
     noun = paradigm.item_noun
     orders = len(study.orders)
     if study.places % orders:
@@ -200,14 +232,14 @@ def launch_warnings(study: Study) -> list[str]:
             f" unequal. {better} places would."
         )
     blocks = len(study.orders[0])
-    if any(len(paradigm.items_for(stage.items)) % blocks for stage in study.stages.tasks):
+    if any(paradigm.stage_sizes[stage.items] % blocks for stage in study.stages.tasks):
         warnings.append(f"The {noun}s do not divide by the {blocks} blocks, which will be unequal.")
     if 0 < study.stages.trap_count <= study.max_failed_traps:
         warnings.append("Participants may fail every trap, so the traps exclude nobody.")
     skippable = {EXAMPLE_ITEMS} | {
         each.items for each in study.stages.of_type(Trials) if each.role == "practice"
     }
-    for stage in stages_without_items(paradigm) if paradigm.items else []:
+    for stage in stages_without_items(paradigm) if paradigm.stage_sizes else []:
         if stage in skippable:
             warnings.append(
                 f"No {noun} is marked for “{stage}”, so that is skipped. Design can set some aside."
@@ -218,4 +250,62 @@ def launch_warnings(study: Study) -> list[str]:
             f"Explainee has no {phrases.language_name(study.language)}, so participants would read "
             f"{counted(len(untranslated), 'phrase')} in English. Translate them under Design."
         )
-    return warnings + blanks_in_texts(study) + paradigm.warnings()
+    roles = [stage.role for stage in study.stages.of_type(Trials)]
+    if "practice" in roles[roles.index("task") :] and len(study.stages.tasks) > 1:
+        warnings.append(
+            "A practice stage comes after the first task, so what it teaches enters any change between tasks."
+        )
+    if len(study.conditions) == 1 and not study.conditions[0].source and paradigm.stage_sizes:
+        warnings.append("No condition shows an explanation, so the report has nothing to compare.")
+    return warnings + _class_warnings(paradigm) + paradigm.warnings()
+
+
+def _classes_in(paradigm: Paradigm, stage: Trials) -> list[Classes]:
+    return [paradigm.classes(item) for item in paradigm.outline if item.stage == stage.items]
+
+
+def _class_warnings(paradigm: Paradigm) -> list[str]:
+    """Name the classes that a task or learning stage lacks, and a model that is always or never right."""
+    warnings = []
+    stages = [each for each in paradigm.study.stages.of_type(Trials) if each.role in ("task", "learning")]
+    for part in paradigm.balanced_classes:
+        present = {
+            stage.items: {getattr(each, part) for each in _classes_in(paradigm, stage)} - {None}
+            for stage in stages
+        }
+        everywhere = set().union(*present.values())
+        kind = "true class" if part == "truth" else "prediction"
+        for mark, classes in present.items():
+            if classes and (missing := sorted(everywhere - classes)):
+                names = listed((f"“{class_name(paradigm.study, each)}”" for each in missing[:5]), "or")
+                warnings.append(f"No {paradigm.item_noun} for “{mark}” has the {kind} {names}.")
+        if len(everywhere) == 1:
+            warnings.append(f"Every {paradigm.item_noun} has the same {kind}, so one answer is always right.")
+    right, judged = accuracy(_classes_in(paradigm, paradigm.study.stages.main_task))
+    if judged and right in (0, judged) and "truth" in paradigm.balanced_classes:
+        advice = "wrong" if right else "right"
+        warnings.append(
+            f"The model is never {advice} in the task, so reliance on {advice} advice is not measured."
+        )
+    return warnings
+
+
+def launch_facts(paradigm: Paradigm) -> dict[str, str]:
+    """Return what a careful colleague would look at before a launch, by heading."""
+    study, facts = paradigm.study, {}
+    for stage in study.stages.of_type(Trials):
+        if count := paradigm.count_shown_in(stage):
+            traps = f" and {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
+            classes = describe_classes(study, _classes_in(paradigm, stage))
+            heading = f"{stage.role.capitalize()} “{stage.name}”"
+            facts[heading] = f"{counted(count, paradigm.item_noun)}{traps}. {classes}".strip()
+    shown = {stage.items for stage in study.stages.of_type(Trials)} | explained_stages(study)
+    if unshown := sum(count for stage, count in paradigm.stage_sizes.items() if stage not in shown):
+        facts["Shown in no stage"] = counted(unshown, paradigm.item_noun)
+    direction = "right to left" if runs_from_the_right(study.text_language) else "left to right"
+    facts["Language"] = (
+        f"Buttons and messages are in {phrases.language_name(study.language)}. The material counts as "
+        f"{phrases.language_name(study.text_language)}, and is read from {direction}."
+    )
+    facts["Title that participants see"] = study.participant_title
+    return facts | paradigm.launch_facts()

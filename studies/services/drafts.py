@@ -22,7 +22,7 @@ from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
 from studies.registry import paradigm_of
-from studies.services import audit, checks, plans, seats
+from studies.services import audit, checks, class_names, languages, plans, seats
 from studies.signals import study_cloned
 
 LARGEST_STORED_NUMBER = 1e100
@@ -70,14 +70,28 @@ def apply_design(study: Study, design: Mapping[str, Any]) -> None:
     """Check a design that is given as plain JSON, and set it on this instance without saving."""
     require_storable(design)
     try:
-        for name, value in Design.model_validate(design):
-            setattr(study, name, value)
-        study.clean_fields(exclude=["conditions", "stages", "plan"])
+        with keeping_texts_in_step(study):
+            for name, value in Design.model_validate(design):
+                setattr(study, name, value)
+            study.clean_fields(exclude=["conditions", "stages", "plan"])
     except pydantic.ValidationError as error:
         raise InputError(first_problem(error)) from error
     except ValidationError as error:
         name, problems = next(iter(error.message_dict.items()))
         raise InputError(f"{name}: {problems[0]}") from error
+
+
+@contextmanager
+def keeping_texts_in_step(study: Study) -> Iterator[None]:
+    """After the block's edits of a stored draft, carry a new language or name of a class to all its texts."""
+    if study.pk is None or not study.is_draft:
+        yield
+        return
+    language, labels = study.language, class_names.labels_of_classes(study.stages)
+    yield
+    class_names.spread_labels(study.stages, labels)
+    if study.language != language:
+        languages.follow_language(study, language)
 
 
 def require_storable(value: object, place: str = "") -> None:
@@ -106,7 +120,7 @@ def changing(study: Study) -> Iterator[Study]:
         yield current
         plans.follow_main_measure(current, main_measure)
         current.save()
-        checks.require_well_formed(current)
+        checks.require_well_formed(paradigm_of(current))
     study.refresh_from_db()
 
 
@@ -129,7 +143,7 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(f"Two items have the same name, “{repeated[0]}”.")
     study.settings |= settings
-    paradigm_of(study).require_storable(items)
+    study.settings |= paradigm_of(study).accept(items)
     study.items.all().delete()
     _add_items(study, items)
 

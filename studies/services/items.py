@@ -1,5 +1,6 @@
 """From the cases of an items file to a draft's items, and to the conditions and classes that follow."""
 
+import random
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -7,11 +8,12 @@ from itertools import count
 from django.utils.text import slugify
 from pydantic import ValidationError
 
+from explainee.design.classes import stratified_split
 from explainee.design.conditions import MAX_CONDITIONS, Condition
 from explainee.design.conditions import Source as ExplanationSource
 from explainee.design.displays import usual_display
 from explainee.design.explanations import Explanation
-from explainee.design.questions import MAX_OPTIONS, Choice, Option
+from explainee.design.questions import MAX_OPTIONS, Option
 from explainee.design.stages import EXAMPLE_ITEMS, TEST_ITEMS, Trials
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
@@ -20,11 +22,14 @@ from explainee.items.samples import SAMPLE_SOURCE
 from explainee.wording import counted, listed
 from studies.models import Item, Study
 from studies.paradigm import Paradigm
+from studies.phrases import language_name
 from studies.registry import paradigm_of
-from studies.services import checks, drafts
+from studies.services import checks, drafts, languages
 
 UNEXPLAINED = Condition(key="none", label="No explanation")
 MOST_SET_ASIDE_FOR_LEARNING = 16
+CHOICES_ABOUT_A_FILE = ("class_names", "distinct_classes", "shown_fields")
+"""The settings that end when all items are replaced, since they were chosen with other items in view."""
 
 
 def stages_of(study: Study) -> list[str]:
@@ -45,16 +50,21 @@ def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "")
     With a `stage`, they replace only that stage's items. Without, each is for the stage that it names.
     """
     with drafts.changing(study) as current:
+        notes = _follow_language_of(current, cases)
+        if not stage:
+            current.settings = {
+                name: value for name, value in current.settings.items() if name not in CHOICES_ABOUT_A_FILE
+            }
         paradigm = paradigm_of(current)
         offered_before = set(offered_explanations(paradigm))
         sources = current.settings.get("sources", {}) if stage else {}
         sources = {name: file for name, file in sources.items() if name != stage and file != SAMPLE_SOURCE}
         kept = list(current.items.filter(stage__in=sources))
         new = _items_of(paradigm, cases, stage)
-        notes = _tell_apart(new, kept)
+        notes += _tell_apart(new, kept)
         for learning in current.stages.of_type(Trials) if not stage else []:
             if learning.role == "learning" and all(item.stage != learning.items for item in new):
-                notes.append(_set_aside(new, learning.items, paradigm.item_noun))
+                notes.append(_set_aside(paradigm, new, learning.items))
         sources |= dict.fromkeys((item.stage for item in new), source)
         settings = paradigm.settings_for_cases(listed(sorted(set(sources.values())))) | {"sources": sources}
         drafts.replace_items(current, kept + new, settings)
@@ -62,7 +72,19 @@ def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "")
         unused = sorted({item.stage for item in new} - set(stages_of(current)))
         if unused and source != SAMPLE_SOURCE:
             notes.append(f"No stage shows the items that are marked for {listed(unused)}.")
+        if hidden := current.settings.get("hidden_fields"):
+            notes.append(f"Participants will not see these fields: {listed(f'“{each}”' for each in hidden)}.")
     return notes
+
+
+def _follow_language_of(study: Study, cases: Sequence[Case]) -> list[str]:
+    inputs = (case.input for case in cases)
+    text = " ".join(each if isinstance(each, str) else " ".join([*each, *each.values()]) for each in inputs)
+    language = languages.language_of_material(study, text)
+    if language == study.text_language:
+        return []
+    study.text_language = language
+    return [f"The items seem to be in {language_name(language)}. If not, change that under Settings."]
 
 
 def _tell_apart(new: Sequence[Item], kept: Sequence[Item]) -> list[str]:
@@ -76,8 +98,11 @@ def _tell_apart(new: Sequence[Item], kept: Sequence[Item]) -> list[str]:
     return [f"Another stage has the id “{shared[0]}” too, so this file's ids now begin with “{stage}-”."]
 
 
-def add_explanations(study: Study, cases: Sequence[Case]) -> list[str]:
-    """Give the draft's items the explanations of the cases with their ids."""
+def add_explanations(study: Study, cases: Sequence[Case], *, replace: bool = False) -> list[str]:
+    """Give the draft's items the explanations of the cases with their ids.
+
+    Without `replace`, it is refused if that would overwrite an explanation of the same name.
+    """
     with drafts.changing(study) as current:
         paradigm = paradigm_of(current)
         offered_before = set(offered_explanations(paradigm))
@@ -90,6 +115,12 @@ def add_explanations(study: Study, cases: Sequence[Case]) -> list[str]:
             for part in ("prediction", "tokens"):
                 if addition.data.get(part) not in (None, item.data.get(part)):
                     raise InputError(f"The item “{item.name}” differs in its {part} from what this explains.")
+            for name, explanation in addition.explanations.items():
+                if not replace and item.explanations.get(name, explanation) != explanation:
+                    raise InputError(
+                        f"The item “{item.name}” already has another explanation called “{name}”. Rename the "
+                        "new one in the file, or choose to replace explanations of the same name."
+                    )
             item.explanations |= addition.explanations
         drafts.replace_items(current, list(items.values()), {})
         fit_design_to_items(current, offered_before)
@@ -100,22 +131,25 @@ def add_explanations(study: Study, cases: Sequence[Case]) -> list[str]:
 def set_aside(study: Study, stage: str) -> str:
     with drafts.changing(study) as current:
         items = list(current.items.all())
-        note = _set_aside(items, stage, paradigm_of(current).item_noun)
+        note = _set_aside(paradigm_of(current), items, stage)
         sources = current.settings.get("sources", {})
         settings = {"sources": sources | {stage: sources[TEST_ITEMS]}} if TEST_ITEMS in sources else {}
         drafts.replace_items(current, items, settings)
     return note
 
 
-def _set_aside(items: Sequence[Item], stage: str, noun: str) -> str:
-    """Mark some test items, spread over the file since it may be sorted by class, for another stage."""
-    tests = [item for item in items if item.stage == TEST_ITEMS]
+def _set_aside(paradigm: Paradigm, items: Sequence[Item], stage: str) -> str:
+    """Mark some test items for another stage, so that both keep every class."""
+    noun, rng = paradigm.item_noun, random.Random(paradigm.study.seed)
+    tests = sorted((item for item in items if item.stage == TEST_ITEMS), key=lambda _: rng.random())
     wanted = {EXAMPLE_ITEMS: 1, "practice": 2}.get(stage, min(MOST_SET_ASIDE_FOR_LEARNING, len(tests) // 3))
     if not 0 < wanted < len(tests):
         raise InputError(f"There are too few {noun}s to set some aside for “{stage}”.")
-    for number in range(wanted):
-        tests[number * len(tests) // wanted].stage = stage
-    return f"Set aside for “{stage}”: {counted(wanted, noun)}."
+    most = wanted if stage == EXAMPLE_ITEMS else max(wanted, len(tests) // 2)
+    chosen = stratified_split([paradigm.classes(item) for item in paradigm.load(tests)], wanted, most)
+    for index in chosen:
+        tests[index].stage = stage
+    return f"Set aside for “{stage}”: {counted(len(chosen), noun)}."
 
 
 def _items_of(paradigm: Paradigm, cases: Sequence[Case], stage: str) -> list[Item]:
@@ -138,7 +172,7 @@ def _items_of(paradigm: Paradigm, cases: Sequence[Case], stage: str) -> list[Ite
 def offered_explanations(paradigm: Paradigm) -> dict[str, list[Explanation]]:
     """Those that the paradigm can show, by name."""
     offered: dict[str, list[Explanation]] = {}
-    for item in paradigm.items:
+    for item in paradigm.outline:
         for name, explanation in item.explanations.items():
             if type(usual_display(explanation)) in paradigm.displays:
                 offered.setdefault(name, []).append(explanation)
@@ -167,7 +201,7 @@ def free_key(label: str, taken: Iterable[str], fallback: str = "explanation") ->
 def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
     """Needs `drafts.changing`. Conditions follow the items' explanations, and options their classes."""
     paradigm = paradigm_of(study)
-    _fit_classes(paradigm)
+    fit_classes(paradigm)
     names = list(offered_explanations(paradigm))
     gone = [each for each in study.conditions if each.source and each.source.explanation not in names]
     if gone and len(names) == 1 and paradigm.presets and None not in paradigm.displays:
@@ -193,13 +227,12 @@ def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
 
 
 def classes_of(paradigm: Paradigm) -> list[str]:
-    found = {getattr(item.data, part, None) for item in paradigm.items for part in ("prediction", "truth")}
-    return sorted(name for name in found if name is not None)
+    return sorted({name for item in paradigm.outline for name in paradigm.classes(item) if name})
 
 
-def _fit_classes(paradigm: Paradigm) -> None:
-    asking = [each for each in paradigm.study.stages.questions if isinstance(each, Choice) and each.asks_for]
-    classes = classes_of(paradigm)
+def fit_classes(paradigm: Paradigm) -> None:
+    asking = paradigm.study.stages.class_questions
+    classes = classes_of(paradigm) if paradigm.hides_the_model else []
     if asking and len(classes) > MAX_OPTIONS:
         raise InputError(f"The items have {len(classes):,} classes, and a question can offer {MAX_OPTIONS}.")
     if len({name.casefold() for name in classes}) < len(classes):

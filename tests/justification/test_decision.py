@@ -11,6 +11,7 @@ from sklearn.datasets import load_diabetes
 
 from annotation.services.rendering import trial_html
 from annotation.services.simulation import fill_with_simulated
+from explainee.design.classes import Classes
 from explainee.errors import InputError
 from explainee.files import Source
 from justification.models import DataSet
@@ -124,11 +125,16 @@ def test_an_incomplete_answer_is_refused_and_a_careless_reader_fails_the_traps(s
 
 def test_cases_are_drawn_with_the_wanted_share_of_wrong_advice():
     wrong = {position: position < 5 for position in range(100)}
-    drawn = material.draw(wrong, 12, 25, seed=1)
+    cases = {
+        position: Classes("fall" if is_wrong else "rise", "rise") for position, is_wrong in wrong.items()
+    }
+    drawn = material.draw(cases, "rise", 12, 25, seed=1)
     assert (len(set(drawn)), sum(map(wrong.get, drawn))) == (12, 3)
-    assert drawn == material.draw(wrong, 12, 25, seed=1) != material.draw(wrong, 12, 25, seed=2)
+    assert (
+        drawn == material.draw(cases, "rise", 12, 25, seed=1) != material.draw(cases, "rise", 12, 25, seed=2)
+    )
     with pytest.raises(InputError, match="6 cases with wrong advice are wanted, but the data set has 5"):
-        material.draw(wrong, 12, 50, seed=1)
+        material.draw(cases, "rise", 12, 50, seed=1)
 
 
 def test_a_study_file_carries_the_cases_and_a_faulty_one_is_refused(study, researcher):

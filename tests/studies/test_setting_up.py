@@ -27,7 +27,8 @@ def settings_of(panel, study):
     for field in form.select("section :is(input, textarea, select)"):
         if field.get("type") != "checkbox" or field.has_attr("checked"):
             chosen = field.select_one("option[selected]") or field
-            value = field.text.lstrip("\n") if field.name == "textarea" else chosen.get("value", "on")
+            usual = "on" if field.get("type") == "checkbox" else ""
+            value = field.text.lstrip("\n") if field.name == "textarea" else chosen.get("value", usual)
             values.setdefault(field["name"], []).append(value)
     return values
 
