@@ -21,7 +21,7 @@ from recruiting.services import lifecycle
 from studies.models import Job
 from studies.registry import paradigm_of
 from studies.services.study_file import export_study, import_study
-from tests.release.records import RELEASE
+from tests.release.records import FIRST
 from tests.support import needs
 from tests.support.studies import Visitor, edit_stages, logged_in
 
@@ -95,7 +95,7 @@ def test_the_methods_claim_nothing_of_cases_that_were_edited(study, researcher):
 
 
 def test_a_released_study_shows_no_case_and_keeps_its_methods_until_it_is_edited(researcher):
-    document = json.loads((RELEASE / "studies" / "decision.json").read_text(encoding="utf-8"))
+    document = FIRST.recorded("studies/decision")
 
     def methods():
         return paradigm_of(

@@ -1,6 +1,6 @@
-"""Makes the Python calls and runs the commands that the docs of ee99486 name, and prints their results.
+"""Makes the Python calls and runs the commands that the docs of a release name, and prints their results.
 
-./run python -m tests.release.documented_calls EMPTY-FOLDER [CALL ...]
+./run python -m tests.release.documented_calls COMMIT EMPTY-FOLDER [CALL ...]
 
 The inputs are that release's own files. A call stays as it is written here for as long as the release is
 supported.
@@ -9,9 +9,7 @@ supported.
 import io
 import json
 import os
-import re
 import runpy
-import shutil
 import sys
 from contextlib import redirect_stdout, suppress
 from datetime import date, timedelta
@@ -23,10 +21,10 @@ import pandas as pd
 
 import explainee
 from tests.release import pages
-from tests.release.records import RELEASE, table, unpacked
+from tests.release.records import FIRST, SECOND, Release, table
 from tests.support import commands
 
-CALLS = {}
+CALLS = {FIRST: {}, SECOND: {}}
 TOKENS, SCORES = ["The", "staff", "was", "friendly"], [0.05, 0.2, 0.05, 0.7]
 LOANS = {
     "classes": ["refuse", "grant"],
@@ -35,16 +33,16 @@ LOANS = {
     "intercepts": [0, 0],
     "class_means": [[1, 4], [3, 2]],
 }
-COMMANDS = (
-    *("demo", "serve", "password", "rehearse", "analyze", "power", "replicate", "saliency", "correct"),
-    *("refit", "justify", "definitions", "stocks", "web", "worker", "beat", "migrate", "doctor"),
-    *("backup", "restore"),
-)
 
 
-def call(function):
-    CALLS[function.__name__] = function
-    return function
+def call(release):
+    """Register a call under the first release whose docs name it."""
+
+    def register(function):
+        CALLS[release][function.__name__] = function
+        return function
+
+    return register
 
 
 def run(command_line, status=0):
@@ -120,7 +118,7 @@ def iris():
     return make_pipeline(StandardScaler(), LogisticRegression()).fit(X, y), X, y
 
 
-@call
+@call(FIRST)
 def heatmap_and_bars():
     pictures = {"heatmap": explainee.heatmap(TOKENS, SCORES), "bars": explainee.bars(TOKENS, SCORES)}
     return {
@@ -129,27 +127,27 @@ def heatmap_and_bars():
     }
 
 
-@call
+@call(FIRST)
 def correct():
     result = explainee.correct(TOKENS, SCORES, model="paper")
     return corrected(result) | {"files": saved(result), "notebook": "friendly" in result._repr_html_()}
 
 
-@call
+@call(FIRST)
 def correct_with_options():
     own = explainee.correct(TOKENS, SCORES, model="model.json", reference="paper", display_index=5)
     german = explainee.correct(["Das", "stimmt", "nicht"], [0.2, 0.7, 0.1], language="de", model="paper")
     return [corrected(own), corrected(german)]
 
 
-@call
+@call(FIRST)
 def normalize():
     import explainee.saliency
 
     return list(explainee.saliency.normalize([2.0, -1.0, 0.5]))
 
 
-@call
+@call(FIRST)
 def perception_model():
     from explainee.correction import PerceptionModel
 
@@ -157,7 +155,7 @@ def perception_model():
     return list(PerceptionModel.load("model.json").predict(ratings))
 
 
-@call
+@call(FIRST)
 def fit():
     result = explainee.fit("ratings.csv", engine="builtin", max_word_length=0, checks=False)
     result.save("fitted")
@@ -171,7 +169,7 @@ def fit():
     }
 
 
-@call
+@call(FIRST)
 def justify():
     model, X, y = iris()
     options = {
@@ -185,7 +183,7 @@ def justify():
     return [justified(each) for each in [explainee.justify(model, X.iloc[0], X, y), *several, with_numbers]]
 
 
-@call
+@call(FIRST)
 def export_model():
     import explainee.narrative
 
@@ -193,7 +191,7 @@ def export_model():
     return read_json("iris.json")
 
 
-@call
+@call(FIRST)
 def input_error():
     with suppress(explainee.InputError):
         explainee.heatmap(["one", "two"], [0.5])
@@ -202,14 +200,7 @@ def input_error():
     return "refused"
 
 
-@call
-def command_options():
-    return {
-        name: dict.fromkeys(re.findall(r"--[a-z-]*[a-z]\b", run(f"{name} --help")), True) for name in COMMANDS
-    }
-
-
-@call
+@call(FIRST)
 def command_analyze():
     run("analyze ratings.csv --out analyzed --engine builtin --no-checks")
     summary = read_json("analyzed/fit.json")
@@ -225,7 +216,7 @@ def command_analyze():
     }
 
 
-@call
+@call(FIRST)
 def command_correct():
     write_lines("scores.jsonl", [{"id": "r1", "tokens": ["Great", "food", "!"], "scores": [0.7, 0.2, 0.1]}])
     run("correct scores.jsonl --out corrected.jsonl --model paper")
@@ -233,7 +224,7 @@ def command_correct():
     return {"lines": read_lines("corrected.jsonl"), "maps": drawn(Path("maps.html").read_text())}
 
 
-@call
+@call(FIRST)
 def command_justify():
     run("justify rows.csv --model classifier.json --glossary glossary.csv --max-features 5 --out rows.jsonl")
     words = {"id": "r1", "label": "good", "tokens": ["Dull", "but", "warm"], "signed_scores": [-1.5, 0, 3]}
@@ -242,7 +233,7 @@ def command_justify():
     return {"rows": read_lines("rows.jsonl"), "words": read_lines("words.jsonl")}
 
 
-@call
+@call(FIRST)
 def command_definitions():
     Path("loans.json").write_text(json.dumps(LOANS))
     Path("corpus.txt").write_text("Income is the money that a person earns.")
@@ -250,7 +241,7 @@ def command_definitions():
     return read_table("mined.csv")
 
 
-@call
+@call(FIRST)
 def command_stocks():
     rows = ["date,ticker,high,low,close,volume"]
     for number, ticker in enumerate("ABCDEF", start=1):
@@ -268,28 +259,52 @@ def command_stocks():
     }
 
 
-@call
+@call(FIRST)
 def command_power():
     sizes = "--participants 6 --trials 20 --replicates 2 --processes 1"
     run(f"power --model model.json --scale all=0.5 --cost 7.50 {sizes} --out plan")
     return {"files": files_in("plan"), "power.csv": read_table("plan/power.csv")}
 
 
-@call
+@call(FIRST)
 def command_rehearse():
     # In a process of its own, since it sets up Django.
-    arguments = ["--template", "decision", "--participants", 1, "--items", 4, "--seed", 1, "--dropout", 0]
+    arguments = ["--template", "decision", "--participants", 1, "--seed", 1, "--dropout", 0]
     outcome = json.loads(commands.explainee("rehearse", *arguments, "--json").stdout)
-    return {name: outcome[name] for name in ("usable_per_order", "ratings_sent", "ratings_stored")}
+    assert outcome["ratings_sent"] == outcome["ratings_stored"] > 0
+    return {"usable_per_order": outcome["usable_per_order"]}
 
 
-def main(folder, *names):
+@call(SECOND)
+def fit_any_outcome():
+    columns = {"outcome": "final_answer_right", "covariates": ["model_confidence"]}
+    result = explainee.fit("ratings.csv", engine="builtin", **columns)
+    result.save("fitted", publication=True)
+    tables = {
+        name: getattr(result, name).to_dict("list") for name in ("conditions", "comparisons", "verdicts")
+    }
+    return tables | {"family": result.family, "n_used": result.n_used, "files": files_in("fitted")}
+
+
+@call(SECOND)
+def command_analyze_any_outcome():
+    run("analyze ratings.csv --out analyzed --engine builtin --outcome final_answer_right")
+    return {"files": files_in("analyzed"), "fit.json": read_json("analyzed/fit.json")}
+
+
+@call(SECOND)
+def command_justify_by_profiles():
+    run("justify rows.csv --model classifier.json --glossary glossary.csv --out rows.jsonl")
+    return read_lines("rows.jsonl")
+
+
+def main(commit, folder, *names):
+    release = Release(commit)
     os.chdir(folder)
-    for name in ("classifier.json", "glossary.csv", "rows.csv"):
-        shutil.copy(RELEASE / "models" / name, name)
-    for name in ("model.json", "ratings.csv"):
-        Path(name).write_bytes(unpacked(f"models/{name}"))
-    results = {name: CALLS[name]() for name in names or CALLS}
+    for path in (release.folder / "models").iterdir():
+        name = path.name.removesuffix(".xz")
+        Path(name).write_bytes(release.read(f"models/{name}"))
+    results = {name: CALLS[release][name]() for name in names or CALLS[release]}
     print(json.dumps(results, default=lambda number: number.item()))
 
 

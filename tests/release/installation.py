@@ -1,29 +1,29 @@
-"""The frozen installation, opened as a researcher and a participant would: by commands and over HTTP."""
+"""A frozen installation, opened as a researcher and a participant would: by commands and over HTTP."""
 
 import hashlib
 import json
+import os
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 import httpx
 
 from tests.release import pages
-from tests.release.records import RELEASE, unpacked
+from tests.release.records import API_TOKEN, PASSWORD, SECRET_KEY, USERNAME
 from tests.support.commands import explainee
 from tests.support.live import Server
 from tests.support.services import kill_tree, wait_until
 
-# Made up for these fixtures. They open nothing else.
-SECRET_KEY = "published-with-the-release-fixtures-" + "0123456789" * 2
-USERNAME, PASSWORD = "researcher", "published-with-the-release-fixtures"
-API_TOKEN = "0123456789" * 4
 PUBLIC_URL = "http://studies.example.org"
 
 TRIALS = """
     SELECT t.position, i.name, t.condition, t.display_index, t.shown, t.answer, t.comment, t.time_ms
     FROM annotation_trial t
-    JOIN studies_item i ON i.id = t.item_id
+    LEFT JOIN studies_item i ON i.id = t.item_id
     JOIN studies_participant p ON p.id = t.participant_id
     WHERE p.pseudonym = %s ORDER BY t.position
 """
@@ -40,9 +40,25 @@ def trials_of(cursor, pseudonym, placeholder="%s"):
     return trials
 
 
+@dataclass
+class Visit:
+    pages: list
+    screens: list
+    """What each trial showed."""
+    pictures: list
+    """The hashes of the pictures in the instructions."""
+    trials: list
+    """The participant's rows afterwards."""
+
+    @property
+    def code(self):
+        code = self.pages[-1].select_one("#completion-code")
+        return code and code.text
+
+
 class Installation:
-    def __init__(self, folder, database_url=""):
-        self.folder, self.database_url = folder, database_url
+    def __init__(self, release, folder, database_url=""):
+        self.release, self.folder, self.database_url = release, folder, database_url
         # With no key given, the one in the folder is used, which a restore puts there.
         settings = {"EXPLAINEE_SECRET_KEY": "", "EXPLAINEE_PUBLIC_URL": PUBLIC_URL}
         self.server = Server(folder, settings | {"DATABASE_URL": database_url})
@@ -56,13 +72,20 @@ class Installation:
         (self.folder / "secret-key").write_text(SECRET_KEY)
         if self.database_url:
             load = ["psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", self.database_url]
-            subprocess.run(load, input=unpacked("postgresql.sql"), check=True, stdout=subprocess.DEVNULL)
+            dump = self.release.read("postgresql.sql")
+            subprocess.run(load, input=dump, check=True, stdout=subprocess.DEVNULL)
         else:
-            (self.folder / "explainee.sqlite3").write_bytes(unpacked("explainee.sqlite3"))
+            (self.folder / "explainee.sqlite3").write_bytes(self.release.read("explainee.sqlite3"))
         self.command("migrate")
 
     def restore(self):
-        self.command("restore", RELEASE / "backup.zip")
+        self.command("restore", self.release.folder / "backup.zip")
+
+    def run_queued_jobs(self):
+        """Do the workers' part, and return when no job is left."""
+        code = "from tests.support.studies import run_queued_jobs; run_queued_jobs()"
+        command = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-c", code]
+        subprocess.run(command, env=os.environ | self.server.env, check=True, stdout=subprocess.DEVNULL)
 
     @contextmanager
     def serving(self):
@@ -100,6 +123,10 @@ class Installation:
         assert response.is_success, response.text
         return response.json()
 
+    def routes(self):
+        paths = self.get("/api/v1/schema/").json()["paths"]
+        return {path: dict.fromkeys(methods, True) for path, methods in paths.items()}
+
     def read(self, addresses):
         """What these addresses give: JSON for a resource, the text of a table, the hash of a file."""
         return {
@@ -133,15 +160,16 @@ class Installation:
         return self.go_on(address)
 
     def go_on(self, address):
-        """Take a participant to their last page. Returns their pages, what each trial showed, and its row."""
-        seen, screens = [], []
+        """Take a participant to their last page, and return what they saw and what was stored."""
+        seen, screens, pictures = [], [], []
         with self.browser() as browser:
-            while len(seen) < 10:
+            while len(seen) < 20:
                 page = pages.parsed(browser.get(address).raise_for_status().text)
                 seen.append(page)
+                pictures += _pictures_in(browser, page.select(".prose img"))
                 step = pages.step_of(page)
                 if step == "end":
-                    return seen, screens, self.trials(address)
+                    return Visit(seen, screens, pictures, self.trials(address))
                 if step == "trials":
                     screens += _answer_the_rest(browser, address)
                 else:
@@ -158,7 +186,14 @@ def _form_for(step, page):
         return {"step": "agree", "version": page.select_one("input[name=version]")["value"]}
     if step == "screen":
         return {"step": "screen", "width": 1280, "digit": pages.read_plates(page)}
-    return {"step": "start"}
+    number = page.select_one("input[name=page]")
+    return {"step": "start", "page": number["value"] if number else 0}
+
+
+def _pictures_in(browser, images):
+    return [
+        hashlib.sha256(browser.get(each["src"]).raise_for_status().content).hexdigest() for each in images
+    ]
 
 
 def _answer_the_rest(browser, address):
@@ -167,7 +202,8 @@ def _answer_the_rest(browser, address):
     waiting = browser.get(api).raise_for_status().json()
     while (position := waiting["position"]) is not None:
         trial = pages.read_trial(waiting["html"])
-        screens.append({"position": position} | trial)
+        pictures = _pictures_in(browser, pages.parsed(waiting["html"]).select("img"))
+        screens.append({"position": position, "pictures": pictures} | trial)
         reply = {"position": position, "answer": pages.scripted_answer(trial, position), "time_ms": 4000}
         waiting = browser.post(api, json=reply).raise_for_status().json()
         assert waiting["position"] != position, "The answer was not stored."

@@ -19,6 +19,10 @@ PLATE_DIGITS = {
     "111 101 111 001 111": "9",
 }
 CELL, FIRST_COLUMN, FIRST_ROW = 24, 66, 42
+# Every slider, number and text of the frozen studies takes this answer.
+TYPED_ANSWER = "34"
+# The right option of their comprehension check, which is that of the template `advice`.
+CHECK_ANSWER = "sometimes"
 
 
 def parsed(html):
@@ -57,7 +61,7 @@ def read_trial(html):
 def _question(group):
     buttons = group.select("input[type=radio]")
     return {
-        "name": buttons[0]["name"],
+        "name": group.select_one("[name]")["name"],
         "text": " ".join(group.legend.get_text().split()),
         "options": [[button["value"], text_of(button.find_parent("label"))] for button in buttons],
     }
@@ -69,20 +73,23 @@ def _bar(rectangle):
 
 
 def scripted_answer(trial, number):
-    """An answer that depends on `number` alone, except that it obeys a trap."""
+    """An answer that depends on `number` alone, except that it obeys a trap and passes a check."""
     answer = {}
     for offset, question in enumerate(trial["questions"]):
-        values = [value for value, _ in question["options"]]
-        answer[question["name"]] = values[(number + number // 3 + offset) % len(values)]
-    last_question = trial["questions"][-1]
-    if demanded := trap_answer(f"{trial['text']} {last_question['text']}"):
-        answer[last_question["name"]] = demanded
+        values = [value for value, _ in question["options"]] or [TYPED_ANSWER]
+        chosen = values[(number + number // 3 + offset) % len(values)]
+        answer[question["name"]] = CHECK_ANSWER if CHECK_ANSWER in values else chosen
+    for question in trial["questions"][-1:]:
+        if demanded := trap_answer(f"{trial['text']} {question['text']}"):
+            by_caption = (value for value, caption in question["options"] if caption.endswith(f" {demanded}"))
+            answer[question["name"]] = next(by_caption, demanded)
     return answer
 
 
 def trap_answer(text):
-    trap = re.search(r"(?:To show that you|Um zu zeigen, dass)\D*(\d)", text)
-    return trap and trap[1]
+    """Return the digit, or the quoted caption, that a trap asks for."""
+    trap = re.search(r"(?:To show that you|Um zu zeigen, dass)\D*?(?:(\d)|“([^“”]+)”)", text)
+    return trap and (trap[1] or trap[2].strip())
 
 
 def read_plates(page):

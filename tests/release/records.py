@@ -5,18 +5,40 @@ import io
 import json
 import lzma
 import math
+from dataclasses import dataclass
 from pathlib import Path
 
-RELEASE = Path(__file__).parent / "ee99486"
-TEMPLATES = ("sentiment-en", "factcheck-de", "three-displays", "decision")
+# Made up for these fixtures. They open nothing else.
+SECRET_KEY = "published-with-the-release-fixtures-" + "0123456789" * 2
+USERNAME, PASSWORD = "researcher", "published-with-the-release-fixtures"
+API_TOKEN = "0123456789" * 4
 
 
-def unpacked(name):
-    return lzma.decompress((RELEASE / f"{name}.xz").read_bytes())
+@dataclass(frozen=True)
+class Release:
+    """The files that the code of one commit wrote."""
+
+    commit: str
+
+    @property
+    def folder(self):
+        return Path(__file__).parent / self.commit
+
+    def read(self, name):
+        """Return a file's bytes, whether it is kept as it is or as NAME.xz."""
+        path = self.folder / name
+        return path.read_bytes() if path.exists() else lzma.decompress(Path(f"{path}.xz").read_bytes())
+
+    def recorded(self, name):
+        return json.loads(self.read(f"{name}.json"))
+
+    def study_file(self, name):
+        if (self.folder / "studies" / f"{name}.json").exists():
+            return self.read(f"studies/{name}.json").decode()
+        return self.recorded("studies/others")[name]
 
 
-def recorded(name):
-    return json.loads(unpacked(f"{name}.json"))
+FIRST, SECOND = RELEASES = Release("ee99486"), Release("fbc1fe2")
 
 
 def table(text):

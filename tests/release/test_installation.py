@@ -1,4 +1,4 @@
-"""An installation made by ee99486 opens whole, upgraded in place or restored from its backup."""
+"""The installation of each release opens whole, upgraded in place or restored from its backup."""
 
 import csv
 import io
@@ -9,150 +9,209 @@ import pytest
 
 from tests.release import pages
 from tests.release.installation import Installation
-from tests.release.records import RELEASE, TEMPLATES, assert_kept, recorded, unpacked
+from tests.release.records import FIRST, RELEASES, SECOND, assert_kept, without
 
-# A researcher's own words about a person are now private, and their category is published.
-ANSWERS = json.loads(
-    unpacked("answers/installation.json").replace(b"knew the hypothesis", b"excluded by the researcher")
-)
-STOPPED = recorded("answers/stopped")
-IMPORTS = recorded("answers/imports")
+DATABASES = ("sqlite", "postgresql")
+SITES = [
+    pytest.param((release, database, way), id=f"{release.commit}-{database}-{way}")
+    for way in ("in-place", "restored")
+    for release in reversed(RELEASES)
+    for database in DATABASES
+]
+# Both lists begin as SITES does, so that pytest opens each installation only once.
+in_place = pytest.mark.parametrize("site", SITES[: len(SITES) // 2], indirect=True)
+newest_in_place = pytest.mark.parametrize("site", SITES[: len(DATABASES)], indirect=True)
 REWORDED_COLUMNS = ("human_importance_rating", "acted", "helped", "satisfaction")
-WAYS = ("sqlite-in-place", "postgresql-in-place", "sqlite-restored", "postgresql-restored")
-once_on_each_database = pytest.mark.parametrize("site", WAYS[:2], indirect=True)
 
 
-@pytest.fixture(scope="module", params=WAYS)
+def expected_answers(release):
+    """Return what the release answered, with the changes that later ones made on purpose."""
+    text = release.read("answers/installation.json").decode()
+    if release == FIRST:
+        # A researcher's own words about a person are now private, and their category is published.
+        text = text.replace("knew the hypothesis", "excluded by the researcher")
+    text = re.sub(r'"kind": "(fit|decision-report)"', '"kind": "report"', text)
+    answers = json.loads(text.replace('"stale":', '"answers_erased":'))
+    for path, table in answers["tables"].items():
+        answers["tables"][path] = re.sub(r"(,withdrawn,.*,)did not finish", r"\1withdrew", table)
+    return answers
+
+
+@pytest.fixture(scope="module", params=SITES)
 def site(request, tmp_path_factory):
-    way = request.param
-    database_url = request.getfixturevalue("postgres").new_database() if "postgresql" in way else ""
-    installation = Installation(tmp_path_factory.mktemp(way), database_url)
-    if "restored" in way:
+    release, database, way = request.param
+    database_url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else ""
+    installation = Installation(release, tmp_path_factory.mktemp(way), database_url)
+    installation.expected = expected_answers(release)
+    if way == "restored":
         installation.restore()
     else:
         installation.upgrade_in_place()
-    installation.way = way
+    # A restore holds the payments that were owed. The PostgreSQL dump was made after one.
+    if way == "restored" or database_url:
+        installation.expected["tables"] |= installation.expected["tables_after_restore"]
     with installation.serving():
         # Read before any test has let a participant go on.
-        installation.answers = installation.read(ANSWERS)
+        installation.answers = installation.read(installation.expected)
         yield installation
 
 
+def compared_tables(site, ending, read):
+    """Return the recorded and the present tables whose address has this ending, each as `read` gives it."""
+    paths = [path for path in site.expected["tables"] if re.search(ending, path)]
+    assert paths
+    return [{path: read(each["tables"][path]) for path in paths} for each in (site.expected, site.answers)]
+
+
+def columns(text):
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
+    return {name: [row[index] for row in rows] for index, name in enumerate(header)}
+
+
 def test_api_resources_keep_every_key_and_value(site):
-    assert_kept(ANSWERS["resources"], site.answers["resources"])
+    assert_kept(site.expected["resources"], site.answers["resources"])
 
 
 def test_every_route_of_the_api_is_still_there(site):
-    paths = site.get("/api/v1/schema/").json()["paths"]
-    assert_kept(ANSWERS["routes"], {path: dict.fromkeys(methods, True) for path, methods in paths.items()})
+    assert_kept(site.expected["routes"], site.routes())
 
 
-def test_exports_and_payments_are_the_same_bytes(site):
-    expected = ANSWERS["tables"]
-    # A restore holds the payment that was owed. The PostgreSQL dump was made after one.
-    if site.way != "sqlite-in-place":
-        expected = expected | ANSWERS["tables_after_restore"]
-    for path, text in expected.items():
-        if not path.endswith(("codebook.csv", ".jsonl")):
-            corrected = re.sub(r"(,withdrawn,.*,)did not finish", r"\1withdrew", text)
-            assert site.answers["tables"][path] == corrected, path
+def test_exports_and_payments_keep_every_column_and_value(site):
+    assert_kept(*compared_tables(site, r"(?<!codebook)\.csv$|payments-csv$", columns))
 
 
-def test_justifications_and_saliencies_are_the_same_lines(site):
-    # Not the same bytes, because PostgreSQL keeps the keys of JSON in an order of its own.
-    def lines(text):
+def test_classifiers_justifications_and_saliencies_keep_every_key_and_value(site):
+    def documents(text):
         return [json.loads(line) for line in text.splitlines()]
 
-    paths = [path for path in ANSWERS["tables"] if path.endswith(".jsonl")]
-    assert paths
-    for path in paths:
-        assert_kept(lines(ANSWERS["tables"][path]), lines(site.answers["tables"][path]))
+    assert_kept(*compared_tables(site, r"\.jsonl$", documents))
+    assert_kept(*compared_tables(site, r"\.json$", json.loads))
 
 
 def test_codebooks_keep_their_columns_and_meanings(site):
-    def entries(text):
-        return [
-            (file, column, bool(meaning) if column in REWORDED_COLUMNS else meaning)
+    def meanings(text):
+        return {
+            (file, column): bool(meaning) if column in REWORDED_COLUMNS else meaning
             for file, column, meaning in csv.reader(io.StringIO(text))
-        ]
+        }
 
-    codebooks = {path: text for path, text in ANSWERS["tables"].items() if path.endswith("codebook.csv")}
-    assert len(codebooks) == len(IMPORTS)
-    for path, text in codebooks.items():
-        assert entries(site.answers["tables"][path]) == entries(text), path
+    assert_kept(*compared_tables(site, r"codebook\.csv$", meanings))
 
 
 def test_job_files_are_the_same_bytes(site):
-    assert site.answers["files"] == ANSWERS["files"]
+    assert site.answers["files"] == site.expected["files"]
 
 
+@in_place
 def test_every_admin_page_opens(site):
-    statuses = {path: site.panel.get(path).status_code for path in ANSWERS["admin_pages"]}
+    statuses = {path: site.panel.get(path).status_code for path in site.expected["admin_pages"]}
     assert {path: status for path, status in statuses.items() if status != 200} == {}
 
 
-@pytest.mark.parametrize("name", STOPPED)
-def test_a_participant_goes_on_from_where_they_stopped(site, name):
-    before = STOPPED[name]
-    assert_kept(before["trials_before"], site.trials(before["address"]))
+def test_participants_go_on_from_where_they_stopped(site):
+    before, now = site.release.recorded("answers/stopped"), {}
+    for name, person in before.items():
+        stored = site.trials(person["address"])
+        visit = site.go_on(person.pop("address"))
+        assert_same_pages(person.pop("pages"), visit, name)
+        now[name] = vars(visit) | {"trials_before": stored, "code": visit.code}
+        if not stored:
+            # Someone without trials gets them from the present code, which may draw them in another way.
+            person["trials"] = [{} for _ in person["trials"]]
+            person["screens"] = [{} for _ in person["screens"]]
+        # These new answers come faster than they claim, and the server's clock bounds their times.
+        answered = {trial["position"] for trial in stored if trial["answer"] is not None}
+        person["trials"] = [
+            trial if trial["position"] in answered else without(trial, "time_ms")
+            for trial in person["trials"]
+        ]
 
-    seen, screens, trials = site.go_on(before["address"])
-
-    assert_same_visit(before, seen, screens, trials)
-    code = seen[-1].select_one("#completion-code")
-    assert (code and code.text) == before["code"]
-
-
-@pytest.mark.parametrize("name", IMPORTS)
-def test_a_study_exported_now_gives_the_trials_that_it_gave(site, name):
-    exported = site.get(f"/api/v1/studies/{IMPORTS[name]['id']}/exports/study.json")
-    assert_imports_as_recorded(site, name, exported.content)
-
-
-@pytest.mark.parametrize("name", IMPORTS)
-@once_on_each_database
-def test_a_version_1_study_file_imports_and_launches(site, name):
-    if name in TEMPLATES:
-        content = (RELEASE / "studies" / f"{name}.json").read_text(encoding="utf-8")
-    else:
-        content = recorded("studies/others")[name]
-    assert json.loads(content)["version"] == 1
-    assert_imports_as_recorded(site, name, content)
+    assert_kept(without(before, "screens"), now, tolerance=1e-4)
+    assert_kept(without(before, "trials", "trials_before"), now, tolerance=pages.ONE_SHADE)
 
 
+@in_place
+def test_a_study_file_holds_the_same_study_as_the_database(site):
+    """The migrations and the file's upgrade step must agree."""
+    for name, study in site.release.recorded("answers/imports").items():
+        draft = site.import_study(site.release.study_file(name))
+        assert_kept({name: study["draft"]}, {name: draft})
+        from_database, from_file = (
+            site.get(f"/api/v1/studies/{each['id']}/exports/study.json").json() for each in (study, draft)
+        )
+        assert_kept({name: from_database}, {name: from_file}, tolerance=1e-9)
+        if site.release == SECOND:
+            assert_kept({name: json.loads(site.release.study_file(name))}, {name: from_file}, tolerance=1e-9)
+
+
+@in_place
+def test_an_imported_study_launches_and_its_first_participant_finishes(site):
+    for name, study in site.release.recorded("answers/imports").items():
+        if study["visit"]:
+            visit = site.first_visit(site.import_study(site.release.study_file(name)))
+            assert_same_pages(study["visit"]["pages"], visit, name)
+            answered = [trial for trial in visit.trials if trial["answer"] is not None]
+            assert len(answered) == study["visit"]["trial_count"], name
+
+
+@newest_in_place
+def test_queued_jobs_finish(site):
+    resources = site.expected["resources"]
+    queued = {path: job for path, job in resources.items() if "/jobs/" in path and job["state"] == "queued"}
+    assert len(queued) == 3
+
+    site.run_queued_jobs()
+
+    report, *plans = (site.get(path).json() for path in queued)
+    assert report["state"] == "finished"
+    assert "report.html" in report["files"]
+    for plan in plans:
+        assert "power.csv" in site.get(f"/admin/analysis/powerplan/{plan['id']}/change/").text
+
+
+@newest_in_place
+def test_an_upload_that_waited_for_its_review_is_shown(site):
+    (page,) = (path for path in site.expected["admin_pages"] if path.endswith("/items"))
+    assert "Größer als gedacht, und schön." in site.get(page).text
+
+
+@newest_in_place
+def test_an_items_file_and_a_questionnaire_give_what_they_gave(site):
+    before = json.loads(site.release.study_file("advice"))
+    study = f"/api/v1/studies/{site.post('/api/v1/studies/', json={'template': 'advice'})['id']}"
+
+    site.post(f"{study}/items/?name=items.jsonl", content=site.release.read("items/items.jsonl"))
+    site.post(f"{study}/questions/?name=questions.csv", content=site.release.read("items/questionnaire.csv"))
+
+    now = site.get(f"{study}/exports/study.json").json()
+    assert_kept(before["items"], now["items"])
+    assert_kept(before["stages"][-2]["questions"], now["stages"][-2]["questions"])
+
+
+@in_place
 def test_a_study_is_made_launched_paused_resumed_and_closed_through_the_api(site):
     from_template = site.post(
         "/api/v1/studies/", json={"template": "factcheck-de", "title": "New", "places": 3}
     )
     assert (from_template["title"], from_template["places"], from_template["state"]) == ("New", 3, "draft")
 
-    imported = site.import_study((RELEASE / "studies" / "decision.json").read_bytes())
-    draft = f"/api/v1/studies/{imported['id']}"
+    draft = f"/api/v1/studies/{site.import_study(site.release.study_file('decision'))['id']}"
     moves = ("launch", "pause", "resume", "close")
     states = [site.post(f"{draft}/{move}/", json={})["state"] for move in moves]
     assert states == ["open", "paused", "open", "closed"]
 
 
+@in_place
 def test_an_analysis_is_started_cancelled_and_retried_through_the_api(site):
-    study = IMPORTS["sentiment-en"]["id"]
+    study = site.release.recorded("answers/imports")["sentiment-en"]["id"]
     job = site.post(f"/api/v1/studies/{study}/fits/", json={"engine": "builtin"})
     cancelled = site.post(f"/api/v1/jobs/{job['id']}/cancel/")
     retried = site.post(f"/api/v1/jobs/{job['id']}/retry/")
     assert [each["state"] for each in (job, cancelled, retried)] == ["queued", "cancelled", "queued"]
 
 
-def assert_imports_as_recorded(site, name, content):
-    before = IMPORTS[name]
-    draft = site.import_study(content)
-    assert_kept(before["draft"], draft)
-    if before["visit"]:
-        assert_same_visit(before["visit"], *site.first_visit(draft))
-
-
-def assert_same_visit(before, seen, screens, trials):
-    assert [pages.step_of(page) for page in seen] == [page["step"] for page in before["pages"]]
-    for earlier, page in zip(before["pages"], seen, strict=True):
+def assert_same_pages(before, visit, name):
+    assert [pages.step_of(page) for page in visit.pages] == [page["step"] for page in before], name
+    for earlier, page in zip(before, visit.pages, strict=True):
         for passage in earlier["passages"]:
-            assert passage in pages.text_of(page)
-    assert_kept(before["screens"], screens, tolerance=pages.ONE_SHADE)
-    assert_kept(before["trials"], trials, tolerance=1e-4)
+            assert passage in pages.text_of(page), name

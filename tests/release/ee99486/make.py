@@ -1,46 +1,14 @@
 """Makes the files in this folder. It uses the internals of ee99486, so it runs only there: see README.md."""
 
-import itertools
 import json
-import lzma
-import os
-import shutil
-import sqlite3
-import subprocess
-import sys
-from contextlib import closing, contextmanager
-from datetime import UTC, datetime, timedelta
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
 
-import django
-from django.utils import timezone
+from tests.release import freezing
+from tests.release.records import API_TOKEN, FIRST, PASSWORD, USERNAME
 
-HERE = Path(__file__).resolve().parent
-PRODUCT = ("explainee", "server", "studies", "annotation", "analysis", "justification", "templates", "static")
-if subprocess.run(["git", "diff", "--quiet", "ee99486", "--", *PRODUCT], cwd=HERE.parents[2]).returncode:
-    raise SystemExit("This checkout's code is not that of ee99486.")
-
-# A scripted clock in the past, so that every seat has been idle for long on whichever day the tests run.
-TICKS = itertools.count()
-timezone.now = lambda: datetime(2024, 3, 4, 9, tzinfo=UTC) + next(TICKS) * timedelta(milliseconds=250.001)
-
-WORK = Path(mkdtemp())
-os.environ |= {
-    "DJANGO_SETTINGS_MODULE": "server.settings",
-    "EXPLAINEE_HOME": str(WORK),
-    "EXPLAINEE_SECRET_KEY": "published-with-the-release-fixtures-" + "0123456789" * 2,
-    "DATABASE_URL": "",
-    "REDIS_URL": "",
-}
-django.setup()
+recorder = freezing.Recorder(FIRST)
 
 # ruff: noqa: E402
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command
-from django.db import connection
 from rest_framework.authtoken.models import Token
 from sklearn.datasets import load_diabetes
 
@@ -53,16 +21,12 @@ from explainee.files import Source, csv_text
 from explainee.gamm.power_plan import Plan
 from justification.models import Classifier, DataSet
 from justification.services import classifiers, data_sets, material, reports, sample
-from server.backups.writing import write_backup
 from studies.kinds import kind_of, template_named
 from studies.models import Job, Recruitment, ScoreSet, Study
 from studies.services import corpora, ledger, lifecycle, seats, settling
-from tests.release import installation, pages, seeded
-from tests.release.installation import Installation
-from tests.release.records import TEMPLATES
-from tests.support.services import Postgres
-from tests.support.studies import Visitor, new_study, run_queued_jobs
+from tests.support.studies import Visitor, run_queued_jobs
 
+TEMPLATES = ("sentiment-en", "factcheck-de", "three-displays", "decision")
 BLANKS = {
     "your name and institution": "the Fixture Lab",
     "your contact address": "lab@example.org",
@@ -114,8 +78,8 @@ class Lab:
     """Fills the installation, and remembers its studies and the participants who stopped, by name."""
 
     def __init__(self):
-        self.owner = User.objects.create_superuser(installation.USERNAME, password=installation.PASSWORD)
-        Token.objects.create(user=self.owner, key=installation.API_TOKEN)
+        self.owner = User.objects.create_superuser(USERNAME, password=PASSWORD)
+        Token.objects.create(user=self.owner, key=API_TOKEN)
         self.studies, self.stopped = {}, {}
 
     def draft(self, name, template, items=0, **fields):
@@ -189,7 +153,7 @@ class Lab:
         patients, progression = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
         outcomes = (progression > progression.median()).map({True: sample.FAST, False: sample.SLOW})
         rows = csv_text(patients[list(model.columns)].assign(outcome=outcomes)[1:24:2]).encode()
-        write("models/rows.csv", rows)
+        recorder.write("models/rows.csv", rows)
         classifier = classifiers.create_classifier(self.owner, sample.NAME, model, sample.GLOSSARY)
         data_sets.start_justifying(self.owner, classifier, Source("rows.csv", rows), data_sets.Options())
         run_queued_jobs()
@@ -270,21 +234,7 @@ def fill_blanks(study):
     study.save(update_fields=["consent"])
 
 
-def write(name, content):
-    path = HERE / name
-    path.parent.mkdir(exist_ok=True)
-    if path.suffix == ".xz":
-        content = lzma.compress(content, preset=6 | lzma.PRESET_EXTREME)
-    path.write_bytes(content)
-
-
-def record(name, value):
-    write(f"{name}.json.xz", json.dumps(value, indent=1, ensure_ascii=False).encode())
-
-
 def fill_installation():
-    settings.ALLOWED_HOSTS.append("testserver")
-    call_command("migrate", verbosity=0)
     lab = Lab()
     lab.word_rating_templates()
     lab.decision_template()
@@ -299,20 +249,6 @@ def fill_installation():
     assert not unfinished, [job.error for job in unfinished]
     assert Classifier.objects.count() == 1
     return lab
-
-
-def freeze_databases():
-    with (HERE / "backup.zip").open("wb") as file:
-        write_backup(file, lambda *_: None)
-    connection.close()
-    with closing(sqlite3.connect(WORK / "explainee.sqlite3")) as database:
-        database.execute("VACUUM")
-    write("explainee.sqlite3.xz", (WORK / "explainee.sqlite3").read_bytes())
-    with Postgres() as postgres, TemporaryDirectory() as folder:
-        url = postgres.new_database()
-        Installation(Path(folder), url).restore()
-        dump = subprocess.check_output(["pg_dump", "--no-owner", "--no-privileges", url])
-    write("postgresql.sql.xz", dump)
 
 
 def addresses_to_read():
@@ -335,111 +271,27 @@ def addresses_to_read():
     return {"resources": resources, "tables": tables, "files": files}
 
 
-def admin_pages(site, lab):
-    of_studies = [study.page_url(page) for study in lab.studies.values() for page in STUDY_PAGES]
+def admin_pages(lab):
     others = [f"/admin/{path}" for path in OTHER_PAGES]
     others.append(f"/admin/analysis/powerplan/{lab.plan.pk}/change/")
-    others += [job.get_absolute_url() for job in Job.objects.filter(parent=None).exclude(pk=lab.plan.pk)]
-    for path in others:
-        site.get(path)
-    return others + [path for path in of_studies if site.panel.get(path).status_code == 200]
-
-
-def journey_record(seen, screens, trials):
-    def passages(page):
-        return [pages.text_of(part) for part in page.select(".prose, .sheet-end > p:not(.code)")]
-
-    steps = [{"step": pages.step_of(page), "passages": passages(page)} for page in seen]
-    return {"pages": steps, "screens": screens, "trials": trials}
-
-
-def record_study_files(site, lab):
-    files, first_visits = {}, {}
-    for name, study in lab.studies.items():
-        content = site.get(f"/api/v1/studies/{study.pk}/exports/study.json").content
-        draft = site.import_study(content)
-        visit = journey_record(*site.first_visit(draft)) if study.items.exists() else None
-        design = ("title", "template", "kind", "language", "places", "conditions", "within_subjects")
-        first_visits[name] = {"id": study.pk, "draft": {key: draft[key] for key in design}, "visit": visit}
-        if name in TEMPLATES:
-            write(f"studies/{name}.json", content)
-        else:
-            files[name] = content.decode()
-    record("studies/others", files)
-    record("answers/imports", first_visits)
-
-
-def record_stopped(site, lab):
-    stopped = {}
-    for name, address in lab.stopped.items():
-        before = site.trials(address)
-        seen, screens, trials = site.go_on(address)
-        code = seen[-1].select_one("#completion-code")
-        stopped[name] = {"address": address, "trials_before": before, "code": code and code.text}
-        stopped[name] |= journey_record(seen, screens, trials)
-    record("answers/stopped", stopped)
-
-
-@contextmanager
-def opened(how):
-    with TemporaryDirectory() as folder:
-        site = Installation(Path(folder))
-        how(site)
-        with site.serving():
-            yield site
-
-
-def record_answers(lab):
-    addresses = addresses_to_read()
-    with opened(Installation.restore) as site:
-        restored = site.read(addresses)
-    with opened(Installation.upgrade_in_place) as site:
-        answers = site.read(addresses)
-        assert (restored["resources"], restored["files"]) == (answers["resources"], answers["files"])
-        changed = {path: text for path, text in restored["tables"].items() if text != answers["tables"][path]}
-        schema = site.get("/api/v1/schema/").json()
-        routes = {path: dict.fromkeys(methods, True) for path, methods in schema["paths"].items()}
-        more = {"tables_after_restore": changed, "admin_pages": admin_pages(site, lab), "routes": routes}
-        record("answers/installation", answers | more)
-        record_stopped(site, lab)
-        record_study_files(site, lab)
-    for name, path in CLASSIFIER_FILES.items():
-        write(f"models/{name}", answers["tables"][path].encode())
-    ratings = answers["tables"][f"/api/v1/studies/{lab.fit.study_id}/exports/ratings.csv"]
-    write("models/ratings.csv.xz", ratings.encode())
-    write("models/model.json.xz", lab.fit.read("model.json"))
-    write("models/fit.json", lab.fit.read("fit.json"))
-
-
-def record_calls():
-    with TemporaryDirectory() as folder:
-        printed = subprocess.check_output([sys.executable, "-m", "tests.release.documented_calls", folder])
-    record("answers/calls", json.loads(printed))
-
-
-def record_seeds(lab):
-    make_study = partial(new_study, lab.owner)
-    rounds = {
-        template: {
-            "scripted": seeded.scripted_round(make_study, template),
-            "simulated": seeded.simulated_round(make_study, template),
-        }
-        for template in TEMPLATES
-    }
-    record("answers/seeds", rounds)
+    return others + [
+        job.get_absolute_url() for job in Job.objects.filter(parent=None).exclude(pk=lab.plan.pk)
+    ]
 
 
 def main():
-    assert settings.SECRET_KEY == installation.SECRET_KEY
     lab = fill_installation()
-    freeze_databases()
-    record_answers(lab)
-    record_calls()
-    record_seeds(lab)
+    recorder.freeze_databases()
+    study_pages = [study.page_url(page) for study in lab.studies.values() for page in STUDY_PAGES]
+    tables = recorder.record_answers(lab, addresses_to_read(), admin_pages(lab), study_pages, TEMPLATES)
+    for name, path in CLASSIFIER_FILES.items():
+        recorder.write(f"models/{name}", tables[path].encode())
+    ratings = tables[f"/api/v1/studies/{lab.fit.study_id}/exports/ratings.csv"]
+    recorder.write("models/ratings.csv.xz", ratings.encode())
+    recorder.write("models/model.json.xz", lab.fit.read("model.json"))
+    recorder.write("models/fit.json", lab.fit.read("fit.json"))
+    recorder.record_calls()
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    finally:
-        shutil.rmtree(WORK)
+    main()
