@@ -2,12 +2,10 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
-from django.db import connection, transaction
 from django.db.models import BinaryField, Model
 from django.utils import timezone
 
@@ -15,12 +13,13 @@ import explainee
 from explainee.errors import InputError
 from explainee.progress import Progress
 from server.backups import archive
+from studies.services.reading import one_moment
 
 ROWS_PER_FETCH = 200
 
 
 def write_backup(file: IO[bytes], progress: Progress) -> archive.Manifest:
-    with _snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as zipped:
+    with one_moment(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as zipped:
         made_at, migrations = timezone.now(), archive.applied_migrations()
         if not migrations:
             raise InputError("There is nothing to back up: Explainee has never run on this database.")
@@ -61,19 +60,3 @@ def _rows(model: type[Model], columns: list[str]) -> Iterator[tuple]:
         .values_list(*columns)
         .iterator(1 if holds_files else ROWS_PER_FETCH)
     )
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """A transaction that sees one moment, and for which no writer waits."""
-    connection.ensure_connection()
-    if connection.vendor == "sqlite":
-        connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]
-    try:
-        with transaction.atomic(), connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield
-    finally:
-        # The next connection has the usual mode again.
-        connection.close()

@@ -2,6 +2,8 @@
 
 import json
 from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from tempfile import TemporaryFile
 from typing import Any, Generic, Literal, TypeVar
 
 import pydantic
@@ -18,10 +20,13 @@ from explainee.files import Source, read_json
 from explainee.files.documents import first_problem
 from explainee.wording import counted
 from studies import version_1
-from studies.limits import MAX_ITEMS, MAX_UPLOAD_BYTES
+from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
 from studies.registry import PARADIGMS, paradigm_of
-from studies.services import drafts, pictures
+from studies.services import drafts, pictures, sizes
+from studies.services.reading import one_moment
+
+ITEMS_PER_QUERY = 20
 
 Json = dict[str, Any]
 Settings = TypeVar("Settings")
@@ -96,39 +101,50 @@ def json_schema() -> Json:
 
 
 def export_study(study: Study) -> str:
-    items = [
-        {
-            "name": item.name,
-            "stage": item.stage,
-            "data": _sorted_keys(item.data),
-            "explanations": {name: each.model_dump() for name, each in sorted(item.explanations.items())},
-            "covariates": _sorted_keys(item.covariates),
-        }
-        for item in study.items.all()
-    ]
-    document = {
-        "format": "explainee-study",
-        "version": 2,
-        "template": study.template,
-        "kind": study.kind,
-        **drafts.design_of(study),
-        "settings": _sorted_keys(study.settings),
-        "items": items,
-        "pictures": {picture.name: b64encode(picture.content).decode() for picture in study.pictures.all()},
-    }
-    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+    return "".join(_own_pieces(study))
 
 
-def _sorted_keys(value: Json) -> Json:
-    """SQLite and PostgreSQL return keys in different orders, and a study must give one file on both."""
-    return json.loads(json.dumps(value, sort_keys=True))
+def stream_study(study: Study) -> Iterator[str]:
+    """Yield the study's file in flat memory, as it was at one moment however slow the download is."""
+    with TemporaryFile("w+", encoding="utf-8", newline="") as file:
+        with one_moment():
+            file.writelines(_own_pieces(Study.objects.get(pk=study.pk)))
+        file.seek(0)
+        while piece := file.read(2**16):
+            yield piece
+
+
+def _own_pieces(study: Study) -> Iterator[str]:
+    items = study.items.iterator(ITEMS_PER_QUERY)
+    names = study.pictures.values_list("name", flat=True)
+    return file_pieces(study, drafts.design_of(study), items, {name: name for name in names})
+
+
+def file_pieces(
+    study: Study, design: Json, items: Iterable[Item], picture_names: Mapping[str, str]
+) -> Iterator[str]:
+    """Yield a study file, with one line for each item and each picture.
+
+    `picture_names` has the name that each picture gets in the file, by the name under which it is stored.
+    """
+    head = {"format": "explainee-study", "version": 2, "template": study.template, "kind": study.kind}
+    yield json.dumps(head | design, indent=1, ensure_ascii=False).removesuffix("\n}")
+    yield f',\n "settings": {sizes.compact_json(study.settings)},\n "items": ['
+    for number, item in enumerate(items):
+        yield f"{',' if number else ''}\n  {sizes.item_json(item)}"
+    yield '\n ],\n "pictures": {'
+    for number, (stored_name, name) in enumerate(picture_names.items()):
+        content = b64encode(study.pictures.get(name=stored_name).content).decode()
+        yield f'{"," if number else ""}\n  {sizes.compact_json(name)}: "{content}"'
+    yield "\n }\n}\n"
 
 
 def import_study(source: Source, owner: User, *, simulated: bool = False) -> Study:
     """Make a draft from a study file."""
-    source = Source.open(source, MAX_UPLOAD_BYTES)
-    is_old = read_json(source, Header).version == 1
-    document = read_json(source, Version1) if is_old else read_json(source, AnyStudyFile)
+    source = Source.open(source, sizes.FILE.bytes)
+    limits = {"max_values": sizes.FILE.values, "max_containers": sizes.FILE.containers}
+    is_old = read_json(source, Header, **limits).version == 1
+    document = read_json(source, Version1, **limits) if is_old else read_json(source, AnyStudyFile, **limits)
     shown = ((item.name, item.stage) for item in document.items)
     source.understood.show(counted(len(document.items), "item"), ("name", "stage"), shown)
     try:
@@ -156,13 +172,14 @@ def _upgraded(old: Version1) -> AnyStudyFile:
 
 @transaction.atomic
 def _store(document: AnyStudyFile, owner: User, simulated: bool, is_old: bool) -> Study:
-    plain = document.model_dump(mode="json", exclude={"pictures"})
-    # Not of `plain`, in which NaN has become null.
-    drafts.require_storable(document.model_dump(exclude={"pictures"}))
+    # In Python's mode, since JSON's turns NaN into null. Item by item, since a dump copies them.
+    drafts.require_storable(document.model_dump(exclude={"pictures", "items"}))
+    for item in document.items:
+        drafts.require_storable(item.model_dump(), "items")
     if document.kind not in PARADIGMS:
         raise InputError(f"kind: must be one of {', '.join(PARADIGMS)}.")
     study = Study(owner=owner, simulated=simulated, template=document.template, kind=document.kind)
-    drafts.apply_design(study, {name: plain[name] for name in drafts.Design.model_fields})
+    drafts.apply_design(study, document.model_dump(mode="json", include=set(drafts.Design.model_fields)))
     study.save()
     drafts.set_material(study, [Item(**dict(item)) for item in document.items], document.settings)
     if document.pictures:
