@@ -1,5 +1,6 @@
 """A study's analyses."""
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -10,6 +11,17 @@ from studies.models import Study
 from studies.registry import paradigm_of
 
 
+class BundleForm(forms.Form):
+    include_free_text = forms.BooleanField(
+        label="Publish free text",
+        required=False,
+        help_text=(
+            "Put the participants' comments and typed answers into publication.zip. They can name people, so "
+            "read them first in the tables under Export."
+        ),
+    )
+
+
 # The second address is for bookmarks of a decision study's results.
 @study_page("results", tab="Results", position=60, when=lambda study: not study.is_draft)
 @study_page("decisions", when=lambda study: not study.is_draft)
@@ -18,11 +30,15 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     explores = any(name in request.POST for name in explorations.CHOICES)
     form = paradigm.analysis_form(None if explores else data, initial=paradigm.analysis_defaults())
+    choice = BundleForm(request.POST)
+    free_text = {reports.FREE_TEXT: True} if choice.is_valid() and choice.has_changed() else {}
     if form.is_valid():
-        return redirect(reports.start_analysis(study, researcher_of(request), form.cleaned_data))
+        return redirect(reports.start_analysis(study, researcher_of(request), form.cleaned_data | free_text))
     exploration = ExplorationForm(study, data if explores else None)
     if exploration.is_valid():
-        return redirect(explorations.start(study, researcher_of(request), exploration.cleaned_data))
+        return redirect(
+            explorations.start(study, researcher_of(request), exploration.cleaned_data | free_text)
+        )
     analyses = list(reports.analyses_of(study))
     return render_page(
         request,
@@ -30,6 +46,8 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
         "analysis/results.html",
         form=form,
         exploration=exploration,
+        bundle_form=BundleForm(),
+        explored_bundle_form=BundleForm(auto_id="explore_%s"),
         paradigm=paradigm,
         analyses=analyses,
         pending=any(job.is_pending for job in analyses),

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from analysis.services.reports import EXPLORATION, RESULT, require_answers
-from annotation.services.publishing import take_snapshot
+from analysis.services.reports import EXPLORATION, FREE_TEXT, require_answers, store_analysis
+from annotation.services.public import free_text_columns
+from annotation.services.publishing import BUNDLE, take_snapshot
 from explainee.errors import InputError
 from explainee.files import column_key
 from explainee.outcomes import exports
@@ -19,6 +20,10 @@ from studies.services.job_runner import RunningJob
 # Any of these options asks for an exploration, and not for the study's own analysis.
 CHOICES = ("outcome", "participant", "item", "condition", "covariates", "family")
 NEVER_ANALYSED = ("worker_id", "comment", "sentence", "exclusion_reason", "simulated")
+NO_BUNDLE = (
+    f"This report reads typed answers and may quote them, so it comes without {BUNDLE}. Once you have read "
+    "them for names, analyse again and choose to include them."
+)
 
 
 def columns_of(study: Study) -> list[str]:
@@ -50,7 +55,7 @@ def check(study: Study, options: Mapping[str, Any]) -> None:
 
 
 def start(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
-    """`options` are the `CHOICES`, `engine` and `seed`, as `explainee.fit` takes them."""
+    """`options` are the `CHOICES`, `engine` and `seed`, as `explainee.fit` takes them, and `FREE_TEXT`."""
     require_answers(study)
     check(study, options)
     outcome = options.get("outcome")
@@ -66,8 +71,11 @@ def explore(work: RunningJob) -> dict[str, Any]:
 
     study = Study.objects.get(jobs=work.job)
     require_answers(study)
-    snapshot = take_snapshot(study)
     options = work.arguments
+    chosen = set(map(column_key, _roles(options).columns))
+    analysed = {name for name in columns_of(study) if column_key(name) in chosen}
+    includes_text, reads_text = options.get(FREE_TEXT, False), bool(analysed & free_text_columns(study))
+    snapshot = take_snapshot(study, free_text=includes_text or reads_text, analysed=analysed)
     analysis = fit_outcome(
         snapshot.ratings,
         _roles(options),
@@ -78,8 +86,10 @@ def explore(work: RunningJob) -> dict[str, Any]:
     )
     work.progress(1, "Drawing the report")
     files = analysis.files()
-    work.attach(files | snapshot.bundle(files | analysis.publication_files(), analysis.methods(), ""))
-    return {name: value for name, value in analysis.summary().items() if name in RESULT}
+    if reads_text and not includes_text:
+        return store_analysis(work, snapshot, analysis, files) | {"notices": [NO_BUNDLE]}
+    bundle = snapshot.bundle(files | analysis.publication_files(), analysis.methods(), "")
+    return store_analysis(work, snapshot, analysis, files | {BUNDLE: bundle})
 
 
 def _roles(options: Mapping[str, Any]) -> Roles:

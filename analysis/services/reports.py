@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 from django.utils.timezone import localtime
 
 from annotation.services import exports
-from annotation.services.publishing import take_snapshot
+from annotation.services.publishing import BUNDLE, ITEM_KEY, Snapshot, take_snapshot
 from explainee.design.stages import Questionnaire
 from explainee.errors import InputError
 from explainee.files import write_files
+from explainee.report import Analysis
 from studies.models import Job, Study, visible_to
 from studies.models.job import REPORT
 from studies.registry import paradigm_of
@@ -23,6 +24,8 @@ from studies.services.job_runner import RunningJob
 EXPLORATION = "exploration"
 # What says nothing about any one participant. A report draws each reader's bias.
 SUMMARIES = ("terms.csv", "model.json")
+# The option by which a researcher puts comments and typed answers into the bundle.
+FREE_TEXT = "include_free_text"
 # What the job's result keeps of an analysis's summary.
 RESULT = (
     *("answer", "answers", "n_used", "n_participants", "data_sha256"),
@@ -31,7 +34,7 @@ RESULT = (
 
 
 def start_analysis(study: Study, owner: User, options: Mapping[str, Any], *, send: bool = True) -> Job:
-    """`options` are the values of the paradigm's `analysis_form`."""
+    """`options` are the values of the paradigm's `analysis_form`, and perhaps `FREE_TEXT`."""
     require_answers(study)
     title = f"Analysis ({options['model']} model)" if "model" in options else "Analysis"
     queue = paradigm_of(study).analysis_queue
@@ -49,11 +52,12 @@ def analyse_now(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
 
 
 def save_files(job: Job, folder: Path) -> None:
-    """The analysis's files, and its study's ratings and participants."""
+    """Write the analysis's files, and its study's tables as the researcher would download them."""
     study = Study.objects.get(jobs=job)
     files = {file.name: bytes(file.content) for file in job.files.all()}
-    for name in ("ratings.csv", "participants.csv"):
-        files[name] = "".join(exports.DOWNLOADS[name](study)).encode()
+    tables = exports.Tables(paradigm_of(study))
+    files |= {name: "".join(tables.csv(name)).encode() for name in tables.names()}
+    files[exports.CODEBOOK] = "".join(tables.codebook()).encode()
     write_files(folder, files)
 
 
@@ -79,9 +83,10 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
 
     study = Study.objects.get(jobs=work.job)
     require_answers(study)
-    snapshot = take_snapshot(study)
-    paradigm = paradigm_of(study)
-    analysis = paradigm.analyse(snapshot.ratings, work.arguments, work.progress)
+    options = dict(work.arguments)
+    snapshot = take_snapshot(study, free_text=options.pop(FREE_TEXT, False))
+    paradigm = snapshot.public.described
+    analysis = paradigm.analyse(snapshot.ratings, options, work.progress)
     work.progress(1, "Drawing the report")
     by_block = {each.name: each for stage in study.stages.tasks for each in stage.block_questions}
     questionnaires = summarise_questionnaires(
@@ -95,7 +100,17 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
     analysis = analysis.with_sections(questionnaires.sections)
     files = analysis.files() | questionnaires.files
     for_the_paper = files | analysis.publication_files()
-    work.attach(files | snapshot.bundle(for_the_paper, analysis.methods(), questionnaires.sample_sentences))
+    bundle = snapshot.bundle(for_the_paper, analysis.methods(), questionnaires.sample_sentences)
+    return store_analysis(work, snapshot, analysis, files | {BUNDLE: bundle})
+
+
+def store_analysis(
+    work: RunningJob, snapshot: Snapshot, analysis: Analysis, files: Mapping[str, bytes]
+) -> dict[str, Any]:
+    """Attach the files and the key to their neutral item ids, and return the job's result."""
+    work.attach({**files, ITEM_KEY: snapshot.public.key_csv()})
+    # Somebody may have finished between the start of the job and the snapshot.
+    work.on_finish(lambda: Job.objects.filter(pk=work.job.pk).update(sample=snapshot.sample))
     return {name: value for name, value in analysis.summary().items() if name in RESULT}
 
 

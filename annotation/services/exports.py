@@ -1,27 +1,40 @@
-"""The study's tables. Downloads and analyses read the same text, so they give the same numbers."""
+"""The study's tables. Downloads and analyses are written by the same code, so they give the same numbers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from itertools import groupby
 from statistics import fmean
 from typing import Any, cast
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotation.models import Trial
 from annotation.services.rendering import view_of
 from explainee.design import Role, order_name
-from explainee.design.questions import scale_scores
+from explainee.design.questions import Choice, Question, Value, scale_scores
 from explainee.design.stages import Trials
 from explainee.files import Source, csv_lines
 from studies.models import Participant, Study
 from studies.paradigm import Paradigm
 from studies.registry import paradigm_of
 from studies.services import columns
-from studies.services.study_file import export_study
+from studies.services.study_file import stream_study
 from studies.specification import right_column
 
 Cells = dict[str, Any]
+RATINGS, CALIBRATION, OTHER_ANSWERS = "ratings.csv", "calibration.csv", "other-answers.csv"
+PARTICIPANTS, COMMENTS, CODEBOOK = "participants.csv", "comments.csv", "codebook.csv"
+COLUMNS: dict[str, Callable[[Paradigm], Iterable[columns.Column]]] = {
+    RATINGS: columns.of_ratings,
+    CALIBRATION: columns.of_ratings,
+    OTHER_ANSWERS: columns.of_other_answers,
+    PARTICIPANTS: columns.of_participants,
+    COMMENTS: columns.of_comments,
+}
 TRIALS_PER_QUERY = 5000
+# The screens whose answers also join the rows of their item or their block.
+JOINED_ROLES = (Role.FIRST_ANSWER, Role.BLOCK)
 # Why someone is left out whom no rule and no researcher excluded.
 WITHOUT_RULE: dict[str, str] = {
     Participant.Status.COMPLETED: "",
@@ -30,152 +43,210 @@ WITHOUT_RULE: dict[str, str] = {
 }
 
 
-def ratings_csv(study: Study) -> Iterator[str]:
-    paradigm = paradigm_of(study)
-    return _csv(columns.of_ratings(paradigm), _trial_rows(paradigm, Q(role=Role.TASK)))
+class Tables:
+    """A study's tables with all that its researchers may see. `public.PublicTables` holds less."""
+
+    def __init__(self, paradigm: Paradigm) -> None:
+        self.paradigm = paradigm
+        self.study = paradigm.study
+
+    def names(self) -> list[str]:
+        """List the tables that this study can have rows in."""
+        return [name for name in COLUMNS if name != CALIBRATION or self.study.stages.calibrations]
+
+    def columns(self, table: str) -> dict[str, str]:
+        """Return each column's entry in the codebook."""
+        return dict(COLUMNS[table](self.paradigm))
+
+    def csv(self, table: str) -> Iterator[str]:
+        rows = {
+            RATINGS: lambda: self._trial_rows(Role.TASK),
+            CALIBRATION: lambda: self._trial_rows(Role.CALIBRATION),
+            COMMENTS: lambda: self._trial_rows(None),
+            OTHER_ANSWERS: self._other_answer_rows,
+            PARTICIPANTS: self._participant_rows,
+        }[table]()
+        names = list(self.columns(table))
+        return csv_lines(names, (list(map(row.get, names)) for row in rows))
+
+    def codebook(self) -> Iterator[str]:
+        rows = ((table, *entry) for table in self.names() for entry in self.columns(table).items())
+        return csv_lines(["file", "column", "meaning"], rows)
+
+    def people(self) -> QuerySet[Participant]:
+        return self.study.participants.counted()
+
+    def answer_cell(self, question: Question, value: Value) -> Value:
+        return question.exported(value)
+
+    def comment_cell(self, comment: str) -> str:
+        return comment
+
+    def item_cells(self, trial: Trial) -> Cells:
+        """Return what the tables say about the item of a trial that has one."""
+        view = view_of(self.paradigm, trial)
+        return {
+            self.paradigm.item_column: view.item.name,
+            **view.screen.condition.levels,
+            **view.item.covariates,
+            # A paradigm may know more than it lists, under a name that a question is free to take.
+            **{
+                name: cell
+                for name, cell in self.paradigm.export_row(view).items()
+                if name in self._own_columns
+            },
+        }
+
+    @cached_property
+    def _own_columns(self) -> dict[str, str]:
+        return self.paradigm.columns()
+
+    def _batches(self, size: int) -> Iterator[list[Participant]]:
+        """Yield a few participants at a time, by short queries, so that a slow download holds no cursor."""
+        last = 0
+        while batch := list(self.people().filter(pk__gt=last).select_related("consent")[:size]):
+            yield batch
+            last = batch[-1].pk
+
+    def _answered(self, wanted: Q) -> Iterator[tuple[Cells, list[Trial]]]:
+        """Yield each participant's identifying cells, with those of their answered trials that are wanted."""
+        for batch in self._batches(max(1, TRIALS_PER_QUERY // max(10, self.study.items.count()))):
+            identities = {participant.pk: self._identity(participant) for participant in batch}
+            answered = Trial.objects.filter(wanted, participant_id__in=identities, answered_at__isnull=False)
+            # As named tuples, which for a million rows is far quicker than models.
+            rows = answered.order_by("participant_id", "position").values_list(named=True)
+            for pk, trials in groupby(cast(Iterable[Trial], rows), lambda trial: trial.participant_id):
+                yield identities[pk], list(trials)
+
+    def _identity(self, participant: Participant) -> Cells:
+        study, order = self.study, participant.order
+        unfinished = WITHOUT_RULE.get(participant.status, "did not finish")
+        return {
+            "worker_id": participant.pseudonym,
+            "condition_order": "" if order is None else order_name(study.orders[order]),
+            "exclusion_reason": participant.exclusion_reason or unfinished,
+            "simulated": study.simulated,
+        }
+
+    def _trial_rows(self, role: Role | None) -> Iterator[Cells]:
+        """Yield a row for each trial of this role or, without a role, for each trial with a comment."""
+        wanted = Q(role=role) if role else Q(comment__gt="")
+        # One query reads both, so that no row lacks a first answer that was given meanwhile.
+        for identity, trials in self._answered(wanted | Q(role__in=JOINED_ROLES)):
+            joined = {
+                (each.stage, each.condition, each.item_id): self._answer_cells(each)
+                for each in trials
+                if each.role in JOINED_ROLES
+            }
+            for trial in (each for each in trials if (each.role == role if role else each.comment)):
+                yield {
+                    **identity,
+                    **self._trial_cells(trial),
+                    **joined.get((trial.stage, trial.condition, trial.item_id), {}),
+                    **joined.get((trial.stage, trial.condition, None), {}),
+                    **self._answer_cells(trial),
+                }
+
+    def _trial_cells(self, trial: Trial) -> Cells:
+        stage = self.study.stages[trial.stage]
+        return {
+            self.paradigm.condition_column: trial.condition,
+            "stage": stage.name if isinstance(stage, Trials) else stage.type,
+            "display_index": trial.display_index,
+            "completion_time_ms": trial.time_ms,
+            "comment": self.comment_cell(trial.comment),
+            "trap": trial.role == Role.TRAP,
+            **(self.item_cells(trial) if trial.item_id else {}),
+        }
+
+    def _answer_cells(self, trial: Trial) -> Cells:
+        questions, answer = self.study.stages.asked_in(trial.stage, trial.role), trial.answer or {}
+        cells: Cells = {}
+        for question in questions:
+            value = answer.get(question.name)
+            cells[question.column] = None if value is None else self.answer_cell(question, value)
+            if value is not None and trial.item_id and (column := right_column(question)):
+                item = self.paradigm.items_by_pk[trial.item_id]
+                cells[column] = int(value == self.paradigm.right_answer(item, question))
+        return cells | _scores(questions, answer)
+
+    def _other_answer_rows(self) -> Iterator[Cells]:
+        for identity, trials in self._answered(Q(role__in=columns.OTHER_ROLES)):
+            for trial in trials:
+                questions, answer = self.study.stages.asked_in(trial.stage, trial.role), trial.answer or {}
+                screen = identity | self._trial_cells(trial)
+                screen |= {
+                    "screen": trial.position,
+                    "role": trial.role,
+                    "attempt": trial.shown.get("attempt"),
+                }
+                for question in questions:
+                    value, right = answer.get(question.name), self._right_answer(trial, question)
+                    yield screen | {
+                        "question": question.name,
+                        "answer": None if value is None else self.answer_cell(question, value),
+                        "right_answer": None if right is None else question.exported(right),
+                        "is_right": None if value is None or right is None else int(value == right),
+                    }
+                for name, score in _scores(questions, answer).items():
+                    yield screen | {"question": name, "answer": score, "right_answer": None, "is_right": None}
+
+    def _right_answer(self, trial: Trial, question: Question) -> Value | None:
+        stage = self.study.stages[trial.stage]
+        if not isinstance(stage, Trials):
+            return question.right_answer if isinstance(question, Choice) else None
+        if trial.role == Role.TRAP:
+            return trial.shown["expected"] if question.name == stage.trap_question.name else None
+        if trial.item_id is None:
+            return None
+        return self.paradigm.right_answer(self.paradigm.items_by_pk[trial.item_id], question)
+
+    def _participant_rows(self) -> Iterator[Cells]:
+        for batch in self._batches(500):
+            replies: dict[int, Cells] = defaultdict(dict)
+            for trial in Trial.objects.filter(participant__in=batch, role=Role.QUESTIONNAIRE):
+                replies[trial.participant_id] |= self._answer_cells(trial)
+            for participant in batch:
+                times = {"arrived_at": participant.arrived_at, "finished_at": participant.finished_at}
+                yield {
+                    **self._identity(participant),
+                    **{name: time and time.isoformat(timespec="seconds") for name, time in times.items()},
+                    "status": participant.status,
+                    "consent_version": participant.consent and participant.consent.number,
+                    "minutes": participant.minutes and round(participant.minutes, 2),
+                    "median_seconds": participant.median_seconds,
+                    "failed_traps": participant.failed_traps,
+                    "reloads": participant.reloads,
+                    "flags": " ".join(participant.flags),
+                    **replies[participant.pk],
+                }
 
 
-def calibration_csv(study: Study) -> Iterator[str]:
-    paradigm = paradigm_of(study)
-    return _csv(columns.of_ratings(paradigm), _trial_rows(paradigm, Q(role=Role.CALIBRATION)))
+def _scores(questions: list[Question], answer: Mapping[str, Any]) -> dict[str, float]:
+    """Return one screen's scale scores, each as the mean of its questions that were answered."""
+    scores = {}
+    for name, members in scale_scores(questions).items():
+        if keyed := [each.keyed(answer[each.name]) for each in members if answer.get(each.name) is not None]:
+            scores[name] = round(fmean(keyed), 6)
+    return scores
 
 
-def comments_csv(study: Study) -> Iterator[str]:
-    paradigm = paradigm_of(study)
-    return _csv(columns.of_comments(paradigm), _trial_rows(paradigm, Q(comment__gt="")))
-
-
-def participants_csv(study: Study) -> Iterator[str]:
-    paradigm = paradigm_of(study)
-    return _csv(columns.of_participants(paradigm), _participant_rows(paradigm))
-
-
-TABLES: dict[str, Callable[[Study], Iterator[str]]] = {
-    "ratings": ratings_csv,
-    "participants": participants_csv,
-    "comments": comments_csv,
-}
+def _table_csv(table: str, study: Study) -> Iterator[str]:
+    return Tables(paradigm_of(study)).csv(table)
 
 
 def codebook_csv(study: Study) -> Iterator[str]:
-    paradigm = paradigm_of(study)
-    tables = {
-        "ratings": columns.of_ratings,
-        "participants": columns.of_participants,
-        "comments": columns.of_comments,
-    }
-    rows = ((f"{name}.csv", *entry) for name, of in tables.items() for entry in dict(of(paradigm)).items())
-    return csv_lines(["file", "column", "meaning"], rows)
+    return Tables(paradigm_of(study)).codebook()
 
 
+TABLES = {table: partial(_table_csv, table) for table in COLUMNS}
+ratings_csv, participants_csv, comments_csv = TABLES[RATINGS], TABLES[PARTICIPANTS], TABLES[COMMENTS]
 DOWNLOADS: dict[str, Callable[[Study], Iterable[str]]] = {
-    **{f"{name}.csv": table for name, table in TABLES.items()},
-    "calibration.csv": calibration_csv,
-    "codebook.csv": codebook_csv,
-    "study.json": lambda study: [export_study(study)],
+    **TABLES,
+    CODEBOOK: codebook_csv,
+    "study.json": stream_study,
 }
 
 
 def ratings_source(study: Study) -> Source:
-    return Source("ratings.csv", b"".join(piece.encode() for piece in ratings_csv(study)))
-
-
-def _csv(entries: Iterable[columns.Column], rows: Iterator[Cells]) -> Iterator[str]:
-    names = list(dict(entries))
-    return csv_lines(names, (list(map(row.get, names)) for row in rows))
-
-
-def _batches(study: Study, size: int) -> Iterator[list[Participant]]:
-    """Participants a few at a time, each batch by a short query, so that a slow download holds no cursor."""
-    last = 0
-    while batch := list(study.participants.counted().filter(pk__gt=last).select_related("consent")[:size]):
-        yield batch
-        last = batch[-1].pk
-
-
-def _identity(study: Study, participant: Participant) -> dict[str, Any]:
-    unfinished = WITHOUT_RULE.get(participant.status, "did not finish")
-    return {
-        "worker_id": participant.pseudonym,
-        "condition_order": "" if participant.order is None else order_name(study.orders[participant.order]),
-        "exclusion_reason": participant.exclusion_reason or unfinished,
-        "simulated": study.simulated,
-    }
-
-
-def _answer_cells(paradigm: Paradigm, trial: Trial) -> Cells:
-    questions, answer = paradigm.study.stages.asked_in(trial.stage, trial.role), trial.answer or {}
-    cells: Cells = {}
-    for question in questions:
-        if (value := answer.get(question.name)) is None:
-            continue
-        cells[question.column] = question.exported(value)
-        if trial.item_id and (column := right_column(question)):
-            cells[column] = int(value == paradigm.right_answer(paradigm.items_by_pk[trial.item_id], question))
-    for name, members in scale_scores(questions).items():
-        if keyed := [each.keyed(cells[each.column]) for each in members if each.column in cells]:
-            cells[name] = round(fmean(keyed), 6)
-    return cells
-
-
-def _trial_rows(paradigm: Paradigm, wanted: Q) -> Iterator[Cells]:
-    study = paradigm.study
-    has_companions = any(stage.first_questions or stage.block_questions for stage in study.stages.tasks)
-    for batch in _batches(study, max(1, TRIALS_PER_QUERY // max(10, len(paradigm.items)))):
-        identities = {participant.pk: _identity(study, participant) for participant in batch}
-        answered = Trial.objects.filter(participant_id__in=identities, answered_at__isnull=False)
-        # A first answer joins its item's row, and a block's answers join each row of the block.
-        companions = answered.filter(role__in=[Role.FIRST_ANSWER, Role.BLOCK]) if has_companions else []
-        joined = {
-            (each.participant_id, each.stage, each.condition, each.item_id): _answer_cells(paradigm, each)
-            for each in companions
-        }
-        # As named tuples, which for a million rows is far quicker than models.
-        rows = answered.filter(wanted).order_by("participant_id", "position").values_list(named=True)
-        for trial in cast(Iterable[Trial], rows):
-            block = trial.participant_id, trial.stage, trial.condition
-            yield {
-                **identities[trial.participant_id],
-                **joined.get((*block, trial.item_id), {}),
-                **joined.get((*block, None), {}),
-                **_trial_cells(paradigm, trial),
-            }
-
-
-def _trial_cells(paradigm: Paradigm, trial: Trial) -> Cells:
-    stage = paradigm.study.stages[trial.stage]
-    cells: Cells = {
-        paradigm.condition_column: trial.condition,
-        "stage": stage.name if isinstance(stage, Trials) else stage.type,
-        "display_index": trial.display_index,
-        "completion_time_ms": trial.time_ms,
-        "comment": trial.comment,
-        "trap": trial.role == Role.TRAP,
-    }
-    if trial.item_id:
-        view = view_of(paradigm, trial)
-        cells[paradigm.item_column] = view.item.name
-        cells |= {**view.screen.condition.levels, **view.item.covariates, **paradigm.export_row(view)}
-    return cells | _answer_cells(paradigm, trial)
-
-
-def _participant_rows(paradigm: Paradigm) -> Iterator[Cells]:
-    study = paradigm.study
-    for batch in _batches(study, 500):
-        replies: dict[int, Cells] = defaultdict(dict)
-        for trial in Trial.objects.filter(participant__in=batch, role=Role.QUESTIONNAIRE):
-            replies[trial.participant_id] |= _answer_cells(paradigm, trial)
-        for participant in batch:
-            times = {"arrived_at": participant.arrived_at, "finished_at": participant.finished_at}
-            yield {
-                **_identity(study, participant),
-                **{name: time and time.isoformat(timespec="seconds") for name, time in times.items()},
-                "status": participant.status,
-                "consent_version": participant.consent and participant.consent.number,
-                "minutes": participant.minutes and round(participant.minutes, 2),
-                "median_seconds": participant.median_seconds,
-                "failed_traps": participant.failed_traps,
-                "reloads": participant.reloads,
-                "flags": " ".join(participant.flags),
-                **replies[participant.pk],
-            }
+    return Source(RATINGS, b"".join(map(str.encode, ratings_csv(study))))

@@ -1,23 +1,27 @@
-"""The one download that a paper needs."""
+"""The one download that a paper needs. It is for a public archive, and holds only what `public` lists."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from annotation.services import exports, methods, rendering
 from annotation.services.progress import Progress, progress_of
+from annotation.services.public import WITHHELD, PublicStudy, PublicTables
+from explainee.design import Role
+from explainee.design.screens import Screen
 from explainee.files import Source, csv_lines
 from studies.models import Study
-from studies.registry import paradigm_of
-from studies.services.study_file import export_study
+from studies.paradigm import Paradigm
+from studies.services.reading import one_moment
 
 BUNDLE = "publication.zip"
+ITEM_KEY = "item-key.csv"
+"""Stored beside each bundle, and never in it. A bundle without one is from before ids were neutral."""
 CONTENTS = """\
-data/                 Answers, participants and comments under random pseudonyms. codebook.csv explains
-                      every column. Comments and typed answers are free text: read them for names first.
+data/                 Answers and participants under random pseudonyms. codebook.csv explains every column.
+                      ratings.csv holds the tasks, and other-answers.csv learning, practice, checks and traps.
                       A cell that a spreadsheet would run as a formula starts with an apostrophe.
-                      If the study had a calibration stage, calibration.csv holds its answers.
 study.json            Design, texts and material. Any Explainee can import it.
 consent/              Every version of the consent text.
 participant-flow.csv  Who opened the link, who fell away and why, and who was analysed.
@@ -25,75 +29,95 @@ methods.txt           Sentences for the methods section, filled from the study's
 figures/stimuli.*     One item as each condition showed it.
 
 The rest is the analysis: its report, tables, figures, software versions, and an R script that repeats it.
+
+Items and pictures have neutral names. What the study neither showed nor analysed is left out, so a
+column about the items can be empty. People who gave no consent, or took it back, are only counted.
 """
+FREE_TEXT = {
+    False: f"Comments and typed answers are left out. Each stands as {WITHHELD}.\n",
+    True: "The researcher chose to include comments and typed answers.\n",
+}
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A study's data as an analysis found it, so that the bundle and its numbers belong together."""
+    """A study's public data at one moment, so that the bundle and its numbers belong together."""
 
-    study: Study
+    public: PublicStudy
     tables: Mapping[str, bytes]
     progress: Progress
+    sample: str
+    """The digest of who was usable."""
+    free_text: bool
 
     @property
     def ratings(self) -> Source:
-        return Source("ratings.csv", self.tables["ratings"])
+        return Source(exports.RATINGS, self.tables[exports.RATINGS])
 
     @property
     def participants(self) -> Source:
-        return Source("participants.csv", self.tables["participants"])
+        return Source(exports.PARTICIPANTS, self.tables[exports.PARTICIPANTS])
 
-    def bundle(
-        self, analysis_files: Mapping[str, bytes | str], methods: str, demographics: str
-    ) -> dict[str, bytes]:
-        """`methods` is the analysis's own sentences."""
-        files = {**analysis_files, **self._own_files(methods, demographics), **_stimulus_figures(self.study)}
+    def bundle(self, analysis_files: Mapping[str, bytes], methods: str, demographics: str) -> bytes:
+        """Pack the analysis with the data and the study. `methods` is the analysis's own sentences."""
+        files: dict[str, bytes | Iterable[str]] = {
+            **analysis_files,
+            **self._own_files(methods, demographics),
+            **_stimulus_figures(self.public.private),
+        }
         archive = io.BytesIO()
-        with ZipFile(archive, "w", ZIP_DEFLATED) as bundle:
-            for name in sorted(files):
-                bundle.writestr(name, files[name])
-        return {BUNDLE: archive.getvalue()}
+        with ZipFile(archive, "w") as bundle:
+            for name, content in sorted(files.items()):
+                # An entry without a date says nothing about when anybody worked.
+                entry = ZipInfo(name)
+                entry.compress_type, entry.external_attr = ZIP_DEFLATED, 0o644 << 16
+                with bundle.open(entry, "w") as file:
+                    file.writelines([content] if isinstance(content, bytes) else map(str.encode, content))
+        return archive.getvalue()
 
-    def _own_files(self, analysis_methods: str, demographics: str) -> dict[str, bytes | str]:
-        study, flow = self.study, methods.participant_flow(self.progress)
+    def _own_files(self, analysis_methods: str, demographics: str) -> dict[str, bytes | Iterable[str]]:
+        public, study = self.public, self.public.study
         warning = (
             "ALL PARTICIPANTS ARE SIMULATED. NOTHING HERE IS ABOUT PEOPLE.\n\n" if study.simulated else ""
         )
         return {
-            "README.txt": f"{study.title}\n\n{warning}{CONTENTS}",
-            **{f"data/{name}.csv": table for name, table in self.tables.items()},
-            "data/codebook.csv": "".join(exports.codebook_csv(study)),
-            "study.json": export_study(study),
-            **{f"consent/version-{each.number}.md": each.text for each in study.consent_versions.all()},
-            "participant-flow.csv": "".join(csv_lines(["step", "participants"], flow)),
-            "methods.txt": methods.methods_text(study, self.progress, demographics, analysis_methods),
+            "README.txt": [f"{study.title}\n\n", warning, CONTENTS, FREE_TEXT[self.free_text]],
+            **{f"data/{name}": table for name, table in self.tables.items()},
+            "study.json": public.file_pieces(),
+            **{
+                f"consent/version-{each.number}.md": [public.with_neutral_pictures(each.text)]
+                for each in study.consent_versions.all()
+            },
+            "participant-flow.csv": csv_lines(
+                ["step", "participants"], methods.participant_flow(self.progress)
+            ),
+            "methods.txt": [methods.methods_text(study, self.progress, demographics, analysis_methods)],
         }
 
 
-def _stimulus_figures(study: Study) -> dict[str, bytes]:
+def _stimulus_figures(paradigm: Paradigm) -> dict[str, bytes]:
+    """Draw what participants saw. That takes the study's own settings, which say what was hidden."""
     from explainee.display.figure import stimulus_figure
 
-    paradigm, panels = paradigm_of(study), []
+    study, panels = paradigm.study, []
     for condition in study.conditions:
         screen = rendering.explaining_screen(paradigm, condition)
-        items = paradigm.items_for(screen.stage.items) or paradigm.items_for(study.stages.main_task.items)
-        panels.append(
-            (condition.label, paradigm.figure_blocks(rendering.example_view(paradigm, items[0], screen)))
-        )
+        if not paradigm.shown_in(screen.stage):
+            # A practice stage without items was skipped.
+            screen = Screen(study.stages.main_task, Role.TASK, condition)
+        view = rendering.example_view(paradigm, paradigm.shown_in(screen.stage)[0], screen)
+        panels.append((condition.label, paradigm.figure_blocks(view)))
     return {
         "figures/stimuli.svg": stimulus_figure(panels, "svg"),
         "figures/stimuli.pdf": stimulus_figure(panels, "pdf"),
     }
 
 
-def take_snapshot(study: Study) -> Snapshot:
-    # Read again if someone finished or was excluded meanwhile: the flow must count the analysed people.
-    while True:
-        progress = progress_of(study)
-        tables = {name: b"".join(map(str.encode, table(study))) for name, table in exports.TABLES.items()}
-        if study.stages.calibrations:
-            tables["calibration"] = "".join(exports.calibration_csv(study)).encode()
-        after = progress_of(study)
-        if (after.usable_per_order, after.exclusions) == (progress.usable_per_order, progress.exclusions):
-            return Snapshot(study, tables, progress)
+def take_snapshot(study: Study, *, free_text: bool = False, analysed: Collection[str] = ()) -> Snapshot:
+    """Export the public tables once, with the options of `PublicTables`. Participants need not wait."""
+    with one_moment():
+        public = PublicStudy(study)
+        tables = PublicTables(public, free_text=free_text, analysed=analysed)
+        texts = {name: tables.csv(name) for name in tables.names()} | {exports.CODEBOOK: tables.codebook()}
+        files = {name: b"".join(map(str.encode, pieces)) for name, pieces in texts.items()}
+        return Snapshot(public, files, progress_of(study), study.participants.sample_digest(), free_text)

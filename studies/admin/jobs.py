@@ -51,6 +51,7 @@ class JobAdmin(ScopedAdmin):
         names = list(job.files.filter(is_input=False).values_list("name", flat=True))
         context = frame(request, job.study) if job.study else {}
         context |= {"job": job, "files": [(name, job.file_url(name)) for name in names], "title": job.title}
+        context["names"] = names
         context["can_delete"] = self.has_delete_permission(request, job)
         context["read_upload"] = job.files.filter(is_input=True).exists()
         report = job.file_url("report.html") if "report.html" in names else None

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainee.design.questions import Question, scale_scores
-from explainee.design.stages import Questionnaire
-from studies.models import Participant
+from explainee.design import Role
+from explainee.design.questions import Question, Scale, scale_scores
+from explainee.design.stages import Questionnaire, questions_of
+from studies.models import Participant, Study
 from studies.paradigm import Paradigm
 from studies.specification import right_column, task_questions
 
 Column = tuple[str, str]
 
+# A task's answers are in ratings.csv and a questionnaire's in participants.csv. Feedback asks nothing.
+OTHER_ROLES = [role for role in Role if role not in (Role.TASK, Role.QUESTIONNAIRE, Role.FEEDBACK)]
+
 WORKER = ("worker_id", "The participant's random pseudonym.")
 SIMULATED = ("simulated", "True if no person gave these answers.")
 ORDER = ("condition_order", "The conditions that the participant saw, in their order, joined with __.")
 EXCLUSION = ("exclusion_reason", "Why the participant is left out of the analysis. Empty if they are in it.")
-TRAP = ("trap", "True if the trial was a trap. Traps are in no other table.")
+TRAP = ("trap", "True if the trial was a trap.")
+TIME = (
+    "completion_time_ms",
+    "From the painting of the stimulus to the answer, by the browser's clock, but at most the time since the "
+    "previous answer by the server's.",
+)
 ABOUT_A_PARTICIPANT = (
     WORKER,
     ("status", f"How far they came: one of {', '.join(Participant.Status.values)}."),
@@ -35,7 +44,7 @@ ABOUT_A_PARTICIPANT = (
 def of_participants(paradigm: Paradigm) -> Iterator[Column]:
     yield from ABOUT_A_PARTICIPANT
     for stage in paradigm.study.stages.of_type(Questionnaire):
-        yield from _of_questions(stage.questions)
+        yield from _of_questions(stage.questions, scale_scores(stage.questions))
 
 
 def of_ratings(paradigm: Paradigm) -> Iterator[Column]:
@@ -52,10 +61,10 @@ def of_ratings(paradigm: Paradigm) -> Iterator[Column]:
         "How many trials, traps aside, the participant had seen before. From 0, across blocks.",
     )
     yield from paradigm.columns().items()
-    yield from _of_questions(task_questions(study))
-    for name in sorted({name for item in paradigm.items for name in item.covariates}):
+    yield from _of_questions(task_questions(study), _task_scores(study))
+    for name in sorted({name for each in study.items.values_list("covariates", flat=True) for name in each}):
         yield name, "A covariate of the item, from the researcher's file."
-    yield "completion_time_ms", "From the painting of the stimulus to the answer, by the browser's clock."
+    yield TIME
     yield "comment", "What the participant wrote about this trial."
     yield EXCLUSION
     yield SIMULATED
@@ -66,11 +75,48 @@ def of_comments(paradigm: Paradigm) -> Iterator[Column]:
     yield TRAP
 
 
-def _of_questions(questions: Sequence[Question]) -> Iterator[Column]:
+def of_other_answers(paradigm: Paradigm) -> Iterator[Column]:
+    """List the columns of a table with a row for each answer, in which no two questions can collide."""
+    study = paradigm.study
+    stages = [stage for stage in study.stages if not isinstance(stage, Questionnaire)]
+    questions = [question for stage in stages for question in questions_of(stage)]
+    meanings = dict.fromkeys(f"{question.name}: {question.codebook_entry}" for question in questions)
+    own = [
+        WORKER,
+        ("screen", "The screen's place among the participant's screens. A later screen has a higher number."),
+        ("stage", "The name of the stage of trials, or check for a comprehension check."),
+        ("role", f"What the screen was for: one of {', '.join(OTHER_ROLES)}."),
+        ("attempt", "In a comprehension check, the number of the attempt, from 1."),
+        (paradigm.item_column, "The item's id, if the screen showed an item."),
+        (paradigm.condition_column, f"One of {', '.join(study.condition_labels)}. Empty in a check."),
+        ORDER,
+        ("question", "The question's name, or the name of a scale score of the screen's questions."),
+        ("answer", f"Empty if the question was skipped. The questions are these. {' '.join(meanings)}"),
+        ("right_answer", "The answer that the check, the trap or the item called for, if there is one."),
+        ("is_right", "1 if the answer is right_answer, else 0."),
+    ]
+    yield from own
+    names = dict(own)
+    yield from ((name, entry) for name, entry in paradigm.columns().items() if entry and name not in names)
+    yield TIME
+    yield EXCLUSION
+    yield SIMULATED
+
+
+def _task_scores(study: Study) -> dict[str, list[Scale]]:
+    """Return the questions behind each score's column. Where pages share a name, the item's own page wins."""
+    scores = scale_scores(task_questions(study))
+    for page in ("first_questions", "block_questions", "questions"):
+        asked = {each.name: each for stage in study.stages.tasks for each in getattr(stage, page)}
+        scores |= scale_scores(list(asked.values()))
+    return scores
+
+
+def _of_questions(questions: Sequence[Question], scores: dict[str, list[Scale]]) -> Iterator[Column]:
     for question in questions:
         yield question.column, question.codebook_entry
         if column := right_column(question):
             yield column, f"1 if {question.column} is the item's {getattr(question, 'asks_for', '')}, else 0."
-    for name, members in scale_scores(list(questions)).items():
+    for name, members in scores.items():
         listed = ", ".join(each.column + (" (reversed)" if each.reversed else "") for each in members)
         yield name, f"The mean of those that were answered of {listed}."

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 from zipfile import ZipFile
@@ -52,7 +53,8 @@ def test_the_publication_download_holds_all_that_a_paper_needs(make_study, take_
     )
     again = explainee.fit(downloaded, engine="builtin", checks=False)
     assert json.loads(job.read("fit.json"))["cut_points"] == again.cut_points
-    assert job.result["n_used"] == 5 * 30 and job.result["data_sha256"] == again.summary()["data_sha256"]
+    assert job.result["n_used"] == 5 * 30
+    assert job.result["data_sha256"] == hashlib.sha256(bundle.read("data/ratings.csv")).hexdigest()
 
 
 def test_erasure_purges_answers_and_files_and_marks_fits_as_stale(

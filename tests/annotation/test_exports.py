@@ -78,7 +78,7 @@ def test_traps_are_left_out_and_unfinished_participants_are_marked(make_study, t
 def test_the_codebook_explains_every_column(make_study, panel):
     study = make_study()
     codebook = table(panel, study, "codebook.csv")
-    for name in ("ratings.csv", "participants.csv", "comments.csv"):
+    for name in ("ratings.csv", "other-answers.csv", "participants.csv", "comments.csv"):
         assert list(codebook[codebook.file == name].column) == list(table(panel, study, name).columns)
 
 

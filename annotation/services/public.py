@@ -1,0 +1,224 @@
+"""What of a study may be public. Whatever is not listed here stays private.
+
+The analysis reads these tables too, so nothing else can reach its report, figures or R script.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from copy import copy
+from heapq import nlargest
+from pathlib import PurePosixPath
+
+from django.db.models import QuerySet
+
+from annotation.models import Trial
+from annotation.services import exports
+from explainee.design import Role
+from explainee.design.displays import Display, Reasons
+from explainee.design.explanations import Explanation, FeatureWeights, Justification, Picture
+from explainee.design.questions import ClosedQuestion, NumericQuestion, Question, Value, scale_scores
+from explainee.design.stages import EXAMPLE_ITEMS, Trials
+from explainee.files import csv_lines
+from studies.markdown import pictures_named_in
+from studies.models import Item, Participant, Study
+from studies.paradigm import TypedItem
+from studies.registry import paradigm_of
+from studies.services import checks, drafts, sizes, study_file
+from studies.specification import right_column
+
+Status = Participant.Status
+
+DESIGN_FIELDS = (
+    *("title", "public_title", "language", "text_language", "phrases", "places", "seed", "conditions"),
+    *("within_subjects", "between_factor", "stages", "plan", "max_failed_traps", "min_median_seconds"),
+    *("max_same_answer_percent", "idle_minutes"),
+)
+_IN_EVERY_TABLE = ("worker_id", "condition_order", "exclusion_reason", "simulated")
+_OF_A_TRIAL = (*_IN_EVERY_TABLE, "stage", "display_index", "completion_time_ms", "comment")
+# Beside these, a table has the columns of the design's questions and factors, and those of the public items.
+COLUMNS = {
+    exports.RATINGS: _OF_A_TRIAL,
+    exports.CALIBRATION: _OF_A_TRIAL,
+    exports.COMMENTS: (*_OF_A_TRIAL, "trap"),
+    exports.OTHER_ANSWERS: (
+        *_OF_A_TRIAL,
+        *("screen", "role", "attempt", "question", "answer", "right_answer", "is_right"),
+    ),
+    exports.PARTICIPANTS: (
+        *_IN_EVERY_TABLE,
+        *("status", "consent_version", "minutes", "median_seconds", "failed_traps", "reloads", "flags"),
+    ),
+}
+# Those who gave their consent, and have not taken it back. Everyone else is only counted.
+STATUSES = (
+    *(Status.SCREENING, Status.SCREENED_OUT, Status.TURNED_AWAY),
+    *(Status.ACTIVE, Status.ABANDONED, Status.COMPLETED),
+)
+# An answer to any other question is free text, which may name somebody.
+QUESTION_TYPES = (ClosedQuestion, NumericQuestion)
+WITHHELD = "[withheld]"
+
+
+class PublicStudy:
+    """A study with only the items that it showed, under neutral ids, and only what it showed or analysed."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = copy(study)
+        self.study.settings = paradigm_of(study).public_settings()
+        self.described = paradigm_of(self.study)
+        """The paradigm for the report and the methods. It sums up the real items, but names no file."""
+        self.private = paradigm_of(study)
+        # Large items are loaded only once.
+        self.described.items = self.private.items
+        self._picture_names: dict[str, str] = {}
+        self.items = self._public_items()
+        self.paradigm = paradigm_of(self.study)
+        """The paradigm for the tables. It knows only the public items."""
+        self.paradigm.items = self.paradigm.load(self.items)
+
+    def key_csv(self) -> str:
+        """Return each neutral id beside the researcher's own. This table is not public."""
+        rows = ((item.name, self.private.items_by_pk[item.pk].name) for item in self.items)
+        return "".join(csv_lines(["public_id", self.private.item_column], rows))
+
+    def file_pieces(self) -> Iterator[str]:
+        """Yield the study file."""
+        whole = drafts.design_of(self.study)
+        design = {name: whole[name] for name in DESIGN_FIELDS}
+        for stage in design["stages"]:
+            if "text" in stage:
+                stage["text"] = self.with_neutral_pictures(stage["text"])
+        return study_file.file_pieces(self.study, design, self.items, self._picture_names)
+
+    def _shown_items(self) -> list[TypedItem]:
+        private, study = self.private, self.study
+        shown = {item.pk for stage in study.stages.of_type(Trials) for item in private.shown_in(stage)}
+        if EXAMPLE_ITEMS in checks.explained_stages(study):
+            shown |= {item.pk for item in private.items_for(EXAMPLE_ITEMS)[:1]}
+        # An earlier release may have chosen other items for a calibration.
+        calibration = Trial.objects.filter(participant__study=study, role=Role.CALIBRATION)
+        shown |= set(calibration.values_list("item_id", flat=True).distinct())
+        return [item for item in private.items if item.pk in shown]
+
+    def _public_items(self) -> list[Item]:
+        """Number the items by a hash of their public data. The table's order may be that of a name list."""
+        shown = self._shown_items()
+        data = {item.pk: self.private.public_data(item) for item in shown}
+
+        def rank(item: TypedItem) -> list[bytes]:
+            texts = (sizes.compact_json(data[item.pk]), f"{self.study.key}/{item.name}")
+            return [hashlib.sha256(text.encode()).digest() for text in texts]
+
+        return [
+            Item(
+                pk=item.pk,
+                name=f"item-{number:0{len(str(len(shown)))}}",
+                stage=item.stage,
+                data=data[item.pk],
+                explanations=self._shown_explanations(item),
+            )
+            for number, item in enumerate(sorted(shown, key=rank), start=1)
+        ]
+
+    def _shown_explanations(self, item: TypedItem) -> dict[str, Explanation]:
+        displays: dict[str, list[Display | None]] = defaultdict(list)
+        if item.stage in checks.explained_stages(self.study):
+            for condition in self.study.conditions:
+                if condition.source and condition.source.explanation in item.explanations:
+                    displays[condition.source.explanation].append(condition.display)
+        return {name: self._as_shown(item.explanations[name], each) for name, each in displays.items()}
+
+    def _as_shown(self, explanation: Explanation, displays: list[Display | None]) -> Explanation:
+        """Keep the parts of an explanation that at least one of its displays shows."""
+        if isinstance(explanation, Picture):
+            return explanation.model_copy(update={"file": self._picture_name(explanation.file)})
+        if not isinstance(explanation, Justification | FeatureWeights):
+            return explanation
+        reasons = [each for each in displays if isinstance(each, Reasons)]
+        weights = explanation.weights
+        count = max((each.top_k or len(weights) for each in reasons if each.weights), default=0)
+        strongest = nlargest(count, weights, key=lambda weight: abs(weight[1]))
+        shown = explanation.model_copy(update={"weights": [each for each in weights if each in strongest]})
+        if isinstance(shown, Justification) and not any(each.text for each in reasons):
+            shown.text = ""
+        return shown
+
+    def _picture_name(self, uploaded: str) -> str:
+        if uploaded not in self.private.picture_urls:
+            return "missing.png"
+        neutral = f"picture-{len(self._picture_names) + 1}{PurePosixPath(uploaded).suffix.lower()}"
+        return self._picture_names.setdefault(uploaded, neutral)
+
+    def with_neutral_pictures(self, markdown: str) -> str:
+        """Replace the uploaded names by which a text refers to the study's pictures."""
+        names = list(dict.fromkeys(pictures_named_in(markdown)))
+        if not names:
+            return markdown
+        spellings = "|".join(f"({''.join(map(_spellings_in_markdown, name))})" for name in names)
+        # An address follows "](" in an image, or "]:" where a reference is defined.
+        return re.sub(
+            rf"(\][(:]\s*<?)(?:{spellings})(?![^\s)>])",
+            lambda found: found[1] + self._picture_name(names[(found.lastindex or 0) - 2]),
+            markdown,
+        )
+
+
+def _spellings_in_markdown(character: str) -> str:
+    """Return a pattern for a character of an address: plain, after a backslash, or percent-encoded."""
+    encoded = "".join(f"%{byte:02x}" for byte in character.encode())
+    return rf"(?:\\?{re.escape(character)}|(?i:{encoded}))"
+
+
+class PublicTables(exports.Tables):
+    """The tables of a `PublicStudy`.
+
+    Args:
+        free_text: Whether the researcher has chosen to include comments and typed answers.
+        analysed: Further columns about the items, which an exploratory analysis of the ratings reads.
+    """
+
+    def __init__(self, public: PublicStudy, *, free_text: bool, analysed: Collection[str] = ()) -> None:
+        super().__init__(public.paradigm)
+        self.free_text = free_text
+        self._private = exports.Tables(public.private)
+        self._analysed = set(analysed) - {self.paradigm.item_column}
+
+    def names(self) -> list[str]:
+        listed = (name for name in super().names() if name in COLUMNS)
+        return [name for name in listed if self.free_text or name != exports.COMMENTS]
+
+    def columns(self, table: str) -> dict[str, str]:
+        paradigm, questions = self.paradigm, self.study.stages.questions
+        listed = {*COLUMNS[table], paradigm.item_column, paradigm.condition_column, *paradigm.columns()}
+        listed |= {*self.study.factors, *scale_scores(questions)}
+        listed |= {name for each in questions for name in (each.column, right_column(each)) if name}
+        entries = {name: entry for name, entry in super().columns(table).items() if name in listed}
+        if table == exports.RATINGS:
+            entries |= {
+                name: text for name, text in self._private.columns(table).items() if name in self._analysed
+            }
+        return entries
+
+    def people(self) -> QuerySet[Participant]:
+        return super().people().filter(status__in=STATUSES, consented_at__isnull=False)
+
+    def answer_cell(self, question: Question, value: Value) -> Value:
+        is_public = self.free_text or isinstance(question, QUESTION_TYPES)
+        return super().answer_cell(question, value) if is_public else WITHHELD
+
+    def comment_cell(self, comment: str) -> str:
+        return comment if self.free_text or not comment else WITHHELD
+
+    def item_cells(self, trial: Trial) -> exports.Cells:
+        cells = super().item_cells(trial)
+        if self._analysed and trial.role == Role.TASK:
+            cells |= {
+                name: cell for name, cell in self._private.item_cells(trial).items() if name in self._analysed
+            }
+        return cells
+
+
+def free_text_columns(study: Study) -> set[str]:
+    return {each.column for each in study.stages.questions if not isinstance(each, QUESTION_TYPES)}
