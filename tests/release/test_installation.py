@@ -115,16 +115,15 @@ def test_participants_go_on_from_where_they_stopped(site):
         visit = site.go_on(person.pop("address"))
         assert_same_pages(person.pop("pages"), visit, name)
         now[name] = vars(visit) | {"trials_before": stored, "code": visit.code}
+        # The new answers come faster than they claim, and the server's clock bounds their times.
+        answered = {trial["position"] for trial in stored if trial["answer"] is not None}
+        for trial in person["trials"]:
+            if trial["position"] not in answered:
+                del trial["time_ms"]
         if not stored:
             # Someone without trials gets them from the present code, which may draw them in another way.
             person["trials"] = [{} for _ in person["trials"]]
             person["screens"] = [{} for _ in person["screens"]]
-        # These new answers come faster than they claim, and the server's clock bounds their times.
-        answered = {trial["position"] for trial in stored if trial["answer"] is not None}
-        person["trials"] = [
-            trial if trial["position"] in answered else without(trial, "time_ms")
-            for trial in person["trials"]
-        ]
 
     assert_kept(without(before, "screens"), now, tolerance=1e-4)
     assert_kept(without(before, "trials", "trials_before"), now, tolerance=pages.ONE_SHADE)
