@@ -10,7 +10,8 @@ from django.utils import timezone
 from annotation.models import Trial
 from annotation.services import earnings, frozen
 from explainee.design import Role
-from explainee.design.stages import Check, Trials
+from explainee.design.questions import Question
+from explainee.design.stages import Check, Trials, questions_of
 from explainee.wording import counted
 from recruiting.services import recruiting
 from studies.models import Participant, Study
@@ -18,6 +19,8 @@ from studies.services import audit, seats
 
 Status = Participant.Status
 LEAST_TRIALS_FOR_FLAT_RULE = 10
+ONE_SIDED_PERCENT = 75
+"""Where more of the items than this call for one answer, giving it throughout is no sign of carelessness."""
 LONG_AWAY_SECONDS = 60
 REASONS = {"traps": "failed traps", "speed": "too fast", "flat": "flat answers"}
 
@@ -68,18 +71,10 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
     for trial in rated:
         times[trial.stage, trial.item_id] += trial.time_ms or 0
     participant.median_seconds = median(times.values()) / 1000
-    watched = (
-        stages.main_task.traps.question if stages.main_task.traps else stages.main_task.questions[0].name
-    )
-    values = [trial.answer[watched] for trial in rated if trial.answer and watched in trial.answer]
-    most_equal = max(Counter(values).values())
     broken = {
         "traps": participant.failed_traps > study.max_failed_traps,
         "speed": participant.median_seconds < study.min_median_seconds,
-        "flat": (
-            len(values) >= LEAST_TRIALS_FOR_FLAT_RULE
-            and most_equal * 100 > study.max_same_answer_percent * len(values)
-        ),
+        "flat": _has_flat_answers(study, rated),
     }
     participant.broken_rules = [rule for rule, is_broken in broken.items() if is_broken]
     flags = {
@@ -87,6 +82,58 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
         "automation": any(trial.automated for trial in trials),
     }
     participant.flags = [flag for flag, raised in flags.items() if raised]
+
+
+def _watched_question(study: Study) -> Question:
+    """Return the question that the rule against equal answers looks at."""
+    task = study.stages.main_task
+    return task.trap_question if task.traps else task.questions[0]
+
+
+def _one_sided_percent(study: Study) -> int:
+    # Never above the rule's own limit, so that it excludes nobody whose answers are all right.
+    return min(ONE_SIDED_PERCENT, study.max_same_answer_percent)
+
+
+def _has_flat_answers(study: Study, trials: Sequence[Trial]) -> bool:
+    """Return whether one answer was given too often, and the items' classes do not explain it."""
+    question = _watched_question(study)
+    # Skipping an optional question is allowed, and gives no answer.
+    given = [
+        (trial.item_id, value)
+        for trial in trials
+        if trial.item_id and (value := (trial.answer or {}).get(question.name)) is not None
+    ]
+    if len(given) < LEAST_TRIALS_FOR_FLAT_RULE:
+        return False
+    ((usual, count),) = Counter(value for _, value in given).most_common(1)
+    if count * 100 <= study.max_same_answer_percent * len(given):
+        return False
+    paradigm = frozen.paradigm_for(study)
+    called_for = (paradigm.answers_from_material(paradigm.items_by_pk[item], question) for item, _ in given)
+    most_explained = max((answers.count(usual) for answers in zip(*called_for, strict=True)), default=0)
+    return most_explained * 100 <= _one_sided_percent(study) * len(given)
+
+
+def _describe_flat_rule(study: Study) -> list[str]:
+    question, paradigm = _watched_question(study), frozen.paradigm_for(study)
+    asking = [
+        task for task in study.stages.tasks if question.name in {each.name for each in questions_of(task)}
+    ]
+    trials = sum(study.items.filter(stage=task.items).count() for task in asking)
+    if study.max_same_answer_percent >= 100 or trials < LEAST_TRIALS_FOR_FLAT_RULE:
+        return []
+    rule = (
+        f"Participants who gave one answer on more than {study.max_same_answer_percent}% of the trials were "
+        "excluded"
+    )
+    item = paradigm.items_by_pk[study.items.values_list("pk", flat=True)[0]]
+    if paradigm.answers_from_material(item, question):
+        rule += (
+            ", unless that answer matched the true class, or the model's prediction, in more than "
+            f"{_one_sided_percent(study)}% of the trials"
+        )
+    return [f"{rule}."]
 
 
 def describe_rules(study: Study) -> list[str]:
@@ -110,8 +157,7 @@ def describe_rules(study: Study) -> list[str]:
         )
     if seconds := study.min_median_seconds:
         rules.append(f"Participants with a median time under {seconds:g} s a trial were excluded.")
-    if (percent := study.max_same_answer_percent) < 100 and study.items.count() >= LEAST_TRIALS_FOR_FLAT_RULE:
-        rules.append(f"Participants who gave one answer on more than {percent}% of the trials were excluded.")
+    rules += _describe_flat_rule(study)
     rules.append(
         f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, went to a new "
         "participant in the same group."

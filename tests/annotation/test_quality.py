@@ -4,7 +4,10 @@ from unittest import mock
 import pytest
 from django.utils import timezone
 
-from tests.support.studies import Visitor
+from annotation.services.quality import describe_rules
+from recruiting.services import lifecycle
+from tests.support.items import draft_of, edit_design, stage_named
+from tests.support.studies import Visitor, fill_blanks
 
 
 def finish(study, *, fail_traps=0, rating=lambda index: index % 7 + 1, **more):
@@ -50,6 +53,79 @@ def test_time_away_and_automation_are_flags_only(make_study, panel):
     flagged = panel.get(study.page_url("participants"), {"show": "flagged"}).text
     assert participant.pseudonym in flagged and calm.pseudonym not in flagged
     assert "1 flagged: automation" in panel.get(study.page_url("overview")).text
+
+
+def always_answering(study, **answer):
+    """Return the exclusion reason of someone who obeys traps and checks, and otherwise always answers so."""
+    visitor = Visitor(study).begin()
+    participant = visitor.participant
+    while trial := participant.trials.filter(answered_at=None).order_by("position").first():
+        if trial.role not in ("task", "first_answer"):
+            visitor.answer(1)
+        elif visitor.send(trial.position, answer).status_code != 200:
+            read = visitor.participant.instructions_read
+            assert read < study.stages.instructions_before(trial.stage)
+            visitor.press("start", page=read)
+    assert visitor.participant.status == "completed"
+    return visitor.participant.exclusion_reason
+
+
+def study_of(researcher, template, predicted_ok, truly_ok):
+    """Launch a study of 12 test items, of which so many are predicted to be "ok", and so many are."""
+
+    def case(number, stage):
+        return {
+            "id": f"{stage}{number}",
+            "input": f"Payment {number} of the {stage} set",
+            "prediction": "ok" if 0 <= number < predicted_ok else "fraud",
+            "truth": "ok" if 0 <= number < truly_ok else "fraud",
+            "stage": stage,
+            "explanations": {"llm": "It looks usual."},
+        }
+
+    cases = [case(number, "test") for number in range(12)] + [case(number, "learning") for number in (-1, 0)]
+    study = draft_of(researcher, template, cases)
+    lifecycle.launch(fill_blanks(study), researcher)
+    return study
+
+
+@pytest.mark.parametrize(
+    ("predicted_ok", "guess", "reason"),
+    # 9 of 12 is 75%, and 10 is more.
+    [(12, "ok", ""), (12, "fraud", "flat answers"), (10, "ok", ""), (9, "ok", "flat answers")],
+)
+def test_equal_guesses_are_not_flat_where_the_model_predicts_one_class(
+    researcher, predicted_ok, guess, reason
+):
+    study = study_of(researcher, "forward-simulation", predicted_ok, truly_ok=predicted_ok)
+    assert always_answering(study, guess=guess) == reason
+    assert (
+        "Participants who gave one answer on more than 95% of the trials were excluded, unless that answer "
+        "matched the true class, or the model's prediction, in more than 75% of the trials."
+    ) in describe_rules(study)
+
+
+@pytest.mark.parametrize(
+    ("predicted_ok", "truly_ok", "reason"), [(12, 6, ""), (6, 12, ""), (7, 6, "flat answers")]
+)
+def test_following_one_sided_advice_or_being_right_is_not_flat(researcher, predicted_ok, truly_ok, reason):
+    study = study_of(researcher, "advice", predicted_ok, truly_ok)
+    assert always_answering(study, first_answer="ok", final_answer="ok", sureness=3) == reason
+
+
+def test_betting_throughout_is_not_flat_where_the_model_always_advises_it(make_study, researcher):
+    study = make_study("decision", items=12, launch=False, max_same_answer_percent=95)
+    edit_design(study, lambda design: stage_named(design, "test").update(traps=None))
+    for item in study.items.all():
+        item.data["prediction"] = study.settings["act_on"]
+        item.save()
+    lifecycle.launch(study, researcher)
+    assert always_answering(study, decision="act", helped="yes", satisfaction=3) == ""
+
+
+def test_the_rule_against_flat_answers_is_described_only_where_it_can_apply(make_study):
+    rule = "Participants who gave one answer on more than 95% of the trials were excluded."
+    assert [rule in describe_rules(make_study(items=count)) for count in (9, 10)] == [False, True]
 
 
 @pytest.fixture
