@@ -75,7 +75,17 @@ PHRASES = {
     ),
     "screen_out_pay": _("You will be paid {amount} for your time."),
     "bonus": _("You earn a bonus of {amount} for each right answer in the main task."),
+    "practice": _("Practice"),
+    "loading": _("The pictures have not loaded yet. We keep trying: please leave this page open."),
+    "clear": _("Clear this answer"),
+    "not_a_number": _("We cannot read this as a number. Please type it in digits, without words or units."),
+    "not_whole": _("Please type a whole number."),
+    "out_of_range": _("Please type a number from {minimum} to {maximum}."),
+    "which_number": _("Which number do you mean?"),
+    "between": _("{number} (between {low} and {high})"),
 }
+FOR_THE_SCRIPT = ("clear", "not_a_number", "not_whole", "out_of_range", "which_number", "between")
+"""The phrases that static/annotation/questions.js puts on the page."""
 LANGUAGE_NAMES = dict(settings.LANGUAGES) | {
     code: str(name) for code, name in global_settings.LANGUAGES if code != "zh-hans"
 }

@@ -1,12 +1,13 @@
 """A trial as safe HTML, for participants, previews and the ethics pack alike."""
 
 import random
+import re
 from collections.abc import Sequence
-from html import escape
+from html import escape, unescape
 from typing import Any
 
 from annotation.models import OpenTrial, Trial
-from explainee.design import Role, Slot
+from explainee.design import Role, Slot, widgets
 from explainee.design.conditions import Condition
 from explainee.design.questions import Answer, Choice, Question, Value
 from explainee.design.screens import Screen
@@ -15,23 +16,32 @@ from explainee.display.tokens import runs_from_the_right
 from studies.limits import MAX_COMMENT_CHARACTERS
 from studies.markdown import to_html
 from studies.paradigm import Paradigm, Planned, TrialView, TypedItem
-from studies.phrases import shipped_phrases
+from studies.phrases import FOR_THE_SCRIPT, shipped_phrases
 
 
 def page_context(paradigm: Paradigm | None, screen: str) -> dict[str, Any]:
     """What annotation/page.html needs to frame one of the templates under annotation/screens."""
     study = paradigm.study if paradigm else None
     language = study.language if study else "en"
+    words = study.words if study else shipped_phrases(language)
     return {
         "study": study,
         "paradigm": paradigm,
         "name": screen,
         "screen": f"annotation/screens/{screen}.html",
-        "words": study.words if study else shipped_phrases(language),
+        "words": words,
+        "words_for_script": {name: words[name] for name in FOR_THE_SCRIPT},
         "language": language,
         "direction": "rtl" if runs_from_the_right(language) else "ltr",
         "comment_limit": MAX_COMMENT_CHARACTERS,
     }
+
+
+def prose_html(paradigm: Paradigm, markdown: str, classes: str = "prose") -> str:
+    """Return a researcher's text as safe HTML, laid out in the direction of its letters."""
+    html = to_html(markdown, paradigm.picture_urls)
+    visible = unescape(re.sub("<[^>]*>", "", html))
+    return f'<div class="{classes}"{widgets.direction(visible)}>{html}</div>'
 
 
 def view_of(paradigm: Paradigm, trial: Trial | OpenTrial) -> TrialView:
@@ -53,6 +63,13 @@ def recalls_an_answer(paradigm: Paradigm, trial: Trial | OpenTrial) -> bool:
 
 
 def trial_html(paradigm: Paradigm, trial: Trial | OpenTrial, answer_before: Answer | None = None) -> str:
+    study = paradigm.study
+    is_practice = getattr(study.stages[trial.stage], "role", None) == Role.PRACTICE
+    heading = f'<h2 class="practice">{escape(study.words["practice"])}</h2>' if is_practice else ""
+    return heading + _content(paradigm, trial, answer_before)
+
+
+def _content(paradigm: Paradigm, trial: Trial | OpenTrial, answer_before: Answer | None) -> str:
     if trial.item_id is None and trial.role == Role.TRAP:
         return paradigm.bare_trap_html(trial.stage, trial.shown["expected"])
     if trial.item_id is None:
@@ -84,7 +101,7 @@ def explaining_screen(paradigm: Paradigm, condition: Condition) -> Screen:
 def instructions_html(paradigm: Paradigm, stage: Instructions, conditions: Sequence[str]) -> str:
     """With any example, drawn in each of the reader's conditions."""
     study = paradigm.study
-    html = f'<div class="prose">{to_html(stage.text, paradigm.picture_urls)}</div>'
+    html = prose_html(paradigm, stage.text)
     for item in paradigm.items_for(EXAMPLE_ITEMS)[:1] if stage.example else []:
         screens = (explaining_screen(paradigm, study.condition(key)) for key in conditions)
         drawn = dict.fromkeys(paradigm.stimulus(example_view(paradigm, item, screen)) for screen in screens)
@@ -98,14 +115,14 @@ def _heading(paradigm: Paradigm, trial: Trial | OpenTrial) -> str:
     stage, words = study.stages[trial.stage], study.words
     if not isinstance(stage, Check):
         heading = getattr(stage, "heading", "")
-        return f'<h2 dir="auto">{escape(heading)}</h2>' if heading else ""
+        return f"<h2{widgets.direction(heading)}>{escape(heading)}</h2>" if heading else ""
     attempt = trial.shown["attempt"]
     count = words["attempt"].replace("{number}", str(attempt)).replace("{total}", str(stage.attempts))
     html = f'<h2>{escape(words["check"])}</h2><p class="hint">{escape(count)}</p>'
     if attempt > 1:
         html += f'<p class="alert">{escape(words["check_again"])}</p>'
         for read in study.stages.of_type(Instructions)[: study.stages.instructions_before(trial.stage)]:
-            html += f'<div class="prose again">{to_html(read.text, paradigm.picture_urls)}</div>'
+            html += prose_html(paradigm, read.text, "prose again")
     return html
 
 

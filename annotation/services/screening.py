@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from explainee.design import numerals, widgets
 from studies.models import Participant
 
 PLATES, LEAST_READ = 4, 3
@@ -28,14 +29,18 @@ def plate_digits(participant: Participant) -> list[str]:
 
 
 def plates(participant: Participant) -> list[str]:
-    return [plate(digit) for digit in plate_digits(participant)]
+    """Return each plate with the box for its digit, as safe HTML."""
+    label = participant.study.words["plate"]
+    return [
+        plate(digit) + widgets.number("digit", 0, 9, whole=True, label=f"{label} {place}")
+        for place, digit in enumerate(plate_digits(participant), start=1)
+    ]
 
 
 def passes(participant: Participant, width: int, digits_read: Sequence[str]) -> bool:
     screening = participant.study.stages.screening
-    read = sum(
-        given.strip() == shown for given, shown in zip(digits_read, plate_digits(participant), strict=False)
-    )
+    pairs = zip(digits_read, plate_digits(participant), strict=False)
+    read = sum(numerals.readings(given) == [int(shown)] for given, shown in pairs)
     return width >= screening.min_window_width and (read >= LEAST_READ or not screening.colour_vision)
 
 

@@ -3,15 +3,21 @@ from collections.abc import Mapping
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
-from studies.markdown import to_html
+from annotation.services.rendering import prose_html
+from explainee.design import widgets
 from studies.paradigm import Paradigm
 
 register = template.Library()
 
 
 @register.filter
-def markdown(text: str, paradigm: Paradigm) -> SafeString:
-    return mark_safe(to_html(text, paradigm.picture_urls))
+def prose(text: str, paradigm: Paradigm) -> SafeString:
+    return mark_safe(prose_html(paradigm, text))
+
+
+@register.filter
+def direction(text: str) -> SafeString:
+    return mark_safe(widgets.direction(text))
 
 
 @register.filter

@@ -1,13 +1,14 @@
 """Questions. A question's HTML, validation, export column and codebook entry all follow from its data."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from explainee.design import widgets
+from explainee.design import numerals, widgets
 from explainee.design.limits import Between, QuestionText, Wording
 from explainee.design.part import Label, Name, Part, require_different
 from explainee.errors import InputError
@@ -65,8 +66,8 @@ class BaseQuestion(Part):
 
     def html(self, placeholders: Mapping[str, str], text: str | None = None) -> str:
         """`text` takes the place of its own."""
-        legend = widgets.filled(self.text if text is None else text, placeholders)
-        return widgets.group(self.type, self.name, legend, self._widget(), optional=self.optional)
+        text = self.text if text is None else text
+        return widgets.group(self.type, self.name, text, placeholders, self._widget(), optional=self.optional)
 
 
 class ClosedQuestion(BaseQuestion):
@@ -180,9 +181,17 @@ class Choice(ClosedQuestion):
         code = next(option.code for option in self.options if option.value == value)
         return value if code is None else code
 
+    def _keys(self) -> list[str]:
+        """Return the key that chooses each option, which is never another number than its label holds."""
+        numbers = [re.findall(r"(?:(?<!\w)[-\u2212])?\d+", option.label) for option in self.options]
+        if not any(numbers):
+            return [str(place) for place in range(1, len(numbers) + 1)]
+        digits = [str(int(found[0])) if len("".join(found)) == 1 else "" for found in numbers]
+        return [digit if digits.count(digit) == 1 else "" for digit in digits]
+
     def _widget(self) -> str:
-        numbered = enumerate(self.options, start=1)
-        return widgets.buttons(self.name, tuple((key, each.value, each.label) for key, each in numbered))
+        keyed = zip(self._keys(), self.options, strict=True)
+        return widgets.buttons(self.name, tuple((key, each.value, each.label) for key, each in keyed))
 
 
 class NumericQuestion(BaseQuestion):
@@ -203,14 +212,10 @@ class NumericQuestion(BaseQuestion):
     def span(self) -> str:
         return f"from {self.minimum:.12g} to {self.maximum:.12g}"
 
-    def _number_in_range(self, given: str) -> int | float:
-        try:
-            number = float(given)
-        except ValueError:
-            number = math.nan
+    def _number_in_range(self, number: float) -> int | float:
         if not self.minimum <= number <= self.maximum:
             raise InputError(f"{self.name} must be a number {self.span}.")
-        return int(number) if number.is_integer() else number
+        return int(number) if number == int(number) else number
 
 
 class Slider(NumericQuestion):
@@ -226,7 +231,11 @@ class Slider(NumericQuestion):
         return f"From {self.minimum:.12g} ({self.lowest}) to {self.maximum:.12g} ({self.highest})."
 
     def _value_of(self, given: str) -> Value:
-        return self._number_in_range(given)
+        try:
+            number = float(given)
+        except ValueError:
+            number = math.nan
+        return self._number_in_range(number)
 
     def _widget(self) -> str:
         return widgets.slider(self.name, self.minimum, self.maximum, self.step, self.lowest, self.highest)
@@ -248,11 +257,24 @@ class Number(NumericQuestion):
     def answers_described(self) -> str:
         return f"A {'whole ' if self.whole else ''}number {self.span}."
 
+    def clean(self, given: object) -> Value | None:
+        """Return the value to store. A program may send a number, which needs no reading."""
+        return self._only([given]) if isinstance(given, int | float) else super().clean(given)
+
     def _value_of(self, given: str) -> Value:
-        number = self._number_in_range(given)
-        if self.whole and not isinstance(number, int):
+        return self._only(numerals.readings(given))
+
+    def _only(self, readings: list[float]) -> Value:
+        """Return the one reading of an answer. The participant's page asks which is meant if it has two."""
+        possible = [number for number in readings if not (self.whole and number % 1)]
+        if readings and not possible:
             raise InputError(f"{self.name} must be a whole number.")
-        return number
+        if len(possible) > 1:
+            raise InputError(
+                f"{self.name} can mean {possible[0]:g} or {possible[1]:g}. Write it without a thousands "
+                "separator, or with another number of decimals than three."
+            )
+        return self._number_in_range(possible[0] if possible else math.nan)
 
     def _widget(self) -> str:
         return widgets.number(self.name, self.minimum, self.maximum, whole=self.whole)

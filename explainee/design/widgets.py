@@ -1,9 +1,19 @@
-"""The HTML of questions. participant.js reads its classes and data attributes."""
+"""The HTML of questions. questions.js reads its classes and data attributes."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from html import escape
+
+
+def direction(text: str) -> str:
+    """Return the attribute `dir` for a text. One with letters of both directions follows its page."""
+    kinds = set(map(unicodedata.bidirectional, set(re.sub(r"\{\w+\}", "", text))))
+    if not kinds & {"R", "AL"}:
+        return ' dir="ltr"'
+    return "" if "L" in kinds else ' dir="rtl"'
 
 
 def filled(text: str, placeholders: Mapping[str, str]) -> str:
@@ -17,10 +27,12 @@ def filled(text: str, placeholders: Mapping[str, str]) -> str:
     return re.sub(r"\{(\w+)\}", filling, escape(text))
 
 
-def group(kind: str, name: str, legend: str, widget: str, *, optional: bool) -> str:
+def group(
+    kind: str, name: str, text: str, placeholders: Mapping[str, str], widget: str, *, optional: bool
+) -> str:
     return (
         f'<fieldset class="question question-{kind}"{" data-optional" if optional else ""}>'
-        f'<legend id="ask-{name}" dir="auto">{legend}</legend>{widget}</fieldset>'
+        f'<legend id="ask-{name}"{direction(text)}>{filled(text, placeholders)}</legend>{widget}</fieldset>'
     )
 
 
@@ -29,7 +41,8 @@ def buttons(name: str, options: tuple[tuple[object, object, str], ...]) -> str:
     """Each option has the number on its button, its value and its caption. A digit's key chooses it."""
     labels = "".join(
         f'<label class="choice"><input type="radio" name="{name}" value="{escape(str(value))}">'
-        f'<span class="key">{key}</span><span class="caption" dir="auto">{escape(caption)}</span></label>'
+        f'<span class="key" dir="ltr">{key}</span>'
+        f'<span class="caption"{direction(caption)}>{escape(caption)}</span></label>'
         for key, value, caption in options
     )
     return f'<div class="choices">{labels}</div>'
@@ -39,17 +52,22 @@ def slider(name: str, minimum: float, maximum: float, step: float, lowest: str, 
     return (
         f'<input type="range" name="{name}" min="{minimum:.12g}" max="{maximum:.12g}" step="{step:.12g}"'
         f' aria-labelledby="ask-{name}" data-untouched>'
-        f'<div class="ends"><span dir="auto">{escape(lowest)}</span><output></output>'
-        f'<span dir="auto">{escape(highest)}</span></div>'
+        f'<div class="ends"><span{direction(lowest)}>{escape(lowest)}</span><output></output>'
+        f"<span{direction(highest)}>{escape(highest)}</span></div>"
     )
 
 
-def number(name: str, minimum: float, maximum: float, *, whole: bool) -> str:
-    lowest = -(-minimum // 1) if whole else minimum
+def number(name: str, minimum: float, maximum: float, *, whole: bool, label: str = "") -> str:
+    """Return a text box, because a browser's own number box drops commas and other scripts' digits."""
+    if whole:
+        minimum, maximum = math.ceil(minimum), math.floor(maximum)
+    # A phone's keypad for numbers may have no minus sign.
+    keypad = "text" if minimum < 0 else "numeric" if whole else "decimal"
+    named = f'aria-label="{escape(label)}"' if label else f'aria-labelledby="ask-{name}"'
     return (
-        f'<input type="number" name="{name}" min="{lowest:z.12g}" max="{maximum:.12g}"'
-        f' step="{1 if whole else "any"}" aria-labelledby="ask-{name}">'
-        f' <bdi class="hint" dir="ltr">{lowest:z.12g} … {maximum:.12g}</bdi>'
+        f'<input type="text" name="{name}" inputmode="{keypad}" enterkeyhint="next" dir="ltr" {named}'
+        f' autocomplete="off" data-minimum="{minimum}" data-maximum="{maximum}"{" data-whole" * whole}>'
+        f' <bdi class="hint" dir="ltr">{minimum:z.13g} … {maximum:z.13g}</bdi>'
     )
 
 

@@ -4,9 +4,102 @@ const LONGEST_PAUSE_MS = 8000;
 const REQUEST_TIMEOUT_MS = 15000;
 const TYPING_PAUSE_MS = 3000;
 const LONGEST_TIME_MS = 2 ** 31 - 1;
+const QUIET_LOADING_MS = 1000;
+const DOUBLE_TAP_MS = 400;
+const DOUBLE_TAP_PIXELS = 40;
 
 const byId = (id) => document.getElementById(id);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+// Safari marks the Enter that ends a composition, as of Chinese text, only by this code.
+const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+// Waits before another attempt, but no longer than until the connection is back.
+function pauseBeforeRetry(attempt) {
+  return new Promise((resolve) => {
+    addEventListener("online", resolve, { once: true });
+    pause(Math.min(500 * 2 ** attempt, LONGEST_PAUSE_MS)).then(resolve);
+  });
+}
+
+// The rest of a double click, a double tap or a held key must not act on whatever has appeared meanwhile.
+function ignoreCarriedOverInput() {
+  const screen = () => document.querySelector("#trials.ready:not([aria-busy])")?.dataset.position ?? "";
+  let first = null;
+  let isCarriedOver = false;
+  let keyTarget = null;
+  const listen = (type, isIgnored) => {
+    const listener = (event) => {
+      if (!isIgnored(event)) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener(type, listener, { capture: true, passive: false });
+  };
+  // Safari on a phone does not count taps.
+  const isSecondTap = (event, { screenX, screenY }) =>
+    first?.screen !== screen() &&
+    event.timeStamp - first?.at < DOUBLE_TAP_MS &&
+    Math.hypot(screenX - first.x, screenY - first.y) < DOUBLE_TAP_PIXELS;
+  listen("touchstart", (event) => event.target.matches("input, button") && isSecondTap(event, event.changedTouches[0]));
+  listen("mousedown", (event) => {
+    isCarriedOver = event.detail > 1 && first?.screen !== screen();
+    if (!isCarriedOver) first = { screen: screen(), at: event.timeStamp, x: event.screenX, y: event.screenY };
+    return isCarriedOver;
+  });
+  listen("click", (event) => event.detail > 1 && isCarriedOver);
+  listen("keydown", (event) => {
+    if (!event.repeat) keyTarget = event.target;
+    const movesOn = /^(Tab|Arrow|Page)/.test(event.key);
+    return event.repeat && !movesOn && !isShortcut(event) && event.target !== keyTarget;
+  });
+}
+
+function hasArrived(element) {
+  if (element.matches("img")) return element.complete && element.naturalWidth > 0;
+  try {
+    return element.sheet.cssRules.length > 0;
+  } catch {
+    return false;
+  }
+}
+
+// Requests a picture or a style sheet again until it has arrived.
+async function arrival(element) {
+  const attribute = element.matches("img") ? "src" : "href";
+  const address = element[attribute];
+  // A request that hangs is given up, each time later, so that a slow connection gets through in the end.
+  const outcome = (attempt) =>
+    new Promise((resolve) => {
+      element.onload = element.onerror = resolve;
+      pause(REQUEST_TIMEOUT_MS * 2 ** Math.min(attempt, 4)).then(resolve);
+    });
+  if (element.complete === false) await outcome(0);
+  for (let attempt = 1; !hasArrived(element); attempt += 1) {
+    await pauseBeforeRetry(attempt - 1);
+    if (hasArrived(element)) break;
+    // Another address gets past a hanging request, and past a broken reply in the cache.
+    element[attribute] = `${address}?attempt=${attempt}`;
+    await outcome(attempt);
+  }
+  await element.decode?.().catch(() => {});
+}
+
+// Waits for the page's pictures, and for the style sheets that colour its heatmaps.
+async function picturesShown() {
+  const notice = setTimeout(() => (byId("loading").hidden = false), QUIET_LOADING_MS);
+  await Promise.all([...document.querySelectorAll("main img[src^='/'], link[rel=stylesheet][href^='/']")].map(arrival));
+  clearTimeout(notice);
+  byId("loading").hidden = true;
+}
+
+// Nobody agrees to a text or passes instructions without their pictures.
+async function runText() {
+  const buttons = document.querySelectorAll("button[value=agree], button[value=start]");
+  for (const button of buttons) button.disabled = true;
+  await picturesShown();
+  for (const button of buttons) button.disabled = false;
+}
 
 // Lets a link without an id continue the study. Where the browser refuses storage, each visit is a new one.
 async function rememberOrGoBack({ link, token, stranger }) {
@@ -29,11 +122,17 @@ function runScreen(form) {
   };
   addEventListener("resize", measure);
   measure();
+  const plates = new Questions(form);
+  form.addEventListener("submit", (event) => plates.pointOutMissing() && event.preventDefault());
+  form.addEventListener("keydown", (event) => {
+    const isInABox = event.key === "Enter" && event.target.matches("input") && !isComposing(event);
+    if (isInABox && (event.repeat || !plates.enter(byId("send")))) event.preventDefault();
+  });
 }
 
 // Repeats the request until the server has answered it. The server stores each answer once.
 async function deliver(address, body) {
-  for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_PAUSE_MS)) {
+  for (let attempt = 0; ; attempt += 1) {
     try {
       const response = await fetch(address, {
         method: "POST",
@@ -44,15 +143,12 @@ async function deliver(address, body) {
       });
       if (response.ok || response.status === 409) return await response.json();
       // Repeating would not help: the page will show where the participant stands.
-      if (response.status === 400 || response.status === 404) return { position: null };
+      if ([400, 404, 413].includes(response.status)) return { position: null, isRefused: true };
     } catch {
       // No connection, or no answer in time.
     }
     byId("offline").hidden = false;
-    await new Promise((resolve) => {
-      addEventListener("online", resolve, { once: true });
-      pause(wait).then(resolve);
-    });
+    await pauseBeforeRetry(attempt);
   }
 }
 
@@ -91,8 +187,9 @@ function runTrials(form) {
   }
 
   async function reveal() {
+    questions.addClearButtons();
+    await picturesShown();
     await document.fonts.load('20px "Explainee Mono"').catch(() => {});
-    await Promise.allSettled([...trial.querySelectorAll("img")].map((image) => image.decode()));
     await new Promise(requestAnimationFrame);
     // A tall trial must not open scrolled past its prediction, or past a trap's instruction.
     scrollTo(0, 0);
@@ -120,7 +217,7 @@ function runTrials(form) {
     const missing = questions.pointOutMissing();
     const isOnlyAChoice = questions.all.length === 1 && missing?.querySelector("[type=radio]");
     byId("unanswered").hidden = !isOnlyAChoice;
-    byId("incomplete").hidden = !missing || Boolean(isOnlyAChoice);
+    byId("incomplete").hidden = !missing || Boolean(isOnlyAChoice || missing.querySelector(".problem"));
     if (missing) return;
     const whole = (ms) => Math.min(Math.round(ms), LONGEST_TIME_MS);
     const sentComment = commentText();
@@ -137,7 +234,7 @@ function runTrials(form) {
     for (const question of questions.all) question.disabled = true;
     const next = await deliver(form.dataset.api, body);
     await deliverLaterTyping(sentComment);
-    keepDraft(null);
+    if (!next.isRefused) keepDraft(null);
     if (next.position === null) return location.reload();
     form.classList.remove("ready");
     position = form.dataset.position = form.querySelector("progress").value = next.position;
@@ -153,15 +250,11 @@ function runTrials(form) {
     submit();
   });
   form.addEventListener("click", (event) => {
-    if (event.target.matches("button")) {
-      scripted ||= !event.isTrusted;
-      // A double click must not pass a screen that asks nothing.
-      if (event.detail > 1 && !questions.all.length) event.preventDefault();
-    }
+    if (event.target === byId("send")) scripted ||= !event.isTrusted;
     // After a click, digits go on to the next open question.
     if (event.target.type === "radio" && event.detail && questions.firstEmpty()) trial.focus({ preventScroll: true });
   });
-  for (const type of ["input", "click", "keyup"]) {
+  for (const type of ["input", "change", "click", "keyup"]) {
     form.addEventListener(type, (event) => {
       if (paintedAt !== null) keepDraft({ position, answer: questions.answer, comment: comment.value });
       if (type !== "input") return;
@@ -171,18 +264,14 @@ function runTrials(form) {
   }
   comment.addEventListener("input", () => (typedAt = performance.now()));
   document.addEventListener("keydown", (event) => {
-    if (event.target.matches("textarea") || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    // By its place too: an AZERTY keyboard's number row gives digits only with Shift.
-    const pressed = /^\d$/.exec(event.key)?.[0] ?? /^Digit(\d)$/.exec(event.code)?.[1];
-    const digit = event.target.type === "number" ? undefined : pressed;
-    const enter = event.key === "Enter" && !event.target.matches("a, summary");
-    if (!digit && !enter) return;
-    event.preventDefault();
+    if (isComposing(event) || isShortcut(event)) return;
+    const isEnter = event.key === "Enter" && !event.target.matches("a, summary, textarea, [type=button]");
     // A key held down must not answer the trials that follow.
-    if (event.repeat || paintedAt === null) return;
-    scripted ||= !event.isTrusted;
-    if (digit) questions.choose(digit);
-    else submit();
+    const counts = !event.repeat && paintedAt !== null;
+    const hasChosen = counts && questions.press(event);
+    if (isEnter || hasChosen) event.preventDefault();
+    if (hasChosen || (isEnter && counts)) scripted ||= !event.isTrusted;
+    if (isEnter && counts && (event.target === byId("send") || questions.enter(byId("send")))) submit();
   });
   document.addEventListener("visibilitychange", () => {
     if (hiddenAt !== null && paintedAt !== null) awayMs += performance.now() - Math.max(hiddenAt, paintedAt);
@@ -199,5 +288,7 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 history.scrollRestoration = "manual";
 
 if (document.body.dataset.link) rememberOrGoBack(document.body.dataset).catch(() => (document.body.hidden = false));
+ignoreCarriedOverInput();
 if (byId("screen")) runScreen(byId("screen"));
 if (byId("trials")) runTrials(byId("trials"));
+else runText();

@@ -8,7 +8,7 @@ from recruiting.services import lifecycle
 from studies.models import Study
 from tests.support import journey
 from tests.support.items import draft_of, edit_design, json_lines, made_up_cases, stage_named
-from tests.support.studies import Visitor, participate
+from tests.support.studies import Visitor, fill_blanks, participate
 
 PHONE = {"width": 360, "height": 640}
 
@@ -70,7 +70,8 @@ def take(page, link):
             continue
         screen = page.evaluate(READ_SCREEN)
         seen.append(screen["html"])
-        page.keyboard.type(screen["keys"] + "\n")
+        page.keyboard.type(screen["keys"])
+        page.locator("#send").press("Enter")
 
 
 def report_of(page, live, study):
@@ -186,7 +187,7 @@ def at_every_type(page, live, **fields):
 
     study = draft_of(live.researcher, "advice", made_up_cases(3), **fields)
     edit_design(study, change)
-    lifecycle.launch(study, live.researcher)
+    lifecycle.launch(fill_blanks(study), live.researcher)
     visitor = Visitor(study).begin()
     page.goto(live.url + visitor.address)
     journey.trial_position(page)
@@ -203,7 +204,7 @@ def test_every_type_of_question_works_by_keyboard_survives_a_reload_and_passes_a
     for _ in range(2):
         page.keyboard.press("ArrowUp")
     page.keyboard.press("Tab"), page.keyboard.type("35\n")
-    expect(page.get_by_role("spinbutton")).to_be_focused()
+    expect(page.get_by_role("textbox", name="Your stars?")).to_be_focused()
     page.keyboard.press("Backspace"), page.keyboard.type(".5")
     page.keyboard.press("Tab"), page.keyboard.type("1 or\n2")
 
@@ -229,7 +230,7 @@ def test_every_type_of_question_works_by_touch_on_a_phone(live, browser):
             button.tap()
         # Touching the slider where it stands is an answer too.
         page.get_by_role("slider").tap()
-        page.get_by_role("spinbutton").fill("3.5")
+        page.get_by_role("textbox", name="Your stars?").fill("3.5")
         page.get_by_role("textbox", name="Your reason?").fill("1 or\n2")
         page.get_by_role("button", name="Next").tap()
         assert journey.trial_position(page, after=0) == 1
