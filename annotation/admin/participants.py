@@ -54,7 +54,10 @@ def _exclude_or_reinstate(request: HttpRequest, chosen: list[Participant]) -> No
         raise InputError("Tick the participants first.")
     if "reinstate" in request.POST:
         changed = sum(seats.reinstate(participant, researcher_of(request)) for participant in chosen)
-        done, why_not = "taken back into", "not excluded, or without data"
+        done, why_not = (
+            "taken back into",
+            "not excluded, without data, or rejected or returned on the platform",
+        )
     else:
         note, category = request.POST.get("reason", ""), request.POST.get("category", seats.BY_RESEARCHER)
         changed = sum(seats.exclude(each, note, researcher_of(request), category) for each in chosen)

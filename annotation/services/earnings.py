@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from django.utils import timezone
+
 from annotation.models import Trial
 from explainee.design import Role
 from recruiting.recruiters.routes import recruitment_of
-from recruiting.services import bonuses
+from recruiting.services import bonuses, entitlements
 from studies.models import Participant, Study
 from studies.paradigm import Paradigm
 
@@ -34,9 +36,6 @@ def propose_for_right_answers(
 
 
 def propose_for_screen_out(study: Study, participant: Participant) -> None:
-    recruitment = recruitment_of(study)
-    if recruitment.screen_out_slots or not recruitment.screen_out_reward:
-        return
-    amounts = {participant: recruitment.screen_out_reward}
-    reason = "For your time up to our study's check. Thank you."
-    bonuses.propose_bonuses(study, amounts, key="screened-out", reason=reason, replace=False)
+    """Record the screen-out, from which the claim to its pay follows."""
+    study.participants.filter(pk=participant.pk).update(screened_out_at=timezone.now())
+    entitlements.update(study, [participant])

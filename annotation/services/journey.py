@@ -2,7 +2,7 @@
 
 import random
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -13,6 +13,8 @@ from explainee.design.stages import Instructions
 from recruiting.services import recruiting
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models import Participant, Study
+from studies.models.participant import id_digest
+from studies.models.recruitment import work_digest
 from studies.services import checks, seats
 
 Status = Participant.Status
@@ -35,15 +37,27 @@ def arrive(study: Study, arrival: recruiting.Arrival) -> Participant:
         return study.participants.create(**claims)
     participant = study.participants.filter(platform_id__iexact=arrival.platform_id).first()
     if participant is None:
+        if erased := _erased_as(study, arrival):
+            return erased
         _require_admission(study, arrival)
-        earlier = Participant.objects.filter(study__in=study.excluded_studies.all(), started_at__isnull=False)
-        if earlier.filter(platform_id__iexact=arrival.platform_id).exists():
+        studies = list(study.excluded_studies.only("key"))
+        same_person = Q(platform_id__iexact=arrival.platform_id) | Q(
+            erased_id__in=[id_digest(each, arrival.platform_id) for each in studies]
+        )
+        if Participant.objects.filter(same_person, study__in=studies, started_at__isnull=False).exists():
             raise NotAdmitted("took_earlier_study")
         # Two browsers at once: the unique constraint lets one of them create the row.
         participant, _ = study.participants.get_or_create(platform_id=arrival.platform_id, defaults=claims)
     if arrival.work_id:
-        study.participants.filter(pk=participant.pk).update(**claims)
+        study.participants.filter(pk=participant.pk).exclude(status=Status.ERASED).update(**claims)
     return participant
+
+
+def _erased_as(study: Study, arrival: recruiting.Arrival) -> Participant | None:
+    """Return the erased participant who had this id or this submission. Neither is stored again."""
+    same_id = Q(erased_id=id_digest(study, arrival.platform_id))
+    same_work = Q(submission__digest=work_digest(arrival.work_id, arrival.platform_id))
+    return study.participants.filter(same_id | same_work, status=Status.ERASED).first()
 
 
 def _require_admission(study: Study, arrival: recruiting.Arrival) -> None:

@@ -17,9 +17,18 @@ from explainee.errors import InputError
 from recruiting.admin.recruiting_form import MoneyField
 from recruiting.admin.review import chosen_ids, report
 from recruiting.recruiters.routes import recruitment_of, uses_platform
-from recruiting.services import bonuses, paying, quotes, reconciling, review, settling
+from recruiting.services import (
+    bonuses,
+    entitlements,
+    paying,
+    quotes,
+    reconciling,
+    recruiting,
+    review,
+    settling,
+)
 from recruiting.services.payment_export import payment_csv
-from recruiting.services.spending import spend
+from recruiting.services.spending import places_awaiting_decision, spend
 from studies.admin.downloads import download
 from studies.admin.pages import PANELS, render_page, researcher_of, study_page
 from studies.models import Participant, Payment, Study
@@ -34,7 +43,7 @@ class BonusForm(forms.Form):
         required=False,
         widget=forms.Textarea({"rows": 2}),
         help_text="Pseudonyms or platform ids, separated by spaces or commas. "
-        "Empty means all who finished and were not rejected.",
+        "Empty means all who finished, except those who were rejected or refused, or returned their work.",
     )
     amount = MoneyField(most=bonuses.LARGEST_BONUS, help_text="For each of them.")
     reason = forms.CharField(
@@ -50,6 +59,7 @@ def is_payable(study: Study) -> bool:
 
 @study_page("pay", tab="Pay", position=70, when=is_payable)
 def pay(request: HttpRequest, study: Study) -> HttpResponse:
+    entitlements.update(study)
     action = request.POST.get("action", "")
     form = BonusForm(request.POST if action == "propose" else None)
     if form.is_valid():
@@ -67,17 +77,21 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("payments-csv", when=is_payable)
 def payments_csv(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+    entitlements.update(study)
     audit.record(study, researcher_of(request), "downloaded the payment export")
     return download(f"study-{study.pk}-payments.csv", payment_csv(study))
 
 
 def spending_card(study: Study) -> str:
-    recruitment = recruitment_of(study)
-    if not is_payable(study) or not ((money := spend(study)).reward or money.paid or money.owed):
+    if not is_payable(study):
+        return ""
+    money, problems = spend(study), recruiting.running_problems(study)
+    if not (money.reward or money.paid or money.owed or money.to_settle or problems):
         return ""
     times = quotes.finishing_times(study) if money.reward else []
     rate = money.hourly_pay(median(times)) if times else None
-    context = {"study": study, "spend": money, "rate": rate, "recruitment": recruitment}
+    context = {"study": study, "spend": money, "rate": rate, "problems": problems}
+    context["awaiting_decision"] = places_awaiting_decision(study)
     warning = None if rate is None else quotes.pay_warning(rate, money.currency)
     return render_to_string("recruiting/spending_card.html", context | {"rate_warning": warning})
 
@@ -86,7 +100,7 @@ PANELS.append(spending_card)
 
 
 def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
-    values, people = form.cleaned_data, study.participants.payable()
+    values, people = form.cleaned_data, study.participants.payable().select_related("submission")
     chosen: list[Participant] = list(bonuses.in_good_standing(study))
     if names := values["people"].casefold().replace(",", " ").split():
         known = {
@@ -97,6 +111,8 @@ def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
                 f"Entry {', '.join(strangers[:10])} of the list is no participant of this study."
             )
         chosen = [known[name] for name in names]
+        if erased := next((person for person in chosen if not person.can_be_paid), None):
+            raise InputError(f"{erased} has been erased, so a bonus could not reach them.")
     if not (chosen and values["amount"]):
         raise InputError("A bonus needs an amount, and someone to receive it.")
     key, reason = values["key"], values["reason"]
@@ -114,7 +130,8 @@ def _act(request: HttpRequest, study: Study, action: str) -> None:
         messages.success(request, f"Bonuses confirmed: {count}.")
     elif action == "discard":
         newest = request.POST.get("newest", "")[:17]
-        bonuses.discard(study, researcher_of(request), int(newest) if newest.isdecimal() else None)
+        count = bonuses.discard(study, researcher_of(request), int(newest) if newest.isdecimal() else None)
+        messages.success(request, f"Bonuses discarded: {count}. What participants were promised stays.")
     elif action == "approve":
         count = settling.approve_finishers(study, chosen_ids(request, "participant"), researcher_of(request))
         messages.success(request, f"Rewards entered in the ledger: {count}.")
@@ -136,12 +153,18 @@ def _act(request: HttpRequest, study: Study, action: str) -> None:
 
 def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
     urgency = Case(
-        When(state__in=[State.UNKNOWN, State.FAILED], then=0), When(state=State.DUE, then=1), default=2
+        When(state__in=[State.UNKNOWN, State.FAILED], then=0),
+        When(state=State.DUE, then=1),
+        When(state=State.WITHHELD, then=2),
+        default=3,
     )
-    ledger = study.payments.exclude(state=State.PROPOSED).select_related("participant", "submission")
+    ledger = study.payments.exclude(state=State.PROPOSED).select_related(
+        "participant__submission", "submission"
+    )
     rows = Paginator(ledger.order_by(urgency, "-pk"), 200).get_page(request.GET.get("page"))
     recruitment, on_platform = recruitment_of(study), uses_platform(study)
-    lines = [(payment, settling.remedies(payment, on_platform), _wait(payment)) for payment in rows]
+    waits = _waits(study, list(rows)) if on_platform else {}
+    lines = [(payment, settling.remedies(payment, on_platform), waits.get(payment, "")) for payment in rows]
     offered = {remedy for _, remedies, _ in lines for remedy in remedies}
     overlooked = settling.finished_without_reward(study) if recruitment.reward else []
     return render_page(
@@ -150,10 +173,11 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
         "recruiting/pay.html",
         spend=spend(study),
         recruitment=recruitment,
+        problems=recruiting.running_problems(study),
         on_platform=on_platform,
         proposed=bonuses.quote(study),
         compared_at=reconciling.compared_at(study),
-        newest_proposal=study.payments.filter(state=State.PROPOSED).last(),
+        newest_proposal=study.payments.filter(bonuses.UNCONFIRMED).last(),
         overlooked=[(person, review.remarks(person)) for person in overlooked],
         has_unknown=any(payment.state == State.UNKNOWN for payment in rows),
         rows=rows,
@@ -167,10 +191,18 @@ def _show(request: HttpRequest, study: Study, form: BonusForm) -> HttpResponse:
     )
 
 
-def _wait(payment: Payment) -> str:
-    if settling.must_wait(payment) and payment.last_sent_at:
-        until = localtime(payment.last_sent_at + paying.LONGEST_DELIVERY)
-        return f"It may still arrive, so it cannot be sent again before {until:%H:%M %Z}."
-    if payment.state == State.DUE and (other := paying.waits_for(payment)):
-        return f"It waits for payment {other.pk}, which may still arrive."
-    return ""
+def _waits(study: Study, payments: list[Payment]) -> dict[Payment, str]:
+    """Return what each of these payments waits for on the platform, for those that wait."""
+    on_their_way = dict(paying.on_their_way(study.payments.all()).values_list("submission", "pk"))
+    before_reward = set(paying.waiting_for_reward(study.payments.all()).values_list("pk", flat=True))
+    waits = {}
+    for payment in payments:
+        is_due_bonus = payment.state == State.DUE and payment.kind == Payment.Kind.BONUS
+        if settling.must_wait(payment) and payment.last_sent_at:
+            until = localtime(payment.last_sent_at + paying.LONGEST_DELIVERY)
+            waits[payment] = f"It may still arrive, so it cannot be sent again before {until:%H:%M %Z}."
+        elif payment.pk in before_reward:
+            waits[payment] = "It is sent once their reward is paid."
+        elif is_due_bonus and (other := on_their_way.get(payment.submission_id)):
+            waits[payment] = f"It waits for payment {other}, which may still arrive."
+    return waits

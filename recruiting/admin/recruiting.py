@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST
 
 from explainee.errors import InputError
 from recruiting.admin.recruiting_form import FIELDS, RecruitingForm
-from recruiting.recruiters.routes import RECRUITERS, recruitment_of
-from recruiting.services import quotes, recruiting
+from recruiting.recruiters.routes import RECRUITERS, offered_routes, recruitment_of, uses_platform
+from recruiting.services import addresses, quotes, recruiting
 from recruiting.services.sync_schedule import request_sync
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Recruitment, Study
@@ -34,6 +34,8 @@ def recruiting_page(request: HttpRequest, study: Study) -> HttpResponse:
         else:
             # Only these columns: a synchronisation may be writing the others.
             recruitment.save(update_fields=FIELDS[recruitment.route])
+        if not (current.is_draft or uses_platform(current)):
+            recruiting.note_address(current)
         if not current.is_draft and form.has_changed():
             changes = [
                 _change(recruitment, name) for name in form.changed_data if name in FIELDS[recruitment.route]
@@ -64,7 +66,7 @@ def _form(request: HttpRequest, study: Study) -> RecruitingForm:
     """The form for the route in the address. The route is stored only together with valid settings for it."""
     recruitment = Recruitment.objects.filter(study=study).first() or Recruitment(study_id=study.pk)
     route = request.GET.get("route", recruitment.route)
-    if route not in FIELDS:
+    if route not in offered_routes(study):
         raise InputError("There is no such way of recruiting.")
     if route != recruitment.route:
         drafts.require_draft(study)
@@ -87,7 +89,10 @@ def _show(request: HttpRequest, study: Study, form: RecruitingForm) -> HttpRespo
         study,
         "recruiting/recruiting.html",
         form=form,
-        routes=Recruitment.Route.choices,
+        routes=[(route, route.label) for route in offered_routes(study)],
+        address_problem=addresses.unreachable(study)
+        if study.is_draft
+        else addresses.problem_since_launch(study),
         stored=stored,
         notice=RECRUITERS[form.route].notice,
         link=recruiting.link_to_hand_out(study) if is_stored else "",

@@ -27,6 +27,7 @@ FIELDS: dict[str, list[str]] = {
     Route.MTURK: [name for name in PLATFORM if name != "currency"],
 }
 OPEN_AFTER_LAUNCH = {"seen", "top_up_budget", "approval", "completion_url", "early_exit_url"}
+HIDDEN_PILOT = "A study that is not shared with you"
 HELP_BY_ROUTE: dict[tuple[str, str], str] = {
     (
         Route.SONA,
@@ -89,7 +90,8 @@ class RecruitingForm(GuardedModelForm):
     top_up_budget = MoneyField(
         most=10_000_000,
         label="Budget for replacements",
-        help_text="With fees. It buys another place whenever someone who took a paid one is excluded.",
+        help_text="With fees. It buys another place whenever someone who was paid for one is excluded, and "
+        "more paid screen-outs when those run out.",
     )
     countries = ListField(required=False, max_length=2000)
     languages = ListField(
@@ -133,6 +135,10 @@ class RecruitingForm(GuardedModelForm):
             field.disabled = not study.is_draft and name not in OPEN_AFTER_LAUNCH
         if isinstance(pilot := self.fields.get("pilot"), forms.ModelChoiceField):
             launched = visible_to(user, Study).filter(simulated=False).exclude(state=Study.State.DRAFT)
+            is_hidden = not launched.filter(pk=instance.pilot_id or 0).exists()
+            pilot.label_from_instance = lambda obj: (  # type: ignore[method-assign]
+                HIDDEN_PILOT if is_hidden and obj.pk == instance.pilot_id else str(obj)
+            )
             pilot.empty_label = "None"
             pilot.queryset = launched | Study.objects.filter(pk=instance.pilot_id or 0)
         if "description" in self.fields:

@@ -12,7 +12,8 @@ from django.shortcuts import redirect
 from explainee.errors import InputError
 from recruiting.recruiters.platform import Ground
 from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
-from recruiting.services import review
+from recruiting.services import recruiting, review
+from recruiting.services.spending import places_awaiting_decision
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Payment, Study
 
@@ -87,6 +88,8 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
         sought=bool(sought),
         form=form,
         recruitment=recruitment,
+        problems=recruiting.running_problems(study),
+        awaiting_decision=places_awaiting_decision(study),
         recruiter=recruiter_of(study),
         undecided=undecided.count(),
         places=sum(study.postings.values_list("remote_places", flat=True)),

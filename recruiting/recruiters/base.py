@@ -65,6 +65,11 @@ class Recruiter(ABC):
     def origins(self) -> Origins:
         return Origins()
 
+    @property
+    def endpoint(self) -> str:
+        """Where the platform is. For one that Explainee never calls, only the way back to it is known."""
+        return self.recruitment.completion_url
+
 
 class PlatformRecruiter(Recruiter):
     """Also offers the places and pays, through the platform's API."""

@@ -85,6 +85,9 @@ class Listing:
 
     places: int
     availability: Availability
+    url: str = ""
+    """Where it sends people, if the platform says."""
+    screen_out_slots: int = 0
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,7 @@ class Postings(ABC):
     rejection_frees_place: bool
     pauses_when_a_full_posting_loses_work = False
     reopens_only_with_more_places = False
+    can_limit_concurrency = False
 
     @abstractmethod
     def funds(self) -> Funds: ...
@@ -143,6 +147,13 @@ class Postings(ABC):
 
     @abstractmethod
     def set_availability(self, offer: Offer, posting_id: str, wanted: Availability) -> None: ...
+
+    def limit_concurrency(self, posting_id: str, most: int) -> None:
+        """Let at most so many people work at once, or any number for 0."""
+        raise NotImplementedError
+
+    def raise_screen_out_slots(self, offer: Offer, posting_id: str, total: int) -> None:
+        raise NotImplementedError
 
     def keep_out(self, offer: Offer, worker_ids: Collection[str]) -> None:  # noqa: B027
         """Bar more people from a live offer, where the platform allows that."""

@@ -7,7 +7,7 @@ from explainee.errors import InputError
 from recruiting.recruiters.base import Connection, PlatformRecruiter, Recruiter
 from recruiting.recruiters.errors import Refused
 from recruiting.recruiters.link import LinkRecruiter, ProlificLinkRecruiter, SonaRecruiter
-from recruiting.recruiters.mturk.recruiter import MTurkRecruiter
+from recruiting.recruiters.mturk.recruiter import MTurkRecruiter, has_mturk_credentials
 from recruiting.recruiters.prolific.recruiter import ProlificRecruiter
 from studies.models import Recruitment, Study
 
@@ -25,6 +25,12 @@ def recruitment_of(study: Study) -> Recruitment:
     """A simulated study has a plain link and no pay, whatever is stored."""
     stored = None if study.simulated else getattr(study, "recruitment", None)
     return stored or Recruitment(study_id=study.pk)
+
+
+def offered_routes(study: Study) -> list[Recruitment.Route]:
+    """Return the routes to choose from. MTurk has closed, so it takes credentials or a study that uses it."""
+    offers_mturk = has_mturk_credentials() or recruitment_of(study).route == Route.MTURK
+    return [route for route in Route if route != Route.MTURK or offers_mturk]
 
 
 def recruiter_of(study: Study) -> Recruiter:

@@ -5,14 +5,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from explainee.errors import InputError
-from recruiting.recruiters.platform import WorkStatus
 from recruiting.recruiters.routes import recruitment_of
-from recruiting.services import ledger
+from recruiting.services import entitlements, ledger
 from recruiting.services.sync_schedule import request_sync
-from studies.models import Participant, Payment, Study
+from studies.models import AuditEntry, Participant, Payment, Study
 from studies.money import format_money
 from studies.services import audit, seats
 
@@ -20,6 +19,7 @@ State = Payment.State
 LARGEST_BONUS = 50_000
 LONGEST_REASON = 1_000
 BY_HAND = "by hand "
+UNCONFIRMED = Q(state=State.PROPOSED) | Q(state=State.WITHHELD, withheld_from=State.PROPOSED)
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class BonusQuote:
         return self.amount + self.fees
 
     @property
+    def has_entered(self) -> bool:
+        return not all(payment.is_promised for payment in self.payments)
+
+    @property
     def seal(self) -> str:
         """Differs as soon as anything that the researcher was shown does."""
         lines = [(payment.pk, payment.amount, payment.fee) for payment in self.payments]
@@ -57,7 +61,9 @@ def propose_bonuses(
 ) -> list[Payment]:
     """Replace the unconfirmed proposals under `key`, or add to them. Nobody gets two bonuses under one key.
 
-    Amounts are minor units. Simulated participants, previews and amounts of zero are left out.
+    Amounts are minor units. Simulated participants, previews, amounts of zero and those who cannot be paid
+    since their erasure are left out. A finisher's bonus goes with the decision on their reward, unless a
+    researcher enters it by hand after their work was turned down.
     """
     currency, purpose, reason = recruitment_of(study).currency, f"bonus: {key}"[:100], reason.strip()
     if not 0 < len(reason) <= LONGEST_REASON:
@@ -70,7 +76,7 @@ def propose_bonuses(
     with seats.locked(study.pk):
         earlier = study.payments.filter(purpose=purpose)
         if replace:
-            earlier.filter(state=State.PROPOSED).delete()
+            earlier.filter(UNCONFIRMED).delete()
         served = earlier.exclude(state=State.CANCELLED).values("participant")
         people = study.participants.payable().filter(pk__in=wanted).exclude(pk__in=served)
         proposals = Payment.objects.bulk_create(
@@ -84,12 +90,16 @@ def propose_bonuses(
                 amount=wanted[participant.pk],
                 currency=currency,
                 state=State.PROPOSED,
+                follows_reward=bool(participant.finished_at)
+                and not (participant.turned_down and key.startswith(BY_HAND)),
             )
             for participant in people.select_related("submission")
+            if participant.can_be_paid
         )
         if proposals:
             total = format_money(sum(payment.amount for payment in proposals), currency)
             audit.record(study, user, "bonuses proposed", f"{len(proposals)}, together {total}")
+            entitlements.update(study, amounts)
     return proposals
 
 
@@ -98,63 +108,75 @@ def propose_by_hand(
 ) -> list[Payment]:
     """For these people, it takes the place of an unconfirmed bonus that was also entered by hand."""
     with seats.locked(study.pk):
-        entered = study.payments.filter(state=State.PROPOSED, purpose__startswith=f"bonus: {BY_HAND}")
-        entered.filter(participant__in=people).delete()
+        entered = _entered(study).filter(purpose__startswith=f"bonus: {BY_HAND}", participant__in=people)
+        _drop(study, entered.exclude(purpose=f"bonus: {BY_HAND}{key}"), user)
         return propose_bonuses(
             study, dict.fromkeys(people, amount), key=BY_HAND + key, reason=reason, user=user
         )
 
 
 def in_good_standing(study: Study) -> QuerySet[Participant]:
-    """All who finished, but for those whose work was rejected, sent back or refused its reward."""
-    rewards = study.payments.filter(purpose=Payment.FOR_TAKING_PART, participant=OuterRef("pk"))
-    refused = Exists(rewards) & ~Exists(rewards.exclude(state=State.CANCELLED))
-    turned_down = study.submissions.filter(
-        Q(status=WorkStatus.REJECTED) | (~Q(decision="") & ~Q(status=WorkStatus.APPROVED))
-    )
-    finished = study.participants.payable().exclude(finished_at=None)
-    return finished.exclude(refused).exclude(submission__in=turned_down)
+    """Return all who finished, except those whose work was rejected, returned or refused its reward."""
+    return study.participants.payable().exclude(finished_at=None).filter(turned_down="")
 
 
 def quote(study: Study) -> BonusQuote:
     proposals = list(study.payments.filter(state=State.PROPOSED).select_related("participant"))
+    recruitment = recruitment_of(study)
     for payment in proposals:
-        payment.fee = recruitment_of(study).fee_on(payment.amount)
+        payment.fee = recruitment.fee_on(payment.amount)
     return BonusQuote(proposals)
 
 
 def confirm(study: Study, actor: User, seal: str) -> int:
     """Owe the proposed bonuses, provided they are still the ones whose quote had this seal."""
-    current = quote(study)
-    if current.seal != seal:
-        raise InputError(
-            "These bonuses have been confirmed or changed since you looked. Nothing more was confirmed."
-        )
+    entitlements.update(study)
+    # Proposals change only under the lock, so they can all be moved at once.
     with seats.locked(study.pk):
-        owed = [
-            ledger.move(each, State.DUE, actor=actor, authorised_by=actor, fee=each.fee)
-            for each in current.payments
-        ]
+        current = quote(study)
+        if current.seal != seal:
+            raise InputError(
+                "These bonuses have been confirmed or changed since you looked. Nothing more was confirmed."
+            )
+        for payment in current.payments:
+            payment.state, payment.authorised_by, payment.note = State.DUE, actor, ""
+        Payment.objects.bulk_update(current.payments, ["state", "authorised_by", "note", "fee"], 500)
+        _log_each(study, actor, "payment due", {payment: f"{payment}." for payment in current.payments})
         request_sync(study)
-    return sum(owed)
+    return len(current.payments)
 
 
-def discard(study: Study, actor: User, newest_seen: int | None = None) -> None:
-    """Drop the proposals, but none that was made after the one whose id the researcher last saw."""
+def discard(study: Study, actor: User, newest_seen: int | None = None) -> int:
+    """Drop the unconfirmed bonuses that researchers entered, unless one is newer than `newest_seen`."""
     with seats.locked(study.pk):
-        proposals = study.payments.filter(state=State.PROPOSED)
-        if newest_seen and proposals.filter(pk__gt=newest_seen).exists():
+        if newest_seen and _entered(study).filter(pk__gt=newest_seen).exists():
             raise InputError("More bonuses have been proposed since you looked. Nothing was discarded.")
-        _drop(study, proposals, actor)
+        return _drop(study, _entered(study), actor)
 
 
 def remove(study: Study, ids: Collection[int], actor: User) -> int:
-    """Drop some of the proposals."""
+    """Drop some of the proposals. A promised bonus is cancelled instead, so that this can be undone."""
     with seats.locked(study.pk):
-        return _drop(study, study.payments.filter(state=State.PROPOSED, pk__in=ids), actor)
+        promised = study.payments.filter(UNCONFIRMED, pk__in=ids, purpose__in=Payment.PROMISED)
+        note = "A researcher removed it before it was confirmed."
+        cancelled = sum(ledger.move(payment, State.CANCELLED, note, actor=actor) for payment in promised)
+        return cancelled + _drop(study, _entered(study).filter(pk__in=ids), actor)
+
+
+def _entered(study: Study) -> QuerySet[Payment]:
+    return study.payments.filter(UNCONFIRMED).exclude(purpose__in=Payment.PROMISED)
 
 
 def _drop(study: Study, proposals: QuerySet[Payment], actor: User) -> int:
-    if count := proposals.delete()[0]:
-        audit.record(study, actor, "bonuses discarded", str(count))
-    return count
+    # With the reason, so that an erasure still finds the other lines that share it.
+    _log_each(study, actor, "bonus discarded", {each: f"{each}: {each.reason}" for each in proposals})
+    return proposals.delete()[0]
+
+
+def _log_each(study: Study, actor: User, action: str, details: Mapping[Payment, str]) -> None:
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            study=study, actor=actor, action=action, detail=text, participant_id=payment.participant_id
+        )
+        for payment, text in details.items()
+    )

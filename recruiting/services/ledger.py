@@ -70,8 +70,22 @@ def owe_reward(
     return payment
 
 
+def rule_approves(study: Study, participant: Participant) -> bool:
+    """Say whether the study's rule approves a finisher. Exclusion from the data plays no part in it."""
+    approval, submission = recruitment_of(study).approval, getattr(participant, "submission", None)
+    if submission:
+        is_turned_down = submission.status in (WorkStatus.REJECTED, WorkStatus.RETURNED)
+        if is_turned_down or submission.decision or submission.problem:
+            return False
+    elif not participant.can_be_paid or (uses_platform(study) and not participant.platform_id):
+        return False
+    if approval == Recruitment.Approval.UNREMARKABLE:
+        return not (participant.broken_rules or participant.flags)
+    return approval == Recruitment.Approval.FINISHED
+
+
 def approve_by_rule(study: Study, only: Participant | None = None) -> None:
-    """Owe the reward to whom the study's rule approves. Exclusion from the data plays no part in it."""
+    """Owe the reward to the finishers whom the study's rule approves."""
     recruitment = recruitment_of(study)
     if not recruitment.reward or recruitment.approval == Recruitment.Approval.NOBODY:
         return
@@ -84,22 +98,10 @@ def approve_by_rule(study: Study, only: Participant | None = None) -> None:
         )
         finished = finished.filter(pk=only.pk) if only else finished
         for participant in finished.select_related("submission"):
-            submission = getattr(participant, "submission", None)
-            if submission and (
-                submission.decision or submission.problem or submission.status == WorkStatus.REJECTED
-            ):
-                continue
-            if not submission and uses_platform(study) and not participant.platform_id:
-                continue
             # An earlier release took ids that differ in letter case for two people.
-            if (
-                participant.platform_id
-                and decided.filter(participant__platform_id__iexact=participant.platform_id).exists()
-            ):
-                continue
-            remarkable = participant.broken_rules or participant.flags
-            if recruitment.approval == Recruitment.Approval.FINISHED or not remarkable:
-                owe_reward(study, participant, submission, None)
+            namesakes = decided.filter(participant__platform_id__iexact=participant.platform_id)
+            if rule_approves(study, participant) and not (participant.platform_id and namesakes.exists()):
+                owe_reward(study, participant, getattr(participant, "submission", None), None)
 
 
 def record_approvals(study: Study) -> None:

@@ -9,7 +9,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from recruiting.recruiters.errors import Busy, OutcomeUnknown, PlatformError, Refused, redact
@@ -80,13 +80,21 @@ def _approve(work: Work, payroll: Payroll) -> None:
             raise
 
 
-def waits_for(payment: Payment) -> Payment | None:
-    """Another bonus to this person that may still arrive. A platform's list would not tell them apart."""
-    may_still_arrive = Q(
+def on_their_way(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+    """Return the bonuses that may still arrive. A platform's list would not tell a second one from them."""
+    cancelled_lately = Q(
         state=State.CANCELLED, first_sent_at__isnull=False, last_sent_at__gt=timezone.now() - LONGEST_DELIVERY
     )
-    others = _other_bonuses(payment).filter(Q(state__in=Payment.IN_FLIGHT) | may_still_arrive)
-    return others.first() if payment.kind == Payment.Kind.BONUS and payment.submission_id else None
+    return payments.filter(Q(state__in=Payment.IN_FLIGHT) | cancelled_lately, kind=Payment.Kind.BONUS)
+
+
+def waiting_for_reward(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+    """Return the due bonuses of those whose work can still be returned or rejected, since it is unpaid."""
+    paid = Payment.objects.filter(
+        participant=OuterRef("participant"), purpose=Payment.FOR_TAKING_PART, state=State.PAID
+    )
+    unpaid = payments.filter(~Exists(paid), state=State.DUE, follows_reward=True)
+    return unpaid.exclude(submission__status=WorkStatus.APPROVED)
 
 
 def is_overdue(payment: Payment) -> bool:
@@ -102,7 +110,12 @@ def _other_bonuses(payment: Payment) -> QuerySet[Payment]:
 
 def _advance_bonus(payment: Payment, work: Work, payroll: Payroll) -> None:
     assert payment.submission
-    if work.status == WorkStatus.WORKING or (payment.state == State.DUE and waits_for(payment)):
+    if (
+        work.status == WorkStatus.WORKING
+        or waiting_for_reward(Payment.objects.filter(pk=payment.pk)).exists()
+    ):
+        return
+    if payment.state == State.DUE and on_their_way(_other_bonuses(payment)).exists():
         return
     listed = submissions.read_bonuses(payment.submission, work, payroll).count(payment.amount)
     equal = _other_bonuses(payment).filter(state=State.PAID, amount=payment.amount)

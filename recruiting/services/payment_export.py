@@ -8,7 +8,7 @@ from studies.money import to_major
 
 COLUMNS = (
     *("platform_id", "submission_id", "platform_status", "status", "completion_code", "finished_at"),
-    *("payment", "kind", "state", "amount", "fee", "currency", "paid_at", "reason"),
+    *("payment", "kind", "state", "amount", "fee", "currency", "paid_at", "reason", "purpose"),
 )
 
 
@@ -27,6 +27,7 @@ def _rows(study: Study) -> Iterator[list[object]]:
                 payment.currency,
                 payment.paid_at and payment.paid_at.isoformat(timespec="seconds"),
                 payment.reason,
+                payment.purpose_label,
             ),
         ]
     nothing = [None] * (len(COLUMNS) - len(_who(None, None)))

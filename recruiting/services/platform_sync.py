@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from explainee.errors import InputError
@@ -10,10 +11,10 @@ from recruiting.recruiters.base import Connection
 from recruiting.recruiters.errors import PlatformError, Refused
 from recruiting.recruiters.platform import Ground, Payroll, Work, WorkStatus
 from recruiting.recruiters.routes import connect, uses_platform
-from recruiting.services import ledger, paying, postings, reconciling, submissions
+from recruiting.services import addresses, entitlements, ledger, paying, postings, reconciling, submissions
 from recruiting.services.sync_schedule import Turn, TurnOver
 from studies.models import Payment, Study, Submission
-from studies.services import audit
+from studies.services import audit, seats
 
 # Fewer may be one record that the platform cannot read, and the other payments go on.
 FAULTS_OF_AN_OUTAGE = 3
@@ -30,6 +31,7 @@ def synchronise(study_id: int) -> None:
             return
         if not uses_platform(study):
             ledger.approve_by_rule(study)
+            entitlements.update(study)
             return
         with suppress(TurnOver), _noting(problems), connect(study) as platform:
             _converge(study, platform, turn, problems)
@@ -42,6 +44,12 @@ def synchronise(study_id: int) -> None:
 
 def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str]) -> None:
     is_open = study.state == Study.State.OPEN
+    if is_open:
+        with _noting(problems):
+            postings.note_address(study, platform.postings)
+        if address_problem := addresses.problem_since_launch(study):
+            problems.append(address_problem)
+            is_open = False
     if not is_open:
         with _noting(problems):
             problems += postings.withdraw(study, platform.postings, turn)
@@ -59,11 +67,15 @@ def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str
     ledger.approve_by_rule(study)
     with _noting(problems):
         _apply_decisions(study, works, platform.payroll, turn)
+    entitlements.update(study)
+    # Someone whose work is back in the data must have their seat before places are counted.
+    overrides = study.payments.filter(purpose=Payment.FOR_TAKING_PART, submission__status=WorkStatus.REJECTED)
+    _pay(study, overrides, works, platform.payroll, turn, problems)
     # No place is bought on a partial view of those that are taken.
     if is_open and len(listed) == len(posted):
         with _noting(problems):
             problems += postings.supply(study, platform.postings, turn)
-    _pay(study, works, platform.payroll, turn, problems)
+    _pay(study, study.payments.all(), works, platform.payroll, turn, problems)
     _read_bonuses(study, works, platform.payroll, turn, problems)
 
 
@@ -90,10 +102,19 @@ def _apply_decision(submission: Submission, work: Work, payroll: Payroll) -> Non
     elif submission.decision == Submission.Decision.REJECT and work.status == WorkStatus.SUBMITTED:
         payroll.reject(work, Ground(submission.ground), submission.message)
         submissions.note_status(submission, WorkStatus.REJECTED)
+        if submission.participant:
+            seats.abandon(submission.participant)
 
 
-def _pay(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, problems: list[str]) -> None:
-    unsettled = study.payments.filter(state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
+def _pay(
+    study: Study,
+    payments: QuerySet[Payment],
+    works: Mapping[int, Work],
+    payroll: Payroll,
+    turn: Turn,
+    problems: list[str],
+) -> None:
+    unsettled = payments.filter(state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
     outage = _Outage(problems)
     # Rewards before bonuses, and what has waited longest for its turn first.
     for payment in unsettled.select_related("participant", "submission").order_by("attempts", "-kind", "pk"):
@@ -109,6 +130,8 @@ def _pay(study: Study, works: Mapping[int, Work], payroll: Payroll, turn: Turn, 
         turn.give_way_if_long()
         with outage.watching(work):
             paying.advance(payment, work, payroll)
+        if payment.participant and payment.participant.turned_down:
+            entitlements.update(study, [payment.participant])
 
 
 def _too_many_doubts(study: Study) -> bool:

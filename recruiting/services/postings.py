@@ -1,11 +1,12 @@
 """Brings the platform's places and their availability into line with the study."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from itertools import zip_longest
+from urllib.parse import urlsplit
 
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
 
 from recruiting.recruiters.errors import Refused
 from recruiting.recruiters.places import spread_places
@@ -13,12 +14,10 @@ from recruiting.recruiters.platform import Availability, Offer, Postings, WorkSt
 from recruiting.recruiters.routes import recruitment_of
 from recruiting.services import offers
 from recruiting.services.sync_schedule import Turn
-from studies.models import Participant, Posting, Recruitment, Study, Submission
+from studies.models import Participant, Payment, Posting, Recruitment, Study, Submission
 from studies.money import format_money
 from studies.services import audit, seats
 
-# A place whose holder was asked to return it is bought again only if they do not.
-TIME_TO_RETURN = timedelta(hours=1)
 HALTED_THERE = "The study has expired or was halted on the platform. To reopen it, pause and resume it here."
 STOPPED_THERE = (
     "The study was stopped on the platform, where only another place reopens it. To buy one from the budget, "
@@ -31,6 +30,19 @@ class Need:
     places: int
     """How many the platform must have in all, so that exactly the unfilled seats stay on offer."""
     unfilled_seats: int
+
+
+def note_address(study: Study, platform: Postings) -> None:
+    """Find out where the platform sends people, unless that is known to be this server's address."""
+    recruitment = recruitment_of(study)
+    if recruitment.public_url == settings.PUBLIC_URL:
+        return
+    address = recruitment.public_url
+    if (posting := study.postings.first()) and _recover(study, posting, platform):
+        listed = urlsplit(platform.inspect(posting.remote_id).url)
+        address = f"{listed.scheme}://{listed.netloc}" if listed.netloc else address
+    recruitment.public_url = address or settings.PUBLIC_URL
+    recruitment.save(update_fields=["public_url"])
 
 
 def withdraw(study: Study, platform: Postings, turn: Turn) -> list[str]:
@@ -59,7 +71,9 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
         platform.keep_out(offer, barred)
         recruitment.kept_out = len(barred)
         recruitment.save(update_fields=["kept_out"])
-    if halt := _halted_on_platform(study, platform, turn):
+    if halt := _add_screen_out_slots(study, offer, need, platform) or _halted_on_platform(
+        study, platform, turn
+    ):
         return [halt]
     for posting in study.postings.exclude(places=F("remote_places")):
         turn.keep()
@@ -70,8 +84,11 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
         if stopped >= recruitment.affordable_places:
             return [_budget_problem(recruitment, need, stopped)]
     total = _plan(study, need, platform.most_places)
-    # Places can outnumber the need when an exclusion is undone. They cannot be handed back.
-    wanted = Availability.PAUSED if not need.unfilled_seats and total > need.places else Availability.OPEN
+    # Places can outnumber the need, as when an exclusion is undone. They cannot be handed back, so the
+    # platform is told to admit no more people than there are unfilled seats.
+    has_too_many = total > need.places
+    wanted = Availability.PAUSED if has_too_many and not need.unfilled_seats else Availability.OPEN
+    limit = max(1, need.unfilled_seats) if has_too_many else 0
     for posting in study.postings.exclude(places=0):
         turn.keep()
         if not Study.objects.filter(pk=study.pk, state=Study.State.OPEN).exists():
@@ -82,6 +99,10 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
             # Should two workers each have made a draft, only the one that is recorded gets published.
             Posting.objects.filter(pk=posting.pk, remote_id="").update(remote_id=remote_id)
             posting.refresh_from_db()
+        if platform.can_limit_concurrency and posting.concurrent_limit != limit:
+            _save(posting, concurrent_limit=None)
+            platform.limit_concurrency(posting.remote_id, limit)
+            _save(posting, concurrent_limit=limit)
         if posting.remote_places < posting.places and _count_places(posting, platform) < posting.places:
             platform.raise_places(posting.remote_id, posting.remote_places, posting.places)
             _count_places(posting, platform)
@@ -93,8 +114,42 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
     return []
 
 
+def _add_screen_out_slots(study: Study, offer: Offer, need: Need, platform: Postings) -> str | None:
+    """Buy more paid screen-outs once all are used, which pauses the offer. Return why that is impossible."""
+    recruitment = recruitment_of(study)
+    if not (recruitment.screen_out_slots and need.unfilled_seats):
+        return None
+    used = study.submissions.filter(status=WorkStatus.SCREENED_OUT).count()
+    known = recruitment.screen_out_slots + recruitment.added_screen_out_slots
+    if used < known:
+        return None
+    posting = study.postings.get()
+    listing = platform.inspect(posting.remote_id)
+    if listing.availability == Availability.STOPPED:
+        return None
+    # The platform has more than we know of if a reply was lost, or someone raised them on its website.
+    if (slots := listing.screen_out_slots) <= used:
+        cost = recruitment.screen_out_cost
+        committed = recruitment.budget_for(max(posting.places, need.places)) + (used - known) * cost
+        if (affordable := (recruitment.top_up_budget - committed) // cost) < 1:
+            budget = format_money(committed + need.unfilled_seats * cost, recruitment.currency)
+            return (
+                f"The platform has paused the study, because its paid screen-outs ({used}) are used up. To "
+                f"go on, raise the budget for replacements under Recruiting: {budget} pays for "
+                f"{need.unfilled_seats} more."
+            )
+        slots = used + min(affordable, need.unfilled_seats)
+        platform.raise_screen_out_slots(offer, posting.remote_id, slots)
+    with transaction.atomic():
+        recruitment.added_screen_out_slots = slots - recruitment.screen_out_slots
+        recruitment.save(update_fields=["added_screen_out_slots"])
+        _save(posting, availability="")
+        audit.record(study, None, "screen-out slots raised", f"{slots - known}, making {slots}")
+    return None
+
+
 def _budget_problem(recruitment: Recruitment, need: Need, total: int) -> str:
-    cost = (need.places - recruitment.confirmed_places) * (recruitment.reward + recruitment.reward_fee)
+    cost = recruitment.budget_for(need.places)
     return (
         f"The budget for replacements is used up, and {need.places - total} more would be needed. "
         f"That takes a budget of {format_money(cost, recruitment.currency)}."
@@ -113,17 +168,28 @@ def _create(study: Study, posting: Posting, offer: Offer, platform: Postings) ->
         return platform.create(replace(offer, screen_out_slots=0), _token(study, posting), posting.places)
 
 
+def awaiting_decision(study: Study) -> QuerySet[Submission]:
+    """Return the unapproved work that fills no seat. On Prolific, a rejection or a return frees its place."""
+    approved = study.payments.filter(
+        purpose=Payment.FOR_TAKING_PART,
+        state__in=[Payment.State.DUE, *Payment.IN_FLIGHT],
+        submission__isnull=False,
+    )
+    submitted = study.submissions.filter(status=WorkStatus.SUBMITTED, participant__seat=None)
+    return submitted.exclude(pk__in=approved.values("submission"))
+
+
 def _need(study: Study, platform: Postings) -> Need:
     seated = study.seats.filter(participant__status=Participant.Status.COMPLETED)
     filled = seated.values("participant")
     spent = _holding_a_place(study, platform).exclude(status__in=[WorkStatus.WORKING, WorkStatus.OTHER])
-    may_be_returned = Q(status=WorkStatus.SUBMITTED, return_requested_at__gt=timezone.now() - TIME_TO_RETURN)
+    if platform.rejection_frees_place:
+        spent = spent.exclude(pk__in=awaiting_decision(study))
     # A finisher without a seat inherits one if its holder, who may have left already, falls silent.
     unsettled_orders = study.seats.filter(participant__status=Participant.Status.ACTIVE).values("order")
-    heirs = study.participants.filter(exclusion_reason=seats.SURPLUS, order__in=unsettled_orders)
-    wasted = (
-        spent.exclude(participant__in=filled).exclude(participant__in=heirs).exclude(may_be_returned).count()
-    )
+    surplus = study.participants.filter(exclusion_reason=seats.SURPLUS, turned_down="")
+    heirs = surplus.filter(order__in=unsettled_orders)
+    wasted = spent.exclude(participant__in=filled).exclude(participant__in=heirs).count()
     # Such as someone who finished after the platform had timed them out and offered their place again.
     placeless = study.submissions.filter(participant__in=filled).exclude(
         pk__in=_holding_a_place(study, platform)

@@ -11,6 +11,7 @@ from explainee.design.stages import Check
 from recruiting.recruiters.errors import PlatformError
 from recruiting.recruiters.policy import LEAST_SCREEN_OUT_PAY
 from recruiting.recruiters.routes import connect, recruitment_of
+from recruiting.services import addresses
 from recruiting.services.offers import offer_for
 from studies.models import Job, Recruitment, Study
 from studies.money import divide_up
@@ -58,6 +59,8 @@ def screen_outs(study: Study) -> tuple[int, int]:
 
 def ask_platform(study: Study) -> Price:
     """This waits for the platform, so no page may call it."""
+    if problem := addresses.unreachable(study):
+        return Price(problem=problem)
     pay, slots = screen_outs(study)
     try:
         with connect(study) as platform:

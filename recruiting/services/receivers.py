@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from explainee.errors import InputError
 from recruiting.recruiters.routes import recruitment_of, uses_platform
-from recruiting.services import ledger, quotes, submissions
+from recruiting.services import entitlements, ledger, quotes, submissions
 from studies.models import Participant, Payment, Recruitment, Study
 from studies.signals import erasing_participant, study_cloned
 
@@ -32,13 +32,23 @@ def _copy_recruitment(original: Study, copy: Study, **signal: Any) -> None:
 
 @receiver(erasing_participant)
 def _erase_platform_ids(participant: Participant, **signal: Any) -> None:
-    study = participant.study
-    if participant.platform_id and not uses_platform(study):
-        ledger.approve_by_rule(study)
-        if participant.payments.filter(state__in=Payment.OWED).exists():
-            raise InputError(
-                "They are owed money, and their id is needed to pay it. Settle that under Pay first."
-            )
+    if participant.platform_id:
+        _require_settled(participant)
     submissions.erase_platform_ids(participant)
-    # A bonus's reason is a researcher's free text. MTurk sends no bonus without one.
-    participant.payments.exclude(reason="").update(reason="Thank you.")
+
+
+def _require_settled(participant: Participant) -> None:
+    """Refuse while a payment needs the id. What a platform is about to pay for their submission does not."""
+    study, State = participant.study, Payment.State
+    if not uses_platform(study):
+        ledger.approve_by_rule(study)
+    entitlements.update(study, [participant])
+    unsettled = participant.payments.filter(state__in=[State.PROPOSED, *Payment.OWED])
+    if unsettled.exclude(state__in=[State.DUE, State.SENDING, State.SENT], submission__isnull=False).exists():
+        raise InputError(
+            "They are owed money, and their id is needed to pay it. Settle that first, under Pay."
+        )
+    has_waiting_bonus = participant.payments.filter(state=State.WITHHELD).exists()
+    if entitlements.is_undecided(participant) and (has_waiting_bonus or not uses_platform(study)):
+        page = "Review" if hasattr(participant, "submission") else "Pay"
+        raise InputError(f"Their pay waits for your decision on their work. Settle that first, under {page}.")

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from recruiting.recruiters.platform import WorkStatus
 from recruiting.recruiters.routes import recruitment_of
-from recruiting.services import ledger
+from recruiting.services import entitlements, ledger
 from recruiting.services.paying import LONGEST_DELIVERY
 from studies.models import Payment, Study, Submission
 from studies.models.recruitment import new_token
@@ -80,6 +80,7 @@ def accept(study: Study, keys: list[str], actor: User) -> int:
         chosen = {each.key: each for each in differences(study) if each.key in keys}
         for difference in chosen.values():
             _accept(difference, actor)
+        entitlements.update(study)
     return len(chosen)
 
 

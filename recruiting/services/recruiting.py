@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from django.conf import settings
 from django.contrib.auth.models import User
 
 from explainee.design.stages import Check
@@ -10,7 +11,7 @@ from explainee.wording import counted
 from recruiting.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
 from recruiting.recruiters.link import LinkRecruiter
 from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
-from recruiting.services import ledger, prices, quotes
+from recruiting.services import addresses, entitlements, ledger, prices, quotes
 from recruiting.services.prices import Price
 from recruiting.services.quotes import Confirmation
 from recruiting.services.sync_schedule import request_sync
@@ -43,6 +44,10 @@ def finished(study: Study, participant: Participant) -> None:
     """By a link the reward is owed at once. On a platform it waits for the next look at the submissions."""
     if not uses_platform(study):
         ledger.approve_by_rule(study, only=participant)
+    elif study.postings.exclude(concurrent_limit=0).exists():
+        # The platform has a place too many, and would offer it as soon as this person submits.
+        request_sync(study)
+    entitlements.update(study, [participant])
 
 
 def origins(study: Study) -> Origins:
@@ -65,6 +70,8 @@ def problems(study: Study, price: Price | None) -> list[str]:
     recruitment = recruitment_of(study)
     if recruitment.route in (Route.SONA, Route.PROLIFIC_LINK) and not recruitment.completion_url:
         return ["Participants could not be credited. Enter the completion address under Recruiting."]
+    if unreachable := addresses.unreachable(study):
+        return [unreachable]
     if study.stages.of_type(Check) and recruitment.route == Route.MTURK:
         return [
             "MTurk cannot pay those whom a comprehension check screens out. Remove the check under Design."
@@ -79,6 +86,12 @@ def problems(study: Study, price: Price | None) -> list[str]:
         # The closure is the likeliest cause of any trouble with MTurk.
         return [str(error), *([recruiter_of(study).notice] if recruitment.route == Route.MTURK else [])]
     return []
+
+
+def running_problems(study: Study) -> list[str]:
+    """Return what keeps a launched study from recruiting or paying."""
+    found = [addresses.problem_since_launch(study), *recruitment_of(study).problems]
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def confirmation(study: Study, price: Price | None) -> Confirmation | None:
@@ -104,8 +117,15 @@ def launched(study: Study, actor: User, confirmed: Confirmation | None) -> None:
         recruitment.save()
         facts = "; ".join(f"{name}: {value}" for name, value in confirmed.facts)
         audit.record(study, actor, "confirmed spending", facts)
+    note_address(current)
     study.refresh_from_db()
     request_sync(study)
+
+
+def note_address(study: Study) -> None:
+    """Record that the study's platform has been given the server's present address."""
+    on_a_site = Recruitment.objects.filter(study=study).exclude(route=Route.LINK)
+    on_a_site.update(public_url=settings.PUBLIC_URL)
 
 
 def study_changed(study: Study) -> None:

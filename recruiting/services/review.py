@@ -13,7 +13,7 @@ from recruiting.recruiters import policy
 from recruiting.recruiters.base import PlatformRecruiter
 from recruiting.recruiters.platform import Ground, WorkStatus
 from recruiting.recruiters.routes import recruiter_of, recruitment_of
-from recruiting.services import ledger, quotes
+from recruiting.services import entitlements, ledger, quotes
 from recruiting.services.sync_schedule import request_sync
 from studies.models import Participant, Payment, Recruitment, Study, Submission
 from studies.services import audit, seats
@@ -78,9 +78,9 @@ def approve(study: Study, ids: Collection[int], actor: User) -> Outcome:
     def approve_one(submission: Submission) -> str | None:
         if submission.status not in (WorkStatus.SUBMITTED, WorkStatus.REJECTED):
             return f"the work is {submission.status.replace('_', ' ')}"
-        failed = submission.payments.filter(kind=Payment.Kind.REWARD, state=State.FAILED).first()
-        if failed:
-            ledger.move(failed, State.DUE, actor=actor, authorised_by=actor)
+        rewards = submission.payments.filter(kind=Payment.Kind.REWARD)
+        if unpaid := rewards.filter(state__in=[State.FAILED, State.WITHHELD]).first():
+            ledger.move(unpaid, State.DUE, actor=actor, authorised_by=actor)
         elif not ledger.owe_reward(study, submission.participant, submission, actor):
             return "the reward is in the ledger already"
         _decide(submission, "")
@@ -106,9 +106,8 @@ def reject(study: Study, ids: Collection[int], actor: User, ground: Ground, mess
         if obstacle := objection or _cancel_reward(submission, actor):
             return obstacle
         _decide(submission, Submission.Decision.REJECT, ground.value, message)
-        audit.record(
-            study, actor, "rejected", f"{submission}: {ground.replace('_', ' ')}", submission.participant
-        )
+        detail = f"{submission}, for {ground.replace('_', ' ')}: {message}"
+        audit.record(study, actor, "rejected", detail, submission.participant)
         return None
 
     return _for_each(study, ids, reject_one)
@@ -128,7 +127,7 @@ def request_return(study: Study, ids: Collection[int], actor: User, message: str
         if submission.decision == Submission.Decision.RETURN and submission.return_requested_at:
             return "they have been asked already"
         _decide(submission, Submission.Decision.RETURN, message=message)
-        audit.record(study, actor, "asked to return", str(submission), submission.participant)
+        audit.record(study, actor, "asked to return", f"{submission}: {message}", submission.participant)
         return None
 
     return _for_each(study, ids, ask_one)
@@ -142,6 +141,7 @@ def _for_each(study: Study, ids: Collection[int], decide: Callable[[Submission],
                 outcome.skipped.append(f"{submission}: {obstacle}")
             else:
                 outcome.done += 1
+        entitlements.update(study)
         request_sync(study)
     return outcome
 

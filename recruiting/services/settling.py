@@ -11,7 +11,7 @@ from django.utils import timezone
 from explainee.errors import InputError
 from recruiting.recruiters.platform import WorkStatus
 from recruiting.recruiters.routes import recruitment_of, uses_platform
-from recruiting.services import ledger, paying
+from recruiting.services import entitlements, ledger, paying
 from recruiting.services.reconciling import MARKED_AS_PAID
 from recruiting.services.review import Outcome
 from recruiting.services.submissions import GAVE_UP
@@ -36,6 +36,11 @@ INSTEAD_OF_REWARD = "Your reward for finishing our study, whose submission the p
 
 
 def remedies(payment: Payment, on_platform: bool) -> list[str]:
+    is_settled = payment.state in (State.PAID, State.CANCELLED)
+    if is_settled and payment.participant and not (payment.submission_id or payment.participant.can_be_paid):
+        return []
+    if payment.state == State.WITHHELD:
+        return ["cancel"]
     if payment.state == State.DUE and not (on_platform and payment.submission_id):
         return ["paid", "cancel"]
     if payment.state == State.DUE:
@@ -78,6 +83,7 @@ def settle(study: Study, seen_attempts: Mapping[int, int], remedy: str, actor: U
                 outcome.done += 1
             else:
                 outcome.skipped.append(f"{payment}: it has changed, or this does not apply to it")
+        entitlements.update(study)
         request_sync(study)
     return outcome
 
@@ -106,6 +112,8 @@ def _undo(payment: Payment, actor: User) -> bool:
     """Back to a state that sends nothing before the researcher says so."""
     study = payment.study
     unsent = State.FAILED if uses_platform(study) else State.DUE
+    if payment.purpose.startswith("bonus: ") and not payment.authorised_by_id:
+        unsent = State.PROPOSED
     target = State.UNKNOWN if payment.first_sent_at else unsent
     fee = payment.fee or recruitment_of(study).fee_on(payment.amount)
     note = f"A researcher undid its mark as {payment.state}."
@@ -125,7 +133,8 @@ def finished_without_reward(study: Study) -> QuerySet[Participant]:
         study.payments.filter(purpose=Payment.FOR_TAKING_PART).exclude(participant=None).values("participant")
     )
     finished = study.participants.payable().exclude(finished_at=None).exclude(pk__in=rewarded)
-    return finished.filter(Q(submission=None) | Q(submission__status__in=[*GAVE_UP, WorkStatus.SCREENED_OUT]))
+    unapprovable = Q(submission__status__in=[WorkStatus.TIMED_OUT, WorkStatus.SCREENED_OUT])
+    return finished.filter(unapprovable | (Q(submission=None) & ~Q(status=Participant.Status.ERASED)))
 
 
 def approve_finishers(study: Study, ids: list[int], actor: User) -> int:
@@ -134,6 +143,7 @@ def approve_finishers(study: Study, ids: list[int], actor: User) -> int:
         owed = [
             ledger.owe_reward(study, person, getattr(person, "submission", None), actor) for person in people
         ]
+        entitlements.update(study)
         request_sync(study)
     return sum(map(bool, owed))
 
@@ -147,4 +157,5 @@ def refuse_finishers(study: Study, ids: list[int], actor: User) -> int:
                 study, person, getattr(person, "submission", None), actor, logged=False
             ):
                 ledger.move(reward, State.CANCELLED, "A researcher refused the reward.", actor=actor)
+        entitlements.update(study)
     return len(people)

@@ -6,8 +6,8 @@ from django.db.models import F, Q, Sum
 
 from recruiting.recruiters import policy
 from recruiting.recruiters.routes import recruitment_of, uses_platform
-from recruiting.services import reconciling, review, settling
-from studies.models import Payment, Study
+from recruiting.services import postings, reconciling, review, settling
+from studies.models import Participant, Payment, Recruitment, Study
 
 State = Payment.State
 
@@ -35,6 +35,14 @@ def currency_of(study: Study) -> str:
     return recruitment_of(study).currency
 
 
+def places_awaiting_decision(study: Study) -> int:
+    """Count the places that are not bought again yet, because a decision under Review may free them."""
+    if study.state != Study.State.OPEN or recruitment_of(study).route != Recruitment.Route.PROLIFIC:
+        return 0
+    unfilled = study.seats.exclude(participant__status=Participant.Status.COMPLETED)
+    return min(postings.awaiting_decision(study).count(), unfilled.count())
+
+
 def spend(study: Study) -> Spend:
     recruitment, cost = recruitment_of(study), F("amount") + F("fee")
     sums = study.payments.aggregate(
@@ -47,8 +55,7 @@ def spend(study: Study) -> Spend:
     if recruitment.reward:
         waiting += settling.finished_without_reward(study).count()
     places = recruitment.confirmed_places * (recruitment.reward + recruitment.reward_fee)
-    screen_out = recruitment.screen_out_reward + recruitment.fee_on(recruitment.screen_out_reward)
-    places += recruitment.screen_out_slots * screen_out
+    places += recruitment.screen_out_slots * recruitment.screen_out_cost
     budget = places + recruitment.top_up_budget if uses_platform(study) else None
     undecided = review.undecided(study).count()
     return Spend(

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from recruiting.recruiters.platform import Payroll, Work, WorkStatus
-from recruiting.recruiters.routes import uses_platform
 from studies.models import Participant, Payment, Posting, Study, Submission
+from studies.models.participant import id_digest
 from studies.models.recruitment import work_digest
 from studies.services import seats
 
@@ -22,12 +22,13 @@ def store(study: Study, listed: Mapping[Posting, Sequence[Work]]) -> dict[int, W
     works, gave_up = {}, []
     with seats.locked(study.pk):
         known = {submission.digest: submission for submission in study.submissions.all()}
+        erased = dict(study.participants.exclude(erased_id="").values_list("erased_id", "pk"))
         for posting, work in found:
             digest = work_digest(work.id, work.worker_id)
-            submission = known.setdefault(
-                digest, Submission(study=study, digest=digest, work_id=work.id, platform_id=work.worker_id)
-            )
-            if work.status in GAVE_UP and submission.status != work.status:
+            if digest not in known:
+                known[digest] = _new_submission(study, digest, work, erased)
+            submission = known[digest]
+            if work.status in (*GAVE_UP, WorkStatus.REJECTED) and submission.status != work.status:
                 gave_up.append(submission)
             _update(submission, work, posting)
             works[submission.pk] = work
@@ -35,6 +36,15 @@ def store(study: Study, listed: Mapping[Posting, Sequence[Work]]) -> dict[int, W
     for participant in study.participants.filter(submission__in=gave_up):
         seats.abandon(participant)
     return works
+
+
+def _new_submission(study: Study, digest: str, work: Work, erased: Mapping[str, int]) -> Submission:
+    """Return our record of new work. That of an erased person gets neither of the platform's ids."""
+    if author := erased.get(id_digest(study, work.worker_id)):
+        if study.submissions.filter(participant=author).exists():
+            return Submission(study=study, digest=digest, is_repeat=True)
+        return Submission(study=study, digest=digest, participant_id=author)
+    return Submission(study=study, digest=digest, work_id=work.id, platform_id=work.worker_id)
 
 
 def note_status(submission: Submission, status: WorkStatus) -> None:
@@ -52,28 +62,18 @@ def read_bonuses(submission: Submission, work: Work, payroll: Payroll) -> list[i
 
 def erase_platform_ids(participant: Participant) -> None:
     """Forget who this was. Their amounts stay in the ledger, and what they are owed is still paid."""
-    study = participant.study
-    if not (participant.platform_id and uses_platform(study)):
-        return
-    with seats.locked(study.pk):
-        _match(study)
-        if participant.work_id:
-            # Or the next synchronisation would take their submission for a stranger's, and store their id.
-            is_first = not study.submissions.filter(participant=participant).exists()
-            study.submissions.get_or_create(
-                digest=work_digest(participant.work_id, participant.platform_id),
-                defaults={
-                    "status": WorkStatus.WORKING.value,
-                    "participant": participant if is_first else None,
-                    "is_repeat": not is_first,
-                },
-            )
-        theirs = study.submissions.filter(platform_id__iexact=participant.platform_id)
-        # Without its message a decision cannot be sent, so it comes back for review.
-        theirs.filter(status__in=[WorkStatus.SUBMITTED, WorkStatus.WORKING], return_requested_at=None).update(
-            decision=""
-        )
-        theirs.update(platform_id="", work_id="", code="", message="", problem="")
+    if participant.platform_id:
+        _match(participant.study)
+        theirs = participant.study.submissions.filter(platform_id__iexact=participant.platform_id)
+        erase_messages(theirs)
+        theirs.update(platform_id="", work_id="", code="", problem="")
+
+
+def erase_messages(submissions: QuerySet[Submission]) -> None:
+    """Erase what a researcher wrote. A decision that has not been sent then comes back for review."""
+    unsettled = submissions.filter(status__in=[WorkStatus.SUBMITTED, WorkStatus.WORKING])
+    unsettled.filter(return_requested_at=None).update(decision="")
+    submissions.update(message="")
 
 
 def _update(submission: Submission, work: Work, posting: Posting) -> None:

@@ -26,6 +26,8 @@ def after_restore(made_at: datetime) -> list[str]:
         repeatable = Q(kind=Payment.Kind.BONUS) if on_platform else Q()
         note = f"It may have been paid since the backup of {when}. Check before you send it."
         unsent = study.payments.filter(repeatable, state__in=[Payment.State.DUE, Payment.State.FAILED])
+        withheld = study.payments.filter(repeatable, withheld_from=Payment.State.DUE)
+        withheld.update(withheld_from=Payment.State.FAILED)
         if held := sum(
             ledger.move(each, Payment.State.FAILED, f"{each.note} {note}".strip()) for each in unsent
         ):

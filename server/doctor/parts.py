@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from django.conf import settings
 
 from explainee.text.parsing import SPACY_MODELS, has_parser
+from recruiting.recruiters.mturk.recruiter import has_mturk_credentials
 from server.doctor.findings import Finding, Verdict
 
 OK, NOTE, FAULT = Verdict
@@ -25,7 +26,8 @@ def check_parts() -> Iterator[Finding]:
     yield _parsers()
     yield _saliency()
     yield _prolific()
-    yield _mturk()
+    if has_mturk_credentials():
+        yield _mturk()
 
 
 def _r() -> Finding:
@@ -56,24 +58,17 @@ def _saliency() -> Finding:
 
 
 def _prolific() -> Finding:
-    return _credentials(
-        "Prolific", ["PROLIFIC_API_TOKEN", "PROLIFIC_WORKSPACE_ID"], "Launches spend real money."
-    )
+    names = ("PROLIFIC_API_TOKEN", "PROLIFIC_WORKSPACE_ID")
+    if missing := [name for name in names if not os.environ.get(name, "").strip()]:
+        hint = f"To recruit and pay there, set {' and '.join(missing)}."
+        return Finding(NOTE, "Prolific", "Not set up.", hint)
+    return Finding(OK, "Prolific", "Credentials are set, and were not tried. Launches spend real money.")
 
 
 def _mturk() -> Finding:
+    closure = "Amazon closed MTurk on 30 September 2026."
+    if not find_spec("boto3"):
+        return Finding(NOTE, "MTurk", f"{closure} Its route lacks boto3, which is in the 'mturk' extra.")
     # By the endpoint, which can be set apart from MTURK_LIVE.
-    in_sandbox = "-sandbox." in settings.MTURK_ENDPOINT
-    mode = "Launches go to the sandbox." if in_sandbox else "Launches spend real money."
-    finding = _credentials("MTurk", ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], mode)
-    if finding.verdict == OK and not find_spec("boto3"):
-        return Finding(NOTE, "MTurk", "Lacks boto3.", "To recruit there, install the 'mturk' extra.")
-    return finding
-
-
-def _credentials(platform: str, names: list[str], mode: str) -> Finding:
-    if missing := [name for name in names if not os.environ.get(name, "").strip()]:
-        return Finding(
-            NOTE, platform, "Not set up.", f"To recruit and pay there, set {' and '.join(missing)}."
-        )
-    return Finding(OK, platform, f"Credentials are set, and were not tried. {mode}")
+    mode = "go to the sandbox" if "-sandbox." in settings.MTURK_ENDPOINT else "would spend real money"
+    return Finding(NOTE, "MTurk", f"{closure} Credentials are set, and were not tried. Launches {mode}.")

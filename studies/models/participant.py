@@ -3,6 +3,7 @@ import secrets
 
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from studies.limits import MAX_PLATFORM_ID_CHARACTERS
 from studies.models.study import ConsentVersion, Study
@@ -15,6 +16,11 @@ def new_pseudonym() -> str:
 def new_completion_code() -> str:
     # Without the characters that are mistaken for one another.
     return "".join(secrets.choice("ACDEFHJKMNPRTUVWXY34679") for _ in range(8))
+
+
+def id_digest(study: Study, platform_id: str) -> str:
+    """Return what recognises an erased id in one study. It takes the server's secret key to test a guess."""
+    return salted_hmac(f"erased id {study.key}", platform_id.casefold(), algorithm="sha256").hexdigest()
 
 
 class ParticipantQuerySet(models.QuerySet["Participant"]):
@@ -54,6 +60,14 @@ class Participant(models.Model):
         WITHDRAWN = "withdrawn"
         ERASED = "erased"
 
+    class TurnedDown(models.TextChoices):
+        """Why finished work earns nothing. Each value is also published as a reason for exclusion."""
+
+        REJECTED = "rejected"
+        ASKED_TO_RETURN = "asked to return the submission"
+        RETURNED = "returned the submission"
+        REFUSED = "reward refused"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
     pseudonym = models.CharField(max_length=40, unique=True, default=new_pseudonym)
     """Random, and the only name in exports other than the payment export."""
@@ -65,6 +79,8 @@ class Participant(models.Model):
     work_id = models.CharField(max_length=MAX_PLATFORM_ID_CHARACTERS, blank=True)
     """Their assignment or submission, as their link claimed it. A returned one can go to someone else."""
     posting_id = models.CharField(max_length=MAX_PLATFORM_ID_CHARACTERS, blank=True)
+    erased_id = models.CharField(max_length=64, blank=True)
+    """The `id_digest` of an erased platform id, so that the person cannot start again as a newcomer."""
     completion_code = models.CharField(max_length=20, default=new_completion_code)
 
     consent = models.ForeignKey(ConsentVersion, models.RESTRICT, null=True, blank=True, related_name="+")
@@ -78,6 +94,8 @@ class Participant(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
     """Set once every answer is stored. It outlasts a withdrawal, and so does the claim to be paid."""
+    screened_out_at = models.DateTimeField(null=True, blank=True)
+    """It outlasts a withdrawal too, and so does the claim to the pay for a screen-out."""
     last_seen_at = models.DateTimeField(default=timezone.now)
 
     page_loads = models.PositiveIntegerField(default=0)
@@ -87,6 +105,8 @@ class Participant(models.Model):
     """Of "traps", "speed" and "flat": what the quality rules found, whatever the researcher decided."""
     flags = models.JSONField(default=list, blank=True)
     """Things for the researcher to look at. They decide nothing."""
+    turned_down = models.CharField(max_length=40, choices=TurnedDown, blank=True)
+    """Derived by `recruiting.services.entitlements`."""
     exclusion_reason = models.CharField(max_length=200, blank=True)
     """A category, which is published. It never holds a researcher's own words."""
     exclusion_note = models.CharField(max_length=200, blank=True)
@@ -111,6 +131,11 @@ class Participant(models.Model):
     def failed_a_check(self) -> bool:
         """The screens for window and colour vision come before the start, and a check after it."""
         return self.status == self.Status.SCREENED_OUT and self.started_at is not None
+
+    @property
+    def can_be_paid(self) -> bool:
+        """After an erasure, money can reach someone only through their submission on a platform."""
+        return self.status != self.Status.ERASED or hasattr(self, "submission")
 
     @property
     def reloads(self) -> int:

@@ -17,6 +17,7 @@ class Payment(models.Model):
 
     class State(models.TextChoices):
         PROPOSED = "proposed"
+        WITHHELD = "withheld"
         DUE = "due"
         SENDING = "sending"
         SENT = "sent"
@@ -27,12 +28,27 @@ class Payment(models.Model):
 
     IN_FLIGHT = (State.SENDING, State.SENT, State.UNKNOWN)
     """The money may have moved. A sent payment was accepted by the platform, which does not show it yet."""
-    UNSENT = (State.PROPOSED, State.DUE, State.FAILED)
+    UNSENT = (State.PROPOSED, State.WITHHELD, State.DUE, State.FAILED)
     OWED = (State.DUE, State.FAILED, *IN_FLIGHT)
     FOR_TAKING_PART = "reward"
     FOR_SCREEN_OUT = "screened out"
     SECOND_REWARD = "approved on the platform"
     """Of a reward that the platform paid although the ledger had another. It is flagged until accepted."""
+    RIGHT_ANSWER_BONUS = "bonus: right-answers"
+    SCREEN_OUT_BONUS = "bonus: screened-out"
+    PROMISED = (RIGHT_ANSWER_BONUS, SCREEN_OUT_BONUS)
+    """The bonuses of which participants were told. No researcher entered them."""
+    PURPOSE_LABELS = {
+        FOR_TAKING_PART: "Reward",
+        SECOND_REWARD: "Reward",
+        "paid twice": "Second reward",
+        FOR_SCREEN_OUT: "Screen-out pay",
+        SCREEN_OUT_BONUS: "Screen-out pay",
+        RIGHT_ANSWER_BONUS: "Bonus for right answers",
+        "bonus: top-earners": "Ranking bonus",
+        "found on the platform": "Bonus given on the platform",
+    }
+    """By the beginning of a purpose."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="payments")
     participant = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="payments")
@@ -47,8 +63,12 @@ class Payment(models.Model):
     currency = models.CharField(max_length=3)
     authorised_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     """None where a rule or the platform decided."""
+    follows_reward = models.BooleanField(default=False)
+    """Whether this bonus is paid only if the person's reward is."""
 
     state = models.CharField(max_length=10, choices=State)
+    withheld_from = models.CharField(max_length=10, choices=State, blank=True)
+    """The state to which a withheld payment returns when the reason for withholding it is gone."""
     note = models.TextField(blank=True)
     token = models.CharField(max_length=32, default=new_token, unique=True)
     attempts = models.PositiveIntegerField(default=0)
@@ -87,3 +107,12 @@ class Payment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} of {format_money(self.amount, self.currency)} (payment {self.pk})"
+
+    @property
+    def purpose_label(self) -> str:
+        labels = (label for start, label in self.PURPOSE_LABELS.items() if self.purpose.startswith(start))
+        return next(labels, "Bonus entered by a researcher")
+
+    @property
+    def is_promised(self) -> bool:
+        return self.purpose in self.PROMISED

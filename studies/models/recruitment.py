@@ -84,10 +84,15 @@ class Recruitment(models.Model):
 
     # What the researcher confirmed at launch.
     endpoint = models.CharField(max_length=300, blank=True)
+    public_url = models.CharField(max_length=300, blank=True)
+    """The server's address as the platform knows it. Blank for a plain link, or while it is not known."""
     confirmed_places = models.PositiveIntegerField(default=0)
     reward_fee = models.PositiveIntegerField(default=0)
     screen_out_slots = models.PositiveIntegerField(default=0)
     """How many screen-outs the platform pays by itself. With none, they are paid as bonuses."""
+
+    added_screen_out_slots = models.PositiveIntegerField(default=0)
+    """How many more were bought from the budget for replacements."""
 
     changed_at = models.DateTimeField(null=True)
     """When a researcher last asked for something. A closed study is watched for a while after."""
@@ -112,8 +117,18 @@ class Recruitment(models.Model):
         return divide_up(amount * self.reward_fee, self.reward or 1)
 
     @property
+    def screen_out_cost(self) -> int:
+        return self.screen_out_reward + self.fee_on(self.screen_out_reward)
+
+    @property
     def affordable_places(self) -> int:
-        return self.confirmed_places + self.top_up_budget // (self.reward + self.reward_fee)
+        left = max(0, self.top_up_budget - self.added_screen_out_slots * self.screen_out_cost)
+        return self.confirmed_places + left // (self.reward + self.reward_fee)
+
+    def budget_for(self, places: int) -> int:
+        """Return the budget for replacements that so many places in all take, with the added slots."""
+        replacements = max(0, places - self.confirmed_places) * (self.reward + self.reward_fee)
+        return replacements + self.added_screen_out_slots * self.screen_out_cost
 
 
 class Posting(models.Model):
@@ -129,6 +144,8 @@ class Posting(models.Model):
     """The `Availability` that we last set on the platform. Blank while it has to be set again."""
     freed_places = models.PositiveIntegerField(default=0)
     """How many submissions had been returned or rejected when the posting was last seen on offer."""
+    concurrent_limit = models.PositiveIntegerField(null=True, default=0)
+    """How many the platform lets work at once. It is 0 for any number, and None while it is not known."""
 
     visible_through = ["study"]
 

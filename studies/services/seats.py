@@ -13,7 +13,7 @@ from explainee.errors import InputError
 from studies.models import Participant, Seat, Study
 from studies.services import audit
 
-Status = Participant.Status
+Status, TurnedDown = Participant.Status, Participant.TurnedDown
 WITH_TRIALS = (Status.ACTIVE, Status.ABANDONED, Status.COMPLETED)
 SURPLUS = "surplus: the seat had gone to someone else"
 BY_RESEARCHER = "excluded by the researcher"
@@ -115,9 +115,14 @@ def exclude(participant: Participant, note: str, actor: User, category: str = BY
 
 
 def reinstate(participant: Participant, actor: User) -> bool:
-    """Undo an exclusion, if there is one. If their seat has been filled, their order has one more."""
+    """Undo an exclusion, if there is one. If their seat has been filled, their order has one more.
+
+    Work that was rejected or returned on a platform stays out until it is approved there.
+    """
     with locked(participant.study_id) as study:
-        has_data = study.participants.filter(pk=participant.pk, status__in=WITH_TRIALS)
+        has_data = study.participants.filter(
+            pk=participant.pk, status__in=WITH_TRIALS, turned_down__in=["", TurnedDown.REFUSED]
+        )
         if not has_data.exclude(exclusion_reason="").update(exclusion_reason="", exclusion_note=""):
             return False
         participant.refresh_from_db()
@@ -125,6 +130,22 @@ def reinstate(participant: Participant, actor: User) -> bool:
             _retake_seat(participant)
         audit.record(study, actor, "reinstated", participant=participant)
     return True
+
+
+def follow_decision(study: Study, participant: Participant, turned_down: str) -> None:
+    """Take turned-down work out of the data and its seat, or put it back if `turned_down` is blank.
+
+    An exclusion for another reason stays as it is. Needs the lock.
+    """
+    own = study.participants.filter(pk=participant.pk)
+    changed = own.filter(status=Status.COMPLETED, exclusion_reason__in=["", participant.turned_down])
+    if changed.exclude(exclusion_reason=turned_down).update(exclusion_reason=turned_down):
+        audit.record(study, None, "excluded" if turned_down else "reinstated", turned_down, participant)
+    own.update(turned_down=turned_down)
+    if turned_down:
+        vacate(study, participant)
+    elif free := study.seats.filter(order=participant.order or 0, participant=None).first():
+        _offer_to_waiting(free)
 
 
 def vacate(study: Study, participant: Participant) -> None:
@@ -151,7 +172,8 @@ def _offer_to_waiting(seat: Seat) -> None:
     """Someone of this order who has done the work without a seat comes before a newcomer."""
     seatless = Participant.objects.counted().filter(study_id=seat.study_id, order=seat.order, seat=None)
     waiting = seatless.filter(
-        status__in=[Status.ACTIVE, Status.COMPLETED], exclusion_reason__in=["", SURPLUS]
+        Q(exclusion_reason="") | Q(exclusion_reason=SURPLUS, turned_down=""),
+        status__in=[Status.ACTIVE, Status.COMPLETED],
     )
     heir = waiting.filter(status=Status.COMPLETED).order_by("finished_at").first() or waiting.first()
     if heir:

@@ -30,7 +30,7 @@ def test_a_running_server_is_found_sound(live):
     found = verdicts(result)
     sound = ["Folder", "Database", "Broker", "Web server", "Short jobs", "Long jobs", "Scheduler", "Prolific"]
     assert {subject: found[subject] for subject in sound} == dict.fromkeys(sound, "ok")
-    assert (found["HTTPS"], found["MTurk"]) == ("note", "note")
+    assert (found["HTTPS"], "MTurk" in found) == ("note", False)
     assert SECRET not in result.stdout + result.stderr
     assert not Job.objects.filter(title="Doctor's probe").exists()
 

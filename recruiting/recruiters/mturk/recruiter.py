@@ -13,11 +13,15 @@ from studies.models import Participant, Submission
 NOT_ACCEPTED = "ASSIGNMENT_ID_NOT_AVAILABLE"
 
 
+def has_mturk_credentials() -> bool:
+    return all(os.environ.get(name, "").strip() for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))
+
+
 class MTurkRecruiter(PlatformRecruiter):
     rejection_length = range(1, 1025)
     notice = (
-        "Amazon announced Mechanical Turk's permanent closure for 30 September 2026. This recruiter is "
-        "tested against the published contract only. For a live study, use Prolific."
+        "Amazon closed Mechanical Turk on 30 September 2026, so it recruits nobody. This route is tested "
+        "against the last published contract only. For a live study, use Prolific."
     )
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:

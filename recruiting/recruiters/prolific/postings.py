@@ -59,6 +59,7 @@ class ProlificPostings(Postings):
     rejection_frees_place = True
     pauses_when_a_full_posting_loses_work = True
     reopens_only_with_more_places = True
+    can_limit_concurrency = True
 
     def __init__(self, client: ProlificClient, workspace: str, project: str = "") -> None:
         if not workspace:
@@ -116,10 +117,25 @@ class ProlificPostings(Postings):
 
     def inspect(self, posting_id: str) -> Listing:
         study = self.client.get(f"studies/{posting_id}/")
-        return Listing(study["total_available_places"], AVAILABILITY.get(study["status"], Availability.OPEN))
+        actions = [action for code in study.get("completion_codes") or [] for action in code["actions"]]
+        return Listing(
+            places=study["total_available_places"],
+            availability=AVAILABILITY.get(study["status"], Availability.OPEN),
+            url=study.get("external_study_url") or "",
+            screen_out_slots=sum(action.get("slots") or 0 for action in actions),
+        )
 
     def raise_places(self, posting_id: str, current: int, total: int) -> None:
         self.client.send("PATCH", f"studies/{posting_id}/", {"total_available_places": total})
+
+    def limit_concurrency(self, posting_id: str, most: int) -> None:
+        config = {"max_concurrent_submissions": most or -1}
+        self.client.send("PATCH", f"studies/{posting_id}/", {"submissions_config": config})
+
+    def raise_screen_out_slots(self, offer: Offer, posting_id: str, total: int) -> None:
+        action = {"action": "FIXED_SCREEN_OUT_PAYMENT", "slots": total}
+        code = {"code": offer.codes["screened_out"], "actions": [action]}
+        self.client.send("PATCH", f"studies/{posting_id}/", {"completion_codes": [code]})
 
     def set_availability(self, offer: Offer, posting_id: str, wanted: Availability) -> None:
         # A study that has stopped has no transition: only more places reopen it.

@@ -27,12 +27,13 @@ class ProlificRecruiter(PlatformRecruiter):
 
     def exit(self, participant: Participant) -> Exit:
         codes = self.recruitment.outcome_codes
-        # Whoever withdraws before the end has taken back their consent.
-        code = (
-            codes["completed"]
-            if participant.finished_at
-            else codes.get(participant.status, codes["declined"])
-        )
+        if participant.finished_at:
+            code = codes["completed"]
+        elif participant.screened_out_at:
+            code = codes["screened_out"]
+        else:
+            # Whoever withdraws before the end has taken back their consent.
+            code = codes.get(participant.status, codes["declined"])
         return Exit(code, f"{settings.PROLIFIC_COMPLETION_URL}?cc={code}")
 
     @property

@@ -161,8 +161,10 @@ class ProlificMarket(Market):
         return sum(study["total_available_places"] for study in published)
 
     def is_on_offer(self, study):
-        posting = self.posting(study)
-        return posting["status"] == "ACTIVE" and self.fake.free_places(posting["id"]) > 0
+        return self.on_offer(study) > 0
+
+    def on_offer(self, study):
+        return self.fake.places_on_offer(self.posting(study)["id"])
 
 
 def sync(study, times=1):

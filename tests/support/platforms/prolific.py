@@ -106,6 +106,14 @@ class FakeProlific(FakePlatform):
         taken = [row for row in self._of(study_id) if row["status"] in HOLDS_A_PLACE]
         return self.studies[study_id]["total_available_places"] - len(taken)
 
+    def places_on_offer(self, study_id):
+        """How many people could start at this moment."""
+        study = self.get_study(study_id)
+        free = self.free_places(study_id) if study["status"] == "ACTIVE" else 0
+        most = study.get("submissions_config", {}).get("max_concurrent_submissions", -1)
+        working = sum(row["status"] == "ACTIVE" for row in self._of(study_id))
+        return max(0, free if most == -1 else min(free, most - working))
+
     def eligible(self, participant, study_id):
         chosen = {
             rule["filter_id"]: rule.get("selected_values") for rule in self.studies[study_id]["filters"]
@@ -117,7 +125,7 @@ class FakeProlific(FakePlatform):
     def start(self, participant, study_id):
         with self.lock:
             assert self.get_study(study_id)["status"] == "ACTIVE", "the study is not on offer"
-            assert self.free_places(study_id) > 0, "the study is full"
+            assert self.places_on_offer(study_id) > 0, "the study is full"
             assert self.eligible(participant, study_id), "the participant is not eligible"
             row = {"id": new_id(), "participant": participant, "study_id": study_id, "status": "ACTIVE"}
             row |= {
@@ -148,13 +156,11 @@ class FakeProlific(FakePlatform):
             ]
             if actions and actions[0]["action"] == "REQUEST_RETURN":
                 self.request_return(submission_id, [actions[0]["return_reason"]])
-            if actions and actions[0]["action"] == "FIXED_SCREEN_OUT_PAYMENT":
+            # The spec says that slots limit what is paid. Work beyond them is left for review here.
+            if actions and actions[0]["action"] == "FIXED_SCREEN_OUT_PAYMENT" and self._has_slots(study):
                 row["status"] = "SCREENED OUT"
                 self.paid[row["participant"]].append(("reward", actions[0]["fixed_screen_out_reward"]))
-                if (
-                    sum(other["status"] == "SCREENED OUT" for other in self._of(study["id"]))
-                    >= actions[0]["slots"]
-                ):
+                if not self._has_slots(study) and study["status"] == "ACTIVE":
                     study["status"] = "PAUSED"
             working = any(other["status"] == "ACTIVE" for other in self._of(study["id"]))
             if not working and self.free_places(study["id"]) == 0:
@@ -248,8 +254,22 @@ class FakeProlific(FakePlatform):
             study["status"] = "ACTIVE"
         return study
 
-    def update_study(self, study_id, total_available_places):
+    def update_study(
+        self, study_id, total_available_places=None, completion_codes=(), submissions_config=None
+    ):
         study = self.get_study(study_id)
+        for code in completion_codes:
+            (change,), payment = code["actions"], self._screen_out_payment(study, code["code"])
+            require(payment and change["action"] == payment["action"], "Only slots can be changed.")
+            require(change["slots"] >= payment["slots"], "Slots can only be increased.")
+            self._charge(with_fee(payment["fixed_screen_out_reward"]) * (change["slots"] - payment["slots"]))
+            payment["slots"] = change["slots"]
+        if submissions_config:
+            most = submissions_config["max_concurrent_submissions"]
+            require(most == -1 or most > 0, {"max_concurrent_submissions": ["Must be positive, or -1."]})
+            study["submissions_config"] = submissions_config
+        if total_available_places is None:
+            return study
         added = total_available_places - study["total_available_places"]
         require(added >= 0, {"total_available_places": ["Places can only be increased."]})
         if study["status"] != "UNPUBLISHED":
@@ -268,6 +288,7 @@ class FakeProlific(FakePlatform):
             "STOP": (["ACTIVE", "PAUSED"], "AWAITING REVIEW"),
         }[action]
         require(study["status"] in before, f"Cannot {action} a study that is {study['status']}.")
+        require(action != "START" or self._has_slots(study), "Increase the screen-out slots first.")
         if action == "PUBLISH":
             self._charge(with_fee(study["reward"]) * study["total_available_places"])
         study["status"] = after
@@ -346,6 +367,15 @@ class FakeProlific(FakePlatform):
 
     def _of(self, study_id):
         return [row for row in self.submissions.values() if row["study_id"] == study_id]
+
+    def _screen_out_payment(self, study, code=None):
+        codes = [known for known in study["completion_codes"] if code in (None, known["code"])]
+        return next((action for known in codes for action in known["actions"] if "slots" in action), None)
+
+    def _has_slots(self, study):
+        payment = self._screen_out_payment(study)
+        used = sum(row["status"] == "SCREENED OUT" for row in self._of(study["id"]))
+        return payment is None or used < payment["slots"]
 
     def _charge(self, amount):
         require(amount <= self.balance, "You have insufficient funds.")
