@@ -27,7 +27,7 @@ def offer_for(study: Study) -> Offer:
         blocked_workers = sorted(set(filter(PROLIFIC_ID.fullmatch, by_link)))
     return Offer(
         key=recruitment.token,
-        title=study.title,
+        title=study.participant_title,
         description=recruitment.description,
         url=study.link,
         reward=recruitment.reward,

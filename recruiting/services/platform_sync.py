@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from explainee.errors import InputError
@@ -68,14 +68,15 @@ def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str
     with _noting(problems):
         _apply_decisions(study, works, platform.payroll, turn)
     entitlements.update(study)
-    # Someone whose work is back in the data must have their seat before places are counted.
-    overrides = study.payments.filter(purpose=Payment.FOR_TAKING_PART, submission__status=WorkStatus.REJECTED)
+    # An approval that overrides a rejection gives a seat back, so it is sent before the places are counted.
+    rejected = study.payments.filter(submission__status=WorkStatus.REJECTED, purpose=Payment.FOR_TAKING_PART)
+    overrides = Q(pk__in=list(rejected.values_list("pk", flat=True)))
     _pay(study, overrides, works, platform.payroll, turn, problems)
     # No place is bought on a partial view of those that are taken.
     if is_open and len(listed) == len(posted):
         with _noting(problems):
             problems += postings.supply(study, platform.postings, turn)
-    _pay(study, study.payments.all(), works, platform.payroll, turn, problems)
+    _pay(study, ~overrides, works, platform.payroll, turn, problems)
     _read_bonuses(study, works, platform.payroll, turn, problems)
 
 
@@ -108,13 +109,13 @@ def _apply_decision(submission: Submission, work: Work, payroll: Payroll) -> Non
 
 def _pay(
     study: Study,
-    payments: QuerySet[Payment],
+    which: Q,
     works: Mapping[int, Work],
     payroll: Payroll,
     turn: Turn,
     problems: list[str],
 ) -> None:
-    unsettled = payments.filter(state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
+    unsettled = study.payments.filter(which, state__in=[Payment.State.DUE, *Payment.IN_FLIGHT])
     outage = _Outage(problems)
     # Rewards before bonuses, and what has waited longest for its turn first.
     for payment in unsettled.select_related("participant", "submission").order_by("attempts", "-kind", "pk"):

@@ -81,12 +81,17 @@ def test_places_are_bought_once_and_an_override_pays_once(market, researcher, sp
         spoil(market, study, "transition_study", fault, when)
     sync(study)
     market.complete_carelessly(study, "A1")
-    spoil(market, study, market.top_up, fault, when)
+    if market.route == "mturk":
+        spoil(market, study, market.top_up, fault, when)
+    sync(study)
     ids = [study.submissions.get().pk]
     review.reject(study, ids, researcher, Ground.LOW_EFFORT, "No effort. " * 10)
     sync(study)
     review.approve(study, ids, researcher)
     spoil(market, study, market.approval, fault, when)
+    if market.route == "prolific":
+        # Only the approval uses the place up there, since a rejection frees it.
+        spoil(market, study, market.top_up, fault, when)
 
     assert sync(study, times=2) == []
     assert (market.paid("A1"), states(study)) == ([PAID_REWARD], [("reward", "paid")])

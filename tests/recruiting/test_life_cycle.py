@@ -31,6 +31,8 @@ def test_a_whole_study(market, researcher):
     assert not market.is_on_offer(study)
 
     sync(study)
+    review.approve(study, review.undecided(study).values("pk"), researcher)
+    sync(study)
     assert market.places() == 4
     market.complete(study, "A5")
     sync(study)
@@ -40,7 +42,6 @@ def test_a_whole_study(market, researcher):
         last_seen_at=timezone.now() - timedelta(hours=1)
     )
     seats.release_all_idle()
-    review.approve(study, review.undecided(study).values("pk"), researcher)
     give_bonus(study, first.participant, 30)
     lifecycle.close(study, researcher)
     assert sync(study, times=2) == []
@@ -78,7 +79,7 @@ def test_places_are_spread_over_postings(current, total, most, expected):
 
 def test_replacements_stop_at_the_budget_and_resume_when_it_is_raised(prolific, researcher, panel):
     place = REWARD + prolific.fee
-    study = prolific.launch(researcher, places=1, top_up_budget=2 * place - 1)
+    study = prolific.launch(researcher, places=1, top_up_budget=2 * place - 1, approval="finished")
     for worker in ("A1", "A2"):
         prolific.complete_carelessly(study, worker)
         problems = sync(study)
@@ -108,7 +109,7 @@ def test_excluding_someone_who_was_paid_buys_a_place_and_undoing_it_withdraws_th
 
 def test_an_order_that_failed_is_dropped_when_the_budget_is_lowered(market, researcher):
     # Nine, so that MTurk's replacement is a HIT of its own.
-    study = market.launch(researcher, places=9)
+    study = market.launch(researcher, places=9, approval="finished")
     market.complete_carelessly(study, "A1")
     market.fake.balance = 0
     assert "insufficient funds" in sync(study)[0]
@@ -152,7 +153,7 @@ def test_a_hit_whose_creation_went_unanswered_is_still_withdrawn_at_closing(mtur
 
 
 def test_a_study_stopped_on_prolific_itself_is_not_reopened(prolific, researcher):
-    study = prolific.launch(researcher)
+    study = prolific.launch(researcher, approval="finished")
     prolific.complete_carelessly(study, "A1")
     prolific.fake.transition_study(prolific.posting(study)["id"], "PAUSE")
 
@@ -163,7 +164,7 @@ def test_a_study_stopped_on_prolific_itself_is_not_reopened(prolific, researcher
     assert (sync(study), prolific.places(), prolific.is_on_offer(study)) == ([], 3, True)
 
 
-def test_whoever_declines_is_asked_to_return_and_is_replaced_only_if_they_do_not(prolific, researcher):
+def test_whoever_declines_is_asked_to_return_and_is_replaced_only_if_they_are_paid(prolific, researcher):
     study = prolific.launch(researcher, places=1)
     visitor = prolific.arrive(study, "A1")
     visitor.press("decline")
@@ -172,9 +173,12 @@ def test_whoever_declines_is_asked_to_return_and_is_replaced_only_if_they_do_not
     assert prolific.fake.messages == [("A1", "RETURN", "You did not consent to take part.")]
     assert prolific.places() == 1
 
-    let_time_pass(study, minutes=61)
+    let_time_pass(study, days=1)
     sync(study)
-    assert (prolific.places(), prolific.fake.paid) == (2, {})
+    assert (prolific.places(), prolific.fake.paid) == (1, {})
+    review.approve(study, review.undecided(study).values("pk"), researcher)
+    sync(study)
+    assert (prolific.places(), prolific.on_offer(study)) == (2, 1)
 
 
 def test_a_returned_submission_frees_its_seat_at_once(prolific, researcher):

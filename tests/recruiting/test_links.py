@@ -11,7 +11,7 @@ from recruiting.recruiters.base import claimed_id
 from recruiting.services import lifecycle, recruiting
 from studies.models import Recruitment
 from studies.services import drafts
-from tests.support.platforms.market import states, sync
+from tests.support.platforms.market import PUBLIC_URL, states, sync
 from tests.support.studies import Visitor
 
 SONA = "https://school.example/webstudy_credit.aspx?experiment_id=12&credit_token=abc&survey_code="
@@ -19,7 +19,9 @@ PAY = {"currency": "EUR", "reward": "2.50", "minutes": 10, "approval": "finished
 
 
 @pytest.fixture
-def by_link(make_study, panel, researcher):
+def by_link(make_study, panel, researcher, settings):
+    settings.PUBLIC_URL = PUBLIC_URL
+
     def launch(route, **fields):
         study = make_study(launch=False, items=2, traps=0)
         assert panel.post(f"{study.page_url('recruiting')}?route={route}", fields).status_code == 302

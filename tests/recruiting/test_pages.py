@@ -15,9 +15,10 @@ from recruiting.admin.pay import spending_card
 from recruiting.services import bonuses, recruiting
 from server.settings import recruiting as platform_settings
 from studies.admin.pages import PAGES as STUDY_PAGES
-from studies.models import Recruitment
+from studies.models import Recruitment, Study
 from studies.models.recruitment import STALLED
 from studies.services import drafts
+from tests.support.forms import Tab
 from tests.support.platforms.market import REWARD, let_time_pass, states, sync
 from tests.support.studies import logged_in, run_queued_jobs
 
@@ -73,6 +74,42 @@ def test_mturks_closure_is_on_the_launch_page_even_without_credentials(mturk, re
     assert "needs AWS_ACCESS_KEY_ID" in unready.text
     for page in (ready, unready):
         assert re.search("30 September 2026.*published contract only", page.text)
+
+
+def test_mturk_is_offered_only_with_credentials_or_to_a_study_that_uses_it(
+    mturk, researcher, panel, make_study, monkeypatch
+):
+    new, old = make_study(launch=False, items=2), mturk.draft(researcher)
+    assert "Mechanical Turk" in panel.get(new.page_url("recruiting")).text
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    assert "Mechanical Turk" not in panel.get(new.page_url("recruiting")).text
+    settings = {
+        "description": "Rate.",
+        "reward": "1.50",
+        "minutes": 10,
+        "top_up_budget": 0,
+        "approval": "nobody",
+    }
+    panel.post(f"{new.page_url('recruiting')}?route=mturk", settings)
+    assert not Recruitment.objects.filter(study=new).exists()
+    assert "Amazon closed Mechanical Turk on 30 September 2026" in panel.get(old.page_url("recruiting")).text
+
+
+def test_a_shared_clone_does_not_show_the_title_of_its_unshared_pilot(prolific, researcher, colleague, panel):
+    pilot = prolific.launch(researcher, study={"title": "Secret pilot"})
+    prolific.complete(pilot, "A1")
+    clone = drafts.clone(pilot, researcher)
+    Study.objects.filter(pk=clone.pk).update(title="Main study")
+    clone.shared_with.add(colleague)
+    other = logged_in(colleague)
+
+    assert "Secret pilot" in panel.get(clone.page_url("recruiting")).text
+    tab = Tab(other, clone.page_url("recruiting"))
+    pages = [tab.text, priced(other, clone).text, other.get(clone.page_url("log")).text]
+    assert "not shared with you" in tab.text and "Secret pilot" not in "".join(pages)
+    assert (
+        "The settings were saved" in tab.send(minutes=9).text and Recruitment.objects.get(study=clone).pilot
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from django.apps import apps
 
 from analysis.services.reports import analyse_now, fit_name
-from annotation.services import exports
+from annotation.services import erasure, exports
 from explainee.progress import silent
 from recruiting.recruiters.platform import Ground
 from recruiting.services import bonuses, review
@@ -100,6 +100,37 @@ def test_erasure_leaves_the_marker_nowhere(prolific, researcher, panel):  # noqa
     analyse_now(study, researcher, QUICK)
     write_backup(backup := io.BytesIO(), silent)
     assert (in_stored_files(), holders("backup", backup.getvalue())) == ([], [])
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "they withdraw", "the decisions on them are undone"])
+def test_a_note_for_two_people_goes_with_the_erasure_of_the_one_it_names(prolific, researcher, meanwhile):  # noqa: F811
+    study = prolific.launch(researcher, places=3, approval="nobody")
+    visitors = [prolific.complete(study, worker) for worker in ("A1", "A2", "A3")]
+    sync(study)
+    named, other, third = (visitor.participant for visitor in visitors)
+    for person in (named, other):
+        seats.exclude(person, f"Copied: {MARKER} and a friend", researcher)
+    seats.exclude(third, "Sat beside A12", researcher)
+    ids = [named.submission.pk, other.submission.pk]
+    review.reject(study, ids, researcher, Ground.LOW_EFFORT, f"You and {MARKER} copied. " * 9)
+    sync(study)
+    reason = f"Sorry, {MARKER} and friend."
+    lines = bonuses.propose_by_hand(study, [named, other], 25, key="sorry", reason=reason, user=researcher)
+    bonuses.propose_by_hand(study, [third], 25, key="tip", reason=f"Told us a1 is {MARKER}.", user=researcher)
+    if meanwhile == "they withdraw":
+        visitors[0].press("withdraw")
+    elif meanwhile != "nothing":
+        review.approve(study, ids[:1], researcher)
+        sync(study)
+        assert seats.reinstate(named, researcher)
+    bonuses.remove(study, [lines[0].pk], researcher)
+
+    erasure.erase(study, "A1", researcher)
+    assert in_tables() == set()
+    assert list(study.participants.values_list("exclusion_reason", "exclusion_note"))[1:] == [
+        (seats.BY_RESEARCHER, ""),
+        (seats.BY_RESEARCHER, "Sat beside A12"),
+    ]
 
 
 def test_an_exclusion_is_published_by_category_and_outdates_the_analysis(analysed, panel, researcher):

@@ -113,6 +113,10 @@ class MTurkMarket(Market):
     def is_on_offer(self, study):
         return bool(self._open_hits(study))
 
+    def on_offer(self, study):
+        hits = self._open_hits(study)
+        return sum(self.fake.hits[hit]["MaxAssignments"] - len(self.fake._taken(hit)) for hit in hits)
+
 
 class ProlificMarket(Market):
     route, currency, fee = "prolific", "GBP", 50
@@ -165,6 +169,23 @@ class ProlificMarket(Market):
 
     def on_offer(self, study):
         return self.fake.places_on_offer(self.posting(study)["id"])
+
+
+def decide(visitor, **answering):
+    """Pass an advice study's check, and answer "good" to every case."""
+    visitor.send(0, {"check_model": "sometimes"})
+    visitor.press("start", page=1)
+    answer = {"first_answer": "good", "final_answer": "good", "sureness": 2}
+    for trial in visitor.participant.trials.filter(answer__isnull=True).order_by("position"):
+        assert visitor.send(trial.position, answer, **answering).status_code == 200
+    return visitor
+
+
+def fail_check(visitor):
+    """Use up both attempts at an advice study's check."""
+    for position in (0, 1):
+        visitor.send(position, {"check_model": "always"})
+    return visitor
 
 
 def sync(study, times=1):
