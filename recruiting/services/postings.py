@@ -175,7 +175,8 @@ def awaiting_decision(study: Study) -> QuerySet[Submission]:
         state__in=[Payment.State.DUE, *Payment.IN_FLIGHT],
         submission__isnull=False,
     )
-    submitted = study.submissions.filter(status=WorkStatus.SUBMITTED, participant__seat=None)
+    filled = study.seats.filter(participant__status=Participant.Status.COMPLETED).values("participant")
+    submitted = study.submissions.filter(status=WorkStatus.SUBMITTED).exclude(participant__in=filled)
     return submitted.exclude(pk__in=approved.values("submission"))
 
 

@@ -32,13 +32,12 @@ def _copy_recruitment(original: Study, copy: Study, **signal: Any) -> None:
 
 @receiver(erasing_participant)
 def _erase_platform_ids(participant: Participant, **signal: Any) -> None:
-    if participant.platform_id:
-        _require_settled(participant)
+    _require_settled(participant)
     submissions.erase_platform_ids(participant)
 
 
 def _require_settled(participant: Participant) -> None:
-    """Refuse while a payment needs the id. What a platform is about to pay for their submission does not."""
+    """Refuse while money is unsettled, unless a platform is about to pay it for their submission."""
     study, State = participant.study, Payment.State
     if not uses_platform(study):
         ledger.approve_by_rule(study)
@@ -46,7 +45,7 @@ def _require_settled(participant: Participant) -> None:
     unsettled = participant.payments.filter(state__in=[State.PROPOSED, *Payment.OWED])
     if unsettled.exclude(state__in=[State.DUE, State.SENDING, State.SENT], submission__isnull=False).exists():
         raise InputError(
-            "They are owed money, and their id is needed to pay it. Settle that first, under Pay."
+            "They are owed money, which an erasure would leave unpaid. Settle that first, under Pay."
         )
     has_waiting_bonus = participant.payments.filter(state=State.WITHHELD).exists()
     if entitlements.is_undecided(participant) and (has_waiting_bonus or not uses_platform(study)):

@@ -9,9 +9,9 @@ from tests.support.forms import Tab
 from tests.support.platforms.market import PUBLIC_URL, sync
 
 # All addresses here are only read as text. Nothing connects to them.
-NOT_PUBLIC = """127.0.0.1:8000 127.8.8.8 127.1 2130706433 0.0.0.0 [::1] [::ffff:127.0.0.1] LOCALHOST localhost.
-app.localhost 10.0.0.5 172.16.3.4 192.168.1.20 100.64.0.1 169.254.10.10 224.0.0.1 [fe80::1] [fd00::1]
-[::ffff:192.168.1.20] laptop laptop.local lab.internal box.home.arpa nas.lan"""
+NOT_PUBLIC = """127.0.0.1:8000 127.8.8.8 127.1 2130706433 0.0.0.0 [::1] [::ffff:127.0.0.1] LOCALHOST
+localhost. app.localhost 10.0.0.5 172.16.3.4 192.168.1.20 100.64.0.1 169.254.10.10 224.0.0.1 [fe80::1]
+[fd00::1] [::ffff:192.168.1.20] laptop laptop.local lab.internal box.home.arpa nas.lan"""
 PUBLIC = "studies.example.org studies.example.org.:8443 local.example.org 172.32.0.1 [2a00::1]"
 LOOPBACK, MOVED = "http://127.0.0.1:8000", "https://moved.example"
 

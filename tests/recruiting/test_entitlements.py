@@ -248,6 +248,16 @@ def test_no_place_is_bought_that_a_decision_would_free(prolific, researcher, pan
     assert (sync(study), prolific.on_offer(study), prolific.places()) == ([], 2, 4)
 
 
+def test_work_that_was_submitted_unfinished_is_not_replaced_before_it_is_rejected(prolific, researcher):
+    study = prolific.launch(researcher, places=1)
+    visitor = prolific.arrive(study, "A1").begin().answer(1)
+    prolific.fake.complete(visitor.work, "GUESS")
+    sync(study)
+    reject(study, visitor)
+    sync(study)
+    assert (prolific.places(), prolific.on_offer(study), study.seats.get().participant) == (1, 1, None)
+
+
 def test_a_place_too_many_is_not_offered(prolific, researcher):
     study = prolific.launch(researcher, places=3)
     person = prolific.complete(study, "A1").participant

@@ -24,7 +24,7 @@ from tests.support.platforms.market import sync
 from tests.support.studies import Visitor
 
 MARKER = "Zq7marker"
-QUICK = {"engine": "builtin"}
+QUICK = {"engine": "builtin", "include_free_text": True}
 
 
 def holders(name, content):
@@ -49,7 +49,14 @@ def in_tables():
 
 
 def in_exports(panel, study):
-    names = ("ratings.csv", "participants.csv", "comments.csv", "codebook.csv", "study.json")
+    names = (
+        "ratings.csv",
+        "participants.csv",
+        "comments.csv",
+        "other-answers.csv",
+        "codebook.csv",
+        "study.json",
+    )
     replies = {name: panel.get(study.page_url("download"), {"file": name}) for name in names}
     replies["payments.csv"] = panel.get(study.page_url("payments-csv"))
     assert {reply.status_code for reply in replies.values()} == {200}

@@ -117,7 +117,8 @@ class ProlificPostings(Postings):
 
     def inspect(self, posting_id: str) -> Listing:
         study = self.client.get(f"studies/{posting_id}/")
-        actions = [action for code in study.get("completion_codes") or [] for action in code["actions"]]
+        codes = study.get("completion_codes") or []
+        actions = [action for code in codes for action in code.get("actions") or []]
         return Listing(
             places=study["total_available_places"],
             availability=AVAILABILITY.get(study["status"], Availability.OPEN),
