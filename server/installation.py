@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from explainee.errors import InputError
@@ -33,13 +34,16 @@ def migrate() -> None:
 
 
 def first_researcher() -> tuple["User", str | None]:
-    """The oldest administrator, and their new password if the account had to be created."""
+    """Return the oldest active administrator, and their password if the account had to be created."""
     from django.contrib.auth.models import User
 
-    if administrator := User.objects.filter(is_superuser=True).order_by("pk").first():
+    if administrator := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         return administrator, None
+    # An account that lost its rights keeps its name, and does not get them back unasked.
+    names = chain([FIRST_RESEARCHER], (f"{FIRST_RESEARCHER}-{number}" for number in count(2)))
+    name = next(name for name in names if not User.objects.filter(username=name).exists())
     password = new_password()
-    return User.objects.create_superuser(FIRST_RESEARCHER, password=password), password
+    return User.objects.create_superuser(name, password=password), password
 
 
 def new_password() -> str:

@@ -7,7 +7,7 @@ from server import installation
 @click.command()
 @click.argument("username")
 def command(username: str) -> None:
-    """Give a researcher a new random password, and lift any lock on their account."""
+    """Give a researcher a new random password, revoke their API token, and lift any lock on their account."""
     installation.migrate()
     from axes.utils import reset
     from django.contrib.auth.models import User
@@ -18,3 +18,6 @@ def command(username: str) -> None:
     researcher.save()
     reset(username=username)
     click.echo(installation.describe_login(researcher, password))
+    click.echo("Any API token of this account no longer works.")
+    if not researcher.is_active:
+        click.echo("The account is inactive. It cannot log in until an administrator ticks Active.")
