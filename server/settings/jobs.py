@@ -1,6 +1,7 @@
 """Celery. Jobs and their results live in the database; the broker only wakes the workers."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -16,6 +17,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 1, "socket_connect_timeout": 2}
+    if urlsplit(REDIS_URL).scheme == "rediss":
+        # Without this, Celery accepts any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 else:
     from sqlalchemy import NullPool
 
