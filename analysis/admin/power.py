@@ -56,7 +56,6 @@ class PowerPlanAdmin(ScopedAdmin):
             plan.title,
             job=plan.as_a_whole(),
             result=result and result.result,
-            overstates=bool(result) and power.overstates(plan),
             files=files,
             planned_study=plan.study,
             plot=files.get("power.svg"),

@@ -31,12 +31,6 @@ def result_of(plan: Job) -> Job | None:
     return plan.parts.filter(kind=RESULT, state=Job.State.FINISHED).first()
 
 
-def overstates(plan: Job) -> bool:
-    """Plans for biases of version 1 were run with readers who all had the same biases."""
-    document = json.loads(plan.read("plan.json"))
-    return document.get("format") != PLAN_FORMAT and document["version"] == 1
-
-
 @jobs.handles(PLAN, queue="short", listed=False)
 def share_out(work: RunningJob) -> None:
     job, count = work.job, min(work.arguments["replicates"], MOST_PARTS)

@@ -1,7 +1,10 @@
+import json
 import re
+from importlib import import_module
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import strip_tags
 from playwright.sync_api import expect
@@ -144,16 +147,24 @@ def test_bad_input_is_explained_under_its_fields_label_and_starts_nothing(submit
     assert not Job.objects.exists()
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_plan_of_the_first_release_is_marked_as_too_hopeful(researcher, panel, run_jobs, version):
-    plan = Plan(version=version, model=linear_model(WORD_LENGTH), participants=[6], trials=20, replicates=1)
-    job = power.start(researcher, "A plan", plan)
+@pytest.mark.parametrize(
+    ("version", "has_run", "is_marked"), [(1, True, True), (1, False, False), (2, True, False)]
+)
+def test_the_upgrade_marks_a_plan_that_the_first_release_ran(
+    researcher, panel, run_jobs, version, has_run, is_marked
+):
+    plan = Plan(model=linear_model(WORD_LENGTH), participants=[6], trials=20, replicates=1)
+    job = power.start(researcher, "A plan", plan, "From a pilot.")
+    if has_run:
+        run_jobs()
+    job.files.update(content=json.dumps(plan.model_dump(mode="json") | {"version": version}).encode())
+
+    import_module("analysis.migrations.0002_first_power_plans").upgrade(apps, None)
     run_jobs()
 
     page = panel.get(f"{PAGES}/{job.pk}/change/").text
-
-    assert "power.csv" in page
-    assert ("overstates the power" in page) == (version == 1)
+    assert "power.csv" in page and "From a pilot." in page
+    assert ("overstates the power" in page) == is_marked
 
 
 def test_plans_and_fits_are_private(submit, pilot, colleague):

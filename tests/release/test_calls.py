@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from explainee.correction.readers import Population
+from explainee.files import Source
+from explainee.narrative.classifiers.reading import read_model
 from explainee.perception.power.plan import Plan
 from explainee.power.conditions.plan import ComparisonPlan
 from tests.release.documented_calls import run
@@ -118,3 +120,10 @@ def test_a_file_is_read_whole(name, shape):
 def test_a_command_keeps_its_documented_options(command):
     offered = set(re.findall(r"--([a-z-]*[a-z])\b", run(f"{command} --help")))
     assert set(DOCUMENTED_OPTIONS[command].split()) - offered == set()
+
+
+def test_a_classifier_file_that_spells_centers_keeps_them():
+    text = FIRST.read("models/classifier.json").decode()
+    respelt = text.replace('"centres"', '"centers"')
+    for given in (json.loads(respelt), Source("classifier.json", respelt.encode())):
+        assert read_model(given).centres == json.loads(text)["centres"]

@@ -153,6 +153,12 @@ def test_an_imported_study_launches_and_its_first_participant_finishes(site):
             assert len(answered) == study["visit"]["trial_count"], name
 
 
+@in_place
+def test_only_the_first_release_s_power_plan_is_marked_as_too_hopeful(site):
+    page = next(path for path in site.expected["admin_pages"] if re.search(r"/powerplan/\d", path))
+    assert ("overstates the power" in site.get(page).text) == (site.release == FIRST)
+
+
 @newest_in_place
 def test_queued_jobs_finish(site):
     resources = site.expected["resources"]

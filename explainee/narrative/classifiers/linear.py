@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from pydantic import AliasChoices, Field, model_validator
+from pydantic import model_validator
 
 from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE, ModelFile, Number, require_length
 
@@ -14,10 +14,18 @@ class LinearModel(ModelFile):
     coefficients: list[list[Number]]
     intercepts: list[Number]
     class_means: list[list[Number]]
-    centres: list[Number] | None = Field(None, validation_alias=AliasChoices("centres", "centers"))
+    centres: list[Number] | None = None
     """Each feature's average, from which effects are measured. A blank value then counts as average."""
     spreads: list[Number] | None = None
     """Each feature's standard deviation. No text depends on it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, document: Any) -> Any:
+        """Rename `centers`, which earlier files could have. Ignoring it would change every effect."""
+        if isinstance(document, dict) and "centers" in document:
+            return {"centres": document["centers"]} | document
+        return document
 
     @model_validator(mode="before")
     @classmethod

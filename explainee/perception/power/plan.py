@@ -19,10 +19,10 @@ MAX_SENTENCES = 2_000
 class Plan(BasePlan):
     """In the planned study, everyone rates one word of each of the same `trials` sentences.
 
-    Without conditions, there is one display. Version 1 had none.
+    Without conditions, there is one display.
     """
 
-    version: Literal[1, 2] = 2
+    version: Literal[2] = 2
     model: PerceptionModel
     """Taken as the truth about the average reader."""
     scales: dict[str, Annotated[float, Field(ge=-10, le=10)]] = {}
