@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Type checkers and editors read these names from __init__.pyi.
 _HOMES = {
