@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from explainee.design.classes import Classes
 from explainee.design.conditions import Condition, Source
@@ -36,28 +38,6 @@ if TYPE_CHECKING:
 Case = TypedItem[CaseData]
 DecisionTrial = TrialView[CaseData, ShownCase]
 
-QUESTIONS = (
-    Choice(
-        name="decision",
-        column="acted",
-        text="Would you bet {on_outcome}?",
-        options=[Option(value="act", label="Bet", code=1), Option(value="pass", label="Pass", code=0)],
-    ),
-    Choice(
-        name="helped",
-        column="helped",
-        text="Did the information help you to decide?",
-        options=[Option(value="yes", label="Yes", code=1), Option(value="no", label="No", code=0)],
-    ),
-    Scale(
-        name="satisfaction",
-        column="satisfaction",
-        text="How satisfied are you with the information?",
-        points=5,
-        lowest="Not at all",
-        highest="Very",
-    ),
-)
 COLUMNS = {
     "prediction": "The class that the model predicted.",
     "outcome": "The true class.",
@@ -66,6 +46,37 @@ COLUMNS = {
     "acted": "",  # Only its place: the question gives the entry.
     "return_if_acted": "What acting on this case returns. Not acting returns 0.",
 }
+
+
+def questions() -> list[Question]:
+    """Return the paper's three questions, in the active language."""
+    # The prediction's own words are English, so other languages name the class.
+    is_english = (get_language() or "en").startswith("en")
+    return [
+        Choice(
+            name="decision",
+            column="acted",
+            text="Would you bet {on_outcome}?" if is_english else _("Would you bet on {outcome}?"),
+            options=[
+                Option(value="act", label=_("Bet"), code=1),
+                Option(value="pass", label=_("Pass"), code=0),
+            ],
+        ),
+        Choice(
+            name="helped",
+            column="helped",
+            text=_("Did the information help you to decide?"),
+            options=[Option(value="yes", label=_("Yes"), code=1), Option(value="no", label=_("No"), code=0)],
+        ),
+        Scale(
+            name="satisfaction",
+            column="satisfaction",
+            text=_("How satisfied are you with the information?"),
+            points=5,
+            lowest=_("Not at all"),
+            highest=_("Very"),
+        ),
+    ]
 
 
 def _with_reasons(key: str, label: str, *, text: bool, weights: bool) -> Condition:
@@ -91,7 +102,7 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     shipped_sources = (sample.NAME,)
     balanced_classes = ("truth",)
     references = (references.BIRAN,)
-    required_questions = QUESTIONS
+    required_questions = questions()
     placeholder_help = (
         "{outcome} stands for the class on which acting is right. {on_outcome} is that class in the "
         "prediction's own words, as in “that the price will rise” or “on a rise”."

@@ -24,9 +24,11 @@ class Standing:
 
 
 def ranking(study: Study) -> list[Standing]:
-    """Everyone who finished, even if excluded from the data, best first. Equal totals share a rank."""
-    finished = Participant.objects.counted().filter(study=study, status=Participant.Status.COMPLETED)
-    worth = {item.pk: item.data.return_if_acted for item in Decision(study).items}
+    """Rank everyone who finished and was not turned down, even if excluded. Equal totals share a rank."""
+    finished = Participant.objects.counted().filter(
+        study=study, status=Participant.Status.COMPLETED, turned_down=""
+    )
+    worth = {item.pk: item.data.return_if_acted for item in Decision(study).outline}
     acts = Trial.objects.ratings().filter(participant__in=finished, answer__decision="act")
     earned = defaultdict(list)
     for participant_id, item_id in acts.values_list("participant", "item").iterator():

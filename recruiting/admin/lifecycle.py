@@ -48,19 +48,20 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
     price = prices.known_price(study) if uses_platform(study) else None
     is_asking = uses_platform(study) and price is None
     form = LaunchForm(request.POST if request.method == "POST" else None, study=study)
-    if form.is_valid() and not unfit and not is_asking:
+    check = lifecycle.check_launch(study, price)
+    problems = check.problems + unfit
+    if form.is_valid() and not problems and not is_asking:
         lifecycle.launch(
             study, researcher_of(request), confirmed_total=form.cleaned_data["confirmed_total"], price=price
         )
         messages.success(request, "The study is open.")
         return redirect(study)
-    check = lifecycle.check_launch(study, price)
     return render_page(
         request,
         study,
         "recruiting/launch.html",
         form=form,
-        problems=check.problems + unfit,
+        problems=problems,
         check=check,
         confirmation=check.confirmation,
         price=price,

@@ -94,7 +94,7 @@ def test_a_personal_condition_needs_its_calibration(make_study, researcher):
 
 
 def test_simulated_published_readers_track_no_worse_with_personal_correction(make_study):
-    study = make_study("personal-correction", items=90, places=24, simulated=True)
+    study = make_study("personal-correction", items=90, places=48, simulated=True)
     fill_with_simulated(study)
 
     names = {"worker_id": "participant", "visualization_condition": "condition", "saliency": "score"}

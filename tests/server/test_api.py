@@ -81,6 +81,7 @@ def test_the_schema_is_valid_and_names_every_route(client, db, tmp_path):
                 "fits",
                 "design",
                 "items",
+                "classes",
                 "questions",
             )
         ),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
+from annotation.services.exports import DOWNLOADS
 from explainee.perception.simulation import TYPICAL
 from tests.support.commands import explainee
 
@@ -20,18 +21,10 @@ def test_a_rehearsal_with_dropouts_ends_with_nine_in_each_order(tmp_path):
 
 
 @pytest.mark.parametrize(("template", "orders"), [("three-displays", [9] * 6), ("decision", [2] * 4)])
-def test_rehearsals_on_postgresql(postgres, template, orders):
-    options = [
-        "--template",
-        template,
-        "--participants",
-        sum(orders),
-        "--dropout",
-        0.3,
-        "--items",
-        12,
-        "--json",
-    ]
+def test_rehearsals_on_postgresql(postgres, make_study, tmp_path, template, orders):
+    study_file = tmp_path / "study.json"
+    study_file.write_text("".join(DOWNLOADS["study.json"](make_study(template, items=12, launch=False))))
+    options = ["--study", study_file, "--participants", sum(orders), "--dropout", 0.3, "--json"]
     outcome = json.loads(
         explainee("rehearse", *options, env={"DATABASE_URL": postgres.new_database()}).stdout
     )
