@@ -31,7 +31,7 @@ def start(
     name: str = "",
 ) -> Job:
     """Without a corpus, the file's tokens become a new one in `language`."""
-    arguments = {"name": name or file.name[:200], "language": language, "normalization": normalization}
+    arguments = {"name": name or file.title[:200], "language": language, "normalization": normalization}
     inputs = {file.name: file.data}
     return jobs.start(
         "read-scores", f"Read {file.name}", owner=owner, corpus=corpus, arguments=arguments, inputs=inputs

@@ -7,6 +7,8 @@ BLANKS = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-")
 CURRENCY = "[$€£¥₹]"
 YES, NO = ("true", "1", "1.0", "yes", "wahr"), ("false", "0", "0.0", "no", "falsch")
 
+# The typographic minus, the full-width signs of Chinese and Japanese keyboards, and Arabic's decimal mark.
+_OTHER_SIGNS = str.maketrans("−－＋％．\N{ARABIC DECIMAL SEPARATOR}", "--+%..")
 # Reads as a decimal in one country and as thousands in another.
 _EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _DECIMAL = {
@@ -16,7 +18,11 @@ _DECIMAL = {
 
 
 def _tidy(values: pd.Series) -> pd.Series:
-    return values.str.strip().str.replace("−", "-").str.replace(r"(?<=\d)[\s'’](?=\d{3}|%)", "", regex=True)
+    return (
+        values.str.strip()
+        .str.translate(_OTHER_SIGNS)
+        .str.replace(r"(?<=\d)[\s'’](?=\d{3}|%)", "", regex=True)
+    )
 
 
 def _evident_mark(values: pd.Series) -> str | None:

@@ -66,6 +66,11 @@ class Source:
         return split_name(self.name)[0]
 
     @property
+    def title(self) -> str:
+        """The name for what is made from the file: with its sheet, but without its encoding."""
+        return self.name if self.sheet else self.file_name
+
+    @property
     def name_to_store(self) -> str:
         """The name with a guessed encoding spelt out, so that no later guess reads the file otherwise."""
         return self.name if self.is_unicode else self.with_encoding(self.encoding).name
@@ -104,11 +109,6 @@ class Source:
         return self.encoding.startswith(("ascii", "utf-8", "utf-16", "utf-32"))
 
     def text(self) -> str:
-        refusal = self.error(
-            f"this is not text in the encoding {self.encoding}. Choose another encoding, or none."
-            if self.named_encoding
-            else "this is not a text file. Save it as UTF-8 text."
-        )
         try:
             text = self.data.decode(self.encoding).removeprefix("\N{BYTE ORDER MARK}")
             if not (self.is_unicode or self.understood.encoding):
@@ -116,9 +116,16 @@ class Source:
         except LookupError as error:
             raise self._unknown_encoding(self.encoding) from error
         except UnicodeError as error:
-            raise refusal from error
-        if "\0" in text:
-            raise refusal
+            raise self.error(
+                f"this is not text in the encoding {self.encoding}. Choose another encoding, or none."
+                if self.named_encoding
+                else "this is not a text file. Save it as UTF-8 text."
+            ) from error
+        if (position := text.find("\0")) >= 0:
+            row = text.count("\n", 0, position) + 1
+            raise self.error(
+                "this is not a text file: it holds a null character. Save it as UTF-8 text.", row
+            )
         return text
 
     def _note_affected_words(self, text: str) -> None:

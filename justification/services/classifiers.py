@@ -34,7 +34,7 @@ def create_classifier(
 def upload(owner: User, source: Source, name: str, glossary: Glossary) -> Classifier:
     model = read_model(Source.open(source, MAX_MODEL_BYTES))
     require_storable(model.model_dump(include={"classes", "features", "categories", "outcomes"}))
-    return create_classifier(owner, name or source.file_name, model, glossary)
+    return create_classifier(owner, name or source.title, model, glossary)
 
 
 def start_training(
@@ -52,7 +52,7 @@ def start_training(
     outcomes: list[str] | None = None,
 ) -> Job:
     arguments = {
-        "name": name or source.file_name,
+        "name": name or source.title,
         "target": target,
         "ignored": list(ignored),
         "return_column": return_column,
@@ -120,7 +120,7 @@ def train_classifier(work: RunningJob) -> dict[str, Any]:
         result.update(url=classifier.get_absolute_url(), link="Open the classifier")
         work.job.files.all().delete()
         if len(training.held_out):
-            rows = Source(f"held-out rows of {source.file_name[:200]}", csv_text(training.held_out).encode())
+            rows = Source(f"held-out rows of {source.title[:200]}", csv_text(training.held_out).encode())
             options = data_sets.Options(given["target"], returns)
             job = data_sets.start_justifying(work.owner, classifier, rows, options)
             result.update(url=job.get_absolute_url(), link="Go on to the held-out rows")

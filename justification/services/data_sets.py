@@ -96,7 +96,7 @@ def describing(classifier: Classifier, rows: InstanceFile, options: Options) -> 
     )
     return {
         "classifier": classifier,
-        "name": (rows.source.name if rows.source.sheet else rows.source.file_name)[:300],
+        "name": rows.source.title[:300],
         "options": asdict(options),
         "classes": [str(label) for label in rows.model.classes],
         "has_outcomes": known > 0,

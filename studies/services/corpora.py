@@ -30,7 +30,7 @@ def create_corpus(owner: User, name: str, language: str, sentences: Sequence[Sen
 
 def upload(owner: User, source: Source, language: str, name: str = "", study_id: int | None = None) -> Job:
     """Read the file in a worker, because parsing is slow. The corpus appears once all of it is read."""
-    arguments = {"name": name or source.name[:200], "language": language, "study": study_id}
+    arguments = {"name": name or source.title[:200], "language": language, "study": study_id}
     inputs = {source.name: source.data}
     return jobs.start("read-corpus", f"Read {source.name}", owner=owner, arguments=arguments, inputs=inputs)
 

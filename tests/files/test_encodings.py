@@ -69,6 +69,12 @@ def test_one_apostrophe_that_is_taken_for_a_macs_letter_is_shown():
     assert last_text(source.with_encoding("cp1252")) == "I don’t like it."
 
 
+def test_so_is_the_one_word_of_a_table_of_numbers():
+    source = Source("t.csv", "word,mean_score,day\r\nGrüße,0.25,2016-07-21\r\n".encode("cp1252"))
+    word = read_table(source).text("word").iloc[0]
+    assert f"these words: “{word}”." in source.understood.notes[0]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_unicode_needs_no_note(encoding):
     source = Source("t.csv", "id,text\n1,Obsługa była świetna.\n".encode(encoding))
@@ -146,3 +152,13 @@ def test_the_command_line_and_python_take_an_encoding(tmp_path):
     assert json.loads(out.read_text())["id"] == "Łucja"
     assert "one of the input files" in str(CliRunner().invoke(command, [*given, str(rows)]).exception)
     assert len(explainee.justify(f"{CLASSIFIER}#utf-8", f"{rows}#cp1250")) == 1
+
+
+def test_a_null_character_is_refused_with_its_row():
+    with pytest.raises(InputError, match=r"row 4: .* holds a null character"):
+        read_table(Source("t.csv", f"{ENGLISH}2,a\0b\n".encode()))
+
+
+def test_numbers_can_be_typed_on_a_japanese_or_an_arabic_keyboard():
+    table = read_table(Source("t.csv", "id,x\na,０．９１\nb,－２\nc,٢٫٥\nd,１．２３４\n".encode()))
+    assert table.numbers("x").tolist() == [0.91, -2, 2.5, 1.234]
