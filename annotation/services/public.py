@@ -11,7 +11,7 @@ from copy import copy
 from heapq import nlargest
 from pathlib import PurePosixPath
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.models import Trial
 from annotation.services import exports
@@ -21,6 +21,7 @@ from explainee.design.explanations import Explanation, FeatureWeights, Justifica
 from explainee.design.questions import ClosedQuestion, NumericQuestion, Question, Value, scale_scores
 from explainee.design.stages import EXAMPLE_ITEMS, Trials
 from explainee.files import csv_lines
+from recruiting.recruiters.platform import WorkStatus
 from studies.markdown import pictures_named_in
 from studies.models import Item, Participant, Study
 from studies.paradigm import TypedItem
@@ -202,7 +203,10 @@ class PublicTables(exports.Tables):
         return entries
 
     def people(self) -> QuerySet[Participant]:
-        return super().people().filter(status__in=STATUSES, consented_at__isnull=False)
+        consenting = super().people().filter(status__in=STATUSES, consented_at__isnull=False)
+        # Returning the work on a platform takes the consent back.
+        returned = Q(submission__status=WorkStatus.RETURNED) & ~Q(pk__in=self.study.participants.usable())
+        return consenting.exclude(returned)
 
     def answer_cell(self, question: Question, value: Value) -> Value:
         is_public = self.free_text or isinstance(question, QUESTION_TYPES)

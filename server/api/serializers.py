@@ -111,7 +111,15 @@ class ProgressSerializer(serializers.Serializer):
     median_minutes = serializers.FloatField(allow_null=True)
 
 
-class EngineSerializer(serializers.Serializer):
+class BundleSerializer(serializers.Serializer):
+    """For any analysis."""
+
+    include_free_text = serializers.BooleanField(
+        required=False, help_text="Put comments and typed answers into publication.zip. They can name people."
+    )
+
+
+class EngineSerializer(BundleSerializer):
     engine = serializers.ChoiceField(["mgcv", "builtin"], required=False)
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
 

@@ -127,7 +127,11 @@ class Studies(Building, ReadOnlyModelViewSet):
         methods=["POST"],
         request=PolymorphicProxySerializer(
             "AnalysisOptions",
-            [serializers.FitOptionsSerializer, serializers.ExplorationSerializer],
+            [
+                serializers.BundleSerializer,
+                serializers.FitOptionsSerializer,
+                serializers.ExplorationSerializer,
+            ],
             resource_type_field_name=None,
         ),
         responses={202: serializers.JobSerializer},
@@ -146,5 +150,5 @@ class Studies(Building, ReadOnlyModelViewSet):
                 study, owner, checked(serializers.FitOptionsSerializer, request.data)
             )
         else:
-            job = reports.start_analysis(study, owner, {})
+            job = reports.start_analysis(study, owner, checked(serializers.BundleSerializer, request.data))
         return Response(serializers.JobSerializer(job).data, status=202)

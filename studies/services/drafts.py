@@ -22,7 +22,7 @@ from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
 from studies.registry import paradigm_of
-from studies.services import audit, checks, class_names, languages, plans, seats
+from studies.services import audit, checks, class_names, languages, plans, seats, sizes
 from studies.signals import study_cloned
 
 LARGEST_STORED_NUMBER = 1e100
@@ -121,6 +121,7 @@ def changing(study: Study) -> Iterator[Study]:
         plans.follow_main_measure(current, main_measure)
         current.save()
         checks.require_well_formed(paradigm_of(current))
+        sizes.require_design_fits(design_of(current), current.settings)
     study.refresh_from_db()
 
 
@@ -144,6 +145,7 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
         raise InputError(f"Two items have the same name, “{repeated[0]}”.")
     study.settings |= settings
     study.settings |= paradigm_of(study).accept(items)
+    sizes.require_items_fit(items)
     study.items.all().delete()
     _add_items(study, items)
 

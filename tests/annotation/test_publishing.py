@@ -26,9 +26,11 @@ from studies.models import Item, Job
 from studies.registry import TEMPLATES, paradigm_of
 from studies.services import checks, columns, drafts, pictures
 from studies.services.study_file import import_study
+from tests.recruiting.conftest import prolific, use_market  # noqa: F401
 from tests.server.test_api import api  # noqa: F401
 from tests.support import needs
 from tests.support.items import draft_of, edit_design, png, stage_named
+from tests.support.platforms.market import sync
 from tests.support.studies import Visitor, fill_blanks, new_researcher, new_study
 
 MARKER = "Zq7marker"
@@ -268,6 +270,19 @@ def test_people_without_consent_are_only_counted(make_study):
     codebook = table(bundle, "data/codebook.csv").groupby("file").column.apply(list).to_dict()
     tables = [name for name in bundle.namelist() if name.startswith("data/") and "codebook" not in name]
     assert codebook == {name.removeprefix("data/"): list(table(bundle, name).columns) for name in tables}
+
+
+def test_whoever_returned_their_submission_is_only_counted(prolific, researcher):  # noqa: F811
+    study = prolific.launch(researcher, places=3)
+    stays, finishes, leaves = (prolific.arrive(study, worker).begin() for worker in ("A1", "A2", "A3"))
+    stays.answer(), finishes.answer(), leaves.answer(1)
+    prolific.give_up(finishes), prolific.give_up(leaves)
+    sync(study)
+    snapshot = take_snapshot(study)
+    for name in ("ratings.csv", "participants.csv"):
+        rows = csv.DictReader(io.StringIO(snapshot.tables[name].decode()))
+        assert {row["worker_id"] for row in rows} == {stays.participant.pseudonym}
+    assert snapshot.progress.funnel["arrived"] == 3
 
 
 def test_a_new_column_or_field_of_the_design_is_private_until_it_is_listed(make_study, monkeypatch):

@@ -3,9 +3,11 @@
 The planted values are the paradigms' `habits`. Tolerances are about three standard errors.
 """
 
+import io
 import json
 import random
 
+import pandas as pd
 import pytest
 
 from studies.registry import paradigm_of, template_named
@@ -160,8 +162,9 @@ def test_neighbours_have_fixed_targets_and_covariates_of_their_own(researcher):
     phrases = {case["id"]: case["token_covariates"]["same_phrase"] for case in cases}
     ratings = run.ratings
     assert set(ratings.word_position) == {2, 4}
+    own_ids = dict(pd.read_csv(io.BytesIO(run.job.read("item-key.csv"))).values)
     assert list(ratings.same_phrase) == [
-        phrases[row.sentence_id][row.word_position - 1] for row in ratings.itertuples()
+        phrases[own_ids[row.sentence_id]][row.word_position - 1] for row in ratings.itertuples()
     ]
     # Planted: about one rating point more within the phrase, and less at the ends of the scale.
     found = json.loads(run.job.read("fit.json"))["findings"]
