@@ -52,7 +52,11 @@ def explainee(database: str) -> Figures:
             api = Browser(server.port, server.headers)
             draft = {"template": "sentiment-en", "places": SEATS, "sample_material": True}
             made = json.loads(api.open("/api/v1/studies/", document=draft))
-            api.open(f"/api/v1/studies/{made['id']}/launch/", document={})
+            address = f"/api/v1/studies/{made['id']}/"
+            stages = json.loads(api.open(f"{address}design/"))["stages"]
+            stages[0]["text"] = "Do you agree to take part?"
+            api.open(f"{address}design/", document={"stages": stages}, method="PATCH")
+            api.open(f"{address}launch/", document={})
 
         figures = measure(
             server.pids,

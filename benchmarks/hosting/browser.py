@@ -15,14 +15,16 @@ class Browser:
         self.connection, self.headers = HTTPConnection("127.0.0.1", port, timeout=timeout), headers or {}
         self.path = ""
 
-    def open(self, path: str, *, form: dict | None = None, document: dict | None = None) -> bytes:
+    def open(
+        self, path: str, *, form: dict | None = None, document: dict | None = None, method: str = "POST"
+    ) -> bytes:
         """Follows redirects, and remembers where they led."""
         body, kind = None, {}
         if form is not None:
             body, kind = urlencode(form).encode(), {"Content-Type": "application/x-www-form-urlencoded"}
         if document is not None:
             body, kind = json.dumps(document).encode(), {"Content-Type": "application/json"}
-        self.connection.request("GET" if body is None else "POST", path, body, self.headers | kind)
+        self.connection.request("GET" if body is None else method, path, body, self.headers | kind)
         response = self.connection.getresponse()
         content, self.path = response.read(), path
         if response.status >= 400:
