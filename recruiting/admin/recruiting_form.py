@@ -9,6 +9,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import URLValidator
 
+from explainee.design.numerals import readings
 from recruiting.recruiters.routes import recruitment_of
 from recruiting.services.bonuses import LARGEST_BONUS
 from recruiting.services.prices import screens_people
@@ -48,13 +49,25 @@ HELP_BY_ROUTE: dict[tuple[str, str], str] = {
 
 
 class MoneyField(forms.DecimalField):
-    """Typed as 1.50, and kept as 150."""
+    """An amount that is typed as 1.50 or 1,50, and kept as 150."""
+
+    # A browser's number box drops a decimal comma in silence, which would make 1,50 a hundred times as much.
+    widget = forms.TextInput({"inputmode": "decimal", "size": 10})
 
     def __init__(self, *, most: int, **options: Any) -> None:
         super().__init__(min_value=Decimal(0), max_value=Decimal(to_major(most)), decimal_places=2, **options)
 
     def prepare_value(self, value: Any) -> Any:
         return to_major(value) if isinstance(value, int) else value
+
+    def to_python(self, value: Any) -> Decimal | None:
+        if value in self.empty_values:
+            return None
+        if len(amounts := readings(str(value))) != 1:
+            raise forms.ValidationError(
+                "Enter an amount such as 1.50 or 1500, with no more than 2 decimal places."
+            )
+        return Decimal(str(amounts[0]))
 
     def clean(self, value: Any) -> int:
         return to_minor(super().clean(self.prepare_value(value)) or 0)

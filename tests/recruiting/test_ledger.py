@@ -220,6 +220,15 @@ def test_a_corrected_bonus_replaces_the_proposal_and_a_line_can_be_removed(by_li
     assert [each.participant.platform_id for each in bonuses.quote(study).payments] == ["P2"]
 
 
+def test_an_amount_takes_either_decimal_mark_and_no_ambiguous_one(by_link, take_part, panel):
+    study = by_link()
+    take_part(study, "P1")
+    for refused in ("1,000", "1.005", "-1", "1e2", "nan", "0,0000001", "500.01"):
+        assert propose(panel, study, refused, "key") == []
+    for typed, minor in {"1,50": 150, "0.07": 7, "٢٫٥": 250, "12": 1200}.items():
+        assert propose(panel, study, typed, "key") == [("P1", minor)]
+
+
 def test_all_who_finished_leaves_out_rejected_work(prolific, researcher, panel):
     study = prolific.launch(researcher)
     prolific.complete(study, "A1")

@@ -9,9 +9,12 @@ import pytest
 from django.test import override_settings
 from django.utils import timezone
 
+from annotation.services import erasure
 from recruiting.services import lifecycle, settling
+from recruiting.services.payment_export import payment_csv
 from recruiting.services.sync_schedule import request_sync
 from studies.models import Recruitment
+from tests.recruiting.test_entitlements import advice_study
 from tests.support import journey
 from tests.support.live import attached, running_server
 from tests.support.platforms.market import (
@@ -150,13 +153,41 @@ def test_a_researcher_sets_up_launches_reviews_and_pays_on_prolific(server, loop
     page.get_by_label("Tick all").check()
     page.get_by_role("button", name="Approve and pay").click()
     page.get_by_role("link", name="Pay", exact=True).click()
-    page.get_by_label("Amount").fill("0.75")
+    page.get_by_label("Amount").press_sequentially("0,75")
     page.get_by_label("Reason").fill("Thank you")
     page.get_by_role("button", name="See the total").click()
     page.get_by_role("button", name="Pay £1.00").click()
     wait_until(lambda: states(study) == [("reward", "paid"), ("bonus", "paid")])
     assert market.paid("ABROWSER") == [("reward", 300), ("bonus", 75)]
     lifecycle.close(study, server.researcher)
+
+
+def test_whoever_fails_the_check_and_withdraws_is_paid_and_once_erased_stays_erased(server, loopback_page):
+    page, market = loopback_page, server.markets["prolific"]
+    with mock.patch("recruiting.services.recruiting.request_sync"):
+        study = advice_study(server.researcher, market, places=1)
+    rest(study)
+    submission = market.accept(study, "ASCREENED")
+    position = journey.begin(page, market.entry_url(submission))
+    while position is not None:
+        page.locator("label:has(input[value=always])").click()
+        page.locator("#send").click()
+        position = journey.trial_position(page, after=position)
+    assert "You will be paid \u2066£0.30" in page.locator(".sheet-end").inner_text()
+    page.get_by_role("link", name="Withdraw from the study").click()
+    page.locator("button[value=withdraw]").click()
+    page.get_by_text("You have withdrawn").wait_for()
+    page.locator(".actions a").click()
+    page.get_by_text("Back on Prolific").wait_for()
+    market.fake.complete(submission, page.url.partition("cc=")[2])
+    assert market.paid("ASCREENED") == [("reward", 30)]
+
+    erasure.erase(study, "ASCREENED", server.researcher)
+    page.goto(market.entry_url(submission))
+    page.get_by_text("Your data has been deleted.").wait_for()
+    make_due(study)
+    wait_until(lambda: states(study) == [("reward", "paid")])
+    assert study.participants.count() == 1 and "ASCREENED" not in "".join(payment_csv(study))
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
