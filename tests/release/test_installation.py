@@ -21,7 +21,7 @@ SITES = [
 # Both lists begin as SITES does, so that pytest opens each installation only once.
 in_place = pytest.mark.parametrize("site", SITES[: len(SITES) // 2], indirect=True)
 newest_in_place = pytest.mark.parametrize("site", SITES[: len(DATABASES)], indirect=True)
-REWORDED_COLUMNS = ("human_importance_rating", "acted", "helped", "satisfaction")
+REWORDED_COLUMNS = ("human_importance_rating", "acted", "helped", "satisfaction", "trap", "completion_time_ms")
 
 
 def expected_answers(release):
