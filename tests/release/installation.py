@@ -137,16 +137,28 @@ class Installation:
             },
         }
 
-    def trials(self, address):
-        """The rows of the participant whose page has this address."""
-        pseudonym = _token_in(address).partition(".")[0]
+    @contextmanager
+    def cursor(self):
+        """Open the database. Yields a cursor, and the way in which its queries write a parameter."""
         if not self.database_url:
             with closing(sqlite3.connect(self.folder / "explainee.sqlite3")) as connection:
-                return trials_of(connection.cursor(), pseudonym, placeholder="?")
+                yield connection.cursor(), "?"
+            return
         import psycopg2
 
         with closing(psycopg2.connect(self.database_url)) as connection:
-            return trials_of(connection.cursor(), pseudonym)
+            yield connection.cursor(), "%s"
+
+    def trials(self, address):
+        """The rows of the participant whose page has this address."""
+        with self.cursor() as (cursor, placeholder):
+            return trials_of(cursor, _token_in(address).partition(".")[0], placeholder)
+
+    def pseudonym_of(self, study, platform_id):
+        query = "SELECT pseudonym FROM studies_participant WHERE study_id = %s AND platform_id = %s"
+        with self.cursor() as (cursor, placeholder):
+            cursor.execute(query.replace("%s", placeholder), [study, platform_id])
+            return cursor.fetchone()[0]
 
     def import_study(self, content):
         headers = {"Content-Type": "application/json"}

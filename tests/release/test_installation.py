@@ -21,7 +21,14 @@ SITES = [
 # Both lists begin as SITES does, so that pytest opens each installation only once.
 in_place = pytest.mark.parametrize("site", SITES[: len(SITES) // 2], indirect=True)
 newest_in_place = pytest.mark.parametrize("site", SITES[: len(DATABASES)], indirect=True)
-REWORDED_COLUMNS = ("human_importance_rating", "acted", "helped", "satisfaction", "trap", "completion_time_ms")
+REWORDED_COLUMNS = (
+    "human_importance_rating",
+    "acted",
+    "helped",
+    "satisfaction",
+    "trap",
+    "completion_time_ms",
+)
 
 
 def expected_answers(release):
@@ -114,6 +121,9 @@ def test_participants_go_on_from_where_they_stopped(site):
         stored = site.trials(person["address"])
         visit = site.go_on(person.pop("address"))
         assert_same_pages(person.pop("pages"), visit, name)
+        for screen in visit.screens:
+            # Practice now has a heading.
+            screen["text"] = screen["text"].removeprefix("Practice ")
         now[name] = vars(visit) | {"trials_before": stored, "code": visit.code}
         # The new answers come faster than they claim, and the server's clock bounds their times.
         answered = {trial["position"] for trial in stored if trial["answer"] is not None}
@@ -127,6 +137,33 @@ def test_participants_go_on_from_where_they_stopped(site):
 
     assert_kept(without(before, "screens"), now, tolerance=1e-4)
     assert_kept(without(before, "trials", "trials_before"), now, tolerance=pages.ONE_SHADE)
+
+
+@newest_in_place
+def test_bonuses_that_were_promised_before_the_upgrade_are_paid_after_it(site):
+    study = site.release.recorded("answers/imports")["advice"]["id"]
+    site.go_on(site.release.recorded("answers/stopped")["halfway through advice"]["address"])
+    pay = f"/admin/studies/study/{study}/pay"
+    form = pages.parsed(site.get(pay).text).select_one("form:has([name=seal])")
+    hidden = {field["name"]: field["value"] for field in form.select("input[type=hidden]")}
+
+    assert site.panel.post(pay, data=hidden | {"action": "confirm"}).is_redirect
+
+    def rows(path):
+        return list(csv.DictReader(io.StringIO(site.get(path).text)))
+
+    bonuses = {
+        row["platform_id"]: (row["state"], round(100 * float(row["amount"])))
+        for row in rows(f"/admin/studies/study/{study}/payments-csv")
+        if row["kind"] == "bonus"
+    }
+    ratings = rows(f"/api/v1/studies/{study}/exports/ratings.csv")
+    for name in ("scripted-unconfirmed", "scripted-halfway"):
+        pseudonym = site.pseudonym_of(study, name)
+        right = [row["final_answer_right"] for row in ratings if row["worker_id"] == pseudonym]
+        # The study has six test items, and promised 5 cents for each right answer.
+        assert len(right) == 6
+        assert bonuses[name] == ("due", 5 * right.count("1"))
 
 
 @in_place
