@@ -290,7 +290,6 @@ def main():
     recorder.write("models/ratings.csv.xz", ratings.encode())
     recorder.write("models/model.json.xz", lab.fit.read("model.json"))
     recorder.write("models/fit.json", lab.fit.read("fit.json"))
-    recorder.record_calls()
 
 
 if __name__ == "__main__":
