@@ -21,7 +21,11 @@ from annotation.services.publishing import take_snapshot
 from explainee.design import explanations
 from explainee.display.figure import stimulus_figure
 from explainee.files import Source
+from justification.models import DataSet
+from justification.services import classifiers
+from paradigms.decision.material import use_data_set
 from recruiting.services import lifecycle
+from studies.markdown import pictures_named_in, to_html
 from studies.models import Item, Job
 from studies.registry import TEMPLATES, paradigm_of
 from studies.services import checks, columns, drafts, pictures
@@ -199,6 +203,41 @@ def test_a_bundle_holds_only_those_parts_of_an_item_that_were_shown_or_analysed(
     assert document["pictures"] == {}
     own_ids = [row[1] for row in csv.reader(io.StringIO(job.read("item-key.csv").decode()))][1:]
     assert own_ids != sorted(own_ids) and len(set(own_ids)) == 12
+
+
+def test_a_decision_study_made_from_a_table_of_pupils_publishes_none_of_their_names(make_study, run_jobs):
+    lines = ["Student name,Absences,Has tutor,Grade band"]
+    lines += [
+        f"Pupil{n} Smith,{n % 9},{['no', 'yes'][n % 2]},{['high', 'low'][n % 9 + n % 4 > 5]}"
+        for n in range(80)
+    ]
+    study = make_study("decision", items=8, launch=False)
+    classifiers.start_training(
+        study.owner, Source("school.csv", "\n".join(lines).encode()), target="Grade band"
+    )
+    run_jobs()
+    use_data_set(study, DataSet.objects.get(name__contains="school"), "high", 12)
+    lifecycle.launch(study, study.owner)
+    take_part(study)
+    assert "".join(exports.ratings_csv(study)).count(" Smith,") == 5 * 12
+    assert holders(bundle_of(analysed(study)), r"Pupil\d|Smith|school") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "markdown"),
+    [
+        ("Ann (1).png", "![Ann](<Ann (1).png>)"),
+        ("Ann(1).png", r'![Ann](Ann\(1\).png "A title")'),
+        ("Zoë.png", "![Ann](Zo%c3%ab.png) and ![again]( Zoë.png )"),
+        ("Ann.png", "![Ann][chart]\n\n[chart]: Ann.png"),
+    ],
+)
+def test_a_text_shows_the_same_picture_under_its_neutral_name(make_study, name, markdown):
+    study = make_study("advice", items=4, launch=False)
+    pictures.add(study, [Source(name, png())])
+    neutral = public.PublicStudy(study).with_neutral_pictures(markdown)
+    assert to_html(neutral, {"picture-1.png": "/shown"}) == to_html(markdown, {name: "/shown"})
+    assert set(pictures_named_in(neutral)) == {"picture-1.png"}
 
 
 @needs.mgcv
