@@ -71,7 +71,7 @@ class DataSet(models.Model):
     created_at = models.DateTimeField("created", auto_now_add=True)
 
     objects = DataSetManager()
-    has_earlier_glossary = False
+    has_earlier_glossary = False  # type: ignore[no-redef]
     """Whether the classifier's glossary has changed since the texts were written. The manager sets it."""
     visible_through = ["classifier"]
 
