@@ -203,6 +203,6 @@ def _waits(study: Study, payments: list[Payment]) -> dict[Payment, str]:
             waits[payment] = f"It may still arrive, so it cannot be sent again before {until:%H:%M %Z}."
         elif payment.pk in before_reward:
             waits[payment] = "It is sent once their reward is paid."
-        elif is_due_bonus and (other := on_their_way.get(payment.submission_id)):
+        elif is_due_bonus and (other := on_their_way.get(payment.submission_id or 0)):
             waits[payment] = f"It waits for payment {other}, which may still arrive."
     return waits

@@ -17,7 +17,8 @@ from recruiting.services import ledger
 from studies.models import Participant, Payment, Recruitment, Study, Submission
 from studies.services import audit, seats
 
-State, TurnedDown = Payment.State, Participant.TurnedDown
+State = Payment.State
+TurnedDown = Participant.TurnedDown
 SCREEN_OUT_REASON = "For your time up to our study's check. Thank you."
 
 
