@@ -24,7 +24,6 @@ from paradigms.items_form import ItemsForm, use_samples
 from studies.paradigm import Paradigm, TrialView
 from studies.phrases import language_name
 from studies.services.class_names import class_name, labels_of_classes
-from studies.services.items import classes_of
 
 if TYPE_CHECKING:
     from explainee.display.figure import Block
@@ -263,8 +262,13 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
             else "record"
         )
         text = f"{self.task} The task's items were {counted(len(shown), kind)} from {self.settings.source}."
-        if classes := classes_of(self):
-            text += f" The classes were {listed(f'“{class_name(self.study, name)}”' for name in classes)}."
+        public = map(self.public_data, self.outline)
+        if classes := sorted(
+            {data.get(part) for data in public for part in Classes._fields} - {None}, key=str
+        ):
+            text += (
+                f" The classes were {listed(f'“{class_name(self.study, str(name))}”' for name in classes)}."
+            )
         right, judged = accuracy(map(self.classes, shown))
         if judged:
             text += f" The model was right on {right} of {judged}."

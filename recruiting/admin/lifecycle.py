@@ -1,5 +1,6 @@
 """Launching, pausing, resuming and closing a study."""
 
+from hashlib import sha256
 from typing import Any
 
 from django import forms
@@ -15,7 +16,7 @@ from recruiting.services import lifecycle, prices, recruiting
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.forms import GuardedForm
 from studies.models import Study
-from studies.services.study_file import export_study
+from studies.services.study_file import stream_study
 
 ONLY_REHEARSED = (
     "This draft comes from simulated participants, so no person can take it. Rehearse it instead."
@@ -33,7 +34,10 @@ class LaunchForm(GuardedForm):
 
     def also_watched(self) -> dict[str, object]:
         offer = model_to_dict(recruitment_of(self.study), FIELDS[recruitment_of(self.study).route])
-        return {"the settings or the material": export_study(self.study), "the recruiting": offer}
+        digest = sha256()
+        for piece in stream_study(self.study):
+            digest.update(piece.encode())
+        return {"the settings or the material": digest.hexdigest(), "the recruiting": offer}
 
 
 @study_page("launch")
