@@ -5,15 +5,17 @@ from decimal import Decimal
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.core.validators import MinValueValidator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from paradigms.decision import returns
 from paradigms.decision.paradigm import Decision
+from recruiting.admin.recruiting_form import MoneyField
+from recruiting.services.bonuses import LARGEST_BONUS
 from recruiting.services.spending import currency_of
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Study
-from studies.money import to_minor
 
 
 class BonusForm(forms.Form):
@@ -23,7 +25,7 @@ class BonusForm(forms.Form):
         initial=2,
         help_text="Everyone who ties for the last of them gets it too.",
     )
-    amount = forms.DecimalField(min_value=Decimal("0.01"), max_digits=7, decimal_places=2)
+    amount = MoneyField(most=LARGEST_BONUS, validators=[MinValueValidator(Decimal("0.01"))])
 
 
 def _is_running(study: Study) -> bool:
@@ -35,9 +37,8 @@ def ranking(request: HttpRequest, study: Study) -> HttpResponse:
     form = BonusForm(request.POST or None)
     form.fields["amount"].label = f"Bonus each ({currency_of(study)})"
     if form.is_valid():
-        amount = to_minor(str(form.cleaned_data["amount"]))
         count = returns.propose_top_bonuses(
-            study, form.cleaned_data["places"], amount, researcher_of(request)
+            study, form.cleaned_data["places"], form.cleaned_data["amount"], researcher_of(request)
         )
         messages.success(request, f"Bonuses proposed: {count}. Nothing is paid until you confirm.")
         return redirect(study.page_url("pay"))

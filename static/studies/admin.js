@@ -16,6 +16,12 @@ async function keepFresh(element) {
 
 document.querySelectorAll("[data-live]").forEach(keepFresh);
 
+// A number box turns a typed 1,5 into 15, and changes under the wheel. As text, the server sees what was typed.
+for (const box of document.querySelectorAll('input[type="number"]')) {
+  box.type = "text";
+  box.classList.add("number-box");
+}
+
 document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
