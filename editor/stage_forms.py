@@ -32,7 +32,7 @@ class StageForm(DesignForm):
         self.index = self.preview_stage = self.number("index") or 0
         self.stage = edits.at(self.design["stages"], self.index)
         self.kind = type(self.study.stages[self.index])
-        self.heading = self.stage.get("role", self.stage["type"]).capitalize()
+        self.heading = str(self.stage.get("role", self.stage["type"])).capitalize()
         fixed = [] if paradigm_of(self.study).hides_the_model else [*WHAT_IS_SHOWN]
         fixed.append("role" if self.stage.get("role") == "calibration" else "calibration_trials")
         self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))

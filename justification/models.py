@@ -54,7 +54,7 @@ class DataSetManager(models.Manager["DataSet"]):
         earlier = Upload.objects.filter(data_set=models.OuterRef("pk")).exclude(
             glossary_csv=models.F("data_set__classifier__glossary_csv")
         )
-        return super().get_queryset().annotate(has_earlier_glossary=models.Exists(earlier))
+        return super().get_queryset().annotate(_glossary_differs=models.Exists(earlier))
 
 
 class DataSet(models.Model):
@@ -71,8 +71,6 @@ class DataSet(models.Model):
     created_at = models.DateTimeField("created", auto_now_add=True)
 
     objects = DataSetManager()
-    has_earlier_glossary = False  # type: ignore[no-redef]
-    """Whether the classifier's glossary has changed since the texts were written. The manager sets it."""
     visible_through = ["classifier"]
 
     class Meta:
@@ -84,6 +82,11 @@ class DataSet(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:justification_dataset_change", args=[self.pk])
+
+    @property
+    def has_earlier_glossary(self) -> bool:
+        """Whether the classifier's glossary has changed since the texts were written."""
+        return getattr(self, "_glossary_differs", False)
 
 
 class Upload(models.Model):

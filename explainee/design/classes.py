@@ -57,7 +57,8 @@ def stratified_split(items: Sequence[Classes], count: int, most: int) -> list[in
         new = sum(not taken[stratum] for stratum in own)
         return exhausted, -new, sum((taken[stratum] + 0.5) / sizes[stratum] for stratum in own)
 
-    remaining, chosen = list(range(len(items))), []
+    remaining = list(range(len(items)))
+    chosen: list[int] = []
     while len(chosen) < most:
         best = min(remaining, key=cost)
         exhausts_a_class, adds_a_class, _ = cost(best)

@@ -45,6 +45,7 @@ from paradigms.word_rating.data import (
 )
 from paradigms.word_rating.forms import FitForm, SentencesForm
 from studies.forms import MaterialForm
+from studies.models.job import Queue
 from studies.paradigm import Paradigm, Planned, TypedItem
 from studies.phrases import language_name
 
@@ -98,7 +99,7 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     }
     material_form: ClassVar[type[MaterialForm]] = SentencesForm
     analysis_form: ClassVar[type[forms.Form]] = FitForm
-    analysis_queue = "long"
+    analysis_queue: ClassVar[Queue] = "long"
     analysis_actions = {"follow-up": "Make a follow-up study with this correction"}
 
     def use_sample_material(self, count: int | None = None) -> None:

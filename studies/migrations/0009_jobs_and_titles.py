@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations, models
 
 from studies import version_1
@@ -5,13 +7,13 @@ from studies import version_1
 SHORT_JOBS = ("power", "decision-report", "report", "read-scores", "interim", "ask-price", "read-corpus")
 
 
-def merge_report_jobs(apps, schema_editor):
+def merge_report_jobs(apps: Any, schema_editor: Any) -> None:
     jobs = apps.get_model("studies", "Job").objects.using(schema_editor.connection.alias)
     jobs.filter(kind__in=SHORT_JOBS).update(queue="short")
     jobs.filter(kind__in=["fit", "decision-report"]).update(kind="report")
 
 
-def add_fingerprints(apps, schema_editor):
+def add_fingerprints(apps: Any, schema_editor: Any) -> None:
     studies = apps.get_model("studies", "Study").objects.using(schema_editor.connection.alias)
     for study in studies.filter(kind="decision").only("settings"):
         items = list(study.items.values_list("data", "explanations"))

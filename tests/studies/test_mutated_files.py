@@ -25,7 +25,7 @@ from studies.services import drafts
 from studies.services.study_file import export_study, import_study
 from tests.files.test_ordinary_files import CLASSIFIER
 from tests.support.items import made_up_cases, use
-from tests.support.studies import Visitor
+from tests.support.studies import Visitor, fill_blanks
 
 MUTATIONS = int(os.environ.get("MUTATIONS", "30"))
 LONG = "x" * 10**6
@@ -68,7 +68,7 @@ def as_file(document):
 def take_unless_refused(study):
     """Returns whether it could be launched."""
     try:
-        lifecycle.launch(study, study.owner)
+        lifecycle.launch(fill_blanks(study), study.owner)
     except InputError:
         return False
     visitor = Visitor(study, id="P1")
