@@ -151,7 +151,9 @@ def _ending(participant: Participant) -> Screen:
         if participant.study.state == Study.State.CLOSED:
             notice = "closed"
     way_out = None if participant.is_preview else recruiting.exit_for(participant)
-    if participant.status == Status.SCREENED_OUT:
+    # Pay for the time up to a failed check outlasts a withdrawal.
+    withdrew_after_check = participant.status == Status.WITHDRAWN and participant.screened_out_at
+    if participant.status == Status.SCREENED_OUT or withdrew_after_check:
         pay = recruiting.extra_pay(participant.study).get("screen_out")
         notice = "failed_check" if participant.failed_a_check else notice
         return "end", {"exit": way_out, "notice": notice, "pay": pay}

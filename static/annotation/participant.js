@@ -80,7 +80,7 @@ async function arrival(element) {
     if (hasArrived(element)) break;
     // Another address gets past a hanging request, and past a broken reply in the cache.
     element[attribute] = `${address}?attempt=${attempt}`;
-    await outcome(attempt);
+    if ((await outcome(attempt))?.type === "load") break;
   }
   await element.decode?.().catch(() => {});
 }
