@@ -33,7 +33,7 @@ from studies.services.study_file import import_study
 from tests.recruiting.conftest import prolific, use_market  # noqa: F401
 from tests.server.test_api import api  # noqa: F401
 from tests.support import needs
-from tests.support.items import draft_of, edit_design, png, stage_named
+from tests.support.items import Rehearsed, draft_of, edit_design, made_up_cases, png, stage_named
 from tests.support.platforms.market import sync
 from tests.support.studies import Visitor, fill_blanks, new_researcher, new_study
 
@@ -203,6 +203,13 @@ def test_a_bundle_holds_only_those_parts_of_an_item_that_were_shown_or_analysed(
     assert document["pictures"] == {}
     own_ids = [row[1] for row in csv.reader(io.StringIO(job.read("item-key.csv").decode()))][1:]
     assert own_ids != sorted(own_ids) and len(set(own_ids)) == 12
+
+
+def test_a_class_that_only_an_unshown_truth_has_is_named_nowhere(researcher):
+    cases = made_up_cases(8)
+    cases[0]["truth"] = MARKER
+    rehearsed = Rehearsed(draft_of(researcher, "preference", cases, places=6))
+    assert holders(rehearsed.bundle) == [] and "The classes were “bad” and “good”." in rehearsed.methods
 
 
 def test_a_decision_study_made_from_a_table_of_pupils_publishes_none_of_their_names(make_study, run_jobs):
