@@ -101,11 +101,18 @@ SECOND_FACTORS: dict[str, tuple[str, str]] = {
     "display": ("Display", "heatmap, bars, highlights"),
     "sign": ("Signs", "hidden, shown"),
     "palette": ("Palette", ", ".join(get_args(displays.Palette))),
+    "scale": ("Colour scale", "score, rank"),
+    "key": ("Colour key", "hidden, shown"),
     "top_k": ("Top k", "3, 10, all"),
     "font_size": ("Font size", "14, 24"),
 }
-COLUMNS = {"confidence": "confidence_shown", "prediction": "prediction_shown"}
-SWITCHES = {"confidence": "shows_confidence", "prediction": "shows_prediction", "sign": "signed"}
+COLUMNS = {"confidence": "confidence_shown", "prediction": "prediction_shown", "key": "key_shown"}
+SWITCHES = {
+    "confidence": "shows_confidence",
+    "prediction": "shows_prediction",
+    "sign": "signed",
+    "key": "key",
+}
 FIRST_FACTOR = "explanation"
 
 
@@ -185,8 +192,11 @@ def _at_level(original: Json, option: str, level: str) -> Json:
     if option == "display":
         # Only token scores can be drawn in several ways.
         if "palette" in display:
-            display["type"] = level
-    elif option in condition:
+            others = set(display) - set(DISPLAYS.get(level, displays.Heatmap).model_fields)
+            condition["display"] = {name: display[name] for name in display if name not in others} | {
+                "type": level
+            }
+    elif option in ("shows_confidence", "shows_prediction"):
         condition[option] = value
     elif option in display:
         display[option] = value

@@ -61,6 +61,8 @@ PHRASES = {
     "factor": _("Factor"),
     "in_favour": _("For the prediction"),
     "against": _("Against the prediction"),
+    "less_important": _("Less important"),
+    "more_important": _("More important"),
     "first_answer": _("Your first answer"),
     "your_answer": _("Your answer"),
     "right_answer": _("The right answer"),

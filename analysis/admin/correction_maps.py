@@ -62,7 +62,7 @@ class MapsForm(forms.Form):
         fields["fit"].queryset = finished_fits(user)
         fields["fit"].label_from_instance = fit_name
 
-    def named_model(self) -> tuple[PerceptionModel, str]:
+    def named_model(self) -> tuple[PerceptionModel | None, str]:
         fit, file, corpus = (
             self.cleaned_data["fit"],
             self.cleaned_data["file"],
@@ -77,7 +77,7 @@ class MapsForm(forms.Form):
         name = f"Shipped {corpus.get_language_display()} model"
         if self.cleaned_data["all_terms"]:
             return shipped_model(corpus.language, "paper"), f"{name} with all of the paper's terms"
-        return shipped_model(corpus.language), name
+        return None, f"{name}, applied only where it is expected to help"
 
 
 @admin.register(CorrectedSet)

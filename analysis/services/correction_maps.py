@@ -27,12 +27,14 @@ STORED = ("corrected", "bias_before", "bias_after", "notes", "caution", "trackin
 def start(
     owner: User,
     score_set: ScoreSet,
-    model: PerceptionModel,
+    model: PerceptionModel | None,
     model_name: str,
     reference: Reference = "average",
     display_index: int | None = None,
 ) -> Job:
-    model.require_recipe(covariate_recipe(score_set.corpus.language))
+    """Queue the maps. Without a `model` they get the default correction, which changes only what helps."""
+    if model:
+        model.require_recipe(covariate_recipe(score_set.corpus.language))
     settings = {"model_name": model_name[:400], "reference": reference, "display_index": display_index}
     return jobs.start(
         "correction-maps",
@@ -40,7 +42,7 @@ def start(
         owner=owner,
         corpus=score_set.corpus,
         arguments={"score_set": score_set.pk, "settings": settings},
-        inputs={"model.json": model.model_dump_json().encode()},
+        inputs={"model.json": model.model_dump_json().encode()} if model else {},
     )
 
 
@@ -51,7 +53,7 @@ def make(work: RunningJob) -> dict[str, Any]:
     settings, rows = work.arguments["settings"], list(saliencies.rows_of(score_set))
     maps = correction_maps(
         list(map(saliencies.scored, rows)),
-        model=PerceptionModel.load(work.inputs()[0]),
+        model=next(map(PerceptionModel.load, work.inputs()), None),
         language=score_set.corpus.language,
         reference=settings["reference"],
         display_index=settings["display_index"],

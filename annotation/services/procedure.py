@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from explainee.design.conditions import Condition
-from explainee.design.displays import Reasons, TokenDisplay
+from explainee.design.displays import Heatmap, Reasons, TokenDisplay
 from explainee.design.questions import Choice, FreeText, Number, Question, Scale, Slider, scale_scores
 from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Questionnaire, Stage, Trials
 from explainee.wording import counted, listed
@@ -63,6 +63,9 @@ def describe_explanation(condition: Condition) -> str:
             if display.signed
             else f"unsigned, in {positive}"
         )
+    if isinstance(display, Heatmap):
+        options += ["coloured by rank within the text"] if display.scale == "rank" else []
+        options += ["with a colour key"] if display.key else []
     if top_k := getattr(display, "top_k", None):
         options.append(f"only the strongest {top_k}")
     if font_size := getattr(display, "font_size", None):

@@ -7,10 +7,10 @@ from os import PathLike
 from typing import Any, cast
 
 from explainee.arguments import checks_options
-from explainee.correction.evidence import Setting, correct_with_care, is_too_long
+from explainee.correction.evidence import Setting, carried_rows, correct_with_care, is_too_long
 from explainee.correction.maps import CorrectionMap
 from explainee.correction.model import SHIPPED_NAMES, PerceptionModel, Reference, Shipped, shipped_model
-from explainee.correction.personal import carried_rows, read_person
+from explainee.correction.personal import read_person
 from explainee.correction.readers import published_readers
 from explainee.correction.tracking import expected_gain
 from explainee.display.pictures import UNMERGED, check_palette, given
@@ -48,13 +48,16 @@ def correct(
     reader: Any = None,
     palette: str = USUAL_PALETTE,
 ) -> CorrectionMap:
-    """Shift a heatmap's scores so that readers are predicted to perceive the original ones.
+    """Shift a heatmap's colours against its readers' biases, and return the correction map.
+
+    By default a word's colour changes only where real readers are expected to rank the words better for
+    it, and the strongest word stays the strongest.
 
     Args:
         tokens: The text's words. Or, without `scores`, anything that `explainee.words` takes or gives.
         scores: One for each token, from 0 to 1.
         model: A perception model, its file, or "paper" for the shipped one that has all of the paper's
-            terms. By default, the shipped one whose terms predict new readers.
+            terms. With a model, the paper's algorithm removes all the bias that it predicts.
         language: A code such as "en". By default the model's own, else English.
         reference: The context that counts as unbiased: "average" or "paper".
         display_index: How many heatmaps the reader has seen before. By default, the average over a study.
@@ -144,6 +147,7 @@ class _Job:
                 settings,
                 display_indices=None if self.display_index is None else [self.display_index] * len(scores),
                 reference=self.reference,
+                readers=population if self.model == "default" else None,
                 progress=part(self.progress, 0.6, 1),
             )
         else:

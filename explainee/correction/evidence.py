@@ -1,7 +1,7 @@
-"""Where a model has no evidence, only what carries over is corrected, and gently."""
+"""Correcting with care: gently where a model has no evidence, and by default only where it helps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from explainee.correction.batch import (
     model_notes,
 )
 from explainee.correction.model import PerceptionModel, Reference
+from explainee.correction.readers import Population
+from explainee.correction.tracking import helpful_colours
 from explainee.progress import Progress, silent
 from explainee.wording import listed
 
@@ -22,6 +24,7 @@ OF_THE_WORD_ITSELF = (*IN_ANY_LANGUAGE, "relative_word_frequency", "capitalizati
 NAMES = {"word_length": "word length", "relative_word_frequency": "word frequency"}
 # So only tokens with nearly equal scores can change places, and a white one stays white.
 LARGEST_SHARE, LARGEST_SHIFT = 0.1, 0.05
+KEPT = "No correction is expected to help real readers with this text, so its colours are kept."
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,13 @@ def correct_with_care(
     *,
     display_indices: Sequence[int] | None = None,
     reference: Reference = "average",
+    readers: Population | None = None,
     progress: Progress = silent,
 ) -> list[Correction]:
-    """`correct_many` for the sentences that the model has evidence for, and a gentle shift for the others."""
+    """`correct_many` for the sentences that the model has evidence for, and a gentle shift for the others.
+
+    With `readers`, a word is corrected only where that is expected to help them.
+    """
     usual = [index for index, setting in enumerate(settings) if not setting.unknowns]
     in_full = iter(
         correct_many(
@@ -81,10 +88,40 @@ def correct_with_care(
             progress=progress,
         )
     )
-    return [
+    corrections = [
         _gently(model, words, np.array(own, dtype=float), setting) if setting.unknowns else next(in_full)
         for words, own, setting in zip(covariates, scores, settings, strict=True)
     ]
+    if readers is None:
+        return corrections
+    return [
+        _where_it_helps(
+            model, readers, carried_rows(readers, words, own, setting), np.array(own, dtype=float), correction
+        )
+        for words, own, setting, correction in zip(covariates, scores, settings, corrections, strict=True)
+    ]
+
+
+def carried_rows(
+    population: Population, words: WordCovariates, scores: Sequence[float], setting: Setting
+) -> np.ndarray:
+    """`Population.rows`, without what does not carry over to this setting."""
+    if setting.unknowns:
+        words = [{name: word.get(name) for name in setting.carried_over} for word in words]
+    return population.rows(words, scores)
+
+
+def _where_it_helps(
+    model: PerceptionModel, readers: Population, rows: np.ndarray, scores: np.ndarray, whole: Correction
+) -> Correction:
+    """For the default models, in which a word's bias does not depend on the other words' colours."""
+    colours = helpful_colours(readers.anyone, readers.noise, rows, scores, np.array(whole.corrected))
+    if np.array_equal(colours, scores):
+        return replace(
+            whole, corrected=scores.tolist(), bias_after=whole.bias_before, notes=[KEPT, *whole.notes]
+        )
+    after = whole.bias_before + model.predict({"saliency": colours}) - model.predict({"saliency": scores})
+    return replace(whole, corrected=colours.tolist(), bias_after=after.tolist())
 
 
 def _gently(

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from explainee.correction.batch import Correction
+from explainee.correction.evidence import KEPT
 from explainee.display.pictures import Picture, picture_of
 from explainee.display.saving import captioned_html, save_pictures
 from explainee.display.style import USUAL_PALETTE
@@ -18,6 +19,12 @@ from explainee.wording import number
 
 # About one rating point. One scale for all maps keeps a slight bias from looking grave.
 FULL_BIAS = 2.0
+OTHER_PALETTES = {
+    "red-blue": "purple-green",
+    "blue-orange": "purple-green",
+    "purple-green": "blue-orange",
+    "green-red": "blue-orange",
+}
 
 
 @dataclass(frozen=True)
@@ -34,24 +41,39 @@ class CorrectionMap(Correction):
     palette: str = field(default=USUAL_PALETTE, repr=False)
 
     def pictures(self) -> list[tuple[str, Picture]]:
+        is_signed = min(self.scores) < 0
         original, corrected = (
             picture_of(
-                "heatmap", self.tokens, values, self.gaps, language=self.language, palette=self.palette
+                "heatmap",
+                self.tokens,
+                values,
+                self.gaps,
+                language=self.language,
+                palette=self.palette,
+                key=is_signed,
             )
             for values in (self.scores, self.corrected)
         )
-        bias = [max(-1, min(1, value / FULL_BIAS)) for value in self.bias_before]
-        verdict = [f"Corrected: {self.removed_share:.0%} of the predicted bias removed.", self.caution]
-        if self.tracking_gain is not None:
-            verdict.append(describe_gain([self]))
+        # Where both colours of the palette stand for signs, the bias gets two others.
+        palette = OTHER_PALETTES[self.palette] if is_signed else USUAL_PALETTE
+        too_much, too_little = palette.split("-")
+        values = [max(-1, min(1, value / FULL_BIAS)) for value in self.bias_before]
+        bias = picture_of(
+            "bias", self.tokens, values, self.gaps, language=self.language, palette=palette, key=is_signed
+        )
         return [
             ("Original", original),
-            (
-                "Predicted bias: red looks too important, blue too little",
-                picture_of("bias", self.tokens, bias, self.gaps, language=self.language),
-            ),
-            (" ".join(filter(None, verdict)), corrected),
+            (f"Predicted bias: {too_much} looks too important, {too_little} too little", bias),
+            (self._caption, corrected),
         ]
+
+    @property
+    def _caption(self) -> str:
+        if KEPT in self.notes:
+            return f"Not corrected. {KEPT}"
+        gain = "" if self.tracking_gain is None else describe_gain([self])
+        removed = f"{self.removed_share:.0%} of the predicted bias is removed."
+        return " ".join(filter(None, ["Corrected.", self.caution, gain, removed]))
 
     def to_json(self) -> dict[str, Any]:
         """As in a scores file, `scores` and `corrected` are sizes."""
@@ -71,7 +93,7 @@ class CorrectionMap(Correction):
 
     @property
     def _further_notes(self) -> list[str]:
-        return [note for note in self.notes if note != self.caution]
+        return [note for note in self.notes if note not in (self.caution, KEPT)]
 
 
 def describe_gain(maps: Sequence[CorrectionMap]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explainee.correction.batch import Correction
-from explainee.correction.evidence import Setting, held_back
+from explainee.correction.evidence import Setting, carried_rows, held_back
 from explainee.correction.readers import BIASES, COLOUR, OF_BIASES, Belief, Population, Words
 from explainee.text import Sentence, Token, covariate_recipe, word_covariates
 from explainee.wording import counted
@@ -45,15 +45,6 @@ class Person:
         if self.belief.mean[COLOUR] < self.population.mean[COLOUR] / 3:
             notes.append(IGNORES_COLOURS)
         return notes
-
-
-def carried_rows(population: Population, words: Words, scores: list[float], setting: Setting) -> np.ndarray:
-    """`Population.rows`, without what does not carry over to this setting."""
-    if not setting.unknowns:
-        return population.rows(words, scores)
-    return population.rows(
-        [{name: word.get(name) for name in setting.carried_over} for word in words], scores
-    )
 
 
 def read_person(ratings: Any, population: Population, language: str) -> Person:

@@ -9,6 +9,7 @@ from explainee.design.part import Part
 
 Palette = Literal["red-blue", "blue-orange", "purple-green", "green-red"]
 """The colours of positive and of negative scores. Only green-red is unsafe for colour-blind readers."""
+ColourScale = Literal["score", "rank"]
 FONT_SIZES = range(10, 41)
 
 
@@ -40,6 +41,9 @@ class Heatmap(TokenDisplay):
     """Each token in a fixed-width font, on a colour whose saturation is its score."""
 
     type: Literal["heatmap"] = "heatmap"
+    scale: ColourScale = Field(default="score", title="Colour by")
+    """By rank, the tokens get evenly spaced shades in the order of their scores. Their sizes are lost."""
+    key: bool = Field(default=False, title="Show a colour key")
 
 
 class Bars(TokenDisplay):

@@ -114,7 +114,7 @@ def _tokens(picture: Picture, max_height: float) -> Drawing:
         room = (CONTENT_WIDTH - 2 * PADDING) * FONT_SIZE / (picture.font_size or FONT_SIZE)
         picture = replace(picture, tokens=tuple(_fitted(token, room) for token in picture.tokens))
     drawing = draw_picture(picture, CONTENT_WIDTH, max_height)
-    if picture.signed:
+    if picture.signed and not picture.key:
         drawing.place(_key(picture), 0, drawing.height + 4)
     return drawing
 

@@ -41,12 +41,41 @@ class Markup:
     font_size: int | None = None
     keeps_gaps: bool = False
     """Whether a heatmap and bars follow the gaps all the same, with their line breaks."""
+    key: tuple[str, str] | None = None
+    """The words at the two ends of a colour key, if it has one."""
 
     @property
     def html(self) -> str:
         """A fragment for a page that loads `stylesheet()`."""
         content = self._running_text() if self.kind == "highlights" else self._rows()
-        return f'<div class="{self._classes()}" translate="no"{self._language_attributes()}>{content}</div>'
+        picture = (
+            f'<div class="{self._classes()}" translate="no"{self._language_attributes()}>{content}</div>'
+        )
+        return picture + self._key_html()
+
+    @property
+    def key_steps(self) -> list[int]:
+        """The shades of the colour key, from left to right."""
+        if not self.key:
+            return []
+        has_two_colours = self.signed or self.kind == "bias"
+        return (
+            [shade(part / 4) for part in range(-4, 5)]
+            if has_two_colours
+            else [shade(part / 6) for part in range(7)]
+        )
+
+    def _key_html(self) -> str:
+        if not self.key:
+            return ""
+        first, last = (f"<bdi>{escape(showable(label))}</bdi>" for label in self.key)
+        swatches = "".join(
+            f'<span class="{tint_class(step, self.palette)}"></span>' for step in self.key_steps
+        )
+        return (
+            f'<div class="xp-legend xp-ramp {palette_class(self.palette)}" dir="ltr">'
+            f'{first}<span class="xp-shades">{swatches}</span>{last}</div>'
+        )
 
     @property
     def from_the_right(self) -> bool:
@@ -166,7 +195,7 @@ class Markup:
 
 def self_contained(html: str, pictures: Iterable[Markup]) -> str:
     """`html` with the font and the styles that its pictures need."""
-    steps = sorted({step for picture in pictures for step in picture.steps})
+    steps = sorted({step for picture in pictures for step in (*picture.steps, *picture.key_steps)})
     # The two classes keep a notebook from typesetting what lies between dollar signs.
     return f'<style>{stylesheet(steps=steps)}</style><div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 

@@ -1,8 +1,10 @@
 """Heatmap, bars and bias map, from checked input."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, Literal
 
 from explainee.arguments import as_share, checks_options, finite_numbers, is_share, token_list
 from explainee.display.languages import language_by_script
@@ -14,6 +16,9 @@ from explainee.pieces import are_pieces, words
 from explainee.pieces.spacing import usual_gaps
 
 UNMERGED = "These tokens look like word pieces. explainee.words(tokens, scores) merges them into words."
+UNSIGNED_KEY = ("Less important", "More important")
+SIGNED_KEY = ("Negative score", "Positive score")
+BIAS_KEY = ("Looks less important than it is", "Looks more important than it is")
 
 
 class Picture(Markup):
@@ -37,8 +42,10 @@ def heatmap(
     target: int | None = None,
     language: str | None = None,
     palette: str = USUAL_PALETTE,
+    scale: Literal["score", "rank"] = "score",
+    key: bool = False,
 ) -> Picture:
-    """Each token on red whose saturation is its score.
+    """Return a picture of each token on red whose saturation is its score.
 
     Args:
         tokens: A list of words. Or, without `scores`, anything that `explainee.words` takes or gives: then
@@ -47,8 +54,27 @@ def heatmap(
         target: The index of a token to mark.
         language: A code such as "ar", which sets the direction. By default the letters decide.
         palette: "red-blue", "blue-orange", "purple-green" or "green-red".
+        scale: With "rank", the tokens get evenly spaced shades in the order of their scores.
+        key: Whether to draw a colour key below the text.
     """
-    return picture_of("heatmap", *given(tokens, scores), target=target, language=language, palette=palette)
+    if scale not in ("score", "rank"):
+        raise InputError(f"The scale must be score or rank, not {scale!r}.")
+    forms, values, gaps = given(tokens, scores)
+    shown = by_rank(values) if scale == "rank" else values
+    return picture_of(
+        "heatmap", forms, shown, gaps, target=target, language=language, palette=palette, key=key
+    )
+
+
+def by_rank(values: Sequence[float]) -> list[float]:
+    """Replace each size by its rank, as a share of the top rank. Signs, ties and zeros stay."""
+    sizes = sorted(abs(value) for value in values if value)
+    # Equal sizes share the mean of their ranks.
+    ranks = [(bisect_left(sizes, abs(value)) + bisect_right(sizes, abs(value)) + 1) / 2 for value in values]
+    return [
+        math.copysign(rank / max(ranks), value) if value else 0.0
+        for rank, value in zip(ranks, values, strict=True)
+    ]
 
 
 @checks_options
@@ -60,7 +86,7 @@ def bars(
     language: str | None = None,
     palette: str = USUAL_PALETTE,
 ) -> Picture:
-    """A bar above each token, between lines at 0 and 1. It takes what `heatmap` takes."""
+    """A bar above each token, between lines at 0 and 1. Its options are among `heatmap`'s."""
     return picture_of("bars", *given(tokens, scores), target=target, language=language, palette=palette)
 
 
@@ -123,11 +149,14 @@ def picture_of(
     target: int | None = None,
     language: str | None = None,
     palette: str = USUAL_PALETTE,
+    key: bool = False,
 ) -> Picture:
     """For values from −1 to 1."""
     check_target(target, len(values))
     check_palette(palette)
     shown = [showable(str(token)) for token in tokens]
+    signed = kind != "bias" and min(values) < 0
+    labels = BIAS_KEY if kind == "bias" else SIGNED_KEY if signed else UNSIGNED_KEY
     return Picture(
         kind,
         tuple(shown),
@@ -135,9 +164,10 @@ def picture_of(
         target,
         gaps=tuple(gaps or usual_gaps(shown)),
         language=language or language_by_script("".join(shown)) or "en",
-        signed=kind != "bias" and min(values) < 0,
+        signed=signed,
         palette=palette,
         keeps_gaps=bool(gaps),
+        key=labels if key else None,
     )
 
 

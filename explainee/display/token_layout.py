@@ -18,6 +18,7 @@ BASELINE = 22
 ROW_GAP = 14
 BAR_WIDTH, BAR_HEIGHT, COLUMN_WIDTH, AXIS_WIDTH = 28, 100, 44, 16
 SMALL = 14
+SWATCH_WIDTH = 22
 
 
 def draw_picture(picture: Markup, width: float, max_height: float = math.inf) -> Drawing:
@@ -38,7 +39,24 @@ def draw_picture(picture: Markup, width: float, max_height: float = math.inf) ->
     drawing = Drawing()
     for part in parts:
         drawing.place(part, 0, drawing.height, scale)
+    if picture.key:
+        drawing.place(_colour_key(picture, *picture.key), 0, drawing.height)
     return drawing
+
+
+def _colour_key(picture: Markup, first: str, last: str) -> Drawing:
+    left, steps = text_width(first, SMALL) + 8, picture.key_steps
+    right = left + SWATCH_WIDTH * len(steps)
+    key = Drawing(right + 8 + text_width(last, SMALL), LINE)
+    # The frame shows where the white end is.
+    key.boxes.append(Box(left - 1, 1, right - left + 2, SMALL + 4, GREY))
+    for number, step in enumerate(steps):
+        key.boxes.append(
+            Box(left + SWATCH_WIDTH * number, 2, SWATCH_WIDTH, SMALL + 2, colour(step, picture.palette))
+        )
+    for x, text in ((0, first), (right + 8, last)):
+        key.labels.append(Label(x, SMALL + 1, text, SMALL, anchor="start", monospaced=False))
+    return key
 
 
 def monospaced_width(text: str) -> float:

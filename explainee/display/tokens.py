@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from html import escape
 
 from explainee.arguments import finite_numbers
-from explainee.design.displays import Bars, Highlights, TokenDisplay
+from explainee.design.displays import Bars, Heatmap, Highlights, TokenDisplay
 from explainee.display.languages import runs_from_the_right
 from explainee.display.markup import Kind, showable, showable_lines
-from explainee.display.pictures import Picture, check_target, numbers_for
+from explainee.display.pictures import Picture, by_rank, check_target, numbers_for
 from explainee.display.style import STEPS, font_class, highlight_classes, palette_class, tint_class
 from explainee.pieces.spacing import split_text, usual_gaps
 
@@ -33,7 +33,7 @@ def displayed_scores(scores: Sequence[float], display: TokenDisplay) -> list[flo
         if sizes[index]:
             size = 1.0 if isinstance(display, Highlights) else sizes[index] / full
             shown[index] = math.copysign(size, values[index]) if display.signed else size
-    return shown
+    return by_rank(shown) if isinstance(display, Heatmap) and display.scale == "rank" else shown
 
 
 def token_picture(
@@ -44,6 +44,7 @@ def token_picture(
     language: str,
     target: int | None = None,
     text: str | None = None,
+    key: tuple[str, str] | None = None,
 ) -> Picture:
     """The tokens as `display` shows them.
 
@@ -53,6 +54,7 @@ def token_picture(
         target: The index of a token to mark.
         text: What the tokens were taken from. If it has them all in order, in any letter case,
             highlights show this text itself.
+        key: The words at the two ends of a colour key, if one is to be drawn.
     """
     values = displayed_scores(numbers_for(tokens, scores), display)
     check_target(target, len(values))
@@ -73,6 +75,7 @@ def token_picture(
         signed=display.signed,
         palette=display.palette,
         font_size=display.font_size,
+        key=key,
     )
 
 

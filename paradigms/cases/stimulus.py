@@ -11,7 +11,7 @@ from explainee.display import Picture
 from explainee.display.bidi import direction_of
 from explainee.display.tokens import font_class, runs_from_the_right, token_picture
 from paradigms.cases.data import CaseContent
-from paradigms.legend import legend_for
+from paradigms.legend import colour_key, legend_for
 from paradigms.weights import strongest, weights_html
 from studies.models import Study
 from studies.paradigm import Paradigm, TypedItem
@@ -58,7 +58,8 @@ def explanation_blocks(study: Study, item: CaseItem, condition: Condition) -> li
     if isinstance(explanation, explanations.TokenScores) and isinstance(display, TokenDisplay):
         text = item.data.input if isinstance(item.data.input, str) else None
         tokens = explanation.tokens or []
-        return [token_picture(tokens, explanation.scaled(), display, language=study.text_language, text=text)]
+        language, key = study.text_language, colour_key(study, display)
+        return [token_picture(tokens, explanation.scaled(), display, language=language, text=text, key=key)]
     if isinstance(explanation, explanations.Picture):
         return [explanation]
     blocks: list[ExplanationBlock] = []

@@ -15,7 +15,10 @@ WordTrial = TrialView[SentenceData, ShownSentence]
 
 
 def correct_for_anyone(
-    settings: WordRatingSettings, trials: Sequence[tuple[Planned[SentenceData], ShownSentence]], midway: int
+    settings: WordRatingSettings,
+    population: Population,
+    trials: Sequence[tuple[Planned[SentenceData], ShownSentence]],
+    midway: int,
 ) -> None:
     """All at once, which is far quicker than one by one. A trap counts as the trial `midway`."""
     model = settings.perception_model
@@ -28,6 +31,7 @@ def correct_for_anyone(
         [Setting(is_long=settings.cautious and is_too_long(model, len(shown.tokens))) for _, shown in trials],
         display_indices=[midway if index is None else index for index in indices],
         reference=settings.reference,
+        readers=population if settings.only_where_it_helps else None,
     )
     for (trial, shown), correction in zip(trials, corrections, strict=True):
         shown.corrected = _rounded(correction.corrected)
@@ -68,10 +72,17 @@ def describe_correction(settings: WordRatingSettings, language: str) -> str:
         ratings = "the ratings that they published"
     elif language in LANGUAGES and model.origin == shipped_model(language).origin:
         ratings = "those of their readers who followed the colours, with the terms that predict new readers"
-    return (
+    text = (
         "Heatmaps were corrected for each trial by the algorithm of Schuff et al. (2022), with the"
         f" “{settings.reference}” reference context and a perception model fitted on {ratings}."
     )
+    if settings.only_where_it_helps:
+        text += (
+            " A word kept its original colour unless its correction was expected to raise the rank"
+            " correlation of those readers' ratings with the scores, and the strongest word stayed the"
+            " strongest."
+        )
+    return text
 
 
 PERSONAL_METHOD = (

@@ -27,6 +27,8 @@ class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
     reference: Reference = "average"
     cautious: bool = False
     """Whether sentences longer than the model has seen are corrected only gently."""
+    only_where_it_helps: bool = False
+    """Whether a word is corrected only where the published readers are expected to gain by it."""
     source: str = "a corpus"
     """Where the sentences came from. This and the rest only record the choices made under Material."""
     sources: dict[str, str] = {}

@@ -6,7 +6,7 @@ from django import forms
 from django.urls import reverse
 from django.utils.html import format_html
 
-from explainee.correction import PerceptionModel, shipped_model
+from explainee.correction import PerceptionModel
 from explainee.errors import InputError
 from explainee.text import MAX_TOKENS, sample_sentences
 from paradigms.word_rating import material
@@ -167,7 +167,7 @@ class SentencesForm(MaterialForm):
             return changes
         # Without the choice, the shipped model follows the language of the material.
         name = data.get("model") or material.usual_model(self.study)
-        return changes | material.model_settings(shipped_model(self.study.text_language, name))
+        return changes | material.shipped_settings(self.study.text_language, name)
 
 
 class FitForm(forms.Form):

@@ -40,7 +40,7 @@ def use_sentences(
         saliency = TokenScores(scores=scores[sentence.id]) if scores else RandomScores()
         items.append(Item(name=sentence.id, data=data, explanations={EXPLANATION: saliency}))
     if not study.settings.get("perception_model"):
-        settings = model_settings(shipped_model(language, usual_model(study))) | settings
+        settings = shipped_settings(language, usual_model(study)) | settings
     with drafts.changing(study) as current:
         drafts.replace_items(
             current, items, settings | {"covariate_recipe": covariate_recipe(language), "sources": {}}
@@ -98,7 +98,13 @@ def _covariates(tokens: Sequence[str], language: str) -> list[Any]:
 
 
 def model_settings(model: PerceptionModel, source: str = "") -> dict[str, Any]:
-    return {"perception_model": model.model_dump(mode="json"), "model_source": source, "cautious": True}
+    """Return the settings with which a study corrects for this model by the paper's algorithm."""
+    choices = {"model_source": source, "cautious": True, "only_where_it_helps": False}
+    return {"perception_model": model.model_dump(mode="json"), **choices}
+
+
+def shipped_settings(language: str, name: Shipped) -> dict[str, Any]:
+    return model_settings(shipped_model(language, name)) | {"only_where_it_helps": name == "default"}
 
 
 def usual_model(study: Study) -> Shipped:

@@ -30,7 +30,7 @@ from explainee.report import Analysis
 from explainee.stats.specification import Covariate
 from explainee.text import LANGUAGES, score_covariates
 from paradigms import references
-from paradigms.legend import legend_for
+from paradigms.legend import colour_key, legend_for
 from paradigms.word_rating import correcting, material
 from paradigms.word_rating.chart import ratings_against_saliency
 from paradigms.word_rating.columns import COLUMNS
@@ -82,7 +82,13 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     required_questions = (rating_question(),)
     required_placeholders = {"rating": "{word}"}
     placeholder_help = "{word} stands for the word to rate."
-    public_setting_names = ("covariate_recipe", "perception_model", "reference", "cautious")
+    public_setting_names = (
+        "covariate_recipe",
+        "perception_model",
+        "reference",
+        "cautious",
+        "only_where_it_helps",
+    )
     neutral_sources = {
         "source": "the researcher's material",
         "score_source": "the researcher's saliencies",
@@ -229,7 +235,9 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
             if trial.screen.condition.is_corrected and trial.screen.stage.role != "calibration"
         ]
         if to_correct:
-            correcting.correct_for_anyone(self.settings, to_correct, midway=self.stage_sizes.total() // 2)
+            correcting.correct_for_anyone(
+                self.settings, self._population, to_correct, midway=self.stage_sizes.total() // 2
+            )
         return trials
 
     def calibrated(
@@ -240,8 +248,14 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     def _picture(self, trial: WordTrial) -> Picture:
         shown = trial.shown
         target = shown.target if shown.marked else None
+        display, language = _display(trial), self.study.text_language
         return token_picture(
-            shown.tokens, shown.drawn, _display(trial), language=self.study.text_language, target=target
+            shown.tokens,
+            shown.drawn,
+            display,
+            language=language,
+            target=target,
+            key=colour_key(self.study, display),
         )
 
     def stimulus(self, trial: WordTrial) -> str:

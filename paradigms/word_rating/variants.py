@@ -34,6 +34,8 @@ class HeatmapVariants(WordRating):
         Condition(key="blue", label="blue", source=SCORES, display=Heatmap(palette="blue-orange")),
         Condition(key="signed", label="signed", source=SCORES, display=Heatmap(signed=True)),
         Condition(key="top-3", label="top 3", source=SCORES, display=Heatmap(top_k=3)),
+        Condition(key="rank", label="by rank", source=SCORES, display=Heatmap(scale="rank")),
+        Condition(key="key", label="with a key", source=SCORES, display=Heatmap(key=True)),
     )
     measures = {
         "tracking": TRACKING,
@@ -113,7 +115,8 @@ def _design() -> dict[str, Any]:
     return {
         "title": _("How important is this word?"),
         "places": 40,
-        "conditions": list(HeatmapVariants.presets),
+        # Settings offers the others.
+        "conditions": list(HeatmapVariants.presets[:4]),
         "stages": Stages(stages),
     }
 
@@ -121,7 +124,7 @@ def _design() -> dict[str, Any]:
 register(
     Template(
         "heatmap-variants",
-        "People rate words under other palettes, signs or only the top few. Finds out which is read best.",
+        "People rate words under other palettes, signs, ranks or a key. Finds out which is read best.",
         HeatmapVariants,
         _design,
     )

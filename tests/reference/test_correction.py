@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -12,8 +13,8 @@ from explainee.correction import (
 from explainee.saliency import ScoredSentence
 from explainee.text import word_covariates
 from server.cli import main
-from tests.support import needs
-from tests.support.published import third_study
+from tests.support import needs, replay
+from tests.support.published import texts_to_correct, third_study, third_study_heatmaps
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +43,21 @@ def test_the_third_studys_predicted_bias_is_removed(study, reference, indices):
 
 def test_also_from_bare_tokens(study):
     maps = correction_maps(
-        [ScoredSentence(tokens=sentence.forms, scores=scores) for sentence, scores in study]
+        [ScoredSentence(tokens=sentence.forms, scores=scores) for sentence, scores in study],
+        model=shipped_model("en"),
     )
     assert removed_share(maps) >= 0.95
+
+
+def test_the_default_does_no_harm_and_helps_readers_whom_it_was_not_fitted_on(reference_data):
+    readers = replay.each_reader(third_study_heatmaps(reference_data))
+    for name, sentences in texts_to_correct(reference_data).items():
+        maps = correction_maps(sentences)
+        assert all(each.tracking_gain >= 0 for each in maps), name
+        assert all(np.argmax(each.corrected) == np.argmax(each.scores) for each in maps), name
+        assert sum(each.corrected != each.scores for each in maps) >= len(maps) / 5, name
+        gains = replay.gains_by_own_lines(readers, maps)
+        assert gains.mean() > replay.margin(gains), name
 
 
 @needs.mgcv

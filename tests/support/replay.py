@@ -4,9 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explainee.correction import correct_many
-from explainee.correction.readers import OF_BIASES
+from explainee.correction import correct_many, correction_maps, shipped_model
+from explainee.correction.readers import OF_BIASES, Belief, published_readers
+from explainee.correction.tracking import expected_gain
 from explainee.perception.published import follows_the_colours, population_of
+from explainee.saliency import ScoredSentence
+from explainee.text import word_covariates
+from tests.support.sentences import sentence
 
 RATING = "human_importance_rating"
 
@@ -49,8 +53,28 @@ def replay(readers, correct, after=50):
         1 - recoloured.sum() / before.sum(),
         1 - recoloured[follows].sum() / before[follows].sum(),
         gains.mean(),
-        2 * gains.std(ddof=1) / len(gains) ** 0.5,
+        margin(gains),
     )
+
+
+def margin(values):
+    """Two standard errors of their mean."""
+    return 2 * values.std(ddof=1) / len(values) ** 0.5
+
+
+def gains_by_own_lines(readers, maps):
+    """Each reader's expected gain in tracking within these texts, from their own ratings alone."""
+    population, gains = published_readers("en"), []
+    texts = [
+        population.rows(word_covariates(sentence(" ".join(each.tokens)), "en"), each.scores) for each in maps
+    ]
+    for own in readers:
+        rows = population.rows(own.to_dict("records"), own["saliency"])
+        line, (squares,), *_ = np.linalg.lstsq(rows, own[RATING].to_numpy(float))
+        reader, noise = Belief(line, np.zeros((len(line), len(line)))), squares / (len(own) - len(line))
+        pairs = zip(texts, maps, strict=True)
+        gains.append(np.mean([expected_gain(reader, noise, text, each.corrected) for text, each in pairs]))
+    return np.array(gains)
 
 
 def each_reader(ratings):
@@ -81,5 +105,22 @@ def by_model(model):
         results = correct_many(model, [[word] for word in words], [[score] for score in scores])
         latent, corrected = np.transpose([each.bias_before + each.corrected for each in results])
         return latent / np.diff(model.cut_points).mean(), corrected
+
+    return correct
+
+
+def by_default(study):
+    """For the third study, where the scores of each rated word's whole sentence are known."""
+    maps = correction_maps([ScoredSentence(tokens=each.forms, scores=scores) for each, scores in study])
+    by_id = {each.id: own for (each, _), own in zip(study, maps, strict=True)}
+    per_point = np.diff(shipped_model("en").cut_points).mean()
+
+    def correct(own, later):
+        places = [
+            (by_id[id], int(at) - 1)
+            for id, at in zip(later["sentence_id"], later["word_position"], strict=True)
+        ]
+        latent, corrected = np.transpose([(each.bias_before[at], each.corrected[at]) for each, at in places])
+        return latent / per_point, corrected
 
     return correct

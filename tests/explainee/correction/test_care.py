@@ -1,16 +1,24 @@
 """Where the model has no evidence, and what a correction is expected to gain."""
 
+import re
 import subprocess
 import sys
+from ast import literal_eval
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 import explainee
+from explainee.correction import correction_maps, shipped_model
 from explainee.correction.readers import published_readers
 from explainee.errors import InputError
+from explainee.saliency import ScoredSentence
 from explainee.text import word_covariates
 from explainee.text.recognition import looks_foreign
 from tests.support.perception import WORD_LENGTH, line, linear_model
@@ -91,9 +99,60 @@ def test_the_expected_gain_is_that_of_many_drawn_readers():
 
 def test_a_correction_that_would_be_read_worse_says_so():
     # Here the biases favour the words that score highest anyway.
-    result = explainee.correct(["the", "friendly", ",", "waiter"], [0.4, 0.55, 0.35, 0.5])
+    result = explainee.correct(
+        ["the", "friendly", ",", "waiter"], [0.4, 0.55, 0.35, 0.5], model=shipped_model("en")
+    )
     assert result.tracking_gain < 0
     assert "better with the original colours" in result._repr_html_()
+
+
+def test_by_default_such_a_text_keeps_its_colours_and_says_so(tmp_path):
+    scores = [0.05, 0.2, 0.05, 0.7]
+    result = explainee.correct(["The", "staff", "was", "friendly"], scores)
+    assert (result.corrected, result.tracking_gain, result.removed_share) == (scores, 0, 0)
+    result.save(tmp_path / "map.svg")
+    for shown in (result._repr_html_(), (tmp_path / "map.svg").read_text(), " ".join(result.notes)):
+        assert shown.count("its colours are kept") == 1
+
+
+def test_the_readmes_example_is_one_where_correction_helps():
+    readme = (Path(__file__).parents[3] / "README.md").read_text()
+    tokens, scores = literal_eval(re.search(r"explainee\.correct\(\s*(\[.*?\], \[.*?\])", readme)[1])
+    assert explainee.correct(tokens, scores).tracking_gain > 0.005
+
+
+WORDS = st.sampled_from(["a", "the", "!", "food", "Terrible", "unbelievably", "of", "2019", "très"])
+SIZES = st.one_of(st.floats(0, 1), st.sampled_from([0, 0.5, 0.501, 1]))
+
+
+@given(
+    st.lists(st.tuples(WORDS, SIZES, st.sampled_from([1, 1, 1, -1])), min_size=1, max_size=25),
+    st.sampled_from(
+        [{}, {"language": "de"}, {"language": "es"}, {"reference": "paper"}, {"display_index": 0}]
+    ),
+)
+@settings(deadline=None)
+def test_the_default_never_expects_a_loss_or_moves_the_top_word_or_adds_bias(words, options):
+    tokens, sizes, signs = map(list, zip(*words, strict=True))
+    signed = [size * sign for size, sign in zip(sizes, signs, strict=True)]
+    text = ScoredSentence(tokens=tokens, scores=sizes, signed_scores=signed, draw_signs=True)
+    (result,) = correction_maps([text], **options)
+    corrected = np.abs(result.corrected)
+    assert result.tracking_gain >= 0 and np.argmax(corrected) == np.argmax(sizes)
+    assert all((corrected - sizes) * result.bias_before <= 1e-9)
+
+
+def test_each_row_of_a_signed_map_has_a_key_and_no_colour_means_two_things(tmp_path):
+    result = explainee.correct(explainee.words(TOKENS, [-0.4, 2, -1.2, 0]))
+    keys = BeautifulSoup(result._repr_html_(), "html.parser").select(".xp-legend")
+    assert [key.bdi.text for key in keys] == [
+        "Negative score",
+        "Looks less important than it is",
+        "Negative score",
+    ]
+    assert [picture.palette for _, picture in result.pictures()] == ["red-blue", "purple-green", "red-blue"]
+    result.save(tmp_path / "map.svg")
+    assert (tmp_path / "map.svg").read_text().count("Negative score") == 2
 
 
 def ratings_of(slope, count=150):

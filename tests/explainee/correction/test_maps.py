@@ -56,10 +56,11 @@ def test_the_command_merges_pieces_and_keeps_signs(run, tmp_path):
 
 
 def test_each_line_is_corrected_in_its_own_language(run, tmp_path):
-    run("--out out.jsonl", LINE | {"language": "de"}, LINE, LINE | {"language": "de"})
+    line = LINE | {"scores": [0.6, 0.5]}
+    run("--out out.jsonl", line | {"language": "de"}, line, line | {"language": "de"})
     results = [json.loads(line)["corrected"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     german, english = (
-        explainee.correct(LINE["tokens"], LINE["scores"], language=code) for code in ("de", "en")
+        explainee.correct(LINE["tokens"], line["scores"], language=code) for code in ("de", "en")
     )
     assert results == [german.corrected, english.corrected, german.corrected]
     assert german.corrected != english.corrected
