@@ -1,4 +1,4 @@
-"""How the time and memory of `explainee justify` grow with the rows, beside the release.
+"""The time and memory of `explainee justify`, beside the last release.
 
 ./run python benchmarks/justify.py
 """
@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.beside_release import ROOT, release_checkout
 from explainee.narrative.classifiers.fitting import fit_logistic, fit_trees
 from explainee.narrative.glossary import read_glossary
 from explainee.narrative.stocks.example import GLOSSARY
 
-SIZES = (1_000, 10_000)
+ROOT = Path(__file__).resolve().parents[1]
+RELEASE = "fbc1fe2"
+SIZES = (2_000,)
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 MEASURE = """
 import resource, subprocess, sys
@@ -45,25 +46,26 @@ def main() -> None:
     features = [entry.feature for entry in read_glossary(GLOSSARY).entries]
     rows = pd.DataFrame(random.normal(size=(max(SIZES), len(features))), columns=features)
     labels = rows @ random.normal(size=len(features)) + random.logistic(size=len(rows)) > 0
-    linear = fit_logistic(rows, labels)
+    models = {"Linear": fit_logistic(rows, labels), "Trees": fit_trees(rows, labels)}
     print(f"{len(features)} defined features. Start-up is left out of the time a row.")
-    print("| Model | Rows | ms a row | Of the release's | Peak MB |\n|---|--:|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder, release_checkout() as release:
-        contestants = {
-            "Linear, release": (linear.model_copy(update={"version": 1, "profiles": None}), release),
-            "Linear": (linear, ROOT),
-            "Trees": (fit_trees(rows, labels), ROOT),
-        }
-        released_pace: dict[int, float] = {}
-        for name, (model, code) in contestants.items():
+    print(f"| Model | Rows | CPU ms a row | Of {RELEASE}'s | Start-up s | {RELEASE}'s | Peak MB |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as release:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", release], input=archive, check=True)
+        for name, model in models.items():
+            # Both read one file, of the last version that the release knows. It ignores the newer fields.
             file = Path(folder, "model.json")
-            file.write_text(model.json_text())
-            start, _ = cost(rows[:1], file, code)
+            file.write_text(model.model_copy(update={"version": 2}).json_text())
+            start, their_start = (cost(rows[:1], file, code)[0] for code in (ROOT, Path(release)))
             for size in SIZES:
-                seconds, memory = cost(rows[:size], file, code)
-                pace = (seconds - start) / size
-                ratio = pace / released_pace.setdefault(size, pace)
-                print(f"| {name} | {size:,} | {pace * 1000:.2f} | {ratio:.2f} | {memory:.0f} |")
+                seconds, memory = cost(rows[:size], file, ROOT)
+                ratio = (seconds - start) / (cost(rows[:size], file, Path(release))[0] - their_start)
+                print(
+                    f"| {name} | {size:,} | {(seconds - start) / size * 1000:.2f} | {ratio:.2f} "
+                    f"| {start:.2f} | {their_start:.2f} | {memory:.0f} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

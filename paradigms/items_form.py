@@ -74,10 +74,10 @@ def _of_justifications(data_set: DataSet, cases: Iterable[JustifiedCase]) -> Ite
     by_position = {case.position: case for case in cases}
     for position, record in data_sets.records(data_set, by_position):
         case = by_position[position]
-        # The first sentence names the prediction, which a stage may hide.
-        _, *reasons = (sentence["text"] for sentence in case.justification["sentences"])
+        # A stage may hide the prediction. A text without `reasons` names it only in its first sentence.
+        _, *later = (sentence["text"] for sentence in case.justification["sentences"])
         justification = {
-            "text": " ".join(reasons),
+            "text": case.justification.get("reasons") or " ".join(later),
             "features": [name for name, _ in case.bars],
             "weights": [weight for _, weight in case.bars],
         }

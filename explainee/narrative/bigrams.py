@@ -41,6 +41,8 @@ class Bigrams:
         Each word's lift is the geometric mean over the previous words; the words' lifts multiply.
         """
         before = sorted(words(previous))
+        if not before:
+            return 1.0
         return math.exp(sum(fmean(self._log_lift(a, b) for a in before) for b in sorted(words(template))))
 
     def _log_lift(self, a: str, b: str) -> float:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
+from functools import lru_cache
 from os import PathLike
 from typing import Any
 
@@ -14,7 +15,8 @@ from explainee.errors import InputError
 from explainee.files import Limits, Source, column_key, csv_lines, read_table
 from explainee.files.frames import as_source
 from explainee.files.output import unescaped
-from explainee.narrative.names import in_a_sentence, is_noun_phrase, is_plural, readable, unit_in
+from explainee.narrative.lexicon import DURATIONS, FUNCTION_WORDS, PERSONS
+from explainee.narrative.names import head_noun, in_a_sentence, is_noun_phrase, is_plural, readable, unit_in
 from explainee.narrative.profiles import Profile
 from explainee.wording import capitalised, counted, listed
 
@@ -23,6 +25,10 @@ MAX_DEFINITION_CHARACTERS = 400
 BLANK_VALUE = "blank"
 
 _OPENS_A_FRAGMENT = re.compile(r"(?:An?|The|How|What|Whether) ")
+_OPENS_A_NOUN = r"(?:an?|the|how|what|whether|any) "
+_EMPTY_WORDS = (
+    FUNCTION_WORDS | PERSONS | {"amount", "each", "how", "many", "much", "number", "per", "s", "which"}
+)
 _MAIN_VERB = re.compile(
     r"\b(?:is|are|was|were|has|have|can|may|means?|measures?|shows?|tells?|refers?|describes?|compares?"
     r"|indicates?|counts|gives|includes?|reflects?)\b"
@@ -80,7 +86,9 @@ class Glossary:
     def given_name(self, feature: str) -> str:
         names = (entry.name for entry in self._about(feature) if entry.name)
         name = next(names, "").removeprefix("the ").removeprefix("The ")
-        return name and in_a_sentence(name)
+        # A definition that keeps the capital inside a sentence shows that the name opens with a proper one.
+        is_proper = name and any(f"The {name}" in each.definition for each in self._about(feature))
+        return name if is_proper and name[1:].islower() and " " in name else name and in_a_sentence(name)
 
     def name(self, feature: str) -> str:
         return self.given_name(feature) or readable(feature)
@@ -103,8 +111,7 @@ class Glossary:
             return ""
         own = phrases.get(BLANK_VALUE if value is None else _value_key(str(value)), "")
         phrase = own or ("" if value is None else phrases.get("", ""))
-        first, space, rest = phrase.removesuffix(".").partition(" ")
-        return (first.lower() if first == "A" else first and in_a_sentence(first)) + space + rest
+        return _uncapitalised(phrase.removesuffix("."))
 
     def unused_notice(self, features: Iterable[str]) -> str:
         """Names the entries that belong to none of the features, which is most often a misspelling."""
@@ -151,6 +158,37 @@ class Glossary:
             else:
                 text = f"the {name} {'are' if is_plural(name) else 'is'} {text}"
         return capitalised(text if text.rstrip("\"”')").endswith((".", "!", "?")) else text + ".")
+
+
+@lru_cache(maxsize=4096)
+def as_aside(definition: str, name: str) -> str:
+    """Return a definition as the words that stand in brackets after its feature.
+
+    The result is empty if the definition only repeats the name, as 'the amount billed each month' repeats
+    'monthly bill'.
+    """
+    text = re.split(r"(?<=[a-z)]{3})\. (?=[A-Z])", definition)[0].removesuffix(".")
+    subject = rf"(?:the |an? )?“?{re.escape(name)}(?:”|, or [^,]+,)?"
+    if found := re.match(rf"{subject}(?::| means| (?:is|are)(?= {_OPENS_A_NOUN})) (.+)", text, re.IGNORECASE):
+        text = _uncapitalised(found[1])
+        # 'Support calls (calls made to the help desk)' would stutter.
+        text = re.sub(rf"^{re.escape(head_noun(name))} (?=\w+ed |made |paid |sent |in |to |per )", "", text)
+    elif found := re.match(rf"{subject} ((?:{_MAIN_VERB.pattern}).+)", text, re.IGNORECASE):
+        text = f"which {found[1]}"
+    else:
+        text = _uncapitalised(text)
+    known = _stems(f"{name} long" if head_noun(name) in DURATIONS else name)
+    said = _stems(text)
+    return "" if said & known and len(said - known) <= 1 else text
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in re.findall(r"\w+", text.lower()) if word not in _EMPTY_WORDS}
+
+
+def _uncapitalised(text: str) -> str:
+    first, space, rest = text.partition(" ")
+    return (first.lower() if first == "A" else first and in_a_sentence(first)) + space + rest
 
 
 def _is_sentence(text: str, name: str) -> bool:

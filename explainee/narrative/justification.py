@@ -1,26 +1,23 @@
 """One justified prediction, and the narrator who puts evidence into words."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from random import Random
 from typing import Any
 
 from explainee.errors import InputError
-from explainee.narrative import templates
 from explainee.narrative.evidence import Evidence, Label
 from explainee.narrative.glossary import Glossary
 from explainee.narrative.graphic import STYLESHEET, effect_bars
-from explainee.narrative.key_features import MAX_FEATURES, KeyFeature, key_features
-from explainee.narrative.messages import core_messages, merged_by_role, secondary_messages
+from explainee.narrative.key_features import MAX_FEATURES, key_features
+from explainee.narrative.messages import core_messages, secondary_messages
 from explainee.narrative.ordering import order
-from explainee.narrative.outcomes import outcome_phrase
-from explainee.narrative.phrases import label
+from explainee.narrative.outcomes import Outcomes
+from explainee.narrative.planning import plan_sentences
 from explainee.narrative.roles import Role
 from explainee.narrative.selection import select_definitions
-from explainee.narrative.wording import Sentence, as_sentence, realise
+from explainee.narrative.wording import Sentence, Writer, bar_label
 
-ROUGH_FIDELITY = 0.5
 SHOWN_IN_NOTEBOOK = 20
 
 
@@ -32,6 +29,8 @@ class Justification:
     intercept: float
     sentences: tuple[Sentence, ...]
     """The first one states the prediction."""
+    reasons: str
+    """The text without the prediction and the classes' names, for a page that hides the prediction."""
     bars: tuple[tuple[str, float], ...]
     """The label and effect of each key feature."""
     fidelity: float | None = None
@@ -50,6 +49,7 @@ class Justification:
             "prediction": self.prediction,
             "roles": self.roles,
             "text": self.text,
+            "reasons": self.reasons,
             "effects": self.effects,
             "intercept": self.intercept,
             "fidelity": self.fidelity,
@@ -97,8 +97,7 @@ class Justifications(list[Justification]):
 @dataclass(frozen=True)
 class Narrator:
     glossary: Glossary = field(default_factory=Glossary)
-    outcomes: Mapping[Any, str] = field(default_factory=dict)
-    """For each class, the words that complete 'The model predicts ...'."""
+    outcomes: Outcomes = field(default_factory=Outcomes)
     seed: int = 0
     max_features: int = MAX_FEATURES
     numbers: bool = False
@@ -116,24 +115,16 @@ class Narrator:
         )
         core = core_messages(keys, self.glossary)
         definitions = select_definitions(core, secondary_messages(keys, self.glossary))
-        plan = order(merged_by_role(core) if evidence.features_are_words else core, definitions, random)
-        body = realise(plan, random, numbers=self.numbers)
-        rough = evidence.fidelity is not None and evidence.fidelity < ROUGH_FIDELITY
-        caveat = [Sentence(as_sentence(templates.ROUGH), source="fidelity")] if rough else []
+        plan = plan_sentences(order(core, definitions, random), self.outcomes.subject, random)
+        named = Writer(evidence, self.outcomes, self.numbers)
+        unnamed = Writer(evidence, self.outcomes, self.numbers, hides_classes=True)
         return Justification(
             prediction=evidence.prediction,
             roles=dict(zip(evidence.features, roles, strict=True)),
             effects=dict(zip(evidence.features, evidence.effects.tolist(), strict=True)),
             intercept=evidence.intercept,
-            sentences=(*self._opening(evidence, keys), *body, *caveat),
-            bars=tuple((label(key), key.effect) for key in keys),
+            sentences=(named.opening(), *named.reasons(plan)),
+            reasons=" ".join(sentence.text for sentence in unnamed.reasons(plan)),
+            bars=tuple((bar_label(key), key.effect) for key in keys),
             fidelity=evidence.fidelity,
         )
-
-    def _opening(self, evidence: Evidence, keys: list[KeyFeature]) -> list[Sentence]:
-        outcome = self.outcomes.get(evidence.prediction) or outcome_phrase(evidence.prediction)
-        clauses = [templates.OPENING.format(outcome=outcome.removesuffix("."))]
-        if not any(key.claim.direction == "for" for key in keys):
-            lack = templates.NO_EVIDENCE if keys else templates.NO_FEATURES
-            clauses.append(lack.format(noun="word" if evidence.features_are_words else "factor"))
-        return [Sentence(as_sentence(clause), source="prediction") for clause in clauses]

@@ -20,7 +20,7 @@ from explainee.narrative.evidence import Evidence, plain_label
 from explainee.narrative.glossary import Glossary
 from explainee.narrative.justification import Justification, Justifications, Narrator
 from explainee.narrative.key_features import MAX_FEATURES
-from explainee.narrative.outcomes import outcome_phrases
+from explainee.narrative.outcomes import name_outcomes
 
 MIN_ROWS_TO_STAND_IN = 30
 """With this many instances, they can show what is usual in place of training rows."""
@@ -63,11 +63,11 @@ def justify(
         else:
             evidence = stored.evidence(rows.instances_from(instances, stored))
         single = not is_file and _is_one(instances)
-        outcomes = stored.outcome_phrases | _by_class(outcomes, stored.classes)
+        named = stored.named_outcomes(vocabulary, _by_class(outcomes, stored.classes))
     elif isinstance(model, str | PathLike):
         from explainee.narrative.classifiers.attributions import transformer_evidence
 
-        outcomes = _by_class(outcomes, [])
+        named = name_outcomes([], _by_class(outcomes, []))
         examples = [] if training is None else _texts(training)
         evidence, single = transformer_evidence(str(model), _texts(instances), examples), _is_one(instances)
     else:
@@ -75,9 +75,12 @@ def justify(
 
         evidence = _estimator_evidence(model, instances, training, labels, feature_names, seed, vocabulary)
         classes = [plain_label(label) for label in getattr(model, "classes_", [])]
-        outcomes = outcome_phrases(target_of(labels), classes) | _by_class(outcomes, classes)
+        table = training if isinstance(training, pd.DataFrame) else pd.DataFrame()
+        id_column, columns = str(table.index.name or ""), list(map(str, table.columns))
+        phrases = _by_class(outcomes, classes)
+        named = name_outcomes(classes, phrases, target_of(labels), id_column, columns, vocabulary)
         single = _is_one(instances)
-    narrator = Narrator(vocabulary, outcomes, seed, max_features, numbers)
+    narrator = Narrator(vocabulary, named, seed, max_features, numbers)
     justifications = Justifications(map(narrator.tell, evidence))
     return justifications[0] if single else justifications
 

@@ -10,21 +10,15 @@ from explainee.narrative.claims import Claim, claim_about
 from explainee.narrative.evidence import Evidence
 from explainee.narrative.facts import Vocabulary
 from explainee.narrative.glossary import Glossary
+from explainee.narrative.lexicon import FUNCTION_WORDS
 from explainee.narrative.roles import Role
 
 MAX_PER_ROLE = 3
 MAX_PER_MISSING_ROLE = 1
-"""For columns, each of which takes a sentence. What did not matter must not crowd out what did."""
-MAX_FEATURES = 8
+"""For columns. What did not matter must not crowd out what did."""
+MAX_FEATURES = 5
 MIN_WORD_SHARE = 0.15
 """Of the strongest word's strength. Most texts lack most words, so the thresholds alone let all pass."""
-
-# That a text lacks 'the' is no news to anyone.
-_FUNCTION_WORDS = {
-    "a", "an", "and", "are", "as", "at", "be", "been", "but", "by", "for", "from", "had", "has", "have", "he",
-    "her", "his", "i", "in", "is", "it", "its", "me", "my", "of", "on", "or", "our", "she", "so", "that",
-    "the", "their", "them", "they", "this", "to", "was", "we", "were", "will", "with", "you", "your", "'s",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -56,8 +50,9 @@ def key_features(evidence: Evidence, roles: list[Role], glossary: Glossary, limi
     ranked = sorted(strengths, key=lambda index: -strengths[index])
     if evidence.features_are_words:
         floor = MIN_WORD_SHARE * max(map(abs, effects), default=0)
+        # That a text lacks 'the' is no news to anyone.
         is_news = [
-            not (role.is_missing and word in _FUNCTION_WORDS)
+            not (role.is_missing and word in FUNCTION_WORDS)
             for word, role in zip(evidence.features, roles, strict=True)
         ]
         ranked = [index for index in ranked if is_news[index] and strengths[index] >= floor]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from explainee.narrative.glossary import Glossary
+from explainee.narrative.glossary import Glossary, as_aside
 from explainee.narrative.key_features import KeyFeature
 from explainee.narrative.roles import Role
 
@@ -28,6 +28,7 @@ class Message:
     keys: tuple[KeyFeature, ...] = ()
     role: Role | None = None
     definition: str = ""
+    """The words that stand in brackets after the feature."""
     source: str = ""
 
     @property
@@ -60,27 +61,13 @@ def secondary_messages(keys: list[KeyFeature], glossary: Glossary) -> list[Messa
     messages = []
     for key in keys:
         for text, source in glossary.definitions(key.feature)[:MAX_CANDIDATES_PER_FEATURE]:
+            if not (aside := as_aside(text, key.name)):
+                continue
             named = [other for other in keys if other is key or _mentions(text, other.name, key.name)]
             proper = {Entity("name", name) for name in _proper_names(text) if name not in key.name}
             entities = frozenset({_entity(other, glossary) for other in named} | proper)
-            messages.append(Message(entities, (key,), definition=text, source=source))
+            messages.append(Message(entities, (key,), definition=aside, source=source))
     return messages
-
-
-def merged_by_role(core: list[Message]) -> list[Message]:
-    """Words that have one role and one side share a sentence, which keeps the text short."""
-    groups: dict[object, list[Message]] = {}
-    for message in core:
-        claim = message.keys[0].claim
-        groups.setdefault((message.role, claim.direction, claim.value), []).append(message)
-    return [
-        Message(
-            frozenset(entity for message in group for entity in message.entities),
-            tuple(key for message in group for key in message.keys),
-            group[0].role,
-        )
-        for group in groups.values()
-    ]
 
 
 def _entity(key: KeyFeature, glossary: Glossary) -> Entity:

@@ -2,7 +2,9 @@
 
 from enum import StrEnum
 from random import Random
+from typing import get_args
 
+from explainee.narrative.claims import Direction
 from explainee.narrative.messages import PREDICTION, Message, jaccard
 
 
@@ -41,7 +43,7 @@ def order(core: list[Message], definitions: list[Message], random: Random) -> li
     while core or definitions:
         # Away from the sentence that brings up its feature, a definition reads as a non sequitur.
         due = [message for key in topic.keys for message in definitions if message.keys == (key,)]
-        candidates = due[:1] or _main_points(core) or core
+        candidates = due[:1] or _next_points(core)
         steps = [
             (next_, message) for message in candidates for next_ in possible_relations(previous, message)
         ]
@@ -61,16 +63,14 @@ def order(core: list[Message], definitions: list[Message], random: Random) -> li
     return plan
 
 
-def _main_points(core: list[Message]) -> list[Message]:
-    """The main reason opens the text, and the main doubt comes before any other."""
-    strongest = {
-        message.keys[0].claim.direction: message for message in core if message.keys[0].claim.strongest
-    }
-    if "for" in strongest:
-        return [strongest["for"]]
-    if "against" in strongest:
-        return [strongest["against"], *(each for each in core if each.keys[0].claim.direction == "for")]
-    return []
+def _next_points(core: list[Message]) -> list[Message]:
+    """Return the messages that may come next: reasons, then doubts, then what matters little.
+
+    A side is told to its end so that its messages can share sentences, and its strongest message opens it.
+    """
+    sides = ([each for each in core if each.keys[0].claim.direction == side] for side in get_args(Direction))
+    side = next(filter(None, sides))
+    return [message for message in side if message.keys[0].claim.strongest] or side
 
 
 def _favours_prediction(message: Message) -> bool:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
+from explainee.narrative.names import is_coded
+
 Kind = Literal["number", "count", "money", "percent", "date", "category", "yes/no"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -26,6 +28,8 @@ class Usual(BaseModel):
 
     range: tuple[float, float] | None = None
     """Holds more than half of the rows, ends included."""
+    mean: float | None = None
+    """Of the rows that are not blank."""
     shares: dict[str, Share] | None = None
     """How often each category occurs. One that is not listed never does."""
     effect: Literal["for", "against"] | None = None
@@ -39,6 +43,7 @@ class Profile(BaseModel):
     currency: str = Field(default="", max_length=3)
     quartiles: tuple[float, float] | None = None
     """Of all training rows. A value below the first is low, and one above the second is high."""
+    mean: float | None = None
     classes: dict[str, Usual] = {}
 
     @property
@@ -52,7 +57,7 @@ class Profile(BaseModel):
         if self.kind == "yes/no":
             return _ANSWERS.get(str(cell).casefold(), str(cell))
         if self.kind == "category":
-            return str(cell)
+            return str(int(cell) if isinstance(cell, float) and cell % 1 == 0 else cell)
         return float((cell - EPOCH).days if isinstance(cell, pd.Timestamp) else cell)
 
 
@@ -73,26 +78,31 @@ def profiles_of(
     members = {name: chosen for name, chosen in members.items() if chosen.sum() >= MIN_CLASS_ROWS}
     profiles = {}
     for position, (column, cells) in enumerate(rows.items()):
-        bare = (declared or {}).get(column) or Profile(kind=kind_of(cells))
+        bare = (declared or {}).get(column) or Profile(kind=kind_of(cells, column))
         values = _read_column(cells, bare)
         classes = {
             name: _usual(values[chosen], bare, None if effects is None else effects[chosen, position])
             for name, chosen in members.items()
         }
-        quartiles = None if bare.is_discrete else _between(values, 0.25, 0.75)
-        profiles[column] = bare.model_copy(update={"quartiles": quartiles, "classes": classes})
+        overall = (
+            {} if bare.is_discrete else {"quartiles": _between(values, 0.25, 0.75), "mean": _mean(values)}
+        )
+        profiles[column] = bare.model_copy(update=overall | {"classes": classes})
     return profiles
 
 
-def kind_of(cells: pd.Series) -> Kind:
+def kind_of(cells: pd.Series, name: str) -> Kind:
     distinct = cells[cells != ""].dropna().unique()
     if pd.api.types.is_datetime64_dtype(cells):
         return "date"
     if len(distinct) <= len(_ANSWERS) and all(str(cell).casefold() in _ANSWERS for cell in distinct):
-        return "yes/no"
+        is_code = is_coded(name) and not any(str(cell).isalpha() for cell in distinct)
+        return "category" if is_code else "yes/no"
     if not pd.api.types.is_numeric_dtype(cells):
         return "category"
     numbers = np.array(distinct, dtype=float)
+    if is_coded(name) and (numbers % 1 == 0).all():
+        return "category"
     is_count = (numbers % 1 == 0).all() and numbers.min() in (0, 1) and numbers.max() <= MAX_COUNT
     return "count" if is_count else "number"
 
@@ -114,12 +124,18 @@ def _usual(values: pd.Series, profile: Profile, effects: np.ndarray | None) -> U
     if profile.is_discrete:
         return Usual(shares=shares.to_dict() if len(shares) <= MAX_LEVELS_KEPT else None, effect=side)
     if shares.max() > 0.5:
-        return Usual(range=(shares.idxmax(), shares.idxmax()), effect=side)
+        return Usual(range=(shares.idxmax(), shares.idxmax()), mean=_mean(values), effect=side)
     middle = _between(values, *USUAL_RANGE)
     if middle and profile.kind != "date":
         middle = _rounded_outward(*middle)
     # With many blanks, no range is true of most rows.
-    return Usual(range=middle if middle and values.between(*middle).mean() > 0.5 else None, effect=side)
+    usual_range = middle if middle and values.between(*middle).mean() > 0.5 else None
+    return Usual(range=usual_range, mean=_mean(values), effect=side)
+
+
+def _mean(values: pd.Series) -> float | None:
+    known = values[np.isfinite(values)]
+    return float(known.mean()) if len(known) >= MIN_CLASS_ROWS else None
 
 
 def _between(values: pd.Series, lower: float, upper: float) -> tuple[float, float] | None:

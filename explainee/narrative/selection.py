@@ -18,20 +18,17 @@ COST = 0.07
 """b. A plain definition has J = ½ with its own feature, so that feature needs 14% of the strength."""
 COHESION = 0.002
 """λ."""
-MAX_DEFINITIONS = 2
 
 _UNITS = 2**40  # Flow algorithms are exact only on integers.
 
 
 def select_definitions(core: list[Message], secondary: list[Message]) -> list[Message]:
-    """Of the cheapest set, the best definition of each of the two best-placed features."""
+    """Return the best definition of the cheapest set. A second one would make the text a lesson."""
     if not secondary:
         return []
     costs, links = energy_terms(core, secondary)
-    best: dict[str, Message] = {}
-    for index in sorted(cheapest_subset(costs, links), key=lambda index: (costs[index], index)):
-        best.setdefault(secondary[index].keys[0].feature, secondary[index])
-    return list(best.values())[:MAX_DEFINITIONS]
+    ranked = sorted(cheapest_subset(costs, links), key=lambda index: (costs[index], index))
+    return [secondary[index] for index in ranked[:1]]
 
 
 def energy_terms(core: list[Message], secondary: list[Message]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,8 @@
-"""Paraphrases for each side that a feature can take, and seven connectives for each relation.
+"""Paraphrases for each place that a sentence can take, and seven connectives for each relation.
 
-{fact} is what the row holds, with how usual that is. {subject} is a feature, or some words, and [a|b]
-agrees with it. A template claims nothing but its side: all else comes from checked claims.
+A sentence's facts fill one slot. {things} takes them as noun phrases, {facts} as clauses, {reasons} as
+either, and {also} as clauses about the row with 'also' in the first. [a|b] agrees with them in number.
+A template claims nothing but its side: all else comes from checked claims.
 No template has 'the prediction that', which would read as what is predicted, or 'in favour',
 which would read as good for the applicant or the patient.
 """
@@ -14,67 +15,75 @@ NO_FEATURES = "no single {noun} stands out in this case"
 NO_EVIDENCE = "no single {noun} speaks strongly for this prediction"
 ROUGH = "this is only a rough account of how the model reached its prediction"
 
-TEMPLATES: dict[Direction, tuple[str, ...]] = {
+STRONGEST: dict[Direction, tuple[str, ...]] = {
+    "for": ("the main reason is {reasons}", "the strongest evidence is {reasons}"),
+    "against": (
+        "the main reason for doubt is {reasons}",
+        "the main point against the prediction is {reasons}",
+    ),
+}
+# The first sentence of a side.
+FIRST: dict[Direction, tuple[str, ...]] = {
     "for": (
-        "one reason is that {fact}",
-        "a point that supports the prediction is that {fact}",
-        "part of the reason is that {fact}",
-        "the prediction gains support because {fact}",
-        "one sign of this outcome is that {fact}",
+        "[one reason is|among the reasons are] {reasons}",
+        "{things} [supports|support] the prediction",
+        "{things} [speaks|speak] for the prediction",
     ),
     "against": (
-        "one reason for doubt is that {fact}",
-        "a point against the prediction is that {fact}",
-        "the prediction loses some support because {fact}",
-        "there is some doubt because {fact}",
-        "one sign against this outcome is that {fact}",
+        "{things} [points|point] the other way",
+        "{things} [counts|count] against the prediction",
+        "{things} [raises|raise] some doubt",
+        "against this, {facts}",
+        "[one reason for doubt is|among the reasons for doubt are] {reasons}",
     ),
     "little": (
-        "it matters little here that {fact}",
-        "the model gives little weight to the fact that {fact}",
-        "it counts for little that {fact}",
-        "the model makes little of the fact that {fact}",
-        "it is of little weight here that {fact}",
+        "{things} [matters|matter] little here",
+        "{things} [makes|make] little difference",
+        "{things} [plays|play] little part here",
+        "it matters little here that {facts}",
+        "it makes little difference that {facts}",
     ),
 }
-STRONGEST: dict[Direction, tuple[str, ...]] = {
-    "for": ("the main reason is that {fact}", "the strongest sign of this outcome is that {fact}"),
+# A later sentence of a side, which says by itself that it adds to the one before.
+FURTHER: dict[Direction, tuple[str, ...]] = {
+    "for": (
+        "[another reason is|other reasons are] {reasons}",
+        "{also}",
+        "{things} [points|point] the same way",
+        "{things} also [supports|support] the prediction",
+        "{things} [adds|add] to the evidence",
+        "[a further reason is|further reasons are] {reasons}",
+    ),
     "against": (
-        "the main reason for doubt is that {fact}",
-        "the strongest point against the prediction is that {fact}",
+        "[another reason for doubt is|other reasons for doubt are] {reasons}",
+        "{also}",
+        "{things} also [counts|count] against the prediction",
+        "{things} [adds|add] to the doubt",
     ),
 }
+# A later sentence of a side, after a connective that says so.
+CONNECTED: dict[Direction, tuple[str, ...]] = {
+    "for": ("{facts}", "{things} [supports|support] the prediction"),
+    "against": ("{facts}", "{things} [counts|count] against the prediction"),
+}
+# After one of these, a bare fact reads as a doubt.
+PLAIN_TURNS = ("however", "on the other hand", "that said", "then again")
 # The two missing roles, by the side that the feature takes in most of the class.
 MISSING: dict[Direction, tuple[str, ...]] = {
     "for": (
-        "{subject} usually [supports|support] this outcome, but [adds|add] little here: {fact}",
-        "{subject} usually [speaks|speak] for this outcome, but [plays|play] little part here: {fact}",
+        "the {name} usually [supports|support] such a prediction, but at {value} [it adds|they add] little",
     ),
     "against": (
-        "{subject} usually [counts|count] against this outcome, but [matters|matter] little here: {fact}",
-        "{subject} usually [speaks|speak] against this outcome, but [plays|play] little part here: {fact}",
+        "the {name} usually [counts|count] against such a prediction, "
+        "but at {value} [it matters|they matter] little",
     ),
 }
-UNUSED_BLANK = ("{fact}, so it plays no part here",)
-
-WORD_TEMPLATES: dict[Direction, tuple[str, ...]] = {
-    "for": (
-        "{subject} [supports|support] this prediction",
-        "{subject} [points|point] to this outcome",
-        "{subject} [speaks|speak] for this outcome",
-    ),
-    "against": (
-        "{subject} [counts|count] against the prediction",
-        "{subject} [raises|raise] some doubt",
-        "{subject} [speaks|speak] against this outcome",
-    ),
-    "little": ("{subject} [plays|play] little part here", "{subject} [matters|matter] little here"),
-}
-ABSENT_WORDS = ("this text lacks {subject}",)
+UNUSED_BLANK = ("{facts}, so [that plays|these play] no part",)
+ABSENT_WORDS = ("this text lacks {things}",)
 
 ALL_TEMPLATES = [
     template
-    for group in (TEMPLATES, STRONGEST, MISSING, WORD_TEMPLATES)
+    for group in (STRONGEST, FIRST, FURTHER, CONNECTED, MISSING)
     for paraphrases in group.values()
     for template in paraphrases
 ] + [*UNUSED_BLANK, *ABSENT_WORDS]

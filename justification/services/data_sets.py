@@ -120,9 +120,8 @@ def justified_cases(
 ) -> Iterator[Case]:
     from explainee.narrative.justification import Narrator
 
-    narrator = Narrator(
-        glossary, rows.model.outcome_phrases, options.seed, options.max_features, options.numbers
-    )
+    outcomes = rows.model.named_outcomes(glossary)
+    narrator = Narrator(glossary, outcomes, options.seed, options.max_features, options.numbers)
     truths = (truth for table in rows.tables() for truth in _truths(table, rows.model, options))
     for position, ((id, evidence), (outcome, gain)) in enumerate(
         zip(rows.evidence(), truths, strict=True), start=1

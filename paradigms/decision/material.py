@@ -11,7 +11,6 @@ from explainee.design.classes import Classes, sample_with_every_class
 from explainee.design.explanations import Justification
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
-from explainee.narrative.outcomes import outcome_phrase
 from explainee.narrative.templates import OPENING
 from justification.models import Case, DataSet
 from justification.services import data_sets
@@ -51,8 +50,8 @@ def _predicted_words(data_set: DataSet, label: str) -> str:
     if case := data_set.cases.filter(prediction=label).first():
         statement = case.justification["sentences"][0]["text"]
         return statement[len(OPENING.format(outcome="")) :].removesuffix(".")
-    phrases = {str(each): words for each, words in data_set.classifier.model_file.outcome_phrases.items()}
-    return phrases.get(label, outcome_phrase(label)).removesuffix(".")
+    classifier = data_set.classifier
+    return classifier.model_file.named_outcomes(classifier.glossary).of(label).prediction
 
 
 def fingerprint(texts: Iterable[tuple[str, str]]) -> str:

@@ -41,7 +41,7 @@ def use_sample(study: Study, count: int | None = None) -> None:
     cases = list(data_sets.justified_cases(_held_out_rows(), GLOSSARY, data_sets.Options()))
     classes = {case.position: Classes(case.outcome, case.prediction) for case in cases}
     drawn = material.draw(classes, FAST, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
-    on_outcome = material.on_outcome(_held_out_rows().model.outcome_phrases[FAST])
+    on_outcome = material.on_outcome(_held_out_rows().model.named_outcomes(GLOSSARY).of(FAST).prediction)
     settings = DecisionSettings(
         act_on=FAST, on_outcome=on_outcome, data_set=NAME, wrong_percent=WRONG_PERCENT
     )

@@ -18,7 +18,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--max-features",
     type=click.IntRange(min=1),
-    default=8,
+    default=5,
     show_default=True,
     help="The most that a text names.",
 )
@@ -43,6 +43,7 @@ def command(
     from explainee.narrative.classifiers.reading import read_model
     from explainee.narrative.glossary import Glossary
     from explainee.narrative.justification import Narrator
+    from explainee.narrative.outcomes import Outcomes
 
     inputs = [Path(split_name(str(path))[0]) for path in (instances, model, glossary) if path]
     if out.resolve() in [path.resolve() for path in inputs]:
@@ -50,14 +51,14 @@ def command(
     vocabulary = Glossary.of(glossary)
     if model:
         rows = InstanceFile(instances, read_model(model))
-        total, evidence, outcomes = rows.rows, rows.evidence(), rows.model.outcome_phrases
+        total, evidence, outcomes = rows.rows, rows.evidence(), rows.model.named_outcomes(vocabulary)
         if notice := vocabulary.unused_notice(rows.model.columns):
             click.echo(notice, err=True)
     elif inputs[0].suffix.lower() == ".jsonl":
         from explainee.narrative.classifiers.attributions import saliency_evidence
 
         ids, found = saliency_evidence(instances)
-        total, evidence, outcomes = len(ids), zip(ids, found, strict=True), {}
+        total, evidence, outcomes = len(ids), zip(ids, found, strict=True), Outcomes()
     else:
         raise InputError(f"{instances}: a table needs its classifier. Add --model MODEL.json.")
     narrator = Narrator(vocabulary, outcomes, seed, max_features, numbers)

@@ -26,7 +26,7 @@ def command(prices: Path, out: Path, day: datetime | None, seed: int) -> None:
     from explainee.files import csv_text, replacing
     from explainee.narrative.glossary import read_glossary
     from explainee.narrative.justification import Narrator
-    from explainee.narrative.stocks.example import FEATURES_TOLD, GLOSSARY, stock_example
+    from explainee.narrative.stocks.example import GLOSSARY, stock_example
     from explainee.narrative.stocks.prices import read_prices
 
     with progress_bar() as progress:
@@ -35,7 +35,8 @@ def command(prices: Path, out: Path, day: datetime | None, seed: int) -> None:
         progress(0.6, "Training")
         example = stock_example(daily, day.date() if day else None, seed)
     model, items, scores = example.model, example.items, example.scores()
-    narrator = Narrator(read_glossary(GLOSSARY), model.outcome_phrases, seed, FEATURES_TOLD)
+    glossary = read_glossary(GLOSSARY)
+    narrator = Narrator(glossary, model.named_outcomes(glossary), seed)
     summary = {"version": 1, "day": str(example.day), "training_rows": example.training_rows} | (scores or {})
     files = {
         "model.json": model.json_text(),

@@ -339,3 +339,20 @@ def test_the_upgrade_keeps_the_letters_of_a_stored_table(justify, stored, upgrad
     Upload.objects.update(content=text.encode(stored))
     import_module("justification.migrations.0003_uploads_in_utf8").store_as_utf8(apps, None)
     assert bytes(Upload.objects.get().content) == text.encode(upgraded)
+
+
+def test_an_item_gets_the_reasons_without_the_prediction(classifier, justify):
+    justify()
+    data_set = DataSet.objects.get()
+
+    def texts():
+        items = map(json.loads, items_file_of(data_set, 3, 0).text().splitlines())
+        return {item["explanations"]["justification"]["text"] for item in items}
+
+    for case in data_set.cases.all():
+        assert not re.search("grant|refuse", case.justification["reasons"])
+    assert texts() <= {case.justification["reasons"] for case in data_set.cases.all()}
+    # A text of an earlier release has no `reasons`.
+    stored = {"sentences": [{"text": "The model predicts “grant”."}, {"text": "One reason is the income."}]}
+    data_set.cases.update(justification=stored)
+    assert texts() == {"One reason is the income."}

@@ -83,7 +83,7 @@ def test_returns_that_contradict_the_class_get_a_warning(make_study, defaults):
     assert warning.startswith("In 8 of 8 cases the return contradicts the class")
     material.use_data_set(study, defaults, "0", 8)
     assert not paradigm_of(study).warnings()
-    assert paradigm_of(study).settings.on_outcome == "on “not defaulted”"
+    assert paradigm_of(study).settings.on_outcome == "that this case did not default"
 
 
 def test_the_methods_claim_nothing_of_cases_that_were_edited(study, researcher):

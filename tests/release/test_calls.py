@@ -26,9 +26,10 @@ OPTIMISED += ("fit_any_outcome", "command_analyze_any_outcome")
 TOLERANCES = dict.fromkeys(OPTIMISED, 0.01) | dict.fromkeys(WITH_SPACY, ONE_SHADE)
 # A correction now also says what it does for real readers.
 REWORDED = dict.fromkeys(("correct", "correct_with_options", "command_correct"), ("notes", "text"))
-# The first release's justifications made false claims. Their roles and effects are kept.
+# Justifications have been reworded since each release. Their roles and effects are kept.
 SENTENCES = ("text", "sentences")
 REWORDED |= dict.fromkeys(("justify", "command_justify", "command_stocks"), SENTENCES)
+REWORDED["command_justify_by_profiles"] = SENTENCES
 REWORDED["export_model"] = ("version", *SENTENCES)
 # A report's sentences may be reworded, and its provenance names the present versions.
 REWORDED["command_analyze_any_outcome"] = ("answer", "notes", "versions")

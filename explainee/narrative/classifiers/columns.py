@@ -1,6 +1,5 @@
 """What each column of a training table is taken for, and its cells read as that."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -12,7 +11,7 @@ from explainee.files import Table
 from explainee.files.cells import CURRENCY
 from explainee.narrative.classifiers.instances import is_named_as_id, level_key
 from explainee.narrative.classifiers.model_file import MAX_MAGNITUDE
-from explainee.narrative.names import readable
+from explainee.narrative.names import is_coded, is_postcode
 from explainee.narrative.profiles import EPOCH, Profile, kind_of
 
 Use = Literal["id", "number", "money", "date", "category", "left out"]
@@ -31,8 +30,6 @@ _PATTERNS: dict[Use, str] = {
     "money": rf"[+\-−]?{CURRENCY}\s*{_NUMBER}|{_NUMBER}\s*{CURRENCY}",
     "number": rf"{_NUMBER}%?",
 }
-# A 0 or a 1 in these is a code, not a no or a yes.
-_CODED = re.compile(r"\b(?:sex|gender|group|class|type|arm|status)$")
 
 
 @dataclass(frozen=True)
@@ -55,9 +52,9 @@ def read_column(table: Table, key: str, use: Use | None, training_rows: pd.Serie
     if use is None and is_named_as_id(header):
         return Column(header, "id", "it looks like an identifier")
     try:
-        column = _read(table, key, use or _guess(text))
+        column = _read(table, key, use or _guess(header, text))
     except InputError as error:
-        if use or _guess(text) != "date":
+        if use or _guess(header, text) != "date":
             raise
         return Column(header, "left out", f"its dates cannot be read ({str(error).rstrip('.')})")
     assert column.values is not None
@@ -86,10 +83,11 @@ def one_spelling(text: pd.Series) -> pd.Series:
     return text.groupby(keys).transform("first").mask(keys == "", "").astype(object)
 
 
-def _guess(text: pd.Series) -> Use:
+def _guess(header: str, text: pd.Series) -> Use:
     levels = level_key(text)
     filled = text[levels != ""]
-    if set(levels) <= {"yes", "no", ""}:
+    is_few_codes = is_coded(header) and filled.str.fullmatch(r"\d+").all() and filled.nunique() <= MAX_LEVELS
+    if set(levels) <= {"yes", "no", ""} or is_postcode(header) or is_few_codes:
         return "category"
     return next(
         (use for use, pattern in _PATTERNS.items() if filled.str.fullmatch(pattern).mean() > MOSTLY),
@@ -101,8 +99,9 @@ def _read(table: Table, key: str, use: Use) -> Column:
     column, text = Column(table.headers[key], use), table.text(key, allow_blank=True)
     if use == "category":
         levels = level_key(text)
-        is_yes_or_no = set(levels) <= {"yes", "no", ""} and not _CODED.search(readable(column.header))
-        if is_yes_or_no:
+        # A 0 or a 1 under 'sex' is a code, not a no or a yes.
+        is_code = is_coded(column.header) and not text[levels != ""].str.isalpha().any()
+        if set(levels) <= {"yes", "no", ""} and not is_code:
             return replace(column, values=levels.astype(object), profile=Profile(kind="yes/no"))
         return replace(column, values=one_spelling(text), profile=Profile(kind="category"))
     if use == "date":
@@ -116,7 +115,7 @@ def _read(table: Table, key: str, use: Use) -> Column:
     elif text.str.endswith("%").any():
         profile = Profile(kind="percent")
     else:
-        profile = Profile(kind="count" if kind_of(numbers) == "count" else "number")
+        profile = Profile(kind="count" if kind_of(numbers, "") == "count" else "number")
     return replace(column, values=numbers, profile=profile)
 
 

@@ -29,7 +29,8 @@ _YES_OR_NO = {
 _BLANK_LEVELS = set(BLANKS) - {"none"}
 _ID_NAME = re.compile(
     r"(?:.*[ -])?(?:id|uuid|guid|mrn)|id .*|index|row|unnamed: \d+"
-    r"|(?:account|case|customer|order|patient|record|row|serial)[ -]?(?:id|no\.?|nr|number)"
+    r"|(?:account|case|customer|employee|member|order|patient|record|row|serial|student)"
+    r"[ -]?(?:id|no\.?|nr|number)"
 )
 
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -12,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from explainee.files import column_key
 from explainee.narrative.evidence import Evidence, Label
-from explainee.narrative.outcomes import outcome_phrases
+from explainee.narrative.glossary import Glossary
+from explainee.narrative.names import is_postcode
+from explainee.narrative.outcomes import Outcomes, name_outcomes
 from explainee.narrative.profiles import Profile, kind_of, profiles_of
 from explainee.narrative.roles import Expectation
 from explainee.wording import counted
@@ -32,7 +34,7 @@ class ModelFile(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    version: Literal[1, 2] = 1
+    version: Literal[1, 2, 3] = 1
     classes: list[Label] = Field(min_length=2, max_length=MAX_CLASSES)
     features: list[Name] = Field(min_length=1, max_length=MAX_FEATURES)
     categories: dict[Name, list[Name]] = {}
@@ -85,18 +87,23 @@ class ModelFile(BaseModel):
 
     @property
     def column_profiles(self) -> dict[str, Profile]:
-        number = Profile()
-        bare = {
-            name: Profile(kind=kind_of(pd.Series(levels, dtype=object)))
-            for name, levels in self.categories.items()
-        }
-        return {name: (self.profiles or {}).get(name) or bare.get(name, number) for name in self.columns}
+        profiles = {}
+        for name in self.columns:
+            levels, profile = self.categories.get(name), (self.profiles or {}).get(name)
+            if levels is not None:
+                profile = profile or Profile(kind=kind_of(pd.Series(levels, dtype=object), name))
+            elif is_postcode(name) and not (profile and profile.is_discrete):
+                # A model may compute with a postcode as a number, but a text must not call it low.
+                profile = Profile(kind="category")
+            profiles[name] = profile or Profile()
+        return profiles
 
-    @property
-    def outcome_phrases(self) -> dict[Label, str]:
-        if self.outcomes:
-            return dict(zip(self.classes, self.outcomes, strict=True))
-        return outcome_phrases(self.target or "", self.classes)
+    def named_outcomes(self, glossary: Glossary, phrases: Mapping[Label, str] | None = None) -> Outcomes:
+        """Return the words for the rows and the classes. `phrases` replace the file's own `outcomes`."""
+        given = dict(zip(self.classes, self.outcomes or [], strict=False)) | dict(phrases or {})
+        return name_outcomes(
+            self.classes, given, self.target or "", self.id_column or "", self.columns, glossary
+        )
 
     def predict(self, instances: pd.DataFrame) -> list[Label]:
         return [self.classes[effects.sum(axis=1).argmax()] for effects in self._effects(instances)]
@@ -122,7 +129,7 @@ class ModelFile(BaseModel):
     ) -> Self:
         """With the profiles of these training rows."""
         profiles = profiles_of(instances[self.columns], labels, self.own_effects(instances, labels), declared)
-        return self.model_copy(update={"version": 2, "profiles": profiles})
+        return self.model_copy(update={"version": 3, "profiles": profiles})
 
     def by_column(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._column_of_feature, weights=values)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from explainee.narrative.classifiers import fitting
 from explainee.narrative.classifiers.columns import Column, Use, may_hold_ids, one_spelling, read_column
 from explainee.narrative.classifiers.model_file import ModelFile, design_matrix
 from explainee.narrative.profiles import EPOCH
+from explainee.wording import counted
 
 FOLDS = 5
 MAX_TRAINING_CLASSES = 20
@@ -60,6 +61,8 @@ def train(
     chosen |= {column_key(name): use for name, use in (uses or {}).items()}
     _check_table(table, [target, *sorted([*chosen, *carried])])
     labels = _labels(table, target)
+    unlabelled = table.frame.index.difference(labels.index)
+    table = replace(table, frame=table.frame.loc[labels.index])
     kept = _training_rows(labels, held_out_share)
     keys = [key for key in table.headers if key != target and key not in carried]
     columns = [read_column(table, key, chosen.get(key), kept) for key in keys]
@@ -68,6 +71,11 @@ def train(
         for key, column in zip(keys, columns, strict=True)
         if column.reason and chosen.get(key) not in ("id", "left out")
     ]
+    if len(unlabelled):
+        notes.append(
+            f"Training left out {counted(len(unlabelled), 'row')} in which {table.headers[target]} is blank, "
+            f"starting with row {unlabelled[0]}."
+        )
     features = {column.header[:100]: column for column in columns if column.values is not None}
     if not features:
         raise table.source.error(
@@ -103,15 +111,15 @@ def _check_table(table: Table, needed: list[str]) -> None:
 
 
 def _labels(table: Table, target: str) -> pd.Series:
-    labels = one_spelling(table.labels(target))
-    table.require(target, labels != "", "must name a class")
-    counts = labels.value_counts()
+    """Return the class of each row that has one."""
+    labels = one_spelling(table.labels(target, allow_blank=True))
+    counts = labels[labels != ""].value_counts()
     if not 2 <= len(counts) <= MAX_TRAINING_CLASSES:
         raise table.source.error(
             f"{table.headers[target]} needs 2 to {MAX_TRAINING_CLASSES} classes, but has {len(counts):,}."
         )
-    table.require(target, labels.map(counts) >= FOLDS, f"is a class with fewer than {FOLDS} rows")
-    return labels
+    table.require(target, ~(labels.map(counts) < FOLDS), f"is a class with fewer than {FOLDS} rows")
+    return labels[labels != ""]
 
 
 def _training_rows(labels: pd.Series, held_out_share: float) -> pd.Series:

@@ -46,7 +46,7 @@ class Leaf(BaseModel):
 class TreeModel(ModelFile):
     """The trees take turns among the classes. With two classes, all score the second against the first."""
 
-    version: Literal[2] = 2
+    version: Literal[2, 3] = 3
     trees: list[Split | Leaf] = Field(min_length=1, max_length=MAX_TREES)
     importances: list[list[Number]]
     """For each class, the mean effect of each column in its training rows."""

@@ -17,7 +17,6 @@ GLOSSARY = Path(__file__).with_name("glossary.csv")
 HORIZON = 10
 TRAINING_YEARS = 2
 MIN_TRAINING_ROWS = 200
-FEATURES_TOLD = 5
 TAIL = 0.005
 """Indicators are clipped to the training rows' middle 99%, since an unadjusted split looks like a crash."""
 OUTCOMES = [

@@ -73,7 +73,7 @@ def test_a_pipelines_effects_are_those_of_the_values_its_last_step_sees(loans):
     standardised = (70 - frame["income"].mean()) / frame["income"].std(ddof=0)
     weights = model[-1].coef_[0]
     assert justification.effects == pytest.approx({"income": weights[0] * standardised, "job": weights[2]})
-    assert "the income is 70, higher than" in justification.text and "listed as “nurse”" in justification.text
+    assert "high income" in justification.text and "“nurse”" in justification.text
 
 
 def test_a_low_value_is_not_said_to_support_by_being_low():
@@ -194,7 +194,7 @@ def test_misuse_is_named(model, arguments, message):
         ({"coefficients": [[1, 2], [3]]}, "coefficients of 'b' needs 2 entries"),
         ({"intercepts": [0, float("nan")]}, "intercepts.1"),
         ({"features": ["age", "Age"]}, "holds 'age' twice"),
-        ({"version": 3}, "version"),
+        ({"version": 4}, "version"),
         (None, "pickle, which is never loaded"),
     ],
 )

@@ -85,7 +85,7 @@ def test_a_saliency_file_is_put_into_words(folder):
         "warm": "exceptional evidence",
         "great": "missing evidence",
     }
-    assert "This text lacks the word “great” (in 92% of texts with this outcome)." in lines[-1]["text"]
+    assert "This text lacks the word “great” (found in 92% of “good” texts)." in lines[-1]["text"]
 
 
 @needs.spacy_models
@@ -98,5 +98,5 @@ def test_a_mined_definition_reaches_the_text_with_its_source(folder):
     _, (line,) = justify(
         folder, "income,debts\n3,2\n", options=("--model", "model.json", "--glossary", "glossary.csv")
     )
-    sources = {sentence["text"]: sentence["source"] for sentence in line["sentences"]}
-    assert sources["Income is the money that a person earns."] == "corpus.txt, row 1"
+    (defined,) = [each for each in line["sentences"] if "(the money that a person earns)" in each["text"]]
+    assert defined["source"] == "corpus.txt, row 1"

@@ -32,11 +32,17 @@ INSTANCE = {name: value for name, (_, value, _) in WORKED.items()}
 @pytest.mark.parametrize("feature", WORKED, ids=[role for _, _, role in WORKED.values()])
 def test_worked_role(feature):
     weight, value, role = WORKED[feature]
-    justification = explainee.justify(MODEL, INSTANCE)
+    justification = explainee.justify(MODEL, INSTANCE, max_features=8)
     assert justification.prediction == "yes"
     assert justification.effects[feature] == weight * value
     assert justification.roles[feature] == role
-    told = [sentence.role for sentence in justification.sentences if feature in sentence.text]
+    told = [
+        claim.role
+        for each in justification.sentences
+        if feature in each.text
+        for claim in each.claims
+        if claim.feature == feature
+    ]
     assert told == ([] if role == "negligible" else [role])
 
 

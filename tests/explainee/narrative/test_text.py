@@ -14,9 +14,9 @@ from explainee.narrative.bigrams import count_bigrams, shipped_bigrams
 from explainee.narrative.graphic import effect_bars
 from explainee.narrative.names import is_plural, readable
 from explainee.narrative.ordering import Relation
+from explainee.narrative.planning import Connectives
 from explainee.narrative.selection import cheapest_subset
-from explainee.narrative.templates import CONNECTIVES, STRONGEST, TEMPLATES
-from explainee.narrative.wording import Connectives
+from explainee.narrative.templates import CONNECTIVES, FIRST, FURTHER
 
 NAMES = [
     "income",
@@ -54,17 +54,6 @@ def cases(draw):
     return model, numbers(features), {"glossary": glossary, "seed": draw(st.integers(0, 1000))}
 
 
-def side_by_wording(sentence):
-    """The one side whose templates could have produced the sentence."""
-    (side,) = {
-        side
-        for group in (TEMPLATES, STRONGEST)
-        for side, templates in group.items()
-        if any(re.match(rf"([\w ]+, )?{each.removesuffix('{fact}')}", sentence, re.I) for each in templates)
-    }
-    return side
-
-
 @examples
 @given(cases())
 def test_effects_and_intercept_make_the_winning_score(case):
@@ -82,13 +71,16 @@ def test_effects_and_intercept_make_the_winning_score(case):
 def test_each_feature_up_to_the_cap_is_told_once_in_its_role(case):
     model, instance, options = case
     justification = explainee.justify(model, instance, **options)
-    core = [sentence for sentence in justification.sentences if not sentence.source]
-    told = [(name, each.role) for each in core for name in re.findall(r"\w+", each.text) if name in NAMES]
+    told = []
+    for sentence in justification.sentences:
+        named = [name for name in re.findall(r"\w+", sentence.text) if name in NAMES]
+        assert sorted(named) == sorted(sentence.features)
+        told += [(claim.feature, claim.role) for claim in sentence.claims]
     assert len(dict(told)) == len(told)
     assert all(justification.roles[name] == role != "negligible" for name, role in told)
     roles = Counter(role for role in justification.roles.values() if role != "negligible")
     assert len(told) == min(
-        8, sum(min(1 if "missing" in role else 3, count) for role, count in roles.items())
+        5, sum(min(1 if "missing" in role else 3, count) for role, count in roles.items())
     )
 
 
@@ -100,7 +92,7 @@ def test_no_connective_contradicts_the_relation(case):
         opener = sentence.text.lower().split(",")[0]
         for relation, connectives in CONNECTIVES.items():
             if opener in connectives:
-                same_side = side_by_wording(before.text) == side_by_wording(sentence.text)
+                same_side = before.claims[0].direction == sentence.claims[0].direction
                 assert relation == ("expansion" if same_side else "comparison")
 
 
@@ -114,14 +106,12 @@ def test_one_seed_gives_one_text_whatever_the_other_rows(case):
 
 @examples
 @given(cases())
-def test_a_definition_follows_the_sentence_about_its_feature(case):
+def test_a_definition_stands_in_the_sentence_about_its_feature(case):
     model, instance, options = case
-    topic = ()
     for sentence in explainee.justify(model, instance, **options).sentences[1:]:
+        assert ("what the records say)" in sentence.text) == (sentence.source == "glossary")
         if sentence.source == "glossary":
-            assert sentence.features[0] in topic and sentence.features[0] in options["glossary"]
-        else:
-            topic = sentence.features
+            assert sentence.features[-1] in options["glossary"]
 
 
 @settings(max_examples=200, deadline=None)
@@ -157,7 +147,7 @@ def test_only_a_feature_that_matters_enough_is_defined():
     # Income holds 20/21 of the strength and costs b − 0.48; rent costs b − 0.02; b is 0.07.
     glossary = {"income": "what a person earns", "rent": "what a home costs"}
     text = explainee.justify(small_model("income", "rent"), [20, 1], glossary=glossary).text
-    assert "The income is what a person earns." in text
+    assert "the income of 20 (what a person earns)" in text
     assert "rent" in text and "home" not in text
 
 
@@ -165,20 +155,26 @@ def test_seeds_reach_every_paraphrase():
     model = small_model("income", "savings")
     texts = {explainee.justify(model, [3, 2], seed=seed).sentences[2].text for seed in range(200)}
     assert texts >= {
-        "One reason is that the savings are 2.",
-        "A point that supports the prediction is that the savings are 2.",
-        "Part of the reason is that the savings are 2.",
-        "The prediction gains support because the savings are 2.",
-        "One sign of this outcome is that the savings are 2.",
+        "Another reason is the savings (2).",
+        "The savings (2) point the same way.",
+        "The savings (2) also support the prediction.",
+        "The savings (2) add to the evidence.",
+        "Moreover, the savings are 2.",
     }
 
 
+def test_the_reasons_of_one_side_share_a_sentence():
+    model = small_model("income", "rent", "age", "debts", "savings")
+    sentences = explainee.justify(model, [9, 3, 2, -2, -3]).sentences[1:]
+    assert [set(each.features) for each in sentences] == [{"income"}, {"rent", "age"}, {"debts", "savings"}]
+
+
 def test_numbers_are_given_on_request():
-    assert "the age is 2.5 [effect +2.5]." in explainee.justify(small_model("age"), [2.5], numbers=True).text
+    assert "the age of 2.5 [effect +2.5]." in explainee.justify(small_model("age"), [2.5], numbers=True).text
 
 
-def test_there_are_five_paraphrases_and_seven_connectives():
-    assert [len(set(templates)) for templates in TEMPLATES.values()] == [5] * 3
+def test_there_are_five_paraphrases_for_each_side_and_seven_connectives():
+    assert all(len({*FIRST[side], *FURTHER.get(side, ())}) >= 5 for side in ("for", "against", "little"))
     assert [len(set(connectives)) for connectives in CONNECTIVES.values()] == [7, 7]
 
 
@@ -213,6 +209,10 @@ def test_the_shipped_bigrams_are_those_of_the_present_templates(reference_data):
         ("HOURS_PER_WEEK", "hours per week", True),
         ("hours.worked", "hours worked", True),
         ("avg_bmi", "average BMI", False),
+        ("tenure_months", "tenure", False),
+        ("YearsAtCompany", "years at company", True),
+        ("sleep_hours", "sleep hours", True),
+        ("hours-per-week", "hours per week", True),
         ("MaritalStatus", "marital status", False),
     ],
 )

@@ -83,6 +83,24 @@ def test_held_out_rows_keep_their_ids_and_values(patients):
         assert f"{pd.Timestamp(cells['Admitted'], unit='D'):%d.%m.%Y}" == original["Admitted"]
 
 
+@pytest.mark.parametrize("blank", ["", "NA", "n/a"])
+def test_a_row_without_a_class_is_left_out_and_named(patients, blank):
+    classes = patients["Readmitted"].astype(str).mask(patients.index.isin([3, 50]), blank)
+    training = train(table_of(patients.assign(Readmitted=classes)), "readmitted", held_out_share=0.25)
+    without = train(table_of(patients.drop([3, 50])), "readmitted", held_out_share=0.25)
+    assert training.model == without.model and len(training.held_out) == len(without.held_out)
+    assert "Training left out 2 rows in which Readmitted is blank, starting with row 5." in training.notes
+
+
+def test_digits_that_name_something_are_categories(patients):
+    coded = patients.assign(
+        Zip=["01067", "10115"] * 60, Region=[1, 2, 3] * 40, Postcode=range(80_000, 80_120)
+    )
+    model = train(table_of(coded), "readmitted").model
+    assert (model.categories["Zip"], model.categories["Region"]) == (["01067", "10115"], ["1", "2", "3"])
+    assert "Postcode" not in model.columns
+
+
 def test_two_currencies_in_a_column_are_refused(patients):
     mixed = patients.assign(Costs=["$5"] * 100 + ["€6"] * 20)
     with pytest.raises(InputError, match=r"row 102: Costs \('€6'\) is in another currency than \$"):

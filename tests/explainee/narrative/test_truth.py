@@ -44,7 +44,8 @@ def random_table(seed):
     classes = ["mild", "moderate", "severe"][: 2 + seed % 2]
     labels = pd.Series(pd.qcut(score, len(classes), classes), name="grade").astype(object)
     blanks = random.random(table.shape) < random.choice([0, 0.1, 0.45], table.shape[1], p=[0.4, 0.45, 0.15])
-    return table.mask(blanks), labels
+    # Half of the tables say that their rows are customers.
+    return table.mask(blanks).rename_axis("customer_id" if seed % 4 < 2 else None), labels
 
 
 def by_column(effects, names):
@@ -60,13 +61,17 @@ def indicators(table, names):
 
 
 def trained(table, labels, method):
-    saved = Source("table.csv", table.assign(grade=labels).to_csv(index=False).encode())
+    saved = Source("table.csv", table.assign(grade=labels).to_csv(index=bool(table.index.name)).encode())
     return train(read_table(saved), "grade", method=method).model
 
 
-def linear_file(table, labels, *, old=False):
-    document = trained(table, labels, "linear").model_dump(exclude_none=True)
-    if old:
+def linear_file(table, labels, version=3):
+    document = trained(table, labels, "linear").model_dump(exclude_none=True) | {"version": version}
+    if version == 2:
+        for profile in document["profiles"].values():
+            for each in [profile, *profile["classes"].values()]:
+                each.pop("mean", None)
+    if version == 1:
         document = {
             key: value for key, value in document.items() if key not in ("profiles", "target", "version")
         }
@@ -107,12 +112,13 @@ def pipeline(table, labels, *, centred):
 
 MODELS = {
     "linear file": linear_file,
-    "old file": lambda *data: linear_file(*data, old=True),
+    "old file": lambda *data: linear_file(*data, version=1),
+    "version 2 file": lambda *data: linear_file(*data, version=2),
     "trees": trees,
     "centred pipeline": lambda *data: pipeline(*data, centred=True),
     "uncentred pipeline": lambda *data: pipeline(*data, centred=False),
 }
-COMPARISONS = {"level", "share", "typical", "unusual", "higher", "lower", "within", "usually"}
+COMPARISONS = {"high", "low", "above average", "below average", "first", "echo", "near", "place", "usually"}
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -123,11 +129,18 @@ def test_no_claim_is_false_of_the_table(name):
         justifications, effects_on = MODELS[name](table, labels)
         checker = Checker(table, labels, cache(effects_on))
         for row, justification in enumerate(justifications):
-            checker.check(justification.text, row, justification.prediction)
+            claimed = sorted(claim.feature for each in justification.sentences for claim in each.claims)
+            assert sorted(checker.check(justification.text, row, justification.prediction)) == claimed
+            assert (
+                sorted(checker.check_reasons(justification.reasons, row, justification.prediction)) == claimed
+            )
         seen |= checker.kinds_seen
     assert {"for", "against", "strongest for", "little", "blank", "number", "category", "denied"} <= seen
+    assert "another" in seen
     if name == "old file":
         assert not COMPARISONS & seen
+    elif name == "version 2 file":
+        assert seen >= {"high", "low", "first", "place"} and "near" not in seen
     elif name != "uncentred pipeline":
         assert seen >= COMPARISONS
 
@@ -135,22 +148,41 @@ def test_no_claim_is_false_of_the_table(name):
 @pytest.mark.parametrize(
     "lie",
     [
-        "One reason is that this person is a smoker.",
-        "One reason for doubt is that this person is not a smoker.",
-        "One reason is that this person is not a smoker, as in 25% of cases with this outcome.",
-        "One reason is that the income is high, at 2.",
-        "One reason is that the income is 2, which is typical of this outcome (usually 2 to 3).",
-        "One reason is that the rent is 5.",
-        "The main reason is that the income is 2.",
+        "One reason is that the person is a smoker.",
+        "One reason for doubt is that the person is not a smoker.",
+        "One reason is that the person is not a smoker, which is true of 50% of “mild” cases, "
+        "against 25% of the rest.",
+        "One reason is that the person is not a smoker, which is true of 25% of “severe” cases, "
+        "against 75% of the rest.",
+        "One reason is the high income of 2.",
+        "One reason is the above-average income of 2.",
+        "One reason is the income of 2: the average is 3 for “mild” cases, against 9 for “severe” cases.",
+        "One reason is the income of 2: that is below the usual range for “severe” cases (3 to 4).",
+        "One reason is the rent of 5.",
+        "The main reason is the income of 2.",
+        "Another reason is the income of 2.",
+        "The low income (2) and visits (7) support the prediction.",
+        "One reason is that the person is not a smoker. However, the income is 2.",
+        "One reason is the remarkable income of 2.",
         "The smoker sets this case apart from most.",
     ],
 )
 def test_the_checker_catches_a_false_claim(lie):
     table = pd.DataFrame(
-        {"smoker": ["no", "no", "no", "yes"], "income": [2, 1, 5, 9], "rent": [None, 5, 5, 5]}
+        {
+            "smoker": ["no", "no", "no", "yes", "no", "yes", "yes", "yes"],
+            "income": [2, 1, 4, 9, 8, 9, 9, 10],
+            "visits": [7, 1, 1, 1, 1, 1, 1, 1],
+            "rent": [None, *[5] * 7],
+        }
     )
-    effects = pd.DataFrame({"smoker": [2.0] * 4, "income": 1.0, "rent": 1.0})
-    checker = Checker(table, pd.Series(["mild"] * 4), lambda _: effects)
-    checker.check("The model predicts “mild”. One reason is that the income is 2.", 0, "mild")
-    with pytest.raises((AssertionError, ValueError)):
+    effects = pd.DataFrame({"smoker": [2.0] * 8, "income": 1.0, "rent": 1.0, "visits": 1.0})
+    checker = Checker(table, pd.Series(["mild"] * 4 + ["severe"] * 4), lambda _: effects)
+    truth = (
+        "The main reason is that the person is not a smoker, which is true of 75% of “mild” cases, "
+        "against 25% of the rest. Another reason is the low income of 2: the average is 4 for “mild” cases, "
+        "against 9 for “severe” cases."
+    )
+    assert checker.check(f"The model predicts “mild”. {truth}", 0, "mild") == ["smoker", "income"]
+    with pytest.raises(AssertionError):
         checker.check(f"The model predicts “mild”. {lie}", 0, "mild")
