@@ -1,11 +1,12 @@
 """Token scores that come in a tokenizer's pieces."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from explainee.errors import InputError
 from explainee.items.entries import Entry
-from explainee.pieces import MERGED, are_pieces, words
+from explainee.pieces import MERGED, Words, are_pieces, words
 
 KEPT = "Some tokens look like word pieces. They stay, because targets or token covariates count them."
 
@@ -20,12 +21,20 @@ def merge_pieces(entries: Sequence[Entry]) -> list[str]:
                 notes.append(KEPT)
                 continue
             try:
-                merged = words(written["tokens"], written["scores"])
+                merged = _merged(written, entry.values.get("input"))
             except InputError as error:
                 raise entry.error(str(error)) from error
             written.update(tokens=merged.tokens, scores=merged.scores)
             notes.append(MERGED)
     return list(dict.fromkeys(notes))
+
+
+def _merged(written: dict[str, Any], text: Any) -> Words:
+    """Return the words as the item's text spells them, unless they are of another text."""
+    if isinstance(text, str):
+        with suppress(InputError):
+            return words(written["tokens"], written["scores"], text=text)
+    return words(written["tokens"], written["scores"])
 
 
 def _is_in_pieces(written: Any) -> bool:

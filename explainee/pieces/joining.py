@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from explainee.errors import InputError
-from explainee.pieces.schemes import SPECIAL, Scored, fragments, scheme_of
-from explainee.pieces.spacing import UNSPACED, split_text, usual_gaps, with_line_feeds
+from explainee.pieces.repeats import without_repeats
+from explainee.pieces.schemes import CURRENCY_SIGN, SPECIAL, UNKNOWN, Scheme, Scored, fragments, scheme_of
+from explainee.pieces.spacing import ENDINGS, UNSPACED, likely_gaps, split_text, with_line_feeds
 
 MERGED = "Word pieces were merged into words, and their scores added with their signs."
 
@@ -15,7 +16,8 @@ MAX_PIECES = 100_000
 # A word grows by being copied, so merging a very long one would take quadratic time.
 MAX_MERGED_CHARACTERS = 2_000
 
-_ENDING = re.compile(r"['’](s|t|m|d|re|ve|ll)", re.IGNORECASE)
+_ENDING = re.compile(f"['’]{ENDINGS}", re.IGNORECASE)
+_NUMBER = re.compile(rf"(\d[.,:]|{CURRENCY_SIGN})[\d.,:]*\d")
 _JOINER = "\N{ZERO WIDTH JOINER}"
 
 
@@ -35,32 +37,70 @@ class Words:
         return [score / largest for score in self.scores]
 
     def spelt_as_in(self, text: str) -> "Words":
-        """With the text's own capitals, spaces and line breaks."""
-        if not (split := split_text(text, self.tokens)):
+        """Return the words with the text's own capitals, accents, spaces and line breaks."""
+        known = [token for token in self.tokens if token not in UNKNOWN]
+        split = split_text(text, self.tokens)
+        if not split and known and (split := split_text(text, known)):
+            split = _with_unknown_words(self.tokens, *split)
+        if not split:
             raise InputError("The text does not have these words in this order. Leave out `text`.")
         return replace(self, tokens=split[0], gaps=split[1])
+
+
+def _with_unknown_words(
+    tokens: Sequence[str], known: Sequence[str], gaps_of_known: Sequence[str]
+) -> tuple[list[str], list[str]] | None:
+    """Return tokens and gaps, with each "[UNK]" replaced by what the text has between the known tokens."""
+    unknown_counts = [0]
+    for token in tokens:
+        if token in UNKNOWN:
+            unknown_counts[-1] += 1
+        else:
+            unknown_counts.append(0)
+    alternating: list[str] = []
+    for count, gap, following in zip(unknown_counts, gaps_of_known, [*known, ""], strict=True):
+        # WordPiece has an unknown token for each word, punctuation mark and Chinese character.
+        patterns = (r"(\S+)", rf"({UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\w)+|\S)", r"(\S.*(?<=\S))")
+        splits = [re.split(pattern, gap) for pattern in patterns] if count else [[gap]]
+        fitting = [split for split in splits if len(split) == 2 * count + 1]
+        if not fitting:
+            return None
+        alternating += [*fitting[0], following]
+    return alternating[1:-1:2], alternating[0::2]
 
 
 def are_pieces(tokens: Sequence[str]) -> bool:
     return scheme_of(tokens) is not None
 
 
-def join(tokens: Sequence[str], scores: Sequence[float]) -> Words:
-    """Whole words stay as they are."""
-    scheme = scheme_of(tokens)
+def join(
+    tokens: Sequence[str], scores: Sequence[float], scheme: Scheme | None = None, text: str | None = None
+) -> Words:
+    """Merge pieces into words. Without a scheme the tokens show theirs, and whole words stay as they are."""
+    scheme = scheme or scheme_of(tokens)
+    if scheme is None and text is not None and "".join(tokens) == text.strip() and text.isascii():
+        scheme = "parts"
     if scheme is None:
-        return Words(list(tokens), list(scores), usual_gaps(tokens))
+        found = Words(list(tokens), list(scores), likely_gaps(tokens, hyphens_join=False))
+        return found if text is None else found.spelt_as_in(text)
     if len(tokens) > MAX_PIECES:
         raise InputError(f"There are {len(tokens):,} word pieces, more than the limit of {MAX_PIECES:,}.")
+    # SHAP writes special tokens as empty fragments at the ends. Those in between stand for a space.
+    ends = (0, len(tokens) - 1)
     pieces = [
-        (token, 0.0 if SPECIAL.fullmatch(token) else score)
-        for token, score in zip(tokens, scores, strict=True)
-        if token
+        (token, 0.0 if SPECIAL.fullmatch(token) or (not token and index in ends) else score)
+        for index, (token, score) in enumerate(zip(tokens, scores, strict=True))
     ]
-    # WordPiece forgets the spaces.
-    knows_gaps = scheme != "WordPiece"
-    joined = _without_endings(_words_of(fragments(scheme, pieces)), knows_gaps)
-    return joined if knows_gaps else replace(joined, gaps=usual_gaps(joined.tokens))
+    if scheme == "fragments":
+        pieces = without_repeats(pieces, text)
+    found = _words_of(fragments(scheme, pieces))
+    if scheme == "WordPiece":
+        # Uncased WordPiece takes Korean syllables apart.
+        composed = [unicodedata.normalize("NFC", token) for token in found.tokens]
+        found = Words(composed, found.scores, likely_gaps(composed, hyphens_join=True))
+    if text is not None:
+        found = found.spelt_as_in(text)
+    return _without_endings(found, knows_gaps=scheme != "WordPiece" or text is not None)
 
 
 def _words_of(stretches: Iterable[Scored]) -> Words:
@@ -113,14 +153,14 @@ def _continues(word: str, piece: str) -> bool:
 
 
 def _without_endings(found: Words, knows_gaps: bool) -> Words:
-    """Joins what an apostrophe or a decimal point has parted: "don't", "3.5"."""
+    """Join what an apostrophe, a decimal point or a currency sign has parted: "don't", "3.5", "$4.50"."""
     tokens, scores, gaps = found.tokens.copy(), found.scores.copy(), found.gaps.copy()
     for start in reversed(range(len(tokens) - 1)):
         for end in range(start + 2, min(start + 3, len(tokens)) + 1):
             rest = "".join(tokens[start + 1 : end])
             touch = not any(gaps[start + 1 : end])
             is_ending = _ENDING.fullmatch(rest) and tokens[start][-1].isalnum() and (touch or not knows_gaps)
-            is_number = touch and re.fullmatch(r"\d[.,][\d.,]*\d", tokens[start][-1] + rest)
+            is_number = touch and _NUMBER.fullmatch(tokens[start][-1] + rest)
             if is_ending or is_number:
                 tokens[start:end] = [_merged(tokens[start], rest)]
                 scores[start:end] = [sum(scores[start:end])]

@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
+
+from explainee.pieces.schemes import CURRENCY_SIGN
 
 UNSPACED_CHARACTERS = (
     "\u0e00-\u0fff"  # Thai, Lao and Tibetan
@@ -14,7 +17,10 @@ UNSPACED_CHARACTERS = (
 UNSPACED = re.compile(f"[{UNSPACED_CHARACTERS}]")
 # Closing punctuation, and the English endings that tokenisers split off.
 _CLINGS_TO_PREVIOUS = re.compile(r"[.,;:!?…%)\]}”،؛؟۔।]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
+ENDINGS = "(s|t|m|d|re|ve|ll)"
 _CLINGS_TO_NEXT = re.compile(r"[(\[{„¿¡]+")
+# Decimals, thousands and times. Four digits before a full stop are more often a year that ends a sentence.
+_SPLIT_NUMBER = re.compile(r"\d{1,3} (\. \d\w*|, \d{3}|: \d\d)")
 
 Span = tuple[int, int]
 
@@ -23,6 +29,32 @@ def usual_gaps(tokens: Sequence[str]) -> list[str]:
     """The gaps that a writer would leave."""
     between = [" " if _has_space(before, after) else "" for before, after in pairwise(tokens)]
     return ["", *between, ""]
+
+
+def likely_gaps(tokens: Sequence[str], *, hyphens_join: bool) -> list[str]:
+    """Return the usual gaps, less those inside prices, numbers, abbreviations and quotation marks.
+
+    WordPiece parts a text at every punctuation mark, and forgets where the spaces were.
+    """
+    gaps = usual_gaps(tokens)
+    is_quoting, has_german_quotes = False, "„" in tokens
+    for index, token in enumerate(tokens):
+        before = tokens[index - 1] if index else ""
+        after, next_but_one = [*tokens[index + 1 : index + 3], "", ""][:2]
+        around = f"{before} {token} {after}"
+        is_abbreviation = re.fullmatch(r"[^\W\d] \. [^\W\d]", around) and next_but_one == "."
+        is_compound = hyphens_join and re.fullmatch(r".*\w [-/_] \w.*", around)
+        is_contraction = re.fullmatch(rf".*\w ['’] {ENDINGS}", around, re.IGNORECASE)
+        if token == '"':
+            is_quoting = not is_quoting
+            gaps[index + is_quoting] = ""
+        elif _SPLIT_NUMBER.fullmatch(around) or is_abbreviation or is_compound or is_contraction:
+            gaps[index] = gaps[index + 1] = ""
+        elif token in ("'t", "’t"):
+            gaps[index] = ""
+        elif (token == "“" and not has_german_quotes) or re.fullmatch(rf".* {CURRENCY_SIGN} \d.*", around):
+            gaps[index + 1] = ""
+    return gaps
 
 
 def _has_space(before: str, after: str) -> bool:
@@ -52,8 +84,14 @@ def with_line_feeds(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """In lower case, with each character at its old position. Only "İ" would grow."""
-    return "".join(character.lower()[0] for character in text)
+    """Return the text without capitals and accents, as uncased tokenizers read it, at its old length."""
+    return "".join(map(_folded_character, text))
+
+
+@lru_cache(maxsize=4096)
+def _folded_character(character: str) -> str:
+    base, *rest = unicodedata.normalize("NFKD", character)
+    return (base if all(map(unicodedata.combining, rest)) and not base.isspace() else character).lower()[0]
 
 
 def _find(text: str, tokens: Sequence[str], *, whole_words: bool) -> list[Span] | None:

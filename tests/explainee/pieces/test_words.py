@@ -1,10 +1,14 @@
 """Pieces as real tokenizers write them, merged by the sums shown."""
 
+import json
+
 import numpy as np
 import pytest
 
 import explainee
 from explainee.errors import InputError
+from explainee.items.reading import read_cases
+from explainee.saliency import read_scores
 
 
 def merged(pieces):
@@ -28,6 +32,13 @@ def merged(pieces):
         ),
         (["", "Un", "watch", "able ", "film", ".", ""], {"Unwatchable": 14, "film": 16, ".": 32}),
         (["A", " bit", " dul", "l"], {"A": 1, "bit": 2, "dull": 12}),
+        (["Un", "bel", "iev", "able", "!"], {"Unbelievable": 15, "!": 16}),
+        (["<s>", "Master", "piece", "</s>"], {"Masterpiece": 6}),
+        (["<s>", "truly", "unwatchable", "film", "</s>"], {"truly": 2, "unwatchable": 4, "film": 8}),
+        (["no", "body"], {"no": 1, "body": 2}),
+        (["[CLS]", "$", "4", ".", "50", "[SEP]"], {"$4.50": 30}),
+        (["[CLS]", "2019", ".", "50", "came", "[SEP]"], {"2019": 2, ".": 4, "50": 8, "came": 16}),
+        (["only", "$", "4.50"], {"only": 1, "$": 2, "4.50": 4}),
         (["schön", "##", "C#", "\n", "'", "s"], {"schön": 1, "##": 2, "C#": 4, "\n": 8, "'": 16, "s": 32}),
     ],
 )
@@ -80,6 +91,49 @@ def test_embeddings_are_summed_and_classes_must_be_chosen():
 def test_bad_input_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         explainee.words(*arguments)
+
+
+@pytest.mark.parametrize("scores", [[1, 2], [[1], [2]], [[1, 2]]])
+def test_a_label_is_refused_for_one_column(scores):
+    assert explainee.words(["a", "b"], scores).scores == [1, 2]
+    with pytest.raises(InputError, match="only one score for each token"):
+        explainee.words(["a", "b"], scores, label=0)
+
+
+def test_a_label_chooses_among_the_scores_of_pairs():
+    assert explainee.words([("a", [1, -1]), ("b", [2, -2])], label=1).scores == [-1, -2]
+    with pytest.raises(InputError, match="only one score for each token"):
+        explainee.words([("a", 1), ("b", 2)], label=1)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        (["", "It", "’", "’", "s ", "fun ", "😀", "😀", ""], ["It’s", "fun", "😀"]),
+        (["Un", "bel", "iev", "able"], ["Unbelievable"]),
+        (["for", "$", "4", ".", "50"], ["for", "$4.50"]),
+    ],
+)
+def test_files_of_scores_and_of_items_give_the_words_as_written(tmp_path, pieces, expected):
+    scored = {"tokens": pieces, "scores": [0.1] * len(pieces)}
+    (tmp_path / "scores.jsonl").write_text(json.dumps(scored))
+    assert read_scores(tmp_path / "scores.jsonl")[0][1].tokens == expected
+
+    assert tokens_of_item(tmp_path, "Another text", pieces) == expected
+
+
+def test_an_items_text_settles_how_its_pieces_were_written(tmp_path):
+    assert tokens_of_item(tmp_path, "Café 😀", ["[CLS]", "cafe", "[UNK]", "[SEP]"]) == ["Café", "😀"]
+    assert tokens_of_item(tmp_path, "Fun 😀😀", ["", "Fun ", "😀", "😀", ""]) == ["Fun", "😀", "😀"]
+
+
+def tokens_of_item(folder, text, pieces):
+    explanation = {"tokens": pieces, "scores": [0.1] * len(pieces)}
+    (folder / "items.jsonl").write_text(
+        json.dumps({"id": 1, "input": text, "explanations": {"shap": explanation}})
+    )
+    (case,) = read_cases(folder / "items.jsonl").cases
+    return list(case.explanations["shap"].tokens)
 
 
 def test_unmerged_pieces_get_a_note():
