@@ -1,17 +1,22 @@
-"""Captum's methods on a batch of sentences with equally many word pieces, which needs no padding."""
+"""Gradient × input, occlusion and integrated gradients, for a batch of sentences of any lengths."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicSpline
 
 from explainee.errors import import_extra
 from explainee.saliency.classifier import SPECIAL, Classifier, Encoding
 
 torch = import_extra("torch", "saliency")
-captum = import_extra("captum.attr", "saliency")
 
-STEPS_A_STRETCH = 8
+FIRST_STEPS = 9
 MAX_STEPS = 1024
+# Single precision cannot tell points of the path apart that are much closer.
+SHORTEST_STRETCH = 2.0**-20
 
 
 @dataclass(frozen=True)
@@ -21,130 +26,142 @@ class Attribution:
     steps: int | None = None
 
 
+class Blend(NamedTuple):
+    """One input to the model, between a sentence and its baseline."""
+
+    sentence: int
+    shares: np.ndarray
+    """For each piece, from 0 for the baseline's embedding to 1 for its own."""
+
+
 class Batch:
     """Explains the logit of `label`, or of each sentence's predicted class, against a blank baseline."""
 
     def __init__(self, classifier: Classifier, encodings: Sequence[Encoding], label: int | None) -> None:
         self.classifier = classifier
-        self.ids = torch.tensor([encoding.ids for encoding in encodings], device=classifier.device)
-        self.owners = torch.tensor([encoding.owners for encoding in encodings], device=classifier.device)
-        self.inputs = classifier.embedding(self.ids)
-        self.baselines = classifier.embedding(self.ids.where(self.owners == SPECIAL, classifier.blank_id))
-        highest, predicted = classifier.logits(self.inputs, self.ids).max(dim=1)
-        self.targets = predicted if label is None else torch.full_like(predicted, label)
-        self.rejected = (highest < 0) & (label is None and classifier.judges_each_label)
-        """Where the prediction is a no to the target, which is explained by the logit's negative."""
-        self.rows_at_once = rows_at_once(classifier, self.ids.shape[1])
-
-    def output(self, embeddings: Any, sentences: Any) -> Any:
-        logits = self.classifier.logits(embeddings, self.ids[sentences])
-        chosen = logits.gather(1, self.targets[sentences, None])[:, 0]
-        return torch.where(self.rejected[sentences], -chosen, chosen)
+        self.encodings = encodings
+        self.whole = [self.on_path(sentence, 1) for sentence in range(len(encodings))]
+        logits = np.array(self._in_passes(self.whole, lambda blends: self._logits(blends).tolist()))
+        self.targets = logits.argmax(axis=1) if label is None else np.full(len(logits), label)
+        rejected = (logits.max(axis=1) < 0) & (label is None and classifier.judges_each_label)
+        self.signs = np.where(rejected, -1, 1)
+        """−1 where the prediction is a no to the target, which is explained by the logit's negative."""
 
     @property
     def labels(self) -> list[str]:
-        names = (self.classifier.labels[target] for target in self.targets.tolist())
-        return [f"not {name}" if no else name for name, no in zip(names, self.rejected.tolist(), strict=True)]
+        names = (self.classifier.labels[target] for target in self.targets)
+        return [f"not {name}" if sign < 0 else name for name, sign in zip(names, self.signs, strict=True)]
 
-    def indices(self, sentences: Sequence[int]) -> Any:
-        return torch.tensor(sentences, device=self.classifier.device)
+    def on_path(self, sentence: int, share: float) -> Blend:
+        return Blend(sentence, np.full(len(self.encodings[sentence].ids), share))
 
+    def outputs(self, blends: Sequence[Blend]) -> list[float]:
+        return self._in_passes(blends, lambda some: self._explained(some, self._logits(some)).tolist())
 
-def rows_at_once(classifier: Classifier, pieces: int) -> int:
-    """Enough word pieces in one pass to keep the device busy, few enough for a large model's memory."""
-    return max(1, (1024 if classifier.device.type == "cpu" else 4096) // pieces)
+    def slopes(self, blends: Sequence[Blend], *, from_baseline: bool) -> list[tuple[float, np.ndarray]]:
+        """Return each output, and each piece's gradient times its embedding, less the baseline's if asked."""
+
+        def run(some: Sequence[Blend]) -> list[tuple[float, np.ndarray]]:
+            blended, inputs, baselines = self._embeddings(some)
+            outputs = self._explained(some, self.classifier.logits(blended.requires_grad_(), self._ids(some)))
+            (gradients,) = torch.autograd.grad(outputs.sum(), blended)
+            products = (gradients * (inputs - baselines if from_baseline else inputs)).sum(dim=2)
+            rows = zip(some, outputs.tolist(), products.cpu().double().numpy(), strict=True)
+            return [(output, row[: len(blend.shares)]) for blend, output, row in rows]
+
+        with torch.enable_grad():
+            return self._in_passes(blends, run)
+
+    def _in_passes(self, blends: Sequence[Blend], run: Callable[[Sequence[Blend]], list[Any]]) -> list[Any]:
+        lengths = [len(blend.shares) for blend in blends]
+        return self.classifier.in_passes(lengths, lambda indices: run([blends[index] for index in indices]))
+
+    def _ids(self, blends: Sequence[Blend]) -> list[list[int]]:
+        return [self.encodings[blend.sentence].ids for blend in blends]
+
+    def _embeddings(self, blends: Sequence[Blend]) -> tuple[Any, Any, Any]:
+        """Return the padded embeddings of the blends, of their sentences and of their baselines."""
+        ids, _ = self.classifier.padded(self._ids(blends))
+        shares, is_text = np.ones(ids.shape, dtype=np.float32), np.zeros(ids.shape, dtype=bool)
+        for row, blend in enumerate(blends):
+            shares[row, : len(blend.shares)] = blend.shares
+            is_text[row, : len(blend.shares)] = np.not_equal(self.encodings[blend.sentence].owners, SPECIAL)
+        inputs = self.classifier.embedding(ids)
+        blank_ids = ids.masked_fill(torch.as_tensor(is_text, device=ids.device), self.classifier.blank_id)
+        baselines = self.classifier.embedding(blank_ids)
+        return torch.lerp(baselines, inputs, inputs.new_tensor(shares)[:, :, None]), inputs, baselines
+
+    def _logits(self, blends: Sequence[Blend]) -> Any:
+        return self.classifier.logits(self._embeddings(blends)[0], self._ids(blends))
+
+    def _explained(self, blends: Sequence[Blend], logits: Any) -> Any:
+        sentences = [blend.sentence for blend in blends]
+        targets = torch.as_tensor(self.targets[sentences], device=logits.device)
+        return logits.gather(1, targets[:, None])[:, 0] * logits.new_tensor(self.signs[sentences])
 
 
 def gradient_x_input(batch: Batch) -> list[Attribution]:
-    attributions = captum.InputXGradient(batch.output).attribute(
-        batch.inputs.clone().requires_grad_(), additional_forward_args=(batch.indices(range(len(batch.ids))),)
-    )
-    return [Attribution(pieces) for pieces in attributions.sum(dim=2).tolist()]
+    return [Attribution(pieces.tolist()) for _, pieces in batch.slopes(batch.whole, from_baseline=False)]
 
 
 def occlusion(batch: Batch) -> list[Attribution]:
-    """How far the output falls when all pieces of a token are blanked."""
-    results = []
-    for sentence, owners in enumerate(batch.owners):
-        _, groups, sizes = owners.unique(return_inverse=True, return_counts=True)
-        drops = captum.FeatureAblation(batch.output).attribute(
-            batch.inputs[sentence, None],
-            baselines=batch.baselines[sentence, None],
-            feature_mask=groups[None, :, None],
-            additional_forward_args=(batch.indices([sentence]),),
-            perturbations_per_eval=batch.rows_at_once,
-        )
-        # Captum gives each piece its token's whole drop, and pieces are summed later.
-        results.append(Attribution((drops[0, :, 0] / sizes[groups]).tolist()))
-    return results
+    """Return how far the output falls when all pieces of a token are blanked, shared among those pieces."""
+    occluded = [
+        Blend(sentence, np.not_equal(encoding.owners, token))
+        for sentence, encoding in enumerate(batch.encodings)
+        for token in sorted(set(encoding.owners) - {SPECIAL})
+    ]
+    outputs = batch.outputs([*batch.whole, *occluded])
+    drops = [np.zeros(len(encoding.ids)) for encoding in batch.encodings]
+    for (sentence, kept), output in zip(occluded, outputs[len(drops) :], strict=True):
+        drops[sentence][~kept] = (outputs[sentence] - output) / np.sum(~kept)
+    return [Attribution(pieces.tolist()) for pieces in drops]
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """A part of the straight path from baseline (0) to input (1), and its integral."""
+class Path:
+    """The straight path from a sentence's baseline (0) to the sentence (1), known at some points.
 
-    start: float
-    end: float
-    pieces: Any
-    change: float
-    """Of the output along the stretch. Exact attributions would sum to it."""
-    miss: float
+    Each piece's slopes are integrated as a cubic spline. Between two neighbouring points, the integrals of
+    all pieces should add up to the change in output, and their miss shows where more points are needed.
+    """
+
+    def __init__(self, tolerance: float) -> None:
+        self.tolerance = tolerance
+        self.known: dict[float, tuple[float, np.ndarray]] = {}
+        self.wanted: list[float] = np.linspace(0, 1, FIRST_STEPS).tolist()
+        self.attribution = Attribution([])
+
+    def add(self, found: Sequence[tuple[float, np.ndarray]]) -> None:
+        """Take the output and slopes at the wanted points, integrate again, and choose the next points."""
+        self.known.update(zip(self.wanted, found, strict=True))
+        self.wanted = []
+        points = np.array(sorted(self.known))
+        outputs, slopes = map(np.array, zip(*map(self.known.__getitem__, points), strict=True))
+        if not (np.isfinite(outputs).all() and np.isfinite(slopes).all()):
+            self.attribution = Attribution([np.nan] * slopes.shape[1])
+            return
+        integrals = CubicSpline(points, slopes).antiderivative()(points)
+        # Below the floor, a change of the output is lost in single-precision rounding.
+        misses = np.diff(integrals.sum(axis=1) - outputs) / max(abs(outputs[-1] - outputs[0]), 1e-4)
+        self.attribution = Attribution(integrals[-1].tolist(), float(abs(misses.sum())), len(points))
+        # Misses are summed without sign, so that two large ones cannot pass by cancelling.
+        sizes = np.abs(misses)
+        # Where the output jumps, as in a mixture of experts, no number of steps removes the miss.
+        reducible = np.where(np.diff(points) > SHORTEST_STRETCH, sizes, 0)
+        if sizes.sum() >= self.tolerance and reducible.sum() >= self.tolerance / 4:
+            worst = np.flatnonzero(reducible >= reducible.max() / 2)[: MAX_STEPS - len(points)]
+            self.wanted = ((points[worst] + points[worst + 1]) / 2).tolist()
 
 
 def integrated_gradients(batch: Batch, tolerance: float) -> list[Attribution]:
-    """Integrate each sentence's path, halving its worst stretch until the attributions are complete.
+    """Integrate each sentence's path, halving its worst stretches until the attributions are complete.
 
     A transformer's output often leaps within a short part of the path. More steps help only there.
     """
-    paths: list[list[Stretch]] = [[] for _ in batch.ids]
-    to_halve = [(sentence, 0.0, 1.0) for sentence in range(len(paths))]
-    while to_halve:
-        halves = [
-            (sentence, *bounds)
-            for sentence, start, end in to_halve
-            for bounds in ((start, (start + end) / 2), ((start + end) / 2, end))
-        ]
-        for first in range(0, len(halves), batch.rows_at_once):
-            some = halves[first : first + batch.rows_at_once]
-            for (sentence, _, _), stretch in zip(some, _integrate(batch, some), strict=True):
-                paths[sentence].append(stretch)
-        to_halve = []
-        for sentence, path in enumerate(paths):
-            # Misses are summed without sign, so that two large ones cannot pass by cancelling.
-            missed = _relative(sum(abs(stretch.miss) for stretch in path), path)
-            if missed >= tolerance and len(path) * STEPS_A_STRETCH < MAX_STEPS:
-                path.sort(key=lambda stretch: abs(stretch.miss))
-                worst = path.pop()
-                to_halve.append((sentence, worst.start, worst.end))
-    return [
-        Attribution(
-            torch.stack([stretch.pieces for stretch in path]).sum(dim=0).tolist(),
-            completeness_error=_relative(abs(sum(stretch.miss for stretch in path)), path),
-            steps=len(path) * STEPS_A_STRETCH,
-        )
-        for path in paths
-    ]
-
-
-def _relative(miss: float, path: list[Stretch]) -> float:
-    # Below the floor, a change of the output is lost in single-precision rounding.
-    return miss / max(abs(sum(stretch.change for stretch in path)), 1e-4)
-
-
-def _integrate(batch: Batch, wanted: list[tuple[int, float, float]]) -> list[Stretch]:
-    sentences = batch.indices([sentence for sentence, _, _ in wanted])
-    bounds = batch.inputs.new_tensor([bounds for _, *bounds in wanted]).T[:, :, None, None]
-    starts, ends = torch.lerp(batch.baselines[sentences], batch.inputs[sentences], bounds)
-    attributions = captum.IntegratedGradients(batch.output).attribute(
-        ends,
-        baselines=starts,
-        additional_forward_args=(sentences,),
-        n_steps=STEPS_A_STRETCH,
-        internal_batch_size=batch.rows_at_once,
-    )
-    pieces = attributions.detach().sum(dim=2)
-    changes = (batch.output(ends, sentences) - batch.output(starts, sentences)).tolist()
-    return [
-        Stretch(start, end, row, change, miss=float(row.sum()) - change)
-        for (_, start, end), row, change in zip(wanted, pieces, changes, strict=True)
-    ]
+    paths = [Path(tolerance) for _ in batch.encodings]
+    while blends := [batch.on_path(index, at) for index, path in enumerate(paths) for at in path.wanted]:
+        found = iter(batch.slopes(blends, from_baseline=True))
+        for path in paths:
+            if path.wanted:
+                path.add(list(islice(found, len(path.wanted))))
+    return [path.attribution for path in paths]

@@ -1,6 +1,6 @@
 """A Hugging Face sequence classifier as a function of its word-piece embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,12 @@ torch = import_extra("torch", "saliency")
 transformers = import_extra("transformers", "saliency")
 
 SPECIAL = -1
+# The word pieces of one pass through the model, padding included. A CPU is at full speed with few, and a GPU
+# needs many. Other accelerators share the computer's memory, and swap before they report that it is full.
+PIECES_A_PASS = {"cpu": 512, "cuda": 16_384}
+PIECES_A_PASS_ELSEWHERE = 4096
+# Beyond this share of a pass, padding costs more than another pass would.
+PADDING_SHARE = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -34,10 +40,6 @@ class Classifier:
         """Whether each logit says yes or no to its label, so that the model can reject them all."""
         blanks = (self.tokenizer.pad_token_id, self.tokenizer.unk_token_id, self.tokenizer.eos_token_id, 0)
         self.blank_id = next(id for id in blanks if id is not None)
-        if getattr(config, "pad_token_id", None) is None:
-            # Decoders refuse batches without one, though ours are never padded. They classify the last
-            # piece that is not padding, so it must be an id that no text has.
-            config.pad_token_id = -1
         try:
             self.embedding = model.get_input_embeddings()
             weight = self.embedding.weight
@@ -45,6 +47,12 @@ class Classifier:
             raise InputError(f"{name} has no table of word-piece embeddings to attribute to.") from error
         self._lookups = [module for module in model.modules() if getattr(module, "weight", None) is weight]
         self.max_pieces = min(self.tokenizer.model_max_length, _positions(model))
+        # A model that also reads images keeps the settings for text in a nested configuration.
+        self._text_config = config.get_text_config()
+        pad_id = getattr(self._text_config, "pad_token_id", None)
+        self._pad_id = pad_id if pad_id is not None and 0 <= pad_id < len(weight) else None
+        self.pieces_a_pass = PIECES_A_PASS.get(self.device.type, PIECES_A_PASS_ELSEWHERE)
+        self.ignores_padding = self._ignores_padding()
 
     def count_pieces(self, forms: Sequence[str]) -> int:
         return len(self._tokenize(" ".join(forms))["input_ids"])
@@ -64,11 +72,67 @@ class Classifier:
         # A token that reads "[SEP]" is text like any other.
         return self.tokenizer(text, truncation=False, split_special_tokens=True, verbose=False, **options)
 
-    def logits(self, embeddings: Any, ids: Any) -> Any:
-        """Run the model on `ids`, with `embeddings` in place of theirs.
+    def padded(self, texts: Sequence[list[int]]) -> tuple[Any, Any]:
+        """Return the texts' ids, padded on the right to one length, and their attention mask."""
+        pad_id = self._pad_id
+        if pad_id is None:
+            # Decoders refuse batches without a padding id. They classify the last piece that is not
+            # padding, so any id will do that ends none of these texts.
+            pad_id = min(set(range(len(texts) + 1)) - {ids[-1] for ids in texts})
+            self._text_config.pad_token_id = self.model.config.pad_token_id = pad_id
+        lengths = torch.tensor(list(map(len, texts)), device=self.device)
+        width = max(map(len, texts))
+        ids = torch.tensor([ids + [pad_id] * (width - len(ids)) for ids in texts], device=self.device)
+        return ids, (torch.arange(width, device=self.device) < lengths[:, None]).long()
+
+    def _ignores_padding(self) -> bool:
+        """Test whether padding leaves the logits alone. FNet, for example, has no attention mask."""
+        short, long = (self.encode(forms).ids for forms in (["a"], ["a"] * 4))
+        if not 0 < len(short) < len(long) <= self.max_pieces:
+            return False
+        alone, padded = (
+            self.logits(self.embedding(self.padded(texts)[0]), texts)[0] for texts in ([short], [short, long])
+        )
+        return bool((alone - padded).abs().max() <= 1e-4 * alone.abs().max())
+
+    def in_passes(self, lengths: Sequence[int], run: Callable[[list[int]], list[Any]]) -> list[Any]:
+        """Call `run` with the indices of similarly long texts, and return its results in the texts' order.
+
+        When memory runs out, this pass and all later ones are halved.
+        """
+        waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
+        results: dict[int, Any] = {}
+        while waiting:
+            width = lengths[waiting[-1]]
+            spare = self.pieces_a_pass * PADDING_SHARE if self.ignores_padding else 0
+            indices = []
+            for index in reversed(waiting[-max(1, self.pieces_a_pass // width) :]):
+                spare -= width - lengths[index]
+                if spare < 0:
+                    break
+                indices.append(index)
+            try:
+                results.update(zip(indices, run(indices), strict=True))
+            except RuntimeError as error:
+                # Only some devices raise torch.OutOfMemoryError, but all say it in one of these ways.
+                if "out of memory" not in str(error) and "can't allocate memory" not in str(error):
+                    raise
+                if len(indices) == 1:
+                    raise InputError(
+                        f"The memory of the device ({self.device.type}) is too small for this model and a "
+                        f"text of {width:,} word pieces. Use shorter texts or a smaller model."
+                    ) from None
+                self.pieces_a_pass = len(indices) // 2 * width
+            else:
+                del waiting[-len(indices) :]
+        return [results[index] for index in range(len(lengths))]
+
+    def logits(self, embeddings: Any, texts: Sequence[list[int]]) -> Any:
+        """Run the model on the texts' ids, with `embeddings` in place of theirs.
 
         Passing inputs_embeds would not do: some models need the ids to find the position they classify.
         """
+        ids, mask = self.padded(texts)
         lookups = 0
 
         def replace(module: Any, inputs: Any, output: Any) -> Any:
@@ -80,7 +144,7 @@ class Classifier:
 
         hooks = [module.register_forward_hook(replace) for module in self._lookups]
         try:
-            return self.model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
+            return self.model(input_ids=ids, attention_mask=mask).logits
         finally:
             for hook in hooks:
                 hook.remove()
@@ -114,7 +178,7 @@ def _load(name: str) -> tuple[Any, Any]:
 
 
 def _positions(model: Any) -> int:
-    positions = getattr(model.config, "max_position_embeddings", None) or -1
+    positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or -1
     if positions < 0:
         return 10**9
     # The RoBERTa family starts counting positions after its padding index.

@@ -1,8 +1,7 @@
 """A classifier's saliency for each of our tokens."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -19,8 +18,6 @@ Method = Literal["integrated-gradients", "gradient-x-input", "occlusion"]
 METHODS: tuple[Method, ...] = ("integrated-gradients", "gradient-x-input", "occlusion")
 
 COMPLETENESS_TOLERANCE = 0.05
-# Enough to fill a pass through the model, few enough for progress to be told often.
-SENTENCES_AT_ONCE = 16
 IDS_NAMED = 5
 
 
@@ -120,38 +117,44 @@ def explain_with(
         "occlusion": partial(attribution.occlusion),
     }[method]
     encodings = [classifier.encode(sentence.forms) for sentence in sentences]
-    by_length = defaultdict(list)
-    for index, encoding in enumerate(encodings):
+    for sentence, encoding in zip(sentences, encodings, strict=True):
         if not encoding.ids:
-            raise InputError(
-                f"The model's tokenizer finds nothing to read in sentence {sentences[index].id}."
-            )
-        by_length[len(encoding.ids)].append(index)
+            raise InputError(f"The model's tokenizer finds nothing to read in sentence {sentence.id}.")
     target = None if label is None else classifier.labels.index(label)
     explained: dict[int, Explanation] = {}
-    for length, group in by_length.items():
-        size = min(SENTENCES_AT_ONCE, attribution.rows_at_once(classifier, length))
-        for indices in (group[first : first + size] for first in range(0, len(group), size)):
-            progress(len(explained) / len(sentences), f"Explained {len(explained)} of {len(sentences)}")
-            batch = attribution.Batch(classifier, [encodings[index] for index in indices], target)
-            for index, chosen, result in zip(indices, batch.labels, attribute(batch), strict=True):
-                sentence = sentences[index]
-                # Pieces are summed with their signs, so that those of one word can cancel.
-                signed = [0.0] * len(sentence.tokens)
-                for owner, score in zip(encodings[index].owners, result.pieces, strict=True):
-                    if owner != SPECIAL:
-                        signed[owner] += score
-                if not all(map(math.isfinite, signed)):
-                    raise InputError(f"The model gives no finite output for sentence {sentence.id}.")
-                explained[index] = Explanation(
-                    sentence,
-                    label=chosen,
-                    scores=normalize(signed, normalization),
-                    signed_scores=signed,
-                    completeness_error=result.completeness_error,
-                    steps=result.steps,
-                )
+    for indices in _batches([len(encoding.ids) for encoding in encodings], classifier.pieces_a_pass):
+        progress(len(explained) / len(sentences), f"Explained {len(explained)} of {len(sentences)}")
+        batch = attribution.Batch(classifier, [encodings[index] for index in indices], target)
+        for index, chosen, result in zip(indices, batch.labels, attribute(batch), strict=True):
+            sentence = sentences[index]
+            # Pieces are summed with their signs, so that those of one word can cancel.
+            signed = [0.0] * len(sentence.tokens)
+            for owner, score in zip(encodings[index].owners, result.pieces, strict=True):
+                if owner != SPECIAL:
+                    signed[owner] += score
+            if not all(map(math.isfinite, signed)):
+                raise InputError(f"The model gives no finite output for sentence {sentence.id}.")
+            explained[index] = Explanation(
+                sentence,
+                label=chosen,
+                scores=normalize(signed, normalization),
+                signed_scores=signed,
+                completeness_error=result.completeness_error,
+                steps=result.steps,
+            )
     return [explained[index] for index in range(len(sentences))]
+
+
+def _batches(lengths: Sequence[int], most_pieces: int) -> Iterator[list[int]]:
+    """Yield the indices of similarly long sentences: enough to fill a pass, few enough to report progress."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > most_pieces:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
 
 
 def _some(names: Sequence[str]) -> str:

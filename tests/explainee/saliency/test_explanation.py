@@ -1,11 +1,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from explainee.errors import InputError
-from explainee.saliency import explain
+from explainee.saliency import METHODS, explain
+from explainee.saliency.explanation import explain_with
 from server.cli import main
 from tests.support import needs
 from tests.support.sentences import conllu, sentence
@@ -50,8 +52,7 @@ def tiny_model(folder, architecture="bert", head="AutoModelForSequenceClassifica
         num_attention_heads=1,
         max_position_embeddings=10,
         initializer_range=0.3,
-        pad_token_id=0,
-        **settings,
+        **{"pad_token_id": 0} | settings,
     )
     getattr(transformers, head).from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -103,6 +104,125 @@ def test_steps_rise_for_the_sentence_that_needs_them_or_it_is_flagged(monkeypatc
     assert not hard.flagged
     monkeypatch.setattr(attribution, "MAX_STEPS", 16)
     assert explain(sentences, MODEL).notes == ["Flagged, with a completeness error of 5% or more: hard."]
+
+
+def test_a_sharp_leap_is_integrated_and_a_jump_is_given_up():
+    """Two pieces add tanh(500 (x − 0.3)) and x² to the output, so their integrals are 2 and 1."""
+    from explainee.saliency.attribution import Path
+
+    def integrated(jump):
+        path = Path(tolerance=0.05)
+        while path.wanted:
+            leaps = {x: np.tanh(500 * (x - 0.3)) for x in path.wanted}
+            path.add(
+                [
+                    (leap + x**2 + jump * (x > 0.7), np.array([500 * (1 - leap**2), 2 * x]))
+                    for x, leap in leaps.items()
+                ]
+            )
+        return path.attribution
+
+    smooth, jumping = integrated(jump=0), integrated(jump=3)
+    assert smooth.pieces == pytest.approx([2, 1], rel=0.05) and smooth.steps < 100
+    assert jumping.completeness_error == pytest.approx(3 / 6, abs=0.05) and jumping.steps < 100
+
+
+UNEVEN = [sentence(text, text) for text in ("Good", "A dull , dull film", "Rude and overpriced", "So so !")]
+
+
+def direct_logits(folder, sentences):
+    """The model run without our code, on one sentence at a time."""
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    ids = [tokenizer(" ".join(each.forms), return_tensors="pt")["input_ids"] for each in sentences]
+    return np.array([model(input_ids=each).logits[0].tolist() for each in ids])
+
+
+def record_passes(classifier):
+    """Return a list that gets the attention mask of each pass through the model."""
+    masks = []
+    classifier.model.register_forward_pre_hook(
+        lambda _, arguments, named: masks.append(named["attention_mask"]), with_kwargs=True
+    )
+    return masks
+
+
+def assert_batching_changes_nothing(folder, *, is_padded=True):
+    from explainee.saliency.attribution import Batch
+    from explainee.saliency.classifier import Classifier
+
+    classifier = Classifier(folder)
+    masks = record_passes(classifier)
+    batch = Batch(classifier, [classifier.encode(each.forms) for each in UNEVEN], label=1)
+    assert (len(masks) == 1 and not masks[0].all()) if is_padded else all(mask.all() for mask in masks)
+    assert batch.outputs(batch.whole) == pytest.approx(direct_logits(folder, UNEVEN)[:, 1], abs=1e-5)
+    for method in METHODS:
+        for together in explain_with(classifier, UNEVEN, method):
+            (alone,) = explain_with(classifier, [together.sentence], method)
+            assert (together.label, together.steps, together.flagged) == (alone.label, alone.steps, False)
+            assert together.signed_scores == pytest.approx(alone.signed_scores, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "settings", "is_padded"),
+    [
+        ("bert", {}, True),
+        ("roberta", {}, True),
+        ("gpt2", {}, True),
+        ("gpt2", {"pad_token_id": None}, True),
+        ("llama", {"pad_token_id": None, "intermediate_size": 8}, True),
+        ("bart", {"eos_token_id": 102, "decoder_layers": 1, "decoder_attention_heads": 1}, True),
+        ("fnet", {"intermediate_size": 8}, False),
+    ],
+)
+def test_sentences_of_different_lengths_share_a_pass(tmp_path, architecture, settings, is_padded):
+    assert_batching_changes_nothing(tiny_model(tmp_path, architecture, **settings), is_padded=is_padded)
+
+
+@pytest.mark.parametrize("architecture", ["gemma3", "qwen3_5"])
+def test_a_nested_configuration_works_and_knows_its_length_limit(tmp_path, architecture):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    small = {"hidden_size": 16, "intermediate_size": 16}
+    heads = {"num_hidden_layers": 1, "num_attention_heads": 1}
+    text = {"vocab_size": len(tokenizer), "max_position_embeddings": 10, "pad_token_id": None}
+    text |= {"num_key_value_heads": 1, "layer_types": ["full_attention"], "initializer_range": 0.3}
+    vision = heads if architecture == "gemma3" else {"depth": 1, "num_heads": 1, "out_hidden_size": 16}
+    config = transformers.AutoConfig.for_model(
+        architecture, text_config=small | heads | text, vision_config=small | vision
+    )
+    transformers.AutoModelForSequenceClassification.from_config(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+
+    assert_batching_changes_nothing(str(tmp_path))
+    with pytest.raises(InputError, match="longer than the 10 word pieces"):
+        explain([sentence("a " * 8 + "a")], str(tmp_path))
+
+
+def test_passes_shrink_when_memory_runs_out(tmp_path):
+    import torch
+
+    from explainee.saliency.classifier import Classifier
+
+    classifier = Classifier(tiny_model(tmp_path))
+    expected = explain_with(classifier, UNEVEN)
+    room = 20
+
+    def allocate(_, arguments, named):
+        if named["input_ids"].numel() > room:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    classifier.model.register_forward_pre_hook(allocate, with_kwargs=True)
+    for found, wanted in zip(explain_with(classifier, UNEVEN), expected, strict=True):
+        assert found.signed_scores == pytest.approx(wanted.signed_scores, abs=1e-4)
+    room = 7
+    with pytest.raises(InputError, match="too small for this model and a text of 8 word pieces"):
+        explain_with(classifier, UNEVEN)
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta", "gpt2"])
@@ -208,4 +328,6 @@ def test_a_decoder_without_a_pad_token_classifies_its_last_piece(tmp_path):
     ids = torch.tensor([ours.encode(["fine", "film"]).ids])
 
     assert ids.tolist() == [[1, 2, 0]]
-    assert ours.logits(ours.embedding(ids), ids)[0].tolist() == pytest.approx(model(ids).logits[0].tolist())
+    assert ours.logits(ours.embedding(ids), ids.tolist())[0].tolist() == pytest.approx(
+        model(ids).logits[0].tolist()
+    )
