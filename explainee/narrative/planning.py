@@ -96,7 +96,9 @@ def plan_sentences(
         facts = [point.fact(subject, is_alone=len(group) == 1) for point in group]
         # A connective joins two sides that the reader has been told, and the first reason follows none.
         is_linked = position and first.side != "little" and not first.is_absent
-        connective = connectives.draw(first.relation) if is_linked else ""
+        # 'Moreover, ... What is more, ...' sounds like a list being read out.
+        is_repeat = first.relation is Relation.EXPANSION and plan and plan[-1].connective
+        connective = connectives.draw(first.relation) if is_linked and not is_repeat else ""
         is_plain = connective in templates.PLAIN_TURNS or can_be_nouns(group, facts)
         if first.relation is Relation.COMPARISON and not is_plain:
             connective = ""
@@ -154,7 +156,9 @@ def _paraphrases(group: list[Point], connective: str, is_further: bool, is_long:
         return (templates.CONNECTED if connective else templates.FURTHER)[first.side]
     if connective and first.side == "against":
         bare = ("{facts}",) if connective in templates.PLAIN_TURNS else ()
-        return (*bare, *(each for each in templates.FIRST["against"] if each.startswith("{things}")))
+        worded = [each for each in templates.FIRST["against"] if each.startswith("{things}")]
+        # 'On the other hand, it points the other way' says it twice.
+        return (*bare, *(each for each in worded if "other" not in each or "other" not in connective))
     # A doubt is called the main one only where others follow it.
     if claim.strongest and len(group) == 1 and (first.side == "for" or is_long):
         return templates.STRONGEST[first.side]
