@@ -83,6 +83,12 @@ def main():
             loop = (clock() - start) / len(sentences)
             print(f"Captum loop: {loop:.3f} s a sentence, {steps} steps, worst error {max(errors):.1%}")
             print(f"Scores differ by {np.mean(differences):.1%} on average, {max(differences):.1%} at most.")
+            # Timing ours before and after the loop evens out a machine whose speed drifts.
+            start = clock()
+            explain_with(classifier, sentences)
+            again = (clock() - start) / len(sentences)
+            ours = (ours + again) / 2
+            print(f"Explainee again: {again:.3f} s a sentence, so {ours:.3f} s on average")
             print(f"Explainee is {loop / ours:.1f} times as fast.")
             if is_cpu:
                 print_profile(classifier, sentences)

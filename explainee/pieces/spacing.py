@@ -90,7 +90,7 @@ def _folded(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _folded_character(character: str) -> str:
-    base, *rest = unicodedata.normalize("NFKD", character)
+    base, *rest = list(unicodedata.normalize("NFKD", character))
     return (base if all(map(unicodedata.combining, rest)) and not base.isspace() else character).lower()[0]
 
 

@@ -15,6 +15,9 @@ torch = import_extra("torch", "saliency")
 
 FIRST_STEPS = 9
 MAX_STEPS = 1024
+# Each round halves the worst stretches that hold this share of the excess miss. More would waste steps, and
+# less would take more rounds.
+HALVED_SHARE = 0.7
 # Single precision cannot tell points of the path apart that are much closer.
 SHORTEST_STRETCH = 2.0**-20
 
@@ -149,7 +152,10 @@ class Path:
         # Where the output jumps, as in a mixture of experts, no number of steps removes the miss.
         reducible = np.where(np.diff(points) > SHORTEST_STRETCH, sizes, 0)
         if sizes.sum() >= self.tolerance and reducible.sum() >= self.tolerance / 4:
-            worst = np.flatnonzero(reducible >= reducible.max() / 2)[: MAX_STEPS - len(points)]
+            order = np.argsort(-reducible)[: np.count_nonzero(reducible)]
+            excess = min(sizes.sum() - self.tolerance, reducible.sum())
+            enough = np.searchsorted(reducible[order].cumsum(), HALVED_SHARE * excess)
+            worst = order[: min(enough + 1, MAX_STEPS - len(points))]
             self.wanted = ((points[worst] + points[worst + 1]) / 2).tolist()
 
 

@@ -1,11 +1,13 @@
 """A Hugging Face sequence classifier as a function of its word-piece embeddings."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from explainee.errors import InputError, import_extra
+from explainee.saliency.shortcuts import Shortcuts
 
 torch = import_extra("torch", "saliency")
 transformers = import_extra("transformers", "saliency")
@@ -13,10 +15,10 @@ transformers = import_extra("transformers", "saliency")
 SPECIAL = -1
 # The word pieces of one pass through the model, padding included. A CPU is at full speed with few, and a GPU
 # needs many. Other accelerators share the computer's memory, and swap before they report that it is full.
-PIECES_A_PASS = {"cpu": 512, "cuda": 16_384}
+PIECES_A_PASS = {"cpu": 1024, "cuda": 16_384}
 PIECES_A_PASS_ELSEWHERE = 4096
-# Beyond this share of a pass, padding costs more than another pass would.
-PADDING_SHARE = 1 / 16
+# Beyond this share of a pass, padding costs more than another pass would. Shortcuts make it cheap.
+PADDING_SHARE, PADDING_SHARE_WITH_SHORTCUTS = 1 / 32, 1 / 4
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ class Classifier:
         pad_id = getattr(self._text_config, "pad_token_id", None)
         self._pad_id = pad_id if pad_id is not None and 0 <= pad_id < len(weight) else None
         self.pieces_a_pass = PIECES_A_PASS.get(self.device.type, PIECES_A_PASS_ELSEWHERE)
-        self.ignores_padding = self._ignores_padding()
+        self.shortcuts: Shortcuts | None = None
+        self.padding_share = 0.0
+        self._try_padding_and_shortcuts()
 
     def count_pieces(self, forms: Sequence[str]) -> int:
         return len(self._tokenize(" ".join(forms))["input_ids"])
@@ -85,15 +89,31 @@ class Classifier:
         ids = torch.tensor([ids + [pad_id] * (width - len(ids)) for ids in texts], device=self.device)
         return ids, (torch.arange(width, device=self.device) < lengths[:, None]).long()
 
-    def _ignores_padding(self) -> bool:
-        """Test whether padding leaves the logits alone. FNet, for example, has no attention mask."""
-        short, long = (self.encode(forms).ids for forms in (["a"], ["a"] * 4))
+    @torch.enable_grad()
+    def _try_padding_and_shortcuts(self) -> None:
+        """Use each only if it leaves a sample's results alone. FNet, for example, has no attention mask."""
+        short, long = (self.encode(text.split()).ids for text in ("a", "so it is"))
         if not 0 < len(short) < len(long) <= self.max_pieces:
-            return False
-        alone, padded = (
-            self.logits(self.embedding(self.padded(texts)[0]), texts)[0] for texts in ([short], [short, long])
-        )
-        return bool((alone - padded).abs().max() <= 1e-4 * alone.abs().max())
+            return
+
+        def run(*texts: list[int]) -> tuple[Any, Any]:
+            embeddings = self.embedding(self.padded(texts)[0]).requires_grad_()
+            return self.logits(embeddings, texts), embeddings
+
+        def results(*texts: list[int]) -> tuple[Any, Any]:
+            logits, embeddings = run(*texts)
+            return logits.detach(), torch.autograd.grad(logits.square().sum(), embeddings)[0]
+
+        together = results(short, long)
+        if not _are_close(run(short)[0].detach(), together[0][:1]):
+            return
+        self.padding_share = PADDING_SHARE
+        if self.device.type == "cpu":
+            self.shortcuts = Shortcuts(self.model, lambda: run(long)[0])
+            if not all(map(_are_close, together, results(short, long))):
+                self.shortcuts = None
+            elif self.shortcuts.first_only:
+                self.padding_share = PADDING_SHARE_WITH_SHORTCUTS
 
     def in_passes(self, lengths: Sequence[int], run: Callable[[list[int]], list[Any]]) -> list[Any]:
         """Call `run` with the indices of similarly long texts, and return its results in the texts' order.
@@ -104,7 +124,7 @@ class Classifier:
         results: dict[int, Any] = {}
         while waiting:
             width = lengths[waiting[-1]]
-            spare = self.pieces_a_pass * PADDING_SHARE if self.ignores_padding else 0
+            spare = self.pieces_a_pass * self.padding_share
             indices = []
             for index in reversed(waiting[-max(1, self.pieces_a_pass // width) :]):
                 spare -= width - lengths[index]
@@ -144,10 +164,15 @@ class Classifier:
 
         hooks = [module.register_forward_hook(replace) for module in self._lookups]
         try:
-            return self.model(input_ids=ids, attention_mask=mask).logits
+            with self.shortcuts.taken(mask) if self.shortcuts else nullcontext():
+                return self.model(input_ids=ids, attention_mask=mask).logits
         finally:
             for hook in hooks:
                 hook.remove()
+
+
+def _are_close(expected: Any, found: Any) -> bool:
+    return bool((expected - found).abs().max() <= 1e-4 * expected.abs().max())
 
 
 def _load(name: str) -> tuple[Any, Any]:

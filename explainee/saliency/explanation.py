@@ -122,7 +122,7 @@ def explain_with(
             raise InputError(f"The model's tokenizer finds nothing to read in sentence {sentence.id}.")
     target = None if label is None else classifier.labels.index(label)
     explained: dict[int, Explanation] = {}
-    for indices in _batches([len(encoding.ids) for encoding in encodings], classifier.pieces_a_pass):
+    for indices in _batches([len(encoding.ids) for encoding in encodings], classifier.pieces_a_pass // 2):
         progress(len(explained) / len(sentences), f"Explained {len(explained)} of {len(sentences)}")
         batch = attribution.Batch(classifier, [encodings[index] for index in indices], target)
         for index, chosen, result in zip(indices, batch.labels, attribute(batch), strict=True):
@@ -146,7 +146,7 @@ def explain_with(
 
 
 def _batches(lengths: Sequence[int], most_pieces: int) -> Iterator[list[int]]:
-    """Yield the indices of similarly long sentences: enough to fill a pass, few enough to report progress."""
+    """Yield the indices of similarly long sentences: enough to fill passes, few enough to report progress."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and (len(batch) + 1) * lengths[index] > most_pieces:

@@ -158,9 +158,11 @@ def assert_batching_changes_nothing(folder, *, is_padded=True):
     batch = Batch(classifier, [classifier.encode(each.forms) for each in UNEVEN], label=1)
     assert (len(masks) == 1 and not masks[0].all()) if is_padded else all(mask.all() for mask in masks)
     assert batch.outputs(batch.whole) == pytest.approx(direct_logits(folder, UNEVEN)[:, 1], abs=1e-5)
+    plain = Classifier(folder)
+    plain.shortcuts = None
     for method in METHODS:
         for together in explain_with(classifier, UNEVEN, method):
-            (alone,) = explain_with(classifier, [together.sentence], method)
+            (alone,) = explain_with(plain, [together.sentence], method)
             assert (together.label, together.steps, together.flagged) == (alone.label, alone.steps, False)
             assert together.signed_scores == pytest.approx(alone.signed_scores, abs=1e-4)
 
@@ -170,9 +172,13 @@ def assert_batching_changes_nothing(folder, *, is_padded=True):
     [
         ("bert", {}, True),
         ("roberta", {}, True),
+        ("albert", {"intermediate_size": 8, "embedding_size": 8, "inner_group_num": 2}, True),
+        ("deberta-v2", {"relative_attention": True, "share_att_key": True, "pos_att_type": "p2c|c2p"}, True),
         ("gpt2", {}, True),
         ("gpt2", {"pad_token_id": None}, True),
         ("llama", {"pad_token_id": None, "intermediate_size": 8}, True),
+        # The padding piece's embedding is zero, where the gradient of a normalization is steepest.
+        ("llama", {"intermediate_size": 8}, True),
         ("bart", {"eos_token_id": 102, "decoder_layers": 1, "decoder_attention_heads": 1}, True),
         ("fnet", {"intermediate_size": 8}, False),
     ],
@@ -202,6 +208,16 @@ def test_a_nested_configuration_works_and_knows_its_length_limit(tmp_path, archi
     assert_batching_changes_nothing(str(tmp_path))
     with pytest.raises(InputError, match="longer than the 10 word pieces"):
         explain([sentence("a " * 8 + "a")], str(tmp_path))
+
+
+def test_only_the_last_layer_is_cut_down_to_the_classified_position():
+    from explainee.saliency.classifier import Classifier
+
+    classifier = Classifier(MODEL)
+    last = classifier.model.distilbert.transformer.layer[-1]
+    # The first position attends to the keys and values of all others.
+    expected = {last.attention.q_lin, last.attention.out_lin, last.ffn.lin1, last.ffn.lin2}
+    assert classifier.shortcuts.first_only == expected
 
 
 def test_passes_shrink_when_memory_runs_out(tmp_path):
