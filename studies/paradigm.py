@@ -18,7 +18,7 @@ from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.limits import STORED
 from explainee.design.part import Part
 from explainee.design.plan import Plan
-from explainee.design.questions import Answer, Choice, Question, Scale, Value, scale_scores
+from explainee.design.questions import Answer, BaseQuestion, Choice, Question, Scale, Value, scale_scores
 from explainee.design.screens import Screen
 from explainee.design.stages import Trials
 from explainee.errors import InputError
@@ -332,7 +332,7 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         asks_for = question.asks_for if isinstance(question, Choice) else None
         return getattr(item.data, asks_for, None) if asks_for else None
 
-    def answers_from_material(self, item: TypedItem[DataType], question: Question) -> list[str | None]:
+    def answers_from_material(self, item: TypedItem[DataType], question: BaseQuestion) -> list[str | None]:
         """Return the answers that follow from the item's true class and from the model's prediction."""
         return list(self.classes(item)) if isinstance(question, Choice) and question.asks_for else []
 

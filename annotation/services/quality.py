@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotation.models import Trial
 from annotation.services import earnings, frozen
 from explainee.design import Role
-from explainee.design.questions import Question
+from explainee.design.questions import BaseQuestion
 from explainee.design.stages import Check, Trials, questions_of
 from explainee.wording import counted
 from recruiting.services import recruiting
@@ -84,7 +84,7 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
     participant.flags = [flag for flag, raised in flags.items() if raised]
 
 
-def _watched_question(study: Study) -> Question:
+def _watched_question(study: Study) -> BaseQuestion:
     """Return the question that the rule against equal answers looks at."""
     task = study.stages.main_task
     return task.trap_question if task.traps else task.questions[0]

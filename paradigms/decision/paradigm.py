@@ -11,7 +11,7 @@ from explainee.design.classes import Classes
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Reasons
 from explainee.design.explanations import Justification
-from explainee.design.questions import Answer, Choice, Option, Question, Scale
+from explainee.design.questions import Answer, BaseQuestion, Choice, Option, Question, Scale
 from explainee.display.bidi import direction_of
 from explainee.display.tokens import font_class
 from explainee.errors import InputError
@@ -140,7 +140,7 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     def classes(self, item: Case) -> Classes:
         return Classes(item.data.outcome, item.data.prediction)
 
-    def answers_from_material(self, item: Case, question: Question) -> list[str | None]:
+    def answers_from_material(self, item: Case, question: BaseQuestion) -> list[str | None]:
         if question.name != "decision":
             return []
         return ["act" if each == self.settings.act_on else "pass" for each in self.classes(item)]
