@@ -51,10 +51,10 @@ def _parsers() -> Finding:
 
 
 def _saliency() -> Finding:
-    if missing := [name for name in ("torch", "transformers", "captum") if not find_spec(name)]:
+    if missing := [name for name in ("torch", "transformers") if not find_spec(name)]:
         hint = "To compute a model's saliencies, install the 'saliency' extra."
         return Finding(NOTE, "Saliencies", f"Lacks {', '.join(missing)}.", hint)
-    return Finding(OK, "Saliencies", "torch, transformers, captum")
+    return Finding(OK, "Saliencies", "torch, transformers")
 
 
 def _prolific() -> Finding:
