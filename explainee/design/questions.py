@@ -182,9 +182,11 @@ class Choice(ClosedQuestion):
         return value if code is None else code
 
     def _keys(self) -> list[str]:
-        """Return the key that chooses each option, which is never another number than its label holds."""
+        """Return the key that chooses each option, which cannot be mistaken for a number in a label."""
         numbers = [re.findall(r"(?:(?<!\w)[-\u2212])?\d+", option.label) for option in self.options]
-        if not any(numbers):
+        # Nobody would type 50 to choose "above $50K", but they might type 1 for "Class 1", or 20 for "20".
+        has_single_digit = any(len(number.lstrip("-\u2212")) == 1 for found in numbers for number in found)
+        if not has_single_digit and not any(re.match(r"[-\u2212]?\d", each.label) for each in self.options):
             return [str(place) for place in range(1, len(numbers) + 1)]
         digits = [str(int(found[0])) if len("".join(found)) == 1 else "" for found in numbers]
         return [digit if digits.count(digit) == 1 else "" for digit in digits]
