@@ -57,14 +57,14 @@ def test_the_ratings_table_holds_what_was_shown_and_answered(make_study, researc
 def test_a_corrected_heatmap_exports_both_the_original_and_the_shown_score(
     make_study, researcher, take_part, panel
 ):
-    words, scores = ["a", "extraordinarily", "good", "day"], [0.5, 0.5, 0.5, 0.5]
+    words, scores = ["a", "extraordinarily", "good", "day"], [0.6, 0.3, 0.8, 0.5]
     study = study_of(make_study, researcher, words, scores, conditions=["saliency-corrected"])
     take_part(study)
     ratings = table(panel, study, "ratings.csv")
     shown = ratings.groupby("token").shown_saliency.mean()
-    assert set(ratings.saliency) == {0.5}
+    assert ratings.groupby("token").saliency.first().to_dict() == dict(zip(words, scores, strict=True))
     # Schuff et al. (2022): a longer word looks more important, so it needs less colour.
-    assert shown["extraordinarily"] < shown["a"]
+    assert shown["a"] - shown["extraordinarily"] > 0.6 - 0.3 + 0.01
 
 
 def test_traps_are_left_out_and_unfinished_participants_are_marked(make_study, take_part, panel):
