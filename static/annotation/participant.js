@@ -75,6 +75,10 @@ async function arrival(element) {
       pause(REQUEST_TIMEOUT_MS * 2 ** Math.min(attempt, 4)).then(resolve);
     });
   if (element.complete === false) await outcome(0);
+  else if (!hasArrived(element) && document.readyState !== "complete") {
+    // Safari can run this script while a style sheet is still on its way.
+    await Promise.race([outcome(0), new Promise((resolve) => addEventListener("load", resolve))]);
+  }
   for (let attempt = 1; !hasArrived(element); attempt += 1) {
     await pauseBeforeRetry(attempt - 1);
     if (hasArrived(element)) break;

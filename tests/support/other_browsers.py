@@ -105,7 +105,8 @@ class Tab:
         return " ".join(self.find(selector).text.split())
 
     def click(self, selector):
-        self.find(selector).click()
+        """Waits until it is enabled, as a page's buttons are once its pictures and styles have come."""
+        self.find(f"{selector}:not(:disabled)").click()
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()

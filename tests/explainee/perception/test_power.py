@@ -77,8 +77,8 @@ def test_the_last_display_keeps_only_its_share_of_a_bias():
     assert kept.loc["word_length:condition", "power"] <= 0.3
 
 
-def test_a_plan_of_the_first_release_still_runs():
-    stored = SMALL | {"version": 1, "model": linear_model(WORD_LENGTH).model_dump(), "cost": None}
+def test_a_plan_without_a_cost_pays_by_the_hour():
+    stored = SMALL | {"model": linear_model(WORD_LENGTH).model_dump(), "cost": None}
 
     curve = bias_power(Plan.model_validate(stored))
 
