@@ -153,7 +153,10 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
 
     @cached_property
     def outline(self) -> list[TypedItem[DataType]]:
-        """All items, for checks and counts. Token scores are cut down to their lowest one."""
+        """All items, for checks and counts.
+
+        To save memory, token scores keep only their lowest value, which still tells whether any is negative.
+        """
         whole = self.__dict__.get("items") or self._typed(self.study.items.iterator(ITEMS_PER_QUERY))
         return [
             replace(item, explanations={name: _abridged(each) for name, each in item.explanations.items()})
@@ -200,6 +203,10 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
 
     def items_for(self, stage: str) -> list[TypedItem[DataType]]:
         return [item for item in self.items if item.stage == stage]
+
+    def outline_for(self, stage: str) -> list[TypedItem[DataType]]:
+        """Return the items of `outline` that are marked for a stage."""
+        return [item for item in self.outline if item.stage == stage]
 
     def shown_in(self, stage: Trials) -> list[TypedItem[DataType]]:
         return self.items_for(stage.items)
@@ -424,7 +431,7 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         return [
             Task(
                 items=task.items,
-                counted=[counts(item.data) for item in self.outline if item.stage == task.items],
+                counted=[counts(item.data) for item in self.outline_for(task.items)],
             )
             for task in self.study.stages.tasks
         ]

@@ -127,7 +127,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
     def problems(self) -> list[str]:
         problems = []
         for stage in self.study.stages.of_type(Trials):
-            items = [item for item in self.outline if item.stage == stage.items]
+            items = self.outline_for(stage.items)
             for part in sorted(self.needed_in(stage)):
                 if lacking := [item.name for item in items if getattr(item.data, part) is None]:
                     problems.append(
@@ -255,7 +255,7 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
         """A careful participant's answers to the questions that the analysis reads."""
 
     def describe(self) -> str:
-        shown = [item for item in self.outline if item.stage == self.study.stages.main_task.items]
+        shown = self.outline_for(self.study.stages.main_task.items)
         kind = (
             f"{language_name(self.study.text_language)} text"
             if isinstance(shown[0].data.input, str)

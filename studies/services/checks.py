@@ -261,7 +261,7 @@ def launch_warnings(paradigm: Paradigm) -> list[str]:
 
 
 def _classes_in(paradigm: Paradigm, stage: Trials) -> list[Classes]:
-    return [paradigm.classes(item) for item in paradigm.outline if item.stage == stage.items]
+    return [paradigm.classes(item) for item in paradigm.outline_for(stage.items)]
 
 
 def _class_warnings(paradigm: Paradigm) -> list[str]:
