@@ -11,6 +11,7 @@ from editor.edits import Json
 from explainee.errors import InputError
 from explainee.wording import capitalised
 from studies.registry import paradigm_of
+from studies.services import plans
 from studies.specification import baseline_of
 
 CHOSEN = "chosen"
@@ -27,6 +28,12 @@ class PlanForm(DesignForm):
         widget=forms.RadioSelect, help_text="Unless you choose pairs, the plan follows changes of conditions."
     )
     pairs = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    smallest_effect = forms.FloatField(
+        label="Smallest effect of interest",
+        required=False,
+        help_text="With one, the report can also show that a difference is too small to matter. Give it on the "
+        "outcome's scale, such as 0.05 for five points of accuracy.",
+    )
 
     def set_up(self) -> None:
         study, paradigm = self.study, paradigm_of(self.study)
@@ -35,8 +42,10 @@ class PlanForm(DesignForm):
         rules = {"all": "Every pair of conditions", CHOSEN: "The pairs that I choose"}
         if baseline:
             rules = {"baseline": f"Each condition against “{labels[baseline]}”"} | rules
+        if len(study.factors) == 2:
+            rules["interaction"] = "The interaction of “{}” and “{}”".format(*study.factors)
         fields: dict[str, Any] = self.fields
-        outcomes = {name: capitalised(phrase) for name, phrase in paradigm.plan_outcomes().items()}
+        outcomes = {name: capitalised(phrase) for name, phrase in plans.plan_outcomes(paradigm).items()}
         fields["outcome"].choices = [*outcomes.items(), ("", "None: launch without a plan")]
         fields["comparisons"].choices = rules.items()
         fields["pairs"].choices = [
@@ -44,12 +53,13 @@ class PlanForm(DesignForm):
         ]
 
         self.initial = {"outcome": "", "comparisons": next(iter(rules))}
-        if study.plan and (planned := paradigm.analysis_plan()):
+        if study.plan and (planned := plans.analysis_plan(paradigm)):
             rule = CHOSEN if study.plan.chosen_pairs else study.plan.comparisons
             self.initial = {
                 "outcome": planned.outcome,
                 "comparisons": rule if rule in rules else "all",
                 "pairs": [f"{a} {b}" for a, b in combinations(labels, 2) if planned.compares(a, b)],
+                "smallest_effect": study.plan.smallest_effect,
             }
 
     def edit(self, design: Json) -> None:
@@ -59,4 +69,9 @@ class PlanForm(DesignForm):
             comparisons = [pair.split() for pair in data["pairs"]]
             if not comparisons:
                 raise InputError("Pairs: Tick at least one.")
-        design["plan"] = {"outcome": data["outcome"], "comparisons": comparisons} if data["outcome"] else None
+        plan = {
+            "outcome": data["outcome"],
+            "comparisons": comparisons,
+            "smallest_effect": data["smallest_effect"],
+        }
+        design["plan"] = plan if data["outcome"] else None

@@ -9,7 +9,7 @@ _HOMES = {
     "InputError": "errors",
     "bars": "display",
     "correct": "correction",
-    "fit": "perception.fitting",
+    "fit": "fitting",
     "heatmap": "display",
     "justify": "narrative",
     "words": "pieces",

@@ -42,7 +42,18 @@ def short_number(value: float) -> str:
     return number(value, 0) if value % 1 == 0 or abs(value) >= 10 else f"{value:.2g}".replace("-", "−")
 
 
-def p_text(p_value: float, decimals: int = 4) -> str:
+def exact_number(value: float) -> str:
+    """A cell's value, to six significant digits."""
+    return number(value, 0) if value % 1 == 0 else f"{value:.6g}".replace("-", "−")
+
+
+def p_phrase(p_value: float) -> str:
+    """'p = .032' or 'p < .001', as APA style has it."""
+    text = "> .999" if p_value > 0.999 else p_text(p_value).replace("0.", ".", 1)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
+def p_text(p_value: float, decimals: int = 3) -> str:
     if math.isnan(p_value):
         return "–"
     least = 10**-decimals

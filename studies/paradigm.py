@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, cast
@@ -17,23 +17,15 @@ from explainee.design.conditions import Condition
 from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.limits import STORED
 from explainee.design.part import Part
-from explainee.design.plan import Plan
-from explainee.design.questions import Answer, BaseQuestion, Choice, Question, Scale, Value, scale_scores
+from explainee.design.questions import Answer, BaseQuestion, Choice, Question, Scale, Value
 from explainee.design.screens import Screen
 from explainee.design.stages import Trials
 from explainee.errors import InputError
-from explainee.files import Source
 from explainee.files.documents import first_problem
 from explainee.items.case import Case
-from explainee.power.conditions.measures import Measure, Task
-from explainee.progress import Progress
-from explainee.report import Analysis
-from explainee.stats.specification import AnalysisPlan, Outcome, Specification
 from studies.forms import MaterialForm
 from studies.models import Item, Study
 from studies.models.job import Queue
-from studies.power import measures_of_questions
-from studies.specification import baseline_of, specification_of, task_questions
 
 if TYPE_CHECKING:
     from explainee.display.figure import Block
@@ -92,6 +84,7 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     """An instance serves one study. A subclass needs the first six attributes and the abstract methods."""
 
     name: ClassVar[str]
+    """Also the key of its measures in `explainee.analysis.catalogue`."""
     settings_type: type[SettingsType]
     data_type: type[DataType]
     shown_type: type[ShownType]
@@ -122,10 +115,6 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
     """The names of the material that comes with Explainee, which need no such words."""
     references: ClassVar[Sequence[str]] = ()
     stylesheets: ClassVar[Sequence[str]] = ()
-    measures: ClassVar[Mapping[str, str]] = {}
-    """What its own analysis compares, in words, by the names in the report's files. The main one is first."""
-    reserved_columns: ClassVar[Sequence[str]] = ()
-    """The other names that its analysis uses. A question of such a name is reported under another."""
     material_form: ClassVar[type[MaterialForm]] = MaterialForm
     analysis_form: ClassVar[type[forms.Form]] = forms.Form
     analysis_queue: ClassVar[Queue] = "short"
@@ -358,8 +347,12 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         """
         return {}
 
-    def export_row(self, trial: TrialView[DataType, ShownType]) -> dict[str, Any]:
+    def item_row(self, item: TypedItem[DataType]) -> dict[str, Any]:
+        """Return those of its columns that follow from the item alone."""
         return {}
+
+    def export_row(self, trial: TrialView[DataType, ShownType]) -> dict[str, Any]:
+        return self.item_row(trial.item)
 
     def dashboard(self) -> str:
         """Safe HTML that sums up the answers so far, from a fixed number of queries."""
@@ -373,76 +366,13 @@ class Paradigm(ABC, Generic[SettingsType, DataType, ShownType]):
         """The stimulus, for a paper's figure."""
         return [self.item_text(trial.item)]
 
-    def analysis_defaults(self) -> dict[str, Any]:
-        """What `analysis_form` starts with."""
+    def analysis_details(self) -> dict[str, Any]:
+        """Return the fields of the study's `AnalysisDesign` that only this kind of task has."""
         return {}
 
-    def specification(self, *, without_required: bool = False) -> Specification:
-        return replace(self._without_plan(without_required), plan=self.analysis_plan())
-
-    def _without_plan(self, without_required: bool) -> Specification:
-        left_out = [question.name for question in self.required_questions] if without_required else []
-        return specification_of(self.study, self.item_column, self.item_noun, self.condition_column, left_out)
-
-    def plan_outcomes(self) -> dict[str, str]:
-        """What this study could take as its primary outcome, in words, by name. The main one is first."""
-        outcomes = {name: phrase for name, phrase in self.measures.items() if self.compared_on(name)}
-        scores = scale_scores(task_questions(self.study))
-        for name, question in self._question_outcomes().items():
-            kind = "the scale score" if question.column in scores else "the answer to"
-            outcomes[name] = f"{kind} “{question.label}”"
-        return outcomes
-
-    def _question_outcomes(self) -> dict[str, Outcome]:
-        """The questions that the report compares beside the `measures`, by the names that it gives them."""
-        asked = self._without_plan(without_required=bool(self.measures))
-        reported = asked.outcomes_renamed([*self.measures, *self.reserved_columns])
-        return {named.column: outcome for named, outcome in zip(reported, asked.outcomes, strict=True)}
-
-    def compared_on(self, outcome: str) -> list[str]:
-        """The keys of the conditions that the design lets the report compare on an outcome."""
-        return list(self.study.condition_labels)
-
-    def natural_plan(self) -> Plan | None:
-        """What a new draft starts with."""
-        outcome = next(iter(self.plan_outcomes()), None)
-        has_baseline = any(not condition.source for condition in self.study.conditions)
-        return Plan(outcome=outcome, comparisons="baseline" if has_baseline else "all") if outcome else None
-
-    def analysis_plan(self) -> AnalysisPlan | None:
-        """The study's plan, with its pairs spelt out."""
-        plan = self.study.plan
-        if plan is None:
-            return None
-        pairs = plan.pairs_among(self.compared_on(plan.outcome), baseline_of(self.study))
-        return AnalysisPlan(plan.outcome, tuple(pairs))
-
-    def power_measures(self) -> list[Measure]:
-        """What a power plan can compare the conditions in, the main measure first. Every task has items."""
-        return self.question_measures()
-
-    def question_measures(self, *, since: int = 0) -> list[Measure]:
-        """`since` leaves out so many of the first tasks."""
-        tasks = list(zip(self.study.stages.tasks, self.power_stages(), strict=True))
-        return measures_of_questions(self._question_outcomes(), tasks[since:])
-
-    def power_stages(self, counts: Callable[[DataType], bool] = lambda data: True) -> list[Task]:
-        """Each task, with the items whose answers count towards a measure."""
-        return [
-            Task(
-                items=task.items,
-                counted=[counts(item.data) for item in self.outline_for(task.items)],
-            )
-            for task in self.study.stages.tasks
-        ]
-
-    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        """By default, the conditions are compared on each question that has numbers for answers."""
-        from explainee.comparison import compare_conditions
-
-        return compare_conditions(
-            ratings, self.specification(), title=self.study.title, notes=[self.describe()]
-        )
+    def notes(self) -> list[str]:
+        """Return the sentences that join the notes of the study's report."""
+        return [self.describe()]
 
 
 class _ItemsOnDemand(dict[int, TypedItem[DataType]]):

@@ -11,6 +11,7 @@ from explainee.errors import InputError
 from studies.models import Study
 from studies.paradigm import Paradigm
 from studies.phrases import is_shipped
+from studies.services.plans import natural_plan
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Template:
         values = {"language": self.language, "text_language": self.language} | design | changes
         study = Study(owner=owner, template=self.name, kind=self.paradigm.name, **values)
         if "plan" not in values:
-            study.plan = self.paradigm(study).natural_plan()
+            study.plan = natural_plan(self.paradigm(study))
         study.save()
         return study
 

@@ -1,11 +1,17 @@
 """What a study's design says about the analysis of its ratings export."""
 
-from collections.abc import Collection
+import textwrap
+from collections.abc import Collection, Sequence
+from typing import Literal
 
-from explainee.design.questions import Choice, Question, scale_scores
-from explainee.design.stages import questions_of
-from explainee.stats.specification import Outcome, Specification, Variable
+from explainee.analysis.design import AskedQuestion
+from explainee.design.questions import Choice, ClosedQuestion, NumericQuestion, Question, Scale, scale_scores
+from explainee.design.stages import Questionnaire, questions_of
+from explainee.wording import column_key
 from studies.models import Study
+
+# A spreadsheet's cell must hold the texts of all questions.
+LONGEST_TEXT = 200
 
 
 def task_questions(study: Study) -> list[Question]:
@@ -26,21 +32,58 @@ def baseline_of(study: Study) -> str | None:
     return unexplained[0].key if unexplained else None
 
 
-def specification_of(
-    study: Study, item_column: str, item_noun: str, condition_column: str, left_out: Collection[str]
-) -> Specification:
-    """An outcome for each scale score, and for each other question that has numbers for answers."""
+def questionnaire_scores(study: Study, taken: Collection[str]) -> dict[str, tuple[str, list[Scale]]]:
+    """Return each questionnaire's scale scores by their column in ratings.csv, with their name and questions.
+
+    `taken` are the other columns, none of which a score may replace.
+    """
+    scores, keys = {}, set(map(column_key, taken))
+    for stage in study.stages.of_type(Questionnaire):
+        for name, members in scale_scores(stage.questions).items():
+            column = name
+            while column_key(column) in keys:
+                column += "_questionnaire"
+            scores[column] = name, members
+    return scores
+
+
+def asked_questions(study: Study, left_out: Collection[str]) -> list[AskedQuestion]:
+    """Return each scale score of the tasks, and each other question that has numbers for answers."""
     questions = [question for question in task_questions(study) if question.name not in left_out]
-    scores = scale_scores(questions)
-    outcomes = [Outcome(name, name.replace("_", " ").capitalize(), "continuous") for name in scores]
-    for question in questions:
-        if question.family and not getattr(question, "score", None):
-            outcomes.append(Outcome(question.column, question.text, question.family))
-    return Specification(
-        outcomes=tuple(outcomes),
-        conditions=study.condition_labels,
-        item=Variable(item_column, item_noun),
-        condition=Variable(condition_column, "condition"),
-        baseline=baseline_of(study),
-        factors={name: {each.key: each.levels[name] for each in study.conditions} for name in study.factors},
+    of_trials = {
+        each.name for stage in study.stages.tasks for each in (*stage.first_questions, *stage.questions)
+    }
+    asked = [
+        as_score(name, members, "trial" if any(each.name in of_trials for each in members) else "block")
+        for name, members in scale_scores(questions).items()
+    ]
+    return asked + [
+        AskedQuestion(
+            column=each.column,
+            text=textwrap.shorten(each.text, LONGEST_TEXT, placeholder="…")
+            if len(each.text) > LONGEST_TEXT
+            else each.text,
+            is_binary=each.family == "binary",
+            span=_span(each),
+            asked_after="trial" if each.name in of_trials else "block",
+        )
+        for each in questions
+        if each.family and not getattr(each, "score", None)
+    ]
+
+
+def as_score(
+    column: str, members: Sequence[Scale], asked_after: Literal["trial", "block", "study"]
+) -> AskedQuestion:
+    text = column.replace("_", " ").capitalize()
+    return AskedQuestion(
+        column=column, text=text, is_score=True, span=_span(members[0]), asked_after=asked_after
     )
+
+
+def _span(question: Question) -> float:
+    if isinstance(question, NumericQuestion):
+        return question.maximum - question.minimum
+    assert isinstance(question, ClosedQuestion)
+    codes = [float(question.exported(value)) for value in question.values]
+    return max(codes) - min(codes)

@@ -6,9 +6,8 @@ from django import forms
 from django.http import QueryDict
 
 from analysis.services import explorations
+from explainee.analysis.roles import export_roles
 from explainee.errors import InputError
-from explainee.outcomes.exports import default_roles
-from paradigms.word_rating.forms import FitForm
 from studies.models import Study
 
 
@@ -33,20 +32,37 @@ class ExplorationForm(forms.Form):
         required=False,
         help_text="Each is tested, allowing for the others.",
     )
-    engine = FitForm.base_fields["engine"]
+    split = forms.ChoiceField(
+        label="Split by", required=False, help_text="Also compare the conditions within each value of this."
+    )
+    engine = forms.ChoiceField(
+        label="Additive mixed model",
+        choices={"": "None", "mgcv": "By mgcv", "builtin": "By the built-in engine"}.items(),
+        required=False,
+        help_text="It draws the covariates' curves. The tests are the same without it.",
+    )
 
     def __init__(self, study: Study, data: QueryDict | None) -> None:
         names = explorations.columns_of(study)
-        defaults = default_roles(names)
+        outcomes, defaults = explorations.outcomes_of(study), export_roles(["worker_id", *names])
+        (condition,) = defaults.condition or ("",)
+        outcome = (
+            study.plan.outcome if study.plan and study.plan.outcome in outcomes else next(iter(outcomes))
+        )
         # The page's other form has an engine too.
-        super().__init__(data, initial=vars(defaults), auto_id="explore_%s")
+        super().__init__(
+            data,
+            initial={"outcome": outcome, "item": defaults.item, "condition": condition},
+            auto_id="explore_%s",
+        )
         self.study = study
         columns = [(name, name) for name in names]
         choices = {
-            "outcome": [(name, name) for name in explorations.outcomes_among(names)],
+            "outcome": list(outcomes.items()),
             "condition": [("", "Nothing"), *columns],
             "item": [("", "None"), *columns],
-            "covariates": [each for each in columns if each[0] not in (defaults.item, defaults.condition)],
+            "covariates": [each for each in columns if each[0] not in (defaults.item, condition)],
+            "split": [("", "Nothing"), *((name, name) for name in explorations.splits_of(study))],
         }
         for name, offered in choices.items():
             cast(forms.ChoiceField, self.fields[name]).choices = offered

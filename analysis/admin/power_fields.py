@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from explainee.errors import InputError
-from explainee.power.plan import HOURLY_COST, PARTICIPANTS, REPLICATES, PlanError
+from explainee.power.plan import HOURLY_COST, PARTICIPANTS, REPLICATES, PlanError, sizes_in
 
 
 class NumbersField(forms.CharField):
@@ -24,7 +24,9 @@ class NumbersField(forms.CharField):
         if not self.whole and re.search(r"(^|[\s-])0,\d", text):
             raise forms.ValidationError("Write decimals with a point, and a space after each comma.")
         try:
-            return [int(part) if self.whole else float(part) for part in text.replace(",", " ").split()]
+            return (
+                [*map(int, sizes_in(text))] if self.whole else [*map(float, text.replace(",", " ").split())]
+            )
         except ValueError:
             kind = "whole numbers" if self.whole else "numbers"
             raise forms.ValidationError(f"Enter {kind} with commas between them.") from None

@@ -10,7 +10,7 @@ from analysis.admin.power_fields import NumbersField, PlanForm
 from analysis.models import PowerPlan
 from analysis.services import power, power_plans
 from explainee.errors import InputError
-from explainee.power.conditions.measures import Measure, Spreads
+from explainee.power.conditions.assumptions import Assumptions, Spreads
 from explainee.power.conditions.plan import REPLICATES, ComparisonPlan
 from paradigms.word_rating.paradigm import WordRating
 from studies.admin.pages import render_page, researcher_of, study_page
@@ -28,7 +28,7 @@ class ComparisonForm(PlanForm):
 
     field_order = ["first", "second", "differences", "level", "participants", "trials"]
 
-    def __init__(self, study: Study, measure: Measure, data: Any) -> None:
+    def __init__(self, study: Study, measure: Assumptions, data: Any) -> None:
         initial = power_plans.usual_settings(study, measure) | dict(measure.spreads)
         super().__init__(data, initial=initial | {"level": measure.level, "replicates": REPLICATES})
         self.study = study

@@ -11,7 +11,17 @@ from studies.models import Study
 from studies.registry import paradigm_of
 
 
-class BundleForm(forms.Form):
+class OptionsForm(forms.Form):
+    """What any analysis offers."""
+
+    model_tests = forms.BooleanField(
+        label="The mixed model's own tests",
+        required=False,
+        help_text=(
+            "Add them to compare with a paper that reports them. Their p-values are too small for a claim about "
+            "people at large."
+        ),
+    )
     include_free_text = forms.BooleanField(
         label="Publish free text",
         required=False,
@@ -29,16 +39,13 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     paradigm = paradigm_of(study)
     data = request.POST if request.method == "POST" else None
     explores = any(name in request.POST for name in explorations.CHOICES)
-    form = paradigm.analysis_form(None if explores else data, initial=paradigm.analysis_defaults())
-    choice = BundleForm(request.POST)
-    free_text = {reports.FREE_TEXT: True} if choice.is_valid() and choice.has_changed() else {}
+    form = paradigm.analysis_form(None if explores else data)
+    ticked = dict.fromkeys(OptionsForm(request.POST).changed_data, True)
     if form.is_valid():
-        return redirect(reports.start_analysis(study, researcher_of(request), form.cleaned_data | free_text))
+        return redirect(reports.start_analysis(study, researcher_of(request), form.cleaned_data | ticked))
     exploration = ExplorationForm(study, data if explores else None)
     if exploration.is_valid():
-        return redirect(
-            explorations.start(study, researcher_of(request), exploration.cleaned_data | free_text)
-        )
+        return redirect(explorations.start(study, researcher_of(request), exploration.cleaned_data | ticked))
     analyses = list(reports.analyses_of(study))
     return render_page(
         request,
@@ -46,8 +53,8 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
         "analysis/results.html",
         form=form,
         exploration=exploration,
-        bundle_form=BundleForm(),
-        explored_bundle_form=BundleForm(auto_id="explore_%s"),
+        options_form=OptionsForm(),
+        explored_options_form=OptionsForm(auto_id="explore_%s"),
         paradigm=paradigm,
         analyses=analyses,
         pending=any(job.is_pending for job in analyses),

@@ -1,25 +1,27 @@
 """Analysing columns of a study's export that the researcher chooses after the fact."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
 
-from analysis.services.reports import EXPLORATION, FREE_TEXT, require_answers, store_analysis
+from analysis.services.reports import EXPLORATION, FREE_TEXT, analysis_of, require_answers, store_analysis
 from annotation.services.public import free_text_columns
-from annotation.services.publishing import BUNDLE, take_snapshot
+from annotation.services.publishing import BUNDLE, complete_bundle, take_snapshot
+from explainee.analysis import roles
+from explainee.analysis.design import DESIGN_COLUMN
 from explainee.errors import InputError
 from explainee.files import column_key
-from explainee.outcomes import exports
-from explainee.outcomes.roles import Roles
+from explainee.wording import capitalised
 from studies.models import Job, Study
 from studies.registry import paradigm_of
-from studies.services import columns, jobs
+from studies.services import columns, jobs, plans
 from studies.services.job_runner import RunningJob
 
 # Any of these options asks for an exploration, and not for the study's own analysis.
-CHOICES = ("outcome", "participant", "item", "condition", "covariates", "family")
-NEVER_ANALYSED = ("worker_id", "comment", "sentence", "exclusion_reason", "simulated")
+CHOICES = ("outcome", "participant", "item", "condition", "covariates", "family", "split", "interaction")
+NEVER_ANALYSED = ("worker_id", "comment", "sentence", "exclusion_reason", "simulated", DESIGN_COLUMN)
 NO_BUNDLE = (
     f"This report reads typed answers and may quote them, so it comes without {BUNDLE}. Once you have read "
     "them for names, analyse again and choose to include them."
@@ -31,31 +33,44 @@ def columns_of(study: Study) -> list[str]:
     return [name for name in dict(columns.of_ratings(paradigm_of(study))) if name not in NEVER_ANALYSED]
 
 
-def outcomes_among(names: list[str]) -> list[str]:
-    design = (*exports.ITEMS, *exports.CONDITIONS, "condition_order", exports.STAGE)
-    return [*exports.derivable(names), *(name for name in names if name not in design)]
+def outcomes_of(study: Study) -> dict[str, str]:
+    """Return the study's measures and then its columns, each with what a list of choices calls it."""
+    paradigm = paradigm_of(study)
+    measures = [*plans.measures(paradigm), *plans.measured_design(paradigm).measure_set.on_request]
+    design = (*roles.ITEMS, *roles.CONDITIONS, "condition_order", roles.STAGE)
+    names = {name: name for name in columns_of(study) if name not in design}
+    return {each.key: f"{capitalised(each.label)} ({each.key})" for each in measures} | {
+        name: name for name in names if name not in [each.key for each in measures]
+    }
+
+
+def splits_of(study: Study) -> list[str]:
+    names = columns_of(study)
+    return [roles.MODEL_RIGHT, *names] if "prediction" in names else names
 
 
 def check(study: Study, options: Mapping[str, Any]) -> None:
-    """What can be refused before a job starts."""
-    names, roles = columns_of(study), _roles(options)
+    """Refuse what can be refused before a job starts."""
+    names, chosen = columns_of(study), _roles(options)
     offered: dict[str, tuple[Sequence[str | None], Sequence[str]]] = {
-        "outcome": ([roles.outcome], outcomes_among(names)),
-        "participant": ([roles.participant], [exports.PARTICIPANT]),
-        "item": ([roles.item], names),
-        "condition": ([roles.condition], names),
-        "covariate": (list(roles.covariates), names),
+        "outcome": ([chosen.outcome], list(outcomes_of(study))),
+        "participant": ([chosen.participant], [roles.PARTICIPANT]),
+        "item": ([chosen.item], names),
+        "condition": (chosen.condition or (), names),
+        "covariate": (chosen.covariates, names),
+        "column to split by": ([chosen.split], splits_of(study)),
+        "column of an interaction": (chosen.interaction, splits_of(study)),
     }
     for role, (given, choices) in offered.items():
         for name in filter(None, given):
             if column_key(name) not in map(column_key, choices):
                 raise InputError(f"{name!r} cannot be the {role}. Choose from: {', '.join(choices)}.")
-    if roles.repeated:
-        raise InputError(f"{roles.repeated} is chosen twice. A column can play only one part.")
+    if chosen.repeated:
+        raise InputError(f"{chosen.repeated} is chosen twice. A column can play only one part.")
 
 
 def start(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
-    """`options` are the `CHOICES`, `engine` and `seed`, as `explainee.fit` takes them, and `FREE_TEXT`."""
+    """`options` are the `CHOICES`, `engine`, `seed` and `model_tests`, as `explainee.fit` takes them, and `FREE_TEXT`."""
     require_answers(study)
     check(study, options)
     outcome = options.get("outcome")
@@ -64,35 +79,26 @@ def start(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
 
 
 # No file outlasts an erasure: a chosen column may hold what one person typed.
-@jobs.handles(EXPLORATION, uses_answers=True)
+@jobs.handles(EXPLORATION, uses_answers=True, completes=complete_bundle)
 def explore(work: RunningJob) -> dict[str, Any]:
-    from explainee.outcomes.engines import EngineChoice
-    from explainee.outcomes.fitting import fit_outcome
-
     study = Study.objects.get(jobs=work.job)
     require_answers(study)
-    options = work.arguments
-    chosen = set(map(column_key, _roles(options).columns))
+    chosen = set(_roles(work.arguments).columns)
     analysed = {name for name in columns_of(study) if column_key(name) in chosen}
-    includes_text, reads_text = options.get(FREE_TEXT, False), bool(analysed & free_text_columns(study))
-    snapshot = take_snapshot(study, free_text=includes_text or reads_text, analysed=analysed)
-    analysis = fit_outcome(
-        snapshot.ratings,
-        _roles(options),
-        EngineChoice(options.get("engine"), options.get("seed", 0)),
-        title=study.title,
-        exploratory=True,
-        progress=work.progress,
+    includes_text, reads_text = (
+        work.arguments.get(FREE_TEXT, False),
+        bool(analysed & free_text_columns(study)),
     )
-    work.progress(1, "Drawing the report")
-    files = analysis.files()
+    snapshot = take_snapshot(study, free_text=includes_text or reads_text, analysed=analysed)
+    analysis = replace(analysis_of(work, snapshot), exploratory=True)
     if reads_text and not includes_text:
-        return store_analysis(work, snapshot, analysis, files) | {"notices": [NO_BUNDLE]}
-    bundle = snapshot.bundle(files | analysis.publication_files(), analysis.methods(), "")
-    return store_analysis(work, snapshot, analysis, files | {BUNDLE: bundle})
+        return store_analysis(work, snapshot, analysis, with_bundle=False) | {"notices": [NO_BUNDLE]}
+    return store_analysis(work, snapshot, analysis)
 
 
-def _roles(options: Mapping[str, Any]) -> Roles:
+def _roles(options: Mapping[str, Any]) -> roles.Roles:
     chosen = {name: options[name] for name in CHOICES if name in options}
-    chosen["covariates"] = tuple(options.get("covariates", ()))
-    return Roles(**chosen)
+    chosen |= {name: tuple(options.get(name, ())) for name in ("covariates", "interaction")}
+    if "condition" in chosen:
+        chosen["condition"] = tuple(filter(None, [chosen["condition"]]))
+    return roles.Roles(**chosen)

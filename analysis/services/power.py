@@ -67,7 +67,7 @@ def sum_up(work: RunningJob) -> dict[str, Any]:
     work.attach(curve.files())
     overview = curve.overview()
     rows = list(overview.itertuples(name=None))
-    return {"columns": list(overview.columns), "rows": rows, "notes": curve.notes()}
+    return {"answer": curve.answer(), "columns": list(overview.columns), "rows": rows, "notes": curve.notes()}
 
 
 def _start_part(kind: str, parent: Job, **options: Any) -> None:

@@ -8,13 +8,15 @@ from explainee.design.explanations import TokenScores
 from explainee.design.stages import Check, Questionnaire, Trials
 from explainee.errors import InputError
 from explainee.perception.power.plan import Plan, make_plan
-from explainee.power.conditions.measures import Measure
+from explainee.power.conditions.assumptions import Assumptions, usual_assumptions
 from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.plan import MAX_ANSWERS, MAX_PARTICIPANTS, PlanError, checked
 from explainee.text import score_covariates
 from paradigms.word_rating.paradigm import WordRating
 from studies.models import Study
 from studies.registry import paradigm_of
+from studies.services import plans
+from studies.specification import baseline_of
 
 
 def bias_plan(study: Study, model: PerceptionModel, trials: int | None = None, **settings: Any) -> Plan:
@@ -49,7 +51,7 @@ def _words(study: Study) -> list[list[dict[str, Any]]]:
     return sentences
 
 
-def measures_of(study: Study) -> dict[str, Measure]:
+def measures_of(study: Study) -> dict[str, Assumptions]:
     """Those in which its conditions can be compared, by their keys. The primary outcome is first."""
     paradigm = paradigm_of(study)
     if len(study.conditions) < 2:
@@ -59,11 +61,12 @@ def measures_of(study: Study) -> dict[str, Measure]:
             f"The study's tasks need their {paradigm.item_noun}s first. Choose them under Material."
         )
     measures = {}
-    for measure in paradigm.power_measures():
-        compared = paradigm.compared_on(measure.key)
-        if len(compared) > 1 and all(any(stage.counted) for stage in measure.stages):
+    for measure in plans.measures(paradigm):
+        assumed = usual_assumptions(measure, plans.counted_items(paradigm, measure))
+        compared = plans.compared_on(paradigm, measure.key)
+        if assumed and len(compared) > 1 and all(any(stage.counted) for stage in assumed.stages):
             left_out_in = [key for key in study.condition_labels if key not in compared]
-            measures[measure.key] = measure.model_copy(update={"left_out_in": left_out_in})
+            measures[measure.key] = assumed.model_copy(update={"left_out_in": left_out_in})
     if not measures:
         raise InputError("The study's trials ask nothing in which conditions can be compared.")
     if study.plan and study.plan.outcome in measures:
@@ -71,7 +74,12 @@ def measures_of(study: Study) -> dict[str, Measure]:
     return measures
 
 
-def primary_outcome_warning(study: Study, measures: Mapping[str, Measure]) -> str:
+def primary_outcome_warning(study: Study, measures: Mapping[str, Assumptions]) -> str:
+    if study.plan and study.plan.comparisons == "interaction":
+        return (
+            "The study plans an interaction, which is not simulated. It takes about four times the participants "
+            "of a main effect of the same size."
+        )
     if not study.plan or study.plan.outcome in (*measures, "biases"):
         return ""
     return (
@@ -80,10 +88,10 @@ def primary_outcome_warning(study: Study, measures: Mapping[str, Measure]) -> st
     )
 
 
-def usual_settings(study: Study, measure: Measure) -> dict[str, Any]:
+def usual_settings(study: Study, measure: Assumptions) -> dict[str, Any]:
     """The first planned comparison, or else the baseline against another, at sizes around the places."""
     keys = [key for key in study.condition_labels if key not in measure.left_out_in]
-    baseline = paradigm_of(study).specification().baseline
+    baseline = baseline_of(study)
     reference = baseline if baseline in keys else keys[0]
     with_reference = [(reference, key) for key in keys if key != reference]
     first, second = (_planned_pairs(study, measure) or with_reference)[0]
@@ -97,14 +105,14 @@ def usual_settings(study: Study, measure: Measure) -> dict[str, Any]:
     }
 
 
-def _planned_pairs(study: Study, measure: Measure) -> tuple[tuple[str, str], ...]:
-    plan = paradigm_of(study).analysis_plan()
+def _planned_pairs(study: Study, measure: Assumptions) -> tuple[tuple[str, str], ...]:
+    plan = plans.analysis_plan(paradigm_of(study))
     return plan.pairs if plan and plan.outcome == measure.key else ()
 
 
 def comparison_plan(
     study: Study,
-    measure: Measure,
+    measure: Assumptions,
     spreads: Mapping[str, float] | None = None,
     level: float | None = None,
     **settings: Any,

@@ -1,24 +1,27 @@
 """Analysing a study in a worker. Its paradigm does the statistics, and all the rest is shared."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.timezone import localtime
 
 from annotation.services import exports
-from annotation.services.publishing import BUNDLE, ITEM_KEY, Snapshot, take_snapshot
+from annotation.services.publishing import BUNDLE, ITEM_KEY, Snapshot, complete_bundle, take_snapshot
 from explainee.design.stages import Questionnaire
 from explainee.errors import InputError
 from explainee.files import write_files
-from explainee.report import Analysis
 from studies.models import Job, Study, visible_to
 from studies.models.job import REPORT
 from studies.registry import paradigm_of
 from studies.services import job_runner, jobs
 from studies.services.job_runner import RunningJob
+
+if TYPE_CHECKING:
+    from explainee.analysis.result import Analysis
 
 # The kind of the jobs that analyse chosen columns.
 EXPLORATION = "exploration"
@@ -28,16 +31,16 @@ SUMMARIES = ("terms.csv", "model.json")
 FREE_TEXT = "include_free_text"
 # What the job's result keeps of an analysis's summary.
 RESULT = (
-    *("answer", "answers", "n_used", "n_participants", "data_sha256"),
+    *("answer", "sentences_on_first_screen", "n_used", "n_participants", "data_sha256"),
     *("engine", "model", "specification", "seed", "versions"),
 )
 
 
 def start_analysis(study: Study, owner: User, options: Mapping[str, Any], *, send: bool = True) -> Job:
-    """`options` are the values of the paradigm's `analysis_form`, and perhaps `FREE_TEXT`."""
+    """`options` are keyword arguments of `explainee.fit`, and perhaps `FREE_TEXT`."""
     require_answers(study)
     title = f"Analysis ({options['model']} model)" if "model" in options else "Analysis"
-    queue = paradigm_of(study).analysis_queue
+    queue = "long" if options.get("model_tests") else paradigm_of(study).analysis_queue
     return jobs.start(REPORT, title, owner=owner, study=study, arguments=options, queue=queue, send=send)
 
 
@@ -54,7 +57,7 @@ def analyse_now(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
 def save_files(job: Job, folder: Path) -> None:
     """Write the analysis's files, and its study's tables as the researcher would download them."""
     study = Study.objects.get(jobs=job)
-    files = {file.name: bytes(file.content) for file in job.files.all()}
+    files = {name: jobs.download_of(job, name) for name in job.files.values_list("name", flat=True)}
     tables = exports.Tables(paradigm_of(study))
     files |= {name: "".join(tables.csv(name)).encode() for name in tables.names()}
     files[exports.CODEBOOK] = "".join(tables.codebook()).encode()
@@ -77,17 +80,14 @@ def fit_name(fit: Job) -> str:
     return f"{fit.study}: {name}" if fit.study else name
 
 
-@jobs.handles(REPORT, uses_answers=True, outlasts_erasure=SUMMARIES)
+@jobs.handles(REPORT, uses_answers=True, outlasts_erasure=SUMMARIES, completes=complete_bundle)
 def analyse_study(work: RunningJob) -> dict[str, Any]:
-    from explainee.experiments.questionnaires import summarise_questionnaires
+    from explainee.analysis.questionnaires import summarise_questionnaires
 
     study = Study.objects.get(jobs=work.job)
     require_answers(study)
-    options = dict(work.arguments)
-    snapshot = take_snapshot(study, free_text=options.pop(FREE_TEXT, False))
+    snapshot = take_snapshot(study, free_text=work.arguments.get(FREE_TEXT, False))
     paradigm = snapshot.public.described
-    analysis = paradigm.analyse(snapshot.ratings, options, work.progress)
-    work.progress(1, "Drawing the report")
     by_block = {each.name: each for stage in study.stages.tasks for each in stage.block_questions}
     questionnaires = summarise_questionnaires(
         snapshot.participants,
@@ -97,17 +97,46 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
         conditions=study.condition_labels,
         condition_column=paradigm.condition_column,
     )
-    analysis = analysis.with_sections(questionnaires.sections)
-    files = analysis.files() | questionnaires.files
-    for_the_paper = files | analysis.publication_files()
-    bundle = snapshot.bundle(for_the_paper, analysis.methods(), questionnaires.sample_sentences)
-    return store_analysis(work, snapshot, analysis, files | {BUNDLE: bundle})
+    analysis = replace(
+        analysis_of(work, snapshot), remarks=paradigm.notes(), appended=questionnaires.sections
+    )
+    return store_analysis(work, snapshot, analysis, questionnaires.files, questionnaires.sample_sentences)
+
+
+def analysis_of(work: RunningJob, snapshot: Snapshot) -> "Analysis":
+    """Analyse the ratings as anybody can analyse their download. The study adds who left without a row."""
+    import pandas as pd
+
+    from explainee.fitting import fit
+
+    options = {name: value for name, value in work.arguments.items() if name != FREE_TEXT}
+    analysis = fit(snapshot.ratings, title=snapshot.public.study.title, progress=work.progress, **options)
+    answers, attendance = analysis.answers, snapshot.progress.attendance
+    if answers.design.conditions.keys() == attendance.keys():
+        counts = pd.DataFrame(attendance).T.reindex(
+            answers.attendance.index.union(list(attendance), sort=False)
+        )
+        answers = replace(answers, attendance=counts.rename_axis("condition"), knows_all_starters=True)
+    return replace(analysis, answers=answers)
 
 
 def store_analysis(
-    work: RunningJob, snapshot: Snapshot, analysis: Analysis, files: Mapping[str, bytes]
+    work: RunningJob,
+    snapshot: Snapshot,
+    analysis: "Analysis",
+    further_files: Mapping[str, bytes] = {},
+    demographics: str = "",
+    *,
+    with_bundle: bool = True,
 ) -> dict[str, Any]:
     """Attach the files and the key to their neutral item ids, and return the job's result."""
+    from explainee.report.publication import publication_files
+
+    work.progress(1, "Drawing the report")
+    files = {**analysis.files(), **further_files}
+    if with_bundle:
+        for_the_paper = files | publication_files(analysis.reporting.report)
+        files[BUNDLE] = snapshot.bundle_parts(for_the_paper, analysis.methods(), demographics)
     work.attach({**files, ITEM_KEY: snapshot.public.key_csv()})
     # Somebody may have finished between the start of the job and the snapshot.
     work.on_finish(lambda: Job.objects.filter(pk=work.job.pk).update(sample=snapshot.sample))

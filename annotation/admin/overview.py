@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation.services.progress import progress_of
+from annotation.services.progress import blanks_by_condition, progress_of
 from recruiting.services import lifecycle, recruiting
 from studies.admin.pages import PANELS, render_page, study_page
 from studies.models import Study
@@ -16,12 +16,17 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         check = lifecycle.check_launch(study)
         context = {"problems": check.problems, "warnings": check.warnings}
         return render_page(request, study, "annotation/draft.html", paradigm=paradigm, **context)
+    progress, blanks = progress_of(study), blanks_by_condition(paradigm)
     return render_page(
         request,
         study,
         "annotation/overview.html",
         paradigm=paradigm,
-        progress=progress_of(study),
+        progress=progress,
+        attrition=[
+            progress.attendance[key] | {"label": label, "blanks": blanks[key]}
+            for key, label in study.condition_labels.items()
+        ],
         panels=[paradigm.dashboard(), *(panel(study) for panel in PANELS)],
         link=recruiting.link_to_hand_out(study),
     )

@@ -138,8 +138,6 @@ def _purge_analyses(study: Study, since: datetime) -> None:
             for job in ended.filter(state=Job.State.FINISHED):
                 job.files.exclude(name__in=kind.outlasts_erasure).delete()
                 figures = {
-                    key: value
-                    for key, value in job.result.items()
-                    if key not in ("answer", "answers", "specification")
+                    key: value for key, value in job.result.items() if key not in ("answer", "specification")
                 }
                 Job.objects.filter(pk=job.pk).update(answers_erased=True, key=None, result=figures)

@@ -1,9 +1,10 @@
 """The study's tables. Downloads and analyses are written by the same code, so they give the same numbers."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import groupby
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, cast
 
@@ -11,6 +12,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.models import Trial
 from annotation.services.rendering import view_of
+from explainee.analysis.design import DESIGN_COLUMN
 from explainee.design import Role, order_name
 from explainee.design.questions import Choice, Question, Value, scale_scores
 from explainee.design.stages import Trials
@@ -18,7 +20,7 @@ from explainee.files import Source, csv_lines
 from studies.models import Participant, Study
 from studies.paradigm import Paradigm
 from studies.registry import paradigm_of
-from studies.services import columns
+from studies.services import columns, plans
 from studies.services.study_file import stream_study
 from studies.specification import right_column
 
@@ -27,7 +29,7 @@ RATINGS, CALIBRATION, OTHER_ANSWERS = "ratings.csv", "calibration.csv", "other-a
 PARTICIPANTS, COMMENTS, CODEBOOK = "participants.csv", "comments.csv", "codebook.csv"
 COLUMNS: dict[str, Callable[[Paradigm], Iterable[columns.Column]]] = {
     RATINGS: columns.of_ratings,
-    CALIBRATION: columns.of_ratings,
+    CALIBRATION: columns.of_trials,
     OTHER_ANSWERS: columns.of_other_answers,
     PARTICIPANTS: columns.of_participants,
     COMMENTS: columns.of_comments,
@@ -60,7 +62,7 @@ class Tables:
 
     def csv(self, table: str) -> Iterator[str]:
         rows = {
-            RATINGS: lambda: self._trial_rows(Role.TASK),
+            RATINGS: self._rating_rows,
             CALIBRATION: lambda: self._trial_rows(Role.CALIBRATION),
             COMMENTS: lambda: self._trial_rows(None),
             OTHER_ANSWERS: self._other_answer_rows,
@@ -128,9 +130,24 @@ class Tables:
             "simulated": study.simulated,
         }
 
-    def _trial_rows(self, role: Role | None) -> Iterator[Cells]:
-        """Yield a row for each trial of this role or, without a role, for each trial with a comment."""
+    def _rating_rows(self) -> Iterator[Cells]:
+        design = plans.analysis_design(self.paradigm).model_dump_json()
+        scores = {
+            column: name for column, (name, _) in columns.questionnaire_scores_of(self.paradigm).items()
+        }
+        for _, rows in groupby(self._trial_rows(Role.TASK, scores), itemgetter("worker_id")):
+            # Once for each participant, so that it outlasts leaving some of them out.
+            yield next(rows) | {DESIGN_COLUMN: design}
+            yield from rows  # noqa: B031
+
+    def _trial_rows(self, role: Role | None, scores: Mapping[str, str] = {}) -> Iterator[Cells]:
+        """Yield a row for each trial of this role or, without a role, for each trial with a comment.
+
+        `scores` has the names of the questionnaires' scores to add, by their columns.
+        """
         wanted = Q(role=role) if role else Q(comment__gt="")
+        if scores:
+            wanted |= Q(role=Role.QUESTIONNAIRE)
         # One query reads both, so that no row lacks a first answer that was given meanwhile.
         for identity, trials in self._answered(wanted | Q(role__in=JOINED_ROLES)):
             joined = {
@@ -138,6 +155,14 @@ class Tables:
                 for each in trials
                 if each.role in JOINED_ROLES
             }
+            replies = ChainMap(
+                *(
+                    self._answer_cells(each)
+                    for each in trials[::-1]
+                    if scores and each.role == Role.QUESTIONNAIRE
+                )
+            )
+            identity |= {column: replies.get(name) for column, name in scores.items()}
             for trial in (each for each in trials if (each.role == role if role else each.comment)):
                 yield {
                     **identity,

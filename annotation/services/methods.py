@@ -29,6 +29,14 @@ METHOD_REFERENCES = {
         "Cameron, A. C., Gelbach, J. B., and Miller, D. L. (2011). Robust inference with multiway "
         "clustering. Journal of Business & Economic Statistics, 29(2), 238–249."
     ),
+    "Satterthwaite": (
+        "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance components. "
+        "Biometrics Bulletin, 2(6), 110–114."
+    ),
+    "Lee (2009)": (
+        "Lee, D. S. (2009). Training, wages, and sample selection: Estimating sharp bounds on treatment "
+        "effects. The Review of Economic Studies, 76(3), 1071–1102."
+    ),
     "Terry": (
         "Bradley, R. A., and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The method "
         "of paired comparisons. Biometrika, 39(3/4), 324–345."

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from explainee.stats.significance import ALPHA
+from explainee.stats.regression import ALPHA
 from explainee.wording import counted
 from studies.paradigm import Paradigm
+from studies.services import plans
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,24 @@ class PlanText:
 
 
 def describe_plan(paradigm: Paradigm) -> PlanText | None:
-    plan = paradigm.analysis_plan()
+    plan = plans.analysis_plan(paradigm)
     if plan is None:
         return None
-    labels = paradigm.study.condition_labels
+    study = paradigm.study
+    labels = study.condition_labels
     comparisons = [f"“{labels[b]}” against “{labels[a]}”" for a, b in plan.pairs]
-    if len(comparisons) > 1:
+    if plan.interaction:
+        comparisons = ["the interaction of “{}” and “{}”".format(*study.factors)]
+        tests = (
+            f"Its contrasts are tested two-sided, at {ALPHA:.0%} after Holm's adjustment over exactly these."
+        )
+    elif len(comparisons) > 1:
         tests = f"The tests are two-sided, at {ALPHA:.0%} after Holm's adjustment over exactly these."
     elif comparisons:
         tests = f"The test is two-sided, at {ALPHA:.0%}."
     else:
         tests = "No comparison of conditions is planned."
-    outcome = paradigm.plan_outcomes().get(plan.outcome, f"“{plan.outcome}”")
+    if study.plan and study.plan.smallest_effect:
+        tests += f" Equivalence within ±{study.plan.smallest_effect:g} is tested by two one-sided tests."
+    outcome = plans.plan_outcomes(paradigm).get(plan.outcome, f"“{plan.outcome}”")
     return PlanText(outcome, comparisons, f"{tests} All other analyses are exploratory.")

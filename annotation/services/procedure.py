@@ -39,10 +39,17 @@ def describe_conditions(paradigm: Paradigm) -> list[str]:
 
 def _condition(paradigm: Paradigm, condition: Condition) -> str:
     parts = []
-    if paradigm.hides_the_model and condition.shows_prediction:
+    stages = [stage for stage in paradigm.study.stages.of_type(Trials) if paradigm.stage_sizes[stage.items]]
+    # A condition shows only what some stage lets it.
+    shows_prediction = condition.shows_prediction and any(stage.shows_prediction for stage in stages)
+    if paradigm.hides_the_model and shows_prediction:
         parts.append("the prediction with its confidence" if condition.shows_confidence else "the prediction")
-    parts.append(describe_explanation(condition))
-    hidden = "" if condition.shows_prediction else ", and never the prediction"
+    shows_explanation = not paradigm.hides_the_model or any(stage.shows_explanation for stage in stages)
+    parts.append(describe_explanation(condition) if shows_explanation else "no explanation")
+    hidden = "" if shows_prediction or not paradigm.hides_the_model else ", and never the prediction"
+    hiding = [f"“{stage.name}”" for stage in stages if stage.role == "task" and not stage.shows_prediction]
+    if paradigm.hides_the_model and shows_prediction and hiding:
+        hidden = f", except that the prediction was hidden in {listed(hiding)}"
     return f"The condition “{condition.label}” showed {listed(parts)}{hidden}."
 
 

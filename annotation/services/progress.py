@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from statistics import median
 
 from annotation.models import Trial
-from explainee.design import order_name
+from explainee.analysis.attrition import ATTENDANCE, is_uneven
+from explainee.design import Role, order_name
 from studies.models import Participant, Study
+from studies.paradigm import Paradigm
+from studies.services import plans
 
 Status = Participant.Status
 FIELDS = (
@@ -41,6 +44,15 @@ class Progress:
     groups: list[Group]
     ratings: int
     median_minutes: float | None
+    attendance: dict[str, dict[str, int]]
+    """For each condition's key, how many of those who took a seat in it met each fate of `ATTENDANCE`."""
+
+    @property
+    def is_loss_uneven(self) -> bool:
+        counts = self.attendance.values()
+        return is_uneven(
+            [each["left"] + each["excluded"] for each in counts], [each["analysed"] for each in counts]
+        )
 
     @property
     def usable_per_order(self) -> dict[str, int]:
@@ -59,6 +71,11 @@ def progress_of(study: Study) -> Progress:
     ]
     labels = study.condition_labels
     orders = study.orders
+    attendance = {key: dict.fromkeys(ATTENDANCE, 0) for key in labels}
+    for person in (person for person in people if person.order is not None):
+        for key in orders[person.order]:
+            attendance[key]["started"] += 1
+            attendance[key][_fate(person.status, person.exclusion_reason)] += 1
     return Progress(
         funnel={
             "arrived": len(people),
@@ -85,4 +102,33 @@ def progress_of(study: Study) -> Progress:
         ],
         ratings=Trial.objects.ratings().filter(participant__in=study.participants.counted()).count(),
         median_minutes=median(minutes) if minutes else None,
+        attendance=attendance,
     )
+
+
+def _fate(status: str, exclusion_reason: str) -> str:
+    if status == Status.COMPLETED:
+        return "excluded" if exclusion_reason else "analysed"
+    # Whoever is screened out after taking a seat has failed the comprehension check.
+    return {Status.ACTIVE.value: "working", Status.SCREENED_OUT.value: "excluded"}.get(status, "left")
+
+
+def blanks_by_condition(paradigm: Paradigm) -> Counter[str]:
+    """Count the usable participants' trials without an answer to the question of the primary outcome."""
+    study = paradigm.study
+    design = plans.measured_design(paradigm)
+    outcome = study.plan.outcome if study.plan else design.measures[0].key
+    # A task's own measures rest on questions that must be answered.
+    columns = [column for column, measure in design.question_measures.items() if measure.key == outcome]
+    blanks: Counter[str] = Counter()
+    for index, stage in enumerate(study.stages):
+        for role in (Role.FIRST_ANSWER, Role.TASK, Role.BLOCK) if stage in study.stages.tasks else ():
+            asked = study.stages.asked_in(index, role)
+            asked = [each for each in asked if {each.column, getattr(each, "score", None)} & set(columns)]
+            if asked and all(each.optional for each in asked):
+                trials = Trial.objects.filter(
+                    participant__in=study.participants.usable(), stage=index, role=role
+                )
+                for condition, answer in trials.values_list("condition", "answer").iterator():
+                    blanks[condition] += all((answer or {}).get(each.name) is None for each in asked)
+    return blanks

@@ -3,7 +3,9 @@
 The analysis reads these tables too, so nothing else can reach its report, figures or R script.
 """
 
+import csv
 import hashlib
+import io
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -15,18 +17,20 @@ from django.db.models import Q, QuerySet
 
 from annotation.models import Trial
 from annotation.services import exports
+from explainee.analysis.design import DESIGN_COLUMN
 from explainee.design import Role
 from explainee.design.displays import Display, Reasons
 from explainee.design.explanations import Explanation, FeatureWeights, Justification, Picture
 from explainee.design.questions import ClosedQuestion, NumericQuestion, Question, Value, scale_scores
 from explainee.design.stages import EXAMPLE_ITEMS, Trials
 from explainee.files import csv_lines
+from explainee.files.output import unescaped
 from recruiting.recruiters.platform import WorkStatus
 from studies.markdown import pictures_named_in
 from studies.models import Item, Participant, Study
 from studies.paradigm import TypedItem
 from studies.registry import paradigm_of
-from studies.services import checks, drafts, sizes, study_file
+from studies.services import checks, columns, drafts, sizes, study_file
 from studies.specification import right_column
 
 Status = Participant.Status
@@ -40,7 +44,7 @@ _IN_EVERY_TABLE = ("worker_id", "condition_order", "exclusion_reason", "simulate
 _OF_A_TRIAL = (*_IN_EVERY_TABLE, "stage", "display_index", "completion_time_ms", "comment")
 # Beside these, a table has the columns of the design's questions and factors, and those of the public items.
 COLUMNS = {
-    exports.RATINGS: _OF_A_TRIAL,
+    exports.RATINGS: (*_OF_A_TRIAL, DESIGN_COLUMN),
     exports.CALIBRATION: _OF_A_TRIAL,
     exports.COMMENTS: (*_OF_A_TRIAL, "trap"),
     exports.OTHER_ANSWERS: (
@@ -83,6 +87,14 @@ class PublicStudy:
         """Return each neutral id beside the researcher's own. This table is not public."""
         rows = ((item.name, self.private.items_by_pk[item.pk].name) for item in self.items)
         return "".join(csv_lines(["public_id", self.private.item_column], rows))
+
+    def use_key(self, key_csv: bytes) -> None:
+        """Name the items as an earlier `key_csv` did, so that they fit the tables that were stored with it."""
+        _, *rows = csv.reader(io.StringIO(key_csv.decode(), newline=""))
+        neutral = {unescaped(own): public for public, own in rows}
+        for item in self.items:
+            item.name = neutral.get(self.private.items_by_pk[item.pk].name, item.name)
+        self.items.sort(key=lambda item: item.name)
 
     def file_pieces(self) -> Iterator[str]:
         """Yield the study file."""
@@ -193,7 +205,7 @@ class PublicTables(exports.Tables):
     def columns(self, table: str) -> dict[str, str]:
         paradigm, questions = self.paradigm, self.study.stages.questions
         listed = {*COLUMNS[table], paradigm.item_column, paradigm.condition_column, *paradigm.columns()}
-        listed |= {*self.study.factors, *scale_scores(questions)}
+        listed |= {*self.study.factors, *scale_scores(questions), *columns.questionnaire_scores_of(paradigm)}
         listed |= {name for each in questions for name in (each.column, right_column(each)) if name}
         entries = {name: entry for name, entry in super().columns(table).items() if name in listed}
         if table == exports.RATINGS:

@@ -5,19 +5,22 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from annotation.services import exports, methods, rendering
+from annotation.services import exports, rendering
+from annotation.services.methods import methods_text, participant_flow
 from annotation.services.progress import Progress, progress_of
 from annotation.services.public import WITHHELD, PublicStudy, PublicTables
 from explainee.design import Role
 from explainee.design.screens import Screen
 from explainee.files import Source, csv_lines
-from studies.models import Study
+from studies.models import Job, Study
 from studies.paradigm import Paradigm
 from studies.services.reading import one_moment
 
 BUNDLE = "publication.zip"
 ITEM_KEY = "item-key.csv"
 """Stored beside each bundle, and never in it. A bundle without one is from before ids were neutral."""
+PARTS_FORMAT = b"explainee-bundle-parts, version 1"
+"""The comment of a stored bundle that is completed when it is asked for."""
 CONTENTS = """\
 data/                 Answers and participants under random pseudonyms. codebook.csv explains every column.
                       ratings.csv holds the tasks, and other-answers.csv learning, practice, checks and traps.
@@ -58,41 +61,61 @@ class Snapshot:
     def participants(self) -> Source:
         return Source(exports.PARTICIPANTS, self.tables[exports.PARTICIPANTS])
 
-    def bundle(self, analysis_files: Mapping[str, bytes], methods: str, demographics: str) -> bytes:
-        """Pack the analysis with the data and the study. `methods` is the analysis's own sentences."""
-        files: dict[str, bytes | Iterable[str]] = {
-            **analysis_files,
-            **self._own_files(methods, demographics),
-            **_stimulus_figures(self.public.private),
-        }
-        archive = io.BytesIO()
-        with ZipFile(archive, "w") as bundle:
-            for name, content in sorted(files.items()):
-                # An entry without a date says nothing about when anybody worked.
-                entry = ZipInfo(name)
-                entry.compress_type, entry.external_attr = ZIP_DEFLATED, 0o644 << 16
-                with bundle.open(entry, "w") as file:
-                    file.writelines([content] if isinstance(content, bytes) else map(str.encode, content))
-        return archive.getvalue()
+    def bundle_parts(self, analysis_files: Mapping[str, bytes], methods: str, demographics: str) -> bytes:
+        """Pack what of the bundle belongs to this moment. `methods` is the analysis's own sentences.
 
-    def _own_files(self, analysis_methods: str, demographics: str) -> dict[str, bytes | Iterable[str]]:
-        public, study = self.public, self.public.study
+        The rest is large or slow to make, and follows from the frozen study: `complete_bundle` adds it.
+        """
+        study = self.public.study
         warning = (
             "ALL PARTICIPANTS ARE SIMULATED. NOTHING HERE IS ABOUT PEOPLE.\n\n" if study.simulated else ""
         )
-        return {
+        files: dict[str, bytes | Iterable[str]] = {
+            **analysis_files,
             "README.txt": [f"{study.title}\n\n", warning, CONTENTS, FREE_TEXT[self.free_text]],
             **{f"data/{name}": table for name, table in self.tables.items()},
-            "study.json": public.file_pieces(),
-            **{
-                f"consent/version-{each.number}.md": [public.with_neutral_pictures(each.text)]
-                for each in study.consent_versions.all()
-            },
-            "participant-flow.csv": csv_lines(
-                ["step", "participants"], methods.participant_flow(self.progress)
-            ),
-            "methods.txt": [methods.methods_text(study, self.progress, demographics, analysis_methods)],
+            "participant-flow.csv": csv_lines(["step", "participants"], participant_flow(self.progress)),
+            "methods.txt": [methods_text(study, self.progress, demographics, methods)],
         }
+        return _packed(files, PARTS_FORMAT)
+
+
+def complete_bundle(job: Job, name: str, stored: bytes) -> bytes:
+    """Return a file of an analysis as it is downloaded. The bundle gains the study and the PDF figures."""
+    from explainee.report.publication import pdf_figures
+
+    if name != BUNDLE or ZipFile(io.BytesIO(stored)).comment != PARTS_FORMAT:
+        return stored
+    with ZipFile(io.BytesIO(stored)) as parts:
+        files = {name: parts.read(name) for name in parts.namelist()}
+    public = PublicStudy(Study.objects.get(jobs=job))
+    public.use_key(job.read(ITEM_KEY))
+    consent = {
+        f"consent/version-{each.number}.md": [public.with_neutral_pictures(each.text)]
+        for each in public.study.consent_versions.all()
+    }
+    return _packed(
+        {
+            **files,
+            **pdf_figures(files),
+            "study.json": public.file_pieces(),
+            **consent,
+            **_stimulus_figures(public.private),
+        }
+    )
+
+
+def _packed(files: Mapping[str, bytes | Iterable[str]], comment: bytes = b"") -> bytes:
+    archive = io.BytesIO()
+    with ZipFile(archive, "w") as bundle:
+        bundle.comment = comment
+        for name, content in sorted(files.items()):
+            # An entry without a date says nothing about when anybody worked.
+            entry = ZipInfo(name)
+            entry.compress_type, entry.external_attr = ZIP_DEFLATED, 0o644 << 16
+            with bundle.open(entry, "w") as file:
+                file.writelines([content] if isinstance(content, bytes) else map(str.encode, content))
+    return archive.getvalue()
 
 
 def _stimulus_figures(paradigm: Paradigm) -> dict[str, bytes]:

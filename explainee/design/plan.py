@@ -15,9 +15,14 @@ class Plan(Part):
     """The primary outcome and the planned comparisons. The report marks all else as exploratory."""
 
     outcome: Label
-    """A measure of the study's report, or the column of a question or scale score of its task."""
-    comparisons: Literal["baseline", "all"] | Annotated[list[Pair], Field(min_length=1)] = "all"
-    """Each condition against the one without an explanation, all pairs, or pairs of conditions' keys."""
+    """A measure of the study's report, or the column of a question of its task, or a scale score."""
+    comparisons: Literal["baseline", "all", "interaction"] | Annotated[list[Pair], Field(min_length=1)] = (
+        "all"
+    )
+    """Each condition against the one without an explanation, all pairs, the interaction of two crossed
+    factors, or pairs of conditions' keys."""
+    smallest_effect: float | None = Field(default=None, gt=0, le=1e12)
+    """The smallest difference of interest, on the outcome's scale. It adds a test of equivalence."""
 
     @model_validator(mode="after")
     def _each_pair_once(self) -> Self:
@@ -35,6 +40,8 @@ class Plan(Part):
 
     def pairs_among(self, keys: Sequence[str], baseline: str | None) -> list[tuple[str, str]]:
         """What the plan compares, given the conditions that measure its outcome."""
+        if self.comparisons == "interaction":
+            return []
         if self.comparisons == "baseline" and baseline is not None and baseline in keys:
             return [(baseline, key) for key in keys if key != baseline]
         return self.chosen_pairs or list(combinations(keys, 2))

@@ -236,6 +236,13 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
     def of_type(self, wanted: type[SomeStage]) -> list[SomeStage]:
         return [stage for stage in self.root if isinstance(stage, wanted)]
 
+    @property
+    def test_before(self) -> str | None:
+        """The name of the first task, if there are more and no explanation has been shown by its end."""
+        first, trials = self.tasks[0], self.of_type(Trials)
+        is_unexplained = not any(stage.shows_explanation for stage in trials[: trials.index(first) + 1])
+        return first.name if is_unexplained and len(self.tasks) > 1 else None
+
     def asked_in(self, index: int, role: str) -> list[Question]:
         stage = self.root[index]
         return stage.asked(role) if isinstance(stage, Trials) else questions_of(stage)

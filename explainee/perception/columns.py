@@ -94,7 +94,7 @@ COVARIATES = (
 )
 
 PAPER = Specification(
-    outcomes=(Outcome(RATING, "importance", "ordinal", scale=SCALE),),
+    outcome=Outcome(RATING, "importance", "ordinal", scale=SCALE),
     conditions={HEATMAP: "heatmap", CORRECTED: "corrected heatmap", BARS: "bars"},
     item=Variable(SENTENCE, "sentence"),
     condition=Variable(DISPLAY, "display"),

@@ -4,7 +4,7 @@ from math import ceil
 
 from matplotlib.figure import Figure
 
-from explainee.outcomes.tables import TableInput
+from explainee.analysis.tables import TableInput
 from explainee.perception.columns import WORKER
 from explainee.perception.exclusions import select_rows
 from explainee.perception.ratings import read_ratings
@@ -47,4 +47,4 @@ def interim_curves(ratings: TableInput) -> str:
             ha="left",
             color=SIGNAL,
         )
-        return render(figure, "svg").decode()
+        return render(figure).decode()

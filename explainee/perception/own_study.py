@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import pandas as pd
 
+from explainee.analysis.design import AnalysisDesign
+from explainee.analysis.tables import AnswerTable
 from explainee.errors import InputError
 from explainee.files import column_key
-from explainee.outcomes.tables import AnswerTable, TableInput
 from explainee.perception.columns import DISPLAY, HEATMAP, PAPER, SENTENCE
-from explainee.perception.ratings import Ratings, open_ratings, ratings_in, read_covariate
+from explainee.perception.ratings import Ratings, ratings_in, read_covariate
 from explainee.report.canvas import label
 from explainee.stats.frame import Grouping
 from explainee.stats.specification import Covariate
@@ -32,12 +33,16 @@ TOO_MANY_WORDS = (
 )
 
 
-def read_own_study(
-    ratings: TableInput, conditions: Mapping[str, str], own_covariates: Sequence[Covariate]
-) -> Ratings:
-    """The paper's columns and specification, with the study's conditions and its covariates added."""
+def read_own_study(table: AnswerTable, design: AnalysisDesign) -> Ratings:
+    """Return the paper's columns and specification, with the study's conditions and its covariates added."""
+    conditions = design.conditions
+    own_covariates = [
+        Covariate(name, name.replace("_", " "), categorical=kind == "category", bounds=(-1e12, 1e12))
+        for name, kind in design.token_covariates.items()
+    ]
     own_keys = [column_key(each.column) for each in own_covariates]
-    table = open_ratings(ratings, also_required=[DISPLAY, *own_keys])
+    if lacking := [key for key in (DISPLAY, *own_keys) if key not in table]:
+        raise table.source.error(f"no column named {lacking[0]}, which the study's design has.")
     paper = ratings_in(table)
     shown = table.labels(DISPLAY)
     table.require(DISPLAY, shown.isin(list(conditions)), f"must be one of {', '.join(conditions)}")
@@ -57,6 +62,7 @@ def read_own_study(
             word_groups.append(WORD)
         else:
             remarks += (TOO_MANY_WORDS,)
+    compared = [*own_keys, *(column_key(each.column) for each in design.questions)]
     specification = replace(
         PAPER,
         conditions=dict(conditions),
@@ -70,7 +76,7 @@ def read_own_study(
         table=paper.table.assign(**columns),
         specification=specification,
         remarks=remarks,
-        unused=tuple(name for name in paper.unused if column_key(name) not in own_keys),
+        unused=tuple(name for name in paper.unused if column_key(name) not in compared),
     )
 
 

@@ -1,7 +1,6 @@
 """The shipped models: the published ratings, joined to their treebanks and given our own covariates."""
 
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,10 @@ from explainee.correction.readers import Population
 from explainee.files import Source, csv_text, read_table
 from explainee.perception.columns import RATING, SALIENCY, WORKER
 from explainee.perception.exclusions import select_rows
-from explainee.perception.fit_files import Fit
-from explainee.perception.fitting import fit
-from explainee.perception.ratings import read_ratings
+from explainee.perception.fitting import analyse_published
+from explainee.perception.ratings import open_ratings, read_ratings
 from explainee.perception.replication import STUDIES
-from explainee.perception.settings import specify
+from explainee.perception.settings import Settings, specify
 from explainee.progress import Progress, silent
 from explainee.stats.models import Model
 from explainee.stats.validation import predictive_terms
@@ -98,13 +96,7 @@ def default_model(data: Path, language: str, progress: Progress = silent) -> Per
 
 def _model(ratings: pd.DataFrame, language: str, model: Model, progress: Progress) -> PerceptionModel:
     study = STUDY_OF[language]
-    result = fit(
-        Source(study.file, csv_text(ratings).encode()),
-        model=model,
-        engine="mgcv",
-        max_word_length=study.max_word_length,
-        checks=False,
-        progress=progress,
-    )
+    table = open_ratings(Source(study.file, csv_text(ratings).encode()))
+    result = analyse_published(table, Settings(model, study.max_word_length), "mgcv", progress)
     credit = RATINGS_CREDIT + TREEBANK_CREDITS[language]
-    return cast(Fit, result).perception_model().model_copy(update={"credit": credit})
+    return result.perception_model().model_copy(update={"credit": credit})

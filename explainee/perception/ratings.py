@@ -1,12 +1,13 @@
 """Reading a ratings table: one of our exports, a published file, or a researcher's own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from explainee.outcomes import scales
-from explainee.outcomes.tables import AnswerTable, TableInput, open_table, unused_notes
+from explainee.analysis import scales
+from explainee.analysis.design import DESIGN_COLUMN
+from explainee.analysis.tables import AnswerTable, TableInput, open_table, unused_notes
 from explainee.perception.columns import (
     COVARIATES,
     DISPLAY,
@@ -25,7 +26,7 @@ from explainee.stats.specification import EXCLUSION, Covariate, Specification
 # What our exports hold to describe a rating, and not to explain it.
 DESCRIPTIVE = (
     *("token", "sentence", "shown_saliency", "signed_saliency", "stage", "comment"),
-    *("language", "covariate_recipe", "simulated"),
+    *("language", "covariate_recipe", "simulated", DESIGN_COLUMN),
 )
 SHORT_SCALE_TOP = 5
 
@@ -64,13 +65,13 @@ def read_ratings(ratings: TableInput) -> Ratings:
     return ratings_in(open_ratings(ratings))
 
 
-def open_ratings(ratings: TableInput, also_required: Sequence[str] = ()) -> AnswerTable:
-    return open_table(ratings, required=(SALIENCY, RATING, WORKER, *also_required))
+def open_ratings(ratings: TableInput) -> AnswerTable:
+    return open_table(ratings, required=(SALIENCY, RATING, WORKER))
 
 
 def ratings_in(table: AnswerTable) -> Ratings:
     ratings_given = scales.read_numbers(table, RATING)
-    outcome = replace(PAPER.outcomes[0], scale=_scale(table, ratings_given))
+    outcome = replace(PAPER.outcome, scale=_scale(table, ratings_given))
     frame = pd.DataFrame({RATING: ratings_given.astype(int), WORKER: table.labels(WORKER)})
     for covariate in COVARIATES:
         if covariate.column == SALIENCY or table.is_filled(covariate.column):
@@ -90,7 +91,7 @@ def ratings_in(table: AnswerTable) -> Ratings:
         simulated=table.is_simulated(),
         language=_single_value(table, "language"),
         covariate_recipe=_single_value(table, "covariate_recipe"),
-        specification=replace(PAPER, outcomes=(outcome,)),
+        specification=replace(PAPER, outcome=outcome),
         unused=tuple(table.headers[key] for key in others if table.is_filled(key)),
     )
 

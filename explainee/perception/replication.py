@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
+from explainee.analysis.result import Analysis
 from explainee.errors import InputError
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP
-from explainee.perception.fit_files import Fit
-from explainee.perception.fitting import fit
+from explainee.perception.fitting import analyse_published
+from explainee.perception.ratings import open_ratings
+from explainee.perception.settings import Settings
 from explainee.progress import Progress, silent
-from explainee.stats.significance import ALPHA
+from explainee.stats.regression import ALPHA
 from explainee.wording import p_text
 
 TOLERANCE = 0.05
@@ -99,27 +100,22 @@ def find_ratings(folder: Path, study: int) -> Path:
     )
 
 
-def fit_published(folder: Path, study: int, engine: str = "mgcv", progress: Progress = silent) -> Fit:
-    """The paper's model under the paper's exclusions."""
-    result = fit(
-        find_ratings(folder, study),
-        "main" if study == 3 else "interactions",
-        engine,
-        max_word_length=STUDIES[study].max_word_length,
-        checks=False,
-        progress=progress,
-    )
-    return cast(Fit, result)
+def fit_published(folder: Path, study: int, engine: str = "mgcv", progress: Progress = silent) -> Analysis:
+    """Return the paper's model under the paper's exclusions."""
+    settings = Settings("main" if study == 3 else "interactions", STUDIES[study].max_word_length)
+    return analyse_published(open_ratings(find_ratings(folder, study)), settings, engine, progress)
 
 
-def compare_with_paper(result: Fit, study: int) -> list[Agreement]:
+def compare_with_paper(result: Analysis, study: int) -> list[Agreement]:
     """Estimates agree within 0.05, p-values on the same side of 0.05, and edfs if both or neither is flat."""
     paper = STUDIES[study]
     terms, coefficients = result.terms.set_index("term"), result.coefficients.set_index("term")["estimate"]
     if len(result.cut_points) != len(paper.cut_points) or not {*paper.p_values, *paper.edfs} <= {
         *terms.index
     }:
-        raise InputError(f"{result.ratings.name}: these are not the published ratings of study {study}.")
+        raise InputError(
+            f"{result.answers.table.source.name}: these are not the published ratings of study {study}."
+        )
     # The first cut point is fixed, so its agreement would say nothing.
     estimates = [
         *((f"cut point {at + 1}", paper.cut_points[at], result.cut_points[at]) for at in range(1, 6)),
@@ -131,8 +127,10 @@ def compare_with_paper(result: Fit, study: int) -> list[Agreement]:
     ]
     for label, theirs in paper.p_values.items():
         ours = terms.at[label, "p_value"]
-        published = f"{theirs:g}" if theirs else p_text(theirs)
-        rows.append(Agreement(f"p of {label}", published, p_text(ours), (theirs < ALPHA) == (ours < ALPHA)))
+        published = f"{theirs:g}" if theirs else p_text(theirs, 4)
+        rows.append(
+            Agreement(f"p of {label}", published, p_text(ours, 4), (theirs < ALPHA) == (ours < ALPHA))
+        )
     for label, theirs in paper.edfs.items():
         ours = terms.at[label, "edf"]
         agrees = (theirs < FLAT_EDF) == (ours < FLAT_EDF)
@@ -140,9 +138,9 @@ def compare_with_paper(result: Fit, study: int) -> list[Agreement]:
     return rows
 
 
-def markdown_table(result: Fit, study: int) -> str:
+def markdown_table(result: Analysis, study: int) -> str:
     lines = [
-        f"### Study {study}: {result.ratings.name}, {result.n_used:,} ratings\n",
+        f"### Study {study}: {result.answers.table.source.name}, {result.n_used:,} ratings\n",
         f"| Quantity | Paper | Explainee ({result.engine}) | Agrees |",
         "|---|--:|--:|---|",
         *(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from explainee.errors import InputError
 from explainee.perception.columns import EDGE, NEIGHBOURS, PAPER
-from explainee.perception.exclusions import Selection, select_rows
+from explainee.perception.exclusions import MAX_SECONDS, Selection, select_rows
 from explainee.stats.frame import ModelFrame
 from explainee.stats.models import Model, model_frame
 from explainee.stats.specification import Specification
@@ -17,9 +17,8 @@ from explainee.text.covariates import sentence_edge
 class Settings:
     model: Model
     max_word_length: int
-    max_seconds: float
-    neighbours: bool
-    seed: int
+    max_seconds: float = MAX_SECONDS
+    neighbours: bool = False
 
     def prepare(
         self, table: pd.DataFrame, specification: Specification = PAPER

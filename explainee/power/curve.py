@@ -1,5 +1,6 @@
 """The result of a power analysis, as a table and in words."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Generic, TypedDict
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from scipy.stats import binomtest
 
 from explainee.files import csv_text, write_files
@@ -56,30 +58,70 @@ class PowerCurve(ABC, Generic[SomePlan]):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each effect and size. `low` and `high` are Wilson's 95% interval."""
+        """A row for each effect and size. `lower` and `upper` are Wilson's 95% interval."""
         rows = []
         for effect in self.effects:
             for size in self.plan.participants:
                 runs = [outcome for outcome in self.outcomes if outcome["participants"] == size]
                 detected = sum(effect in outcome["detected"] for outcome in runs)
-                low, high = binomtest(detected, len(runs)).proportion_ci(method="wilson")
+                lower, upper = binomtest(detected, len(runs)).proportion_ci(method="wilson")
                 cost = round(size * self.plan.cost_of_usable, 2)
                 tested = sum(effect in outcome["tested"] for outcome in runs)
-                rows.append((effect, size, cost, detected / len(runs), low, high, len(runs), tested))
-        names = ["effect", "participants", "cost", "power", "low", "high", "replicates", "tested"]
-        return pd.DataFrame(rows, columns=names).round({"low": 4, "high": 4})
+                rows.append((effect, size, cost, detected / len(runs), lower, upper, len(runs), tested))
+        names = ["effect", "participants", "cost", "power", "lower", "upper", "replicates", "tested"]
+        return pd.DataFrame(rows, columns=names).round({"lower": 4, "upper": 4})
+
+    def aim(self, effect: str) -> str | None:
+        """Return what completes "to find", or None for an effect that is not there to be found."""
+        return f"the effect of {self.title(effect)}"
 
     def enough(self, effect: str) -> int | None:
-        """The smallest size from which on the power stays at the target or above."""
-        rows = self.table[self.table["effect"] == effect]
-        reached = rows["power"][::-1].cummin() >= TARGET
-        return int(rows["participants"][reached].min()) if reached.any() else None
+        """Return the smallest size that reaches the target, or None if no size that was tried does.
+
+        The probit of power rises about linearly with the root of the size, so it is read off that line
+        between the sizes on either side. Below the smallest, the line starts from chance at nobody.
+        """
+        rows, plan = self.table[self.table["effect"] == effect], self.plan
+        reached = (rows["power"][::-1].cummin() >= TARGET)[::-1].to_numpy()
+        if not reached.any():
+            return None
+        sizes, last = np.r_[0, rows["participants"]], reached.argmax()
+        # Finite replicates cannot show a power of exactly 0 or 1.
+        least = min(0.5 / plan.replicates, 1 - TARGET)
+        probits = ndtri(np.r_[plan.alpha / 2, rows["power"].clip(least, 1 - least)])
+        size = np.interp(ndtri(TARGET), probits[last : last + 2], np.sqrt(sizes[last : last + 2])) ** 2
+        step = max(1, len(plan.groups))
+        return int(min(sizes[last + 1], step * math.ceil(round(size, 6) / step)))
+
+    def answer(self) -> list[str]:
+        """Return a sentence for each effect, with the smallest sample that suffices for it."""
+        plan, sentences = self.plan, []
+        for effect in self.effects:
+            aim, size = self.aim(effect), self.enough(effect)
+            largest = self.table[self.table["effect"] == effect].iloc[-1]
+            if aim and size:
+                groups = f" ({size // len(plan.groups)} in each group)" * (
+                    len(plan.groups) > 1 and size % len(plan.groups) == 0
+                )
+                text = (
+                    f"You need about {counted(size, 'participant')}{groups} for {TARGET:.0%} power to find {aim}, "
+                    f"at a cost of about {size * plan.cost_of_usable:,.0f}."
+                )
+                sentences.append(
+                    text + " That is below the sizes tried, so try it too." * (size < plan.participants[0])
+                )
+            elif aim:
+                sentences.append(
+                    f"No size that was tried gives {TARGET:.0%} power to find {aim}: "
+                    f"{counted(largest['participants'], 'participant')} give {largest['power']:.0%}."
+                )
+        return sentences
 
     def overview(self) -> pd.DataFrame:
         """The table as people read it: an effect in each row, and a size in each column."""
         cells = self.table.assign(
             cell=[
-                f"{row.power:.0%} ({row.low * 100:.0f}–{row.high * 100:.0f})"
+                f"{row.power:.0%} ({row.lower * 100:.0f}–{row.upper * 100:.0f})"
                 for row in self.table.itertuples()
             ]
         )

@@ -1,5 +1,6 @@
 """What every power plan says: the sizes to try, the groups that they are split into, and their cost."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
@@ -13,6 +14,11 @@ MAX_PARTICIPANTS, MAX_ANSWERS = 1000, 200_000
 # For a cost that is not given: pay and fees for an hour, and the time for consent and for each screen.
 HOURLY_COST, OPENING_SECONDS, SCREEN_SECONDS = 16.0, 180, 8
 STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def sizes_in(text: str) -> list[str]:
+    """Split sizes that are typed with commas or spaces between them. No size is 0, so "1,000" is a thousand."""
+    return re.sub(r"(?<=\d),(?=0\d\d(?!\d))", "", text).replace(",", " ").split()
 
 
 class PlanError(InputError):

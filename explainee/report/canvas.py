@@ -1,10 +1,10 @@
-"""The look of every figure, and its way to SVG and PDF."""
+"""The look of every figure, and its way to SVG."""
 
 import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
@@ -33,9 +33,7 @@ _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a label such as $x$ is somebody's data
     "svg.fonttype": "none",
     "svg.hashsalt": "explainee",
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
-_UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": None}}
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,13 @@ class Chart:
     caption: str
     figure: Figure
     wide: bool = False
+    _drawings: dict[bool, bytes] = field(default_factory=dict, init=False, compare=False)
+
+    def svg(self, *, simulated: bool) -> bytes:
+        """Return the chart as SVG. It is drawn once, for the page and for the paper."""
+        if simulated not in self._drawings:
+            self._drawings[simulated] = render(self.figure, simulated=simulated)
+        return self._drawings[simulated]
 
 
 @contextmanager
@@ -80,11 +85,11 @@ def label(text: str, length: int = LABEL_LENGTH) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def render(figure: Figure, format: str, *, simulated: bool = False) -> bytes:
+def render(figure: Figure, *, simulated: bool = False) -> bytes:
     buffer = io.BytesIO()
     with styled():
         mark = figure.text(0.99, 0.99, "Simulated data", ha="right", va="top", color=SIGNAL, fontsize=7.5)
         mark.set_visible(simulated)
-        figure.savefig(buffer, format=format, metadata=_UNDATED[format])
+        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
         mark.remove()
     return buffer.getvalue()

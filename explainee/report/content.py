@@ -54,8 +54,8 @@ class Grid:
     alignment: str
     """l or r for each column."""
     rows: Sequence[Row]
-    layout: Literal["plain", "wide", "folded"] = "plain"
-    """A wide table spans a paper's two columns. A folded one opens on a click, and is not for a paper."""
+    layout: Literal["plain", "wide"] = "plain"
+    """A wide table spans a paper's two columns."""
 
 
 Block = Text | Point | Grid | Chart
@@ -68,8 +68,6 @@ class Section:
     id: str
     heading: str
     blocks: Sequence[Block]
-    link: str = ""
-    """Its name among the links at the top of the page."""
 
 
 @dataclass(frozen=True)
@@ -79,10 +77,8 @@ class Report:
     """How much was analysed, in one line."""
     simulated: bool
     sections: Sequence[Section]
-    """The first gives the answer."""
+    """The first gives the answer, and the others are folded."""
     methods: str
     credit: str
     provenance: dict[str, str]
     versions: dict[str, str]
-    lead: Sequence[Text] = ()
-    """What stands above the answer."""

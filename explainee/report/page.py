@@ -6,13 +6,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from explainee.report.canvas import Chart, render
+from explainee.report.canvas import Chart
 from explainee.report.content import Report
 
 
 def report_html(report: Report) -> str:
     def image(chart: Chart) -> str:
-        drawing = render(chart.figure, "svg", simulated=report.simulated)
+        drawing = chart.svg(simulated=report.simulated)
         return "data:image/svg+xml;base64," + b64encode(drawing).decode()
 
     templates = Environment(
@@ -24,4 +24,5 @@ def report_html(report: Report) -> str:
     )
     templates.filters["image"] = image
     templates.filters["runs"] = lambda blocks: groupby(blocks, lambda block: type(block).__name__)
+    templates.tests["chart"] = lambda block: isinstance(block, Chart)
     return templates.get_template("page.html").render(report=report)

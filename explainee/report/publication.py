@@ -2,11 +2,16 @@
 
 import json
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
+
+import matplotlib
+import vl_convert
 
 from explainee import __version__
-from explainee.report.canvas import Chart, render
+from explainee.report.canvas import Chart
 from explainee.report.content import Cell, Grid, Report
 
 # More rows than this do not fit on a page, so the table may break.
@@ -26,32 +31,44 @@ _LATEX = str.maketrans(
         "[": "{[}",
         "*": "{*}",
         "−": "$-$",
+        "×": r"$\times$",
         "–": "--",
     }
 )
 
 
+@cache
 def software_versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numpy", "scipy", "pandas")}
     return {"explainee": __version__, "python": platform.python_version(), **libraries}
 
 
 def publication_files(report: Report) -> dict[str, bytes]:
+    """Return all but the PDF figures, by relative path."""
     blocks = [block for section in report.sections for block in section.blocks]
-    grids = [block for block in blocks if isinstance(block, Grid) and block.rows and block.layout != "folded"]
+    grids = [block for block in blocks if isinstance(block, Grid) and block.rows]
     charts = [block for block in blocks if isinstance(block, Chart)]
     texts = {f"tables/{grid.name}.tex": latex_table(grid, simulated=report.simulated) for grid in grids}
     texts["figures/captions.txt"] = "".join(f"{chart.name}: {chart.caption}\n" for chart in charts)
     texts["methods.txt"] = report.methods + "\n"
-    # Scripts that read a fit's file look under "software", and those that read a comparison's at the top.
-    versions = {"version": 1, "software": report.versions, **report.versions}
-    texts["versions.json"] = json.dumps(versions, indent=2) + "\n"
-    figures = {
-        f"figures/{chart.name}.{format}": render(chart.figure, format, simulated=report.simulated)
-        for chart in charts
-        for format in ("pdf", "svg")
-    }
+    texts["versions.json"] = json.dumps({"version": 1, "software": report.versions}, indent=2) + "\n"
+    figures = {f"figures/{chart.name}.svg": chart.svg(simulated=report.simulated) for chart in charts}
     return {name: text.encode() for name, text in texts.items()} | figures
+
+
+def pdf_figures(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return a PDF for each SVG among the files. A stored analysis has the latter, and needs no new fit."""
+    _register_fonts()
+    return {
+        f"{name.removesuffix('.svg')}.pdf": vl_convert.svg_to_pdf(drawing.decode())
+        for name, drawing in files.items()
+        if name.endswith(".svg")
+    }
+
+
+@cache
+def _register_fonts() -> None:
+    vl_convert.register_font_directory(str(Path(matplotlib.get_data_path(), "fonts", "ttf")))
 
 
 def latex_table(grid: Grid, *, simulated: bool) -> str:

@@ -26,7 +26,7 @@ class Sensitivity:
 
     @property
     def changed(self) -> list[Finding]:
-        return [without for without, wider in self.pairs if without.firm != wider.firm]
+        return [without for without, wider in self.pairs if without.is_significant != wider.is_significant]
 
 
 @dataclass
@@ -42,13 +42,14 @@ class Checks:
 
 @contextmanager
 def checking(
-    frame: ModelFrame, everyone: Callable[[], ModelFrame] | None, seed: int
+    frame: ModelFrame, everyone: Callable[[], ModelFrame] | None, seed: int, *, stability: bool
 ) -> Iterator[Callable[[Estimate, Progress], Checks]]:
     """Fit the model inside this block, and give its estimate to the function that the block gets.
 
     Cross-validation needs no estimate, so it runs meanwhile on the core that the fit leaves idle.
     In a large study it runs afterwards, because each fold holds its own copy of the model matrix.
-    `everyone` gives the model with the excluded participants, if there are any.
+    `everyone` gives the model with the excluded participants, if there are any. `stability` is about the
+    model's own tests, so it is needless where they are not shown.
     """
 
     def validate(progress: Progress) -> Validation:
@@ -56,23 +57,28 @@ def checking(
 
     is_small = len(frame.rows) <= MOST_ROWS_SIDE_BY_SIDE
     with in_background(validate) if is_small else nullcontext(validate) as validation:
-        yield partial(_checks, frame, everyone, seed, validation)
+        yield partial(_checks, frame, everyone, seed, stability, validation)
 
 
 def _checks(
     frame: ModelFrame,
     everyone: Callable[[], ModelFrame] | None,
     seed: int,
+    stability: bool,
     validation: Callable[[Progress], Validation],
     estimate: Estimate,
     progress: Progress,
 ) -> Checks:
     """A check that these ratings cannot carry leaves a note, and costs nobody the report."""
     checks = Checks()
-    with _or_note(checks, "Stability was not assessed."):
-        checks.stability = assess_stability(
-            frame, estimate, seed=seed, progress=lambda share, _: progress(share / 2, "Checking stability")
-        )
+    if stability:
+        with _or_note(checks, "Stability was not assessed."):
+            checks.stability = assess_stability(
+                frame,
+                estimate,
+                seed=seed,
+                progress=lambda share, _: progress(share / 2, "Checking stability"),
+            )
     if everyone:
         with _or_note(checks, "The verdicts were not repeated with the excluded participants."):
             wider = everyone()

@@ -93,7 +93,7 @@ def cautions(frame: ModelFrame, estimate: Estimate) -> list[str]:
     for term in frame.terms:
         if term.kind == "smooth" and estimate.terms[term.label].edf > FULL_BASIS_SHARE * (term.k - 1) > 4:
             notes.append(f"{term.label} uses nearly all of its basis, so the true curve may bend more.")
-    correlations = frame.rows.drop(columns=frame.specification.outcomes[0].column).select_dtypes(float).corr()
+    correlations = frame.rows.drop(columns=frame.specification.outcome.column).select_dtypes(float).corr()
     for first, second in combinations(correlations, 2):
         if abs(correlation := correlations.at[first, second]) > HIGH_CORRELATION:
             notes.append(

@@ -1,5 +1,6 @@
 """The conditions side by side: where their curves differ, and which of them removed which bias."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,11 +8,19 @@ import numpy as np
 
 from explainee.stats.curves import Line
 from explainee.stats.findings import Finding
-from explainee.stats.significance import ALPHA
+from explainee.stats.regression import ALPHA
 from explainee.stats.verdicts import Verdicts
 
 Change = Literal[
-    "removed", "not detected", "remains", "changed", "reversed", "introduced", "appears", "absent"
+    "removed",
+    "not detected",
+    "remains",
+    "changed",
+    "reversed",
+    "introduced",
+    "appears",
+    "absent",
+    "not tested",
 ]
 
 POINTS = 41
@@ -56,9 +65,13 @@ class Comparison:
     @property
     def outcome(self) -> Change:
         """One significant effect beside one that is not proves no difference, so that is tested too."""
-        # A new bias must be firm. One that is known from the reference needs less to count as still there.
-        is_in_other = self.other.significant if self.reference.firm else self.other.firm
-        match self.reference.firm, is_in_other:
+        if math.isnan(self.reference.p_value) or math.isnan(self.other.p_value):
+            return "not tested"
+        # A bias that is known from the reference counts as still there without Holm's adjustment.
+        is_in_other = (
+            self.other.p_value < ALPHA if self.reference.is_significant else self.other.is_significant
+        )
+        match self.reference.is_significant, is_in_other:
             case True, False:
                 small = self.opposed or self.other.size.points < self.reference.size.points / 2
                 return "removed" if self.differs and small else "not detected"

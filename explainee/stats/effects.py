@@ -142,7 +142,7 @@ class Effects:
             return 0.0
         shown = self.shown_in(condition)
         numbers = self.frame.rows.loc[shown].select_dtypes(float)
-        numbers = numbers.drop(columns=self.specification.outcomes[0].column, errors="ignore")
+        numbers = numbers.drop(columns=self.specification.outcome.column, errors="ignore")
         roots = np.sqrt(information(self.estimate)[shown])
         own = roots * numbers.pop(covariate).to_numpy()
         others = np.column_stack([roots[:, None] * numbers.to_numpy(), roots])

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from explainee.stats.curves import Line
-from explainee.stats.significance import ALPHA
+from explainee.stats.regression import ALPHA
 from explainee.stats.verdicts import Verdicts
 
 Shape = Literal["rises", "falls", "peak", "trough", "flat", "levels"]
@@ -39,16 +39,12 @@ class Finding:
     size: Size
     """How much higher the outcome is at `highest` than at `lowest`."""
     partners: tuple[str, ...]
-    """The covariates with which it has a firm interaction."""
+    """The covariates with which it has a significant interaction."""
     is_bias: bool
     """The signal is meant to move the ratings, and the order of conditions belongs to the study's design."""
 
     @property
-    def significant(self) -> bool:
-        return self.p_value < ALPHA
-
-    @property
-    def firm(self) -> bool:
+    def is_significant(self) -> bool:
         return self.p_holm < ALPHA
 
 

@@ -80,7 +80,7 @@ class ModelFrame:
     @property
     def family(self) -> Family:
         """The outcome's, except that an ordinal one with only two answers is binary."""
-        family = self.specification.outcomes[0].family
+        family = self.specification.outcome.family
         return "binary" if family == "ordinal" and len(self.scale_points) == 2 else family
 
     @property
@@ -91,7 +91,7 @@ class ModelFrame:
 
     @property
     def ratings(self) -> np.ndarray:
-        return self.rows[self.specification.outcomes[0].column].to_numpy()
+        return self.rows[self.specification.outcome.column].to_numpy()
 
     @property
     def participants(self) -> np.ndarray:

@@ -7,8 +7,7 @@ import numpy as np
 
 from explainee.stats.curves import KNOTS, SIGNAL_KNOTS, Curve, Levels, Line
 from explainee.stats.frame import ModelFrame, groupings
-from explainee.stats.ratios import MIN_CLUSTERS
-from explainee.stats.regression import Estimates, Regression, closest_within
+from explainee.stats.regression import Estimates, Regression, most_precise
 
 
 def curves_of(frame: ModelFrame) -> dict[str, Curve]:
@@ -24,12 +23,6 @@ def curves_of(frame: ModelFrame) -> dict[str, Curve]:
         values = frame.rows[name]
         curves[name] = Levels(values) if term.categorical else Line(values, min(knots, term.k or knots))
     return curves
-
-
-def sampled_items(frame: ModelFrame) -> np.ndarray | None:
-    """Each row's item. None where there are too few to be a sample, so that they are taken as given."""
-    items = frame.rows.get(frame.specification.item.column)
-    return None if items is None or items.nunique() < MIN_CLUSTERS else items.cat.codes.to_numpy(int)
 
 
 class Layout:
@@ -74,7 +67,7 @@ class Layout:
         return whole
 
     def regression_for(self, contrasts: np.ndarray) -> Regression:
-        return closest_within(self._regressions, contrasts)
+        return most_precise(self._regressions, contrasts)
 
     def estimate(self, contrasts: np.ndarray) -> Estimates:
         return self.regression_for(contrasts).estimate(contrasts)
@@ -86,7 +79,8 @@ class Layout:
         personal = [np.ones(len(frame.rows))]
         if signal:
             personal.append(frame.rows[signal].to_numpy())
-        outcome, items = frame.ratings.astype(float), sampled_items(frame)
+        outcome, items = frame.ratings.astype(float), frame.rows.get(frame.specification.item.column)
+        items = None if items is None else items.cat.codes.to_numpy(int)
         return [
             Regression(self.columns, outcome, frame.participants, items, personal[:count])
             for count in range(len(personal), -1, -1)

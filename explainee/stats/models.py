@@ -69,7 +69,7 @@ def _without_near_twins(values: pd.Series) -> pd.Series:
 
 
 def _require_enough(specification: Specification, rows: pd.DataFrame) -> None:
-    outcome, condition, signal = specification.outcomes[0], specification.condition, specification.signal
+    outcome, condition, signal = specification.outcome, specification.condition, specification.signal
     if len(rows) < MIN_RATINGS:
         left = "1 is" if len(rows) == 1 else f"{len(rows)} are"
         raise InputError(
@@ -105,7 +105,7 @@ def _require_family(outcome: Outcome, values: pd.Series) -> None:
 
 
 def _scale_notes(specification: Specification, rows: pd.DataFrame) -> list[str]:
-    outcome = specification.outcomes[0]
+    outcome = specification.outcome
     unused = sorted(set(outcome.scale) - set(rows[outcome.column]))
     if not unused or outcome.family != "ordinal":
         return []
@@ -126,9 +126,9 @@ def _model_columns(specification: Specification, rows: pd.DataFrame, notes: list
         notes.append(f"Left out because the ratings do not have it: {', '.join(absent)}.")
     if constant:
         notes.append(f"Left out because it is the same in every rating: {', '.join(constant)}.")
-    outcome, condition = specification.outcomes[0].column, specification.condition.column
+    outcome, condition = specification.outcome.column, specification.condition.column
     numeric = [each.column for each in specification.covariates if not each.categorical]
-    is_continuous = specification.outcomes[0].family == "continuous"
+    is_continuous = specification.outcome.family == "continuous"
     columns = {outcome: rows[outcome].astype(float if is_continuous else int)}
     for name in wanted:
         if name not in absent + constant:
@@ -176,7 +176,7 @@ def _shared_terms(
     specification: Specification, rows: pd.DataFrame, curves: list[Term], factors: list[str], notes: list[str]
 ) -> list[Term]:
     """The condition, if there are several, and the covariates."""
-    outcome, condition = specification.outcomes[0], specification.condition.column
+    outcome, condition = specification.outcome, specification.condition.column
     terms: list[Term] = []
     if condition in factors:
         terms.append(Term("factor", (condition,)))

@@ -10,7 +10,7 @@ from explainee.progress import Progress, silent
 from explainee.stats import builtin
 from explainee.stats.estimate import Estimate
 from explainee.stats.frame import ModelFrame
-from explainee.stats.significance import ALPHA
+from explainee.stats.regression import ALPHA
 
 
 @dataclass(frozen=True)

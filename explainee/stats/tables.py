@@ -6,7 +6,7 @@ from scipy.special import stdtr, stdtrit
 
 from explainee.stats.estimate import Estimate
 from explainee.stats.frame import ModelFrame
-from explainee.stats.significance import ALPHA, holm
+from explainee.stats.regression import ALPHA, holm
 
 
 def term_table(frame: ModelFrame, estimate: Estimate) -> pd.DataFrame:

@@ -152,7 +152,7 @@ def _with_shared_scale(frame: ModelFrame, fold: np.ndarray) -> ModelFrame:
         needed = "two" if frame.family == "binary" else "three"
         raise InputError(f"Cross-validation needs {needed} different ratings that several participants gave.")
     nearest = shared[np.abs(ratings[:, None] - shared).argmin(axis=1)]
-    return replace(frame, rows=frame.rows.assign(**{frame.specification.outcomes[0].column: nearest}))
+    return replace(frame, rows=frame.rows.assign(**{frame.specification.outcome.column: nearest}))
 
 
 def _mean_interval(totals: np.ndarray, counts: np.ndarray) -> tuple[float, float]:

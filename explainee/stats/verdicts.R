@@ -1,16 +1,22 @@
 
-# The report's verdicts, in base R.
-outcome <- as.numeric(ratings[[outcome_column]])
+# The tests of the covariates
+outcome <- as.numeric(ratings[[1]])
 n <- length(outcome)
-codes <- function(column) if (column %in% names(ratings)) as.integer(ratings[[column]]) else rep(1L, n)
-person <- codes(participant_column)
-item <- if (length(item_column)) codes(item_column)
-shown <- codes(condition_column)
-keys <- if (max(shown) > 1) levels(ratings[[condition_column]]) else ""
+codes <- function(place) if (place) as.integer(ratings[[place]]) else rep(1L, n)
+person <- codes(participant_place)
+item <- if (item_place) codes(item_place)
+shown <- codes(condition_place)
+keys <- if (max(shown) > 1) levels(ratings[[condition_place]]) else ""
+
+# The first regression that rests as many contrasts as any on at least half of the people.
+most_precise <- function(fits, contrasts) {
+  people <- lapply(fits, function(fit) effective_number(row_weights(fit, contrasts), fit$person) * is_estimable(fit, contrasts))
+  fits[[which.max(sapply(people, function(each) sum(each > people[[length(people)]] / 2)))]]
+}
 
 # A weighted sum of squared normal scores, against a chi-squared distribution with the same three moments.
 test <- function(fits, contrasts, weights) {
-  found <- estimate(fits, contrasts)
+  found <- estimate(most_precise(fits, contrasts), contrasts)
   tested <- !is.na(found$p)
   if (!any(tested)) return(NA)
   statistic <- sum(weights[tested] * qnorm(pmax(found$p[tested], 1e-300) / 2)^2)
@@ -22,37 +28,38 @@ test <- function(fits, contrasts, weights) {
 }
 
 # A number gets a broken line with evenly spread knots, and a category a value for each common level.
-curve_of <- function(values, knot_count) {
+curve_of <- function(place, knot_count) {
+  values <- ratings[[place]]
   if (is.factor(values)) {
-    values <- as.integer(values)
+    values <- as.character(values)
     seen <- unique(values)
     counts <- tabulate(match(values, seen))
     usual <- seen[order(-counts)][seq_len(max(2, sum(counts >= max(10, 0.01 * n))))]
     k <- length(usual)
-    columns <- 1 * cbind(outer(values, usual, "=="), !values %in% usual)
-    return(list(columns = columns, questions = cbind(-1, diag(k - 1), 0), weights = rep(1, k - 1)))
+    at <- function(points) 1 * cbind(outer(points, usual, "=="), !points %in% usual)
+    return(list(place = place, at = at, columns = at(values), questions = cbind(-1, diag(k - 1), 0), weights = rep(1, k - 1)))
   }
   distinct <- sort(unique(values))
   knots <- unique(distinct[1 + ((length(distinct) - 1) * (seq_len(knot_count) - 1)) %/% (knot_count - 1)])
-  columns <- apply(diag(length(knots)), 2, function(unit) approx(knots, unit, values)$y)
+  at <- function(points) apply(diag(length(knots)), 2, function(unit) approx(knots, unit, as.numeric(points), rule = 2)$y)
+  columns <- at(values)
   weights <- head(c(8, 4, 2, 1), length(knots) - 1)
   ranks <- (rank(values) - 0.5) / n
   waves <- cos(pi * outer(seq_along(weights), ranks))
-  list(columns = columns, questions = (waves - rowMeans(waves)) %*% columns / n, weights = weights, ranks = ranks)
+  questions <- (waves - rowMeans(waves)) %*% columns / n
+  list(place = place, at = at, columns = columns, questions = questions, weights = weights, ranks = ranks)
 }
 
-curves <- Map(function(name, count) curve_of(ratings[[name]], count), covariates, knot_counts)
+curves <- setNames(Map(curve_of, covariate_places, knot_counts), covariates)
 levels_of <- function(shown) 1 * outer(shown, seq_along(keys), "==")
 shared <- do.call(cbind, lapply(curves, `[[`, "columns"))
-personal <- cbind(rep(1, n), if (length(signal)) ratings[[signal]])
-fits_of <- function(...) regressions(cbind(levels_of(shown), ...), outcome, person, item, personal)
-stacked <- function(values, f) do.call(rbind, lapply(values, f))
-with_holm <- function(tests) cbind(tests, p_holm = p.adjust(tests$p_value, "holm"))
-report <- function(table, name) {
-  cat("\n", name, "\n", sep = "")
-  print(table, digits = 4, row.names = FALSE)
-  write.csv(table, file.path(folder, paste0("r-", name, ".csv")), row.names = FALSE, na = "")
+personal <- cbind(rep(1, n), if (signal_place) ratings[[signal_place]])
+# From the most personal coefficients to none.
+fits_of <- function(...) {
+  x <- cbind(levels_of(shown), ...)
+  lapply(ncol(personal):0, function(k) regression(x, outcome, person, item, personal[, seq_len(k), drop = FALSE]))
 }
+with_holm <- function(tests) cbind(tests, p_holm = p.adjust(tests$p_value, "holm"))
 
 if (length(curves)) {
   parts <- if (own_curves) seq_along(keys) else 1
@@ -79,30 +86,6 @@ if (length(interacting)) {
   centred <- function(names) sapply(names, function(name) curves[[name]]$ranks - 0.5)
   products <- centred(interacting) * centred(partners)
   contrasts <- cbind(matrix(0, ncol(products), length(keys) + ncol(shared)), diag(ncol(products)))
-  p_value <- estimate(fits_of(shared, products), contrasts)$p
+  p_value <- estimate(most_precise(fits_of(shared, products), contrasts), contrasts)$p
   report(with_holm(data.frame(covariate = interacting, partner = partners, p_value)), "interactions")
-}
-
-# b minus a.
-pairs_in <- function(fits) {
-  with_holm(stacked(combn(length(keys), 2, simplify = FALSE), function(pair) {
-    contrast <- matrix(0, 1, nrow(fits[[1]]$known))
-    contrast[pair] <- c(-1, 1)
-    gap <- estimate(fits, contrast)
-    data.frame(
-      a = keys[pair[1]], b = keys[pair[2]], difference = gap$value,
-      lower = gap$value - gap$margin, upper = gap$value + gap$margin, p_value = gap$p
-    )
-  }))
-}
-if (length(keys) > 1) report(pairs_in(fits_of(shared)), "comparisons")
-
-if (length(signal)) {
-  fits <- tracking_fits(ratings[[signal]], outcome, person, shown, length(keys))
-  if (length(fits)) {
-    found <- estimate(fits, diag(length(keys)))
-    bounds <- data.frame(lower = pmax(-1, found$value - found$margin), upper = pmin(1, found$value + found$margin))
-    report(data.frame(condition = keys, estimate = found$value, bounds), "tracking")
-    if (length(keys) > 1) report(pairs_in(fits), "tracking-comparisons")
-  }
 }

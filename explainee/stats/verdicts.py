@@ -10,7 +10,7 @@ import pandas as pd
 from explainee.stats.curves import Line
 from explainee.stats.frame import ModelFrame
 from explainee.stats.layout import Layout, curves_of
-from explainee.stats.significance import holm
+from explainee.stats.regression import holm
 
 
 class Verdicts:

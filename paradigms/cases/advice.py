@@ -2,18 +2,13 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from explainee.design.questions import Answer, Choice, Scale
 from explainee.design.stages import Check, Debrief, Instructions, Screening, Stage, Stages, Trials
-from explainee.files import Source
-from explainee.power.conditions import defaults
-from explainee.power.conditions.measures import Measure, Task
-from explainee.progress import Progress
-from explainee.report import Analysis
 from paradigms import parts, references
 from paradigms.cases.paradigm import CasesParadigm, CaseTrial, answer_with_chance
 from studies.registry import Template, register
@@ -28,15 +23,6 @@ class Advice(CasesParadigm):
     required_questions = (parts.class_question(FINAL, "", "truth"),)
     balanced_classes = ("truth",)
     references = (references.BANSAL,)
-    measures = {
-        "accuracy": "the share of right final answers",
-        "accuracy_gain": "the gain in right answers over deciding alone",
-        "followed_wrong_advice": "the share of wrong advice that is followed",
-        "rejected_right_advice": "the share of right advice that is rejected",
-        "switched": "the share of answers that are changed after the advice",
-        "switched_to_model": "the share of disagreements in which people switch to the model",
-    }
-    reserved_columns = ("accuracy_alone", "model_accuracy")
     task = (
         "In an advice task (as in Bansal et al., 2021), participants decided on the true class of each item."
     )
@@ -100,39 +86,6 @@ class Advice(CasesParadigm):
                 answer[question.name] = case.prediction if follows else own
             answers.append(answer)
         return answers
-
-    def compared_on(self, outcome: str) -> list[str]:
-        if outcome == "accuracy" or outcome not in self.measures:
-            return super().compared_on(outcome)
-        tasks = self.study.stages.tasks
-        asks_first = any(each.column == FIRST for stage in tasks for each in stage.first_questions)
-        answers_alone = asks_first or not all(stage.shows_prediction for stage in tasks)
-        needs = {"accuracy_gain": answers_alone, "switched": asks_first, "switched_to_model": asks_first}
-        if not (needs.get(outcome, True) and any(stage.shows_prediction for stage in tasks)):
-            return []
-        return [condition.key for condition in self.study.conditions if condition.shows_prediction]
-
-    def power_measures(self) -> list[Measure]:
-        def advised(stages: list[Task]) -> list[Task]:
-            pairs = zip(self.study.stages.tasks, stages, strict=True)
-            return [stage for task, stage in pairs if task.shows_prediction] or stages
-
-        every = advised(self.power_stages())
-        wrong = advised(self.power_stages(lambda case: case.prediction != case.truth))
-        right = advised(self.power_stages(lambda case: case.prediction == case.truth))
-        return [
-            defaults.share("accuracy", "Final accuracy", every, 0.7),
-            defaults.share("followed_wrong_advice", "Followed wrong advice", wrong),
-            defaults.share("rejected_right_advice", "Rejected right advice", right, 0.25),
-            defaults.share("switched", "Changed their answer", every, 0.2),
-            *self.question_measures(),
-        ]
-
-    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        from explainee.experiments.advice import analyse_advice
-
-        specification = self.specification(without_required=True)
-        return analyse_advice(ratings, specification, title=self.study.title, notes=self.notes())
 
 
 def _trials(name: str, **fields: Any) -> Trials:

@@ -1,18 +1,13 @@
 """Forward simulation: do explanations help people to guess what a model will say?"""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
-from explainee.files import Source
-from explainee.power.conditions import defaults
-from explainee.power.conditions.measures import Measure
-from explainee.progress import Progress
-from explainee.report import Analysis
 from paradigms import parts, references
 from paradigms.cases.paradigm import CasesParadigm, CaseTrial, answer_with_chance
 from studies.registry import Template, register
@@ -25,22 +20,8 @@ class ForwardSimulation(CasesParadigm):
     required_questions = (parts.class_question("guess", "", "prediction"),)
     balanced_classes = ("prediction",)
     references = (references.HASE,)
-    measures = {
-        "accuracy_change": "the change in the share of right guesses, from before the explanations to after",
-        "accuracy": "the share of right guesses, leaving out any test before the explanations",
-    }
-    reserved_columns = ("accuracy_before",)
     task = "In a forward simulation (Hase and Bansal, 2020), participants guessed what a model would predict."
     habits = "They guess rightly in about 60% of cases, and in 80% once they have seen explanations."
-
-    @property
-    def stage_before(self) -> str | None:
-        """The first test, if there are more and no explanation has been shown by its end."""
-        stages = self.study.stages
-        first = stages.tasks[0]
-        trials = stages.of_type(Trials)
-        is_unexplained = not any(stage.shows_explanation for stage in trials[: trials.index(first) + 1])
-        return first.name if is_unexplained and len(stages.tasks) > 1 else None
 
     def problems(self) -> list[str]:
         if any(stage.shows_prediction for stage in self.study.stages.tasks):
@@ -84,7 +65,7 @@ class ForwardSimulation(CasesParadigm):
     def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
         skill = rng.gauss(0.6, 0.05)
         own_gains = {key: rng.gauss(0, 0.08) for key in self.study.condition_labels}
-        stage_before = self.stage_before
+        stage_before = self.study.stages.test_before
         explained: set[str] = set()
         answers: list[Answer] = []
         for trial in trials:
@@ -103,28 +84,8 @@ class ForwardSimulation(CasesParadigm):
             )
         return answers
 
-    def compared_on(self, outcome: str) -> list[str]:
-        return [] if outcome == "accuracy_change" and not self.stage_before else super().compared_on(outcome)
-
-    def power_measures(self) -> list[Measure]:
-        stages = self.power_stages()
-        if not self.stage_before:
-            return [defaults.share("accuracy", "Guessed rightly", stages), *self.question_measures()]
-        before, *after = stages
-        both = [before.model_copy(update={"is_before": True}), *after]
-        return [
-            defaults.share("accuracy_change", "Change from before to after", both),
-            defaults.share("accuracy", "Guessed rightly after", after),
-            *self.question_measures(since=1),
-        ]
-
-    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        from explainee.experiments.simulation import analyse_simulation
-
-        specification = self.specification(without_required=True)
-        return analyse_simulation(
-            ratings, specification, title=self.study.title, notes=self.notes(), before=self.stage_before
-        )
+    def analysis_details(self) -> dict[str, Any]:
+        return {"stage_before": self.study.stages.test_before}
 
 
 def _learning(name: str, *, explained: bool) -> Trials:

@@ -228,8 +228,8 @@ class CasesParadigm(Paradigm[CasesSettings, CaseContent, ShownCaseContent]):
             "truth": "The true class.",
         }
 
-    def export_row(self, trial: CaseTrial) -> dict[str, Any]:
-        case = trial.item.data
+    def item_row(self, item: CaseItem) -> dict[str, Any]:
+        case = item.data
         return {"prediction": case.prediction, "model_confidence": case.confidence, "truth": case.truth}
 
     def simulate(self, trials: Sequence[CaseTrial], seed: int, careful: bool) -> list[Answer]:

@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -14,11 +14,6 @@ from explainee.design.conditions import Source as ExplanationSource
 from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
-from explainee.files import Source
-from explainee.power.conditions import defaults
-from explainee.power.conditions.measures import Measure
-from explainee.progress import Progress
-from explainee.report import Analysis
 from paradigms import parts
 from paradigms.cases import stimulus
 from paradigms.cases.data import CaseContent, ShownCaseContent
@@ -38,8 +33,6 @@ class Preference(CasesParadigm):
     name = "preference"
     displays = (Heatmap, Bars, Highlights, Reasons, Image)
     required_questions = (_question(""),)
-    measures = {"head_to_head": "which of two explanations people choose when they see both"}
-    reserved_columns = ("win_share", "left_won", "competitor")
     task = (
         "Participants saw two explanations of the same item side by side, and chose one. Pairs and sides "
         "were balanced."
@@ -108,15 +101,6 @@ class Preference(CasesParadigm):
             side = "left" if rng.random() < 1 / (1 + math.exp(-lead)) else "right"
             answers.append({each.name: side for each in trial.screen.questions if each.name == "preferred"})
         return answers
-
-    def power_measures(self) -> list[Measure]:
-        return [defaults.head_to_head(self.power_stages()), *self.question_measures()]
-
-    def analyse(self, ratings: Source, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        from explainee.experiments.preference import analyse_preference
-
-        specification = self.specification(without_required=True)
-        return analyse_preference(ratings, specification, title=self.study.title, notes=self.notes())
 
 
 def _design() -> dict[str, Any]:

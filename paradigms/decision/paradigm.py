@@ -1,6 +1,5 @@
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
@@ -15,12 +14,6 @@ from explainee.design.questions import Answer, BaseQuestion, Choice, Option, Que
 from explainee.display.bidi import direction_of
 from explainee.display.tokens import font_class
 from explainee.errors import InputError
-from explainee.files import Source as File
-from explainee.power.conditions import defaults
-from explainee.power.conditions.measures import Measure
-from explainee.progress import Progress
-from explainee.report import Analysis
-from explainee.stats.specification import Specification
 from explainee.wording import counted
 from paradigms import references
 from paradigms.cases.stimulus import Facts
@@ -108,22 +101,6 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         "prediction's own words, as in “that the price will rise” or “on a rise”."
     )
     stylesheets = ("annotation/cases.css", "justification/justification.css")
-    measures = {
-        "accuracy": "the share of right decisions",
-        "precision": "precision: how often people are right when they act",
-        "recall": "recall: how many of the good chances people take",
-        "f1": "the F1 score of the decisions",
-        "mean_return": "the mean return of a decision",
-        "agreement": "the share of decisions that agree with the model",
-        "followed_right_advice": "the share of right advice that is followed",
-        "rejected_wrong_advice": "the share of wrong advice that is rejected",
-        "helpfulness": "the share of cases in which people feel helped",
-        "satisfaction": "satisfaction with the information, from 1 to 5",
-    }
-    reserved_columns = (
-        *("base_rate", "model_accuracy", "always_act_return", "model_return"),
-        *("f1_total", "wrong_advice"),
-    )
     material_form = CasesForm
 
     def use_sample_material(self, count: int | None = None) -> None:
@@ -218,8 +195,8 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
     def columns(self) -> dict[str, str]:
         return COLUMNS
 
-    def export_row(self, trial: DecisionTrial) -> dict[str, Any]:
-        case = trial.item.data
+    def item_row(self, item: Case) -> dict[str, Any]:
+        case = item.data
         return {
             "prediction": case.prediction,
             "outcome": case.outcome,
@@ -243,31 +220,3 @@ class Decision(Paradigm[DecisionSettings, CaseData, ShownCase]):
         cases = self.study.items.values_list("pk", "data").iterator()
         should_act = {pk: case["outcome"] == self.settings.act_on for pk, case in cases}
         return accuracy_so_far(self.study, should_act)
-
-    def power_measures(self) -> list[Measure]:
-        def advice_is_right(case: CaseData) -> bool:
-            return (case.prediction == self.settings.act_on) == (case.outcome == self.settings.act_on)
-
-        stages = self.power_stages()
-        right = self.power_stages(advice_is_right)
-        wrong = self.power_stages(lambda case: not advice_is_right(case))
-        good_chances = self.power_stages(lambda case: case.outcome == self.settings.act_on)
-        return [
-            defaults.share("accuracy", "Accuracy", stages),
-            defaults.share("recall", "Recall", good_chances),
-            defaults.share("agreement", "Agreement with the model", stages, 0.75),
-            defaults.share("followed_right_advice", "Followed right advice", right, 0.75),
-            defaults.share("rejected_wrong_advice", "Rejected wrong advice", wrong, 0.35),
-            defaults.share("helpfulness", "Found it helpful", stages, 0.5),
-            defaults.number("satisfaction", "Satisfaction (1–5)", stages, span=4),
-            *self.question_measures(),
-        ]
-
-    def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        from explainee.decisions import DecisionComparison
-
-        # Its report speaks of items, and compares crossed conditions only in pairs.
-        specification = replace(
-            self.specification(without_required=True), item=Specification.item, factors={}
-        )
-        return DecisionComparison(ratings, specification, self.study.title, [self.describe()])

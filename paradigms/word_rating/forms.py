@@ -189,7 +189,10 @@ class FitForm(forms.Form):
         help_text="mgcv is the engine of record, and takes minutes. The built-in engine takes seconds.",
     )
     max_word_length = forms.IntegerField(
-        label="Longest word", min_value=0, initial=19, help_text="In characters. 0 means no limit."
+        label="Longest word",
+        min_value=0,
+        required=False,
+        help_text="In characters. 0 means no limit. By default 19, and no limit for German.",
     )
     max_seconds = forms.FloatField(
         label="Time limit of a rating",

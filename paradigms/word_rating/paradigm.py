@@ -1,6 +1,6 @@
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
@@ -10,24 +10,17 @@ from explainee.correction.readers import COEFFICIENTS, Population, published_rea
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Bars, Heatmap, Highlights, TokenDisplay
 from explainee.design.explanations import Explanation, TokenScores
-from explainee.design.plan import Plan
 from explainee.design.questions import Answer, Scale
 from explainee.design.stages import Trials
 from explainee.display import Picture
 from explainee.display.pictures import showable
 from explainee.display.tokens import displayed_scores, token_picture
 from explainee.errors import InputError
-from explainee.files import Source as File
 from explainee.items import samples
 from explainee.items.case import Case
 from explainee.perception.columns import BARS, CORRECTED, DISPLAY, HEATMAP, RATING, SCALE, SENTENCE
 from explainee.perception.own_biases import OwnBiases
 from explainee.perception.simulation import PUBLISHED_READERS, TYPICAL, PublishedReader, Reader
-from explainee.power.conditions import defaults
-from explainee.power.conditions.measures import Measure
-from explainee.progress import Progress
-from explainee.report import Analysis
-from explainee.stats.specification import Covariate
 from explainee.text import LANGUAGES, score_covariates
 from paradigms import references
 from paradigms.legend import colour_key, legend_for
@@ -53,7 +46,6 @@ if TYPE_CHECKING:
     from explainee.display.figure import Block
 
 Sentence = TypedItem[SentenceData]
-TRACKING = "tracking: the mean of each participant's rank correlation between ratings and scores"
 SAYS_RANDOM = "random|zufäll|zufall|azar|aleatori|hasard|aléatoire|随机|عشوائ"
 
 
@@ -98,11 +90,6 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     references = (references.SCHUFF,)
     item_column = SENTENCE
     condition_column = DISPLAY
-    measures: ClassVar[Mapping[str, str]] = {
-        "biases": "whether each covariate biases the ratings, with Holm's adjustment over the covariates",
-        "tracking": TRACKING,
-        "rating": "the rating of a word's importance",
-    }
     material_form: ClassVar[type[MaterialForm]] = SentencesForm
     analysis_form: ClassVar[type[forms.Form]] = FitForm
     analysis_queue: ClassVar[Queue] = "long"
@@ -300,13 +287,13 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
         }
 
     def _values_of(self, covariate: str) -> list[str | float]:
-        return [value for item in self.items for value in item.data.token_covariates[covariate]]
+        return [value for item in self.outline for value in item.data.token_covariates[covariate]]
 
     @cached_property
     def _planted(self) -> OwnBiases:
         return OwnBiases.typical({name: self._values_of(name) for name in self.token_covariates})
 
-    def planted_notes(self) -> list[str]:
+    def notes(self) -> list[str]:
         if not self.study.simulated:
             return []
         return [PUBLISHED_READERS] if self.is_personal else [TYPICAL.describe(), *self._planted.describe()]
@@ -373,49 +360,14 @@ class WordRating(Paradigm[WordRatingSettings, SentenceData, ShownSentence]):
     def dashboard(self) -> str:
         return ratings_against_saliency(self.study)
 
-    def analysis_defaults(self) -> dict[str, Any]:
+    def analysis_details(self) -> dict[str, Any]:
+        """A covariate with any text among its values is a category."""
+        kinds = {
+            name: "category" if any(isinstance(value, str) for value in self._values_of(name)) else "number"
+            for name in self.token_covariates
+        }
         # German compounds are long, and Schuff et al. (2022) kept them all.
-        return {"max_word_length": 0} if self.study.text_language == "de" else {}
-
-    def plan_outcomes(self) -> dict[str, str]:
-        """The perception model reads no further question."""
-        return dict(self.measures)
-
-    def compared_on(self, outcome: str) -> list[str]:
-        return [] if outcome == "biases" else super().compared_on(outcome)
-
-    def natural_plan(self) -> Plan | None:
-        return Plan(outcome="tracking" if len(self.study.conditions) > 1 else "biases")
-
-    def power_measures(self) -> list[Measure]:
-        stages = self.power_stages()
-        rating = defaults.rating("rating", "Mean rating", stages, defaults.ADJUSTED_RATING, "adjusted mean")
-        return [defaults.tracking(stages), rating]
-
-    def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        """`options` are keyword arguments of `explainee.fit`."""
-        from explainee.perception.fitting import fit_study
-
-        return fit_study(
-            ratings,
-            conditions=self.study.condition_labels,
-            own_covariates=self._own_covariates(),
-            plan=self.analysis_plan(),
-            title=self.study.title,
-            remarks=self.planted_notes(),
-            progress=progress,
-            **options,
-        )
-
-    def _own_covariates(self) -> list[Covariate]:
-        """The tokens' own. One with any text among its values is categorical."""
-        covariates = []
-        for name in self.token_covariates:
-            is_categorical = any(isinstance(value, str) for value in self._values_of(name))
-            covariates.append(
-                Covariate(name, name.replace("_", " "), categorical=is_categorical, bounds=(-1e12, 1e12))
-            )
-        return covariates
+        return {"token_covariates": kinds, "max_word_length": 0 if self.study.text_language == "de" else None}
 
 
 def _display(trial: WordTrial) -> TokenDisplay:

@@ -1,6 +1,5 @@
 """Word rating under variants of a heatmap: which conveys the scores best?"""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -8,19 +7,11 @@ from django.utils.translation import gettext as _
 
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Heatmap
-from explainee.design.plan import Plan
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages
-from explainee.files import Source as File
-from explainee.perception.columns import RATING
-from explainee.power.conditions import defaults
-from explainee.power.conditions.measures import Measure
-from explainee.progress import Progress
-from explainee.report import Analysis
 from paradigms import parts
 from paradigms.items_form import ItemsForm, use_samples
-from paradigms.word_rating.paradigm import TRACKING, Sentence, WordRating
+from paradigms.word_rating.paradigm import Sentence, WordRating
 from paradigms.word_rating.templates import rating_trials
-from studies.paradigm import Paradigm
 from studies.registry import Template, register
 from studies.services import consent
 
@@ -37,12 +28,6 @@ class HeatmapVariants(WordRating):
         Condition(key="rank", label="by rank", source=SCORES, display=Heatmap(scale="rank")),
         Condition(key="key", label="with a key", source=SCORES, display=Heatmap(key=True)),
     )
-    measures = {
-        "tracking": TRACKING,
-        "reading_error": "the reading error: how far the ratings lie from what the scores call for",
-        RATING: "the mean rating of a word's importance",
-    }
-    reserved_columns = ("faithful_rating", "error_of_middle")
     material_form = ItemsForm
     analysis_form = forms.Form
     analysis_queue = "short"
@@ -55,34 +40,11 @@ class HeatmapVariants(WordRating):
         """Its report reads no covariates of tokens."""
         return super().public_data(item) | {"token_covariates": {}}
 
-    def analysis_defaults(self) -> dict[str, Any]:
+    def analysis_details(self) -> dict[str, Any]:
         return {}
 
-    def plan_outcomes(self) -> dict[str, str]:
-        """Unlike the perception model, this report compares the further questions too."""
-        return Paradigm.plan_outcomes(self)
-
-    def compared_on(self, outcome: str) -> list[str]:
-        return Paradigm.compared_on(self, outcome)
-
-    def natural_plan(self) -> Plan | None:
-        return Paradigm.natural_plan(self)
-
-    def power_measures(self) -> list[Measure]:
-        stages = self.power_stages()
-        return [
-            defaults.tracking(stages),
-            defaults.rating("reading_error", "Reading error", stages, defaults.READING_ERROR),
-            defaults.rating(RATING, "Mean rating", stages, defaults.RATING),
-            *self.question_measures(),
-        ]
-
-    def analyse(self, ratings: File, options: Mapping[str, Any], progress: Progress) -> Analysis:
-        from explainee.experiments.variants import analyse_variants
-
-        notes = [self.describe(), *self.planted_notes()]
-        specification = self.specification(without_required=True)
-        return analyse_variants(ratings, specification, title=self.study.title, notes=notes)
+    def notes(self) -> list[str]:
+        return [self.describe(), *super().notes()]
 
 
 def _design() -> dict[str, Any]:

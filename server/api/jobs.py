@@ -42,5 +42,5 @@ class Jobs(RetrieveModelMixin, GenericViewSet):
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY}, summary="One of the job's files")
     def file(self, request: Request, pk: str, name: str) -> HttpResponseBase:
-        file = get_object_or_404(self.get_object().files, name=name, is_input=False)
-        return download(name, [bytes(file.content)])
+        file = get_object_or_404(self.get_object().files.defer("content"), name=name, is_input=False)
+        return download(name, [jobs.download_of(file.job, name)])

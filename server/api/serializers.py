@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from explainee.perception.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
+from explainee.perception.exclusions import MAX_SECONDS
 from studies.limits import MAX_ITEMS, MAX_PLACES
 from studies.models import Job, Study
 from studies.models.study import is_language_code
@@ -111,15 +111,18 @@ class ProgressSerializer(serializers.Serializer):
     median_minutes = serializers.FloatField(allow_null=True)
 
 
-class BundleSerializer(serializers.Serializer):
+class AnalysisSerializer(serializers.Serializer):
     """For any analysis."""
 
+    model_tests = serializers.BooleanField(
+        required=False, help_text="Add the mixed model's own tests, whose p-values are too small."
+    )
     include_free_text = serializers.BooleanField(
         required=False, help_text="Put comments and typed answers into publication.zip. They can name people."
     )
 
 
-class EngineSerializer(BundleSerializer):
+class EngineSerializer(AnalysisSerializer):
     engine = serializers.ChoiceField(["mgcv", "builtin"], required=False)
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
 
@@ -128,13 +131,15 @@ class FitOptionsSerializer(EngineSerializer):
     """For a study's own analysis. Only word rating takes these."""
 
     model = serializers.ChoiceField(["main", "interactions"], default="main")
-    max_word_length = serializers.IntegerField(min_value=0, default=MAX_WORD_LENGTH)
+    max_word_length = serializers.IntegerField(
+        min_value=0, required=False, help_text="By default 19, and no limit for German."
+    )
     max_seconds = serializers.FloatField(min_value=0, max_value=10**9, default=MAX_SECONDS)
     neighbours = serializers.BooleanField(default=False)
 
 
 class ExplorationSerializer(EngineSerializer):
-    """Columns of ratings.csv. The export supplies the first four where they are not given."""
+    """Columns of ratings.csv, or a measure as the outcome. The export supplies the first four where they are not given."""
 
     outcome = serializers.CharField(required=False)
     participant = serializers.CharField(required=False)
@@ -142,6 +147,10 @@ class ExplorationSerializer(EngineSerializer):
     condition = serializers.CharField(required=False, allow_blank=True, help_text="Empty for none.")
     covariates = serializers.ListField(child=serializers.CharField(), required=False, max_length=100)
     family = serializers.ChoiceField(["binary", "ordinal", "continuous"], required=False)
+    split = serializers.CharField(required=False, help_text="A column, or model_right.")
+    interaction = serializers.ListField(
+        child=serializers.CharField(), required=False, min_length=2, max_length=2
+    )
 
 
 class JobSerializer(serializers.ModelSerializer):

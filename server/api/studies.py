@@ -128,7 +128,7 @@ class Studies(Building, ReadOnlyModelViewSet):
         request=PolymorphicProxySerializer(
             "AnalysisOptions",
             [
-                serializers.BundleSerializer,
+                serializers.AnalysisSerializer,
                 serializers.FitOptionsSerializer,
                 serializers.ExplorationSerializer,
             ],
@@ -150,5 +150,5 @@ class Studies(Building, ReadOnlyModelViewSet):
                 study, owner, checked(serializers.FitOptionsSerializer, request.data)
             )
         else:
-            job = reports.start_analysis(study, owner, checked(serializers.BundleSerializer, request.data))
+            job = reports.start_analysis(study, owner, checked(serializers.AnalysisSerializer, request.data))
         return Response(serializers.JobSerializer(job).data, status=202)

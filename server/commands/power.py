@@ -27,7 +27,9 @@ FOR_DIFFERENCES = {"measure", "differences", "compare", "level", "spreads"}
 def _sizes(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
     if text is None:
         return None
-    return [click.INT(size, option, context) for size in text.replace(",", " ").split()]
+    from explainee.power.plan import sizes_in
+
+    return [click.INT(size, option, context) for size in sizes_in(text)]
 
 
 def _named_numbers(
@@ -61,7 +63,7 @@ def _named_numbers(
     "differences",
     type=float,
     multiple=True,
-    help="One that is worth finding, on the measure's own scale. May be repeated.",
+    help="The smallest difference that you want to detect, such as 0.1 for ten points of accuracy. May be repeated.",
 )
 @click.option(
     "--compare",
@@ -141,7 +143,7 @@ def command(
             processes=processes or min(os.cpu_count() or 1, 8),
             progress=progress,
         )
-    click.echo(curve.overview().to_string())
+    click.echo("\n".join([*curve.answer(), "", curve.overview().to_string()]).lstrip("\n"))
     for note in curve.notes():
         click.echo(note, err=True)
     if out:
@@ -183,7 +185,7 @@ def _is_for_biases(study: "Study", given: dict[str, Any]) -> bool:
 
 
 def _flag_of(setting: str) -> str:
-    from explainee.power.conditions.measures import Spreads
+    from explainee.power.conditions.assumptions import Spreads
 
     flags = {option.name: option.opts[0] for option in command.params}
     flags |= {"first": "--compare", "second": "--compare", "study": "--study"}

@@ -139,7 +139,7 @@ def _write_report(study: "Study", folder: Path) -> None:
     from studies.registry import paradigm_of
 
     paradigm = paradigm_of(study)
-    options = paradigm.analysis_defaults()
+    options = {}
     if "engine" in paradigm.analysis_form.base_fields:
         # It takes seconds where mgcv takes minutes.
         options["engine"] = "builtin"

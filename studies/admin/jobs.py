@@ -59,6 +59,9 @@ class JobAdmin(ScopedAdmin):
 
     def file_view(self, request: HttpRequest, job_id: int, name: str) -> HttpResponseBase:
         file = get_object_or_404(
-            visible_to(researcher_of(request), JobFile), job_id=job_id, name=name, is_input=False
+            visible_to(researcher_of(request), JobFile).defer("content"),
+            job_id=job_id,
+            name=name,
+            is_input=False,
         )
-        return download(name, [bytes(file.content)], inline="download" not in request.GET)
+        return download(name, [jobs.download_of(file.job, name)], inline="download" not in request.GET)

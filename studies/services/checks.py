@@ -144,10 +144,11 @@ def _too_many_screens(paradigm: Paradigm) -> list[str]:
 def _plan_without_items(paradigm: Paradigm) -> list[str]:
     """The share of wrong advice that is followed, for one, needs an item on which the model is wrong."""
     plan = paradigm.study.plan
-    for measure in paradigm.power_measures() if plan else []:
-        if plan and measure.key == plan.outcome and not any(any(task.counted) for task in measure.stages):
+    for measure in plans.measures(paradigm) if plan else []:
+        is_selective = plan and measure.key == plan.outcome and measure.among
+        if is_selective and not any(any(task.counted) for task in plans.counted_items(paradigm, measure)):
             return [
-                f"The plan's primary outcome is {paradigm.plan_outcomes()[plan.outcome]}, and no "
+                f"The plan's primary outcome is {measure.definition}, and no "
                 f"{paradigm.item_noun} of the task counts towards it. Add such {paradigm.item_noun}s under "
                 "Material, or change the plan under Design."
             ]

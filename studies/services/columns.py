@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from explainee.analysis.design import DESIGN_COLUMN
 from explainee.design import Role
 from explainee.design.questions import Question, Scale, scale_scores
 from explainee.design.stages import Questionnaire, questions_of
 from studies.models import Participant, Study
 from studies.paradigm import Paradigm
-from studies.specification import right_column, task_questions
+from studies.specification import questionnaire_scores, right_column, task_questions
 
 Column = tuple[str, str]
 
@@ -18,6 +19,11 @@ WORKER = ("worker_id", "The participant's random pseudonym.")
 SIMULATED = ("simulated", "True if no person gave these answers.")
 ORDER = ("condition_order", "The conditions that the participant saw, in their order, joined with __.")
 EXCLUSION = ("exclusion_reason", "Why the participant is left out of the analysis. Empty if they are in it.")
+DESIGN = (
+    DESIGN_COLUMN,
+    "In each participant's first row, the study's conditions, questions and plan, from which `analyze` repeats "
+    "the study's own analysis.",
+)
 TRAP = ("trap", "True if the trial was a trap.")
 TIME = (
     "completion_time_ms",
@@ -48,6 +54,21 @@ def of_participants(paradigm: Paradigm) -> Iterator[Column]:
 
 
 def of_ratings(paradigm: Paradigm) -> Iterator[Column]:
+    yield from of_trials(paradigm)
+    for column, (name, _) in questionnaire_scores_of(paradigm).items():
+        yield column, f"The participant's score {name} in participants.csv."
+    yield DESIGN
+
+
+def questionnaire_scores_of(paradigm: Paradigm) -> dict[str, tuple[str, list[Scale]]]:
+    """Return the scale scores that ratings.csv repeats from the questionnaires, by their column there."""
+    has_any = any(scale_scores(stage.questions) for stage in paradigm.study.stages.of_type(Questionnaire))
+    return (
+        questionnaire_scores(paradigm.study, [*dict(of_trials(paradigm)), DESIGN_COLUMN]) if has_any else {}
+    )
+
+
+def of_trials(paradigm: Paradigm) -> Iterator[Column]:
     study = paradigm.study
     yield WORKER
     yield paradigm.item_column, "The item's id."
@@ -71,7 +92,7 @@ def of_ratings(paradigm: Paradigm) -> Iterator[Column]:
 
 
 def of_comments(paradigm: Paradigm) -> Iterator[Column]:
-    yield from of_ratings(paradigm)
+    yield from of_trials(paradigm)
     yield TRAP
 
 

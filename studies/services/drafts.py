@@ -116,9 +116,9 @@ def changing(study: Study) -> Iterator[Study]:
         require_draft(current)
         # A draft has no participants but previews, whose trials would be out of date.
         current.participants.all().delete()
-        main_measure = plans.planned_main_measure(current)
+        main_measure = plans.planned_main_measure(paradigm_of(current))
         yield current
-        plans.follow_main_measure(current, main_measure)
+        plans.follow_main_measure(paradigm_of(current), main_measure)
         current.save()
         checks.require_well_formed(paradigm_of(current))
         sizes.require_design_fits(design_of(current), current.settings)

@@ -26,6 +26,7 @@ MOST_INTERRUPTIONS = 3
 FIRST_ROWS_KEPT_FOR = timedelta(days=1)
 
 Handler = Callable[["RunningJob"], dict[str, Any] | None]
+Completer = Callable[[Job, str, bytes], bytes]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class JobKind:
     uses_answers: bool
     outlasts_erasure: Collection[str]
     listed: bool
+    completes: Completer | None
 
 
 JOB_KINDS: dict[str, JobKind] = {}
@@ -47,18 +49,26 @@ def handles(
     uses_answers: bool = False,
     outlasts_erasure: Collection[str] = (),
     listed: bool = True,
+    completes: Completer | None = None,
 ) -> Callable[[Handler], Handler]:
     """Register a handler. It may run twice, and what it returns becomes the job's result.
 
     When a participant is erased, a job that `uses_answers` is marked and loses its files, except
-    those in `outlasts_erasure`, which must hold nothing about a single person.
+    those in `outlasts_erasure`, which must hold nothing about a single person. `completes` turns a
+    stored file into its download, for one that is costly and seldom asked for.
     """
 
     def register(handler: Handler) -> Handler:
-        JOB_KINDS[kind] = JobKind(handler, queue, uses_answers, outlasts_erasure, listed)
+        JOB_KINDS[kind] = JobKind(handler, queue, uses_answers, outlasts_erasure, listed, completes)
         return handler
 
     return register
+
+
+def download_of(job: Job, name: str) -> bytes:
+    """Return one of a job's files as the researcher gets it."""
+    kind, stored = JOB_KINDS.get(job.kind), job.read(name)
+    return kind.completes(job, name, stored) if kind and kind.completes else stored
 
 
 @transaction.atomic

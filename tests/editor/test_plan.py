@@ -3,14 +3,14 @@
 import json
 
 import pytest
-
-from annotation.services.plan_text import describe_plan
 from explainee.decisions import OUTCOMES, DecisionComparison
-from explainee.errors import InputError
 from explainee.experiments.advice import AdviceAnalysis
 from explainee.experiments.preference import PreferenceAnalysis
 from explainee.experiments.simulation import SimulationAnalysis
 from explainee.experiments.variants import RATING, VariantComparison
+
+from annotation.services.plan_text import describe_plan
+from explainee.errors import InputError
 from explainee.files import Source
 from explainee.stats.specification import AnalysisPlan
 from recruiting.services import lifecycle

@@ -5,13 +5,13 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from explainee.stats.tracking import Tracking
 
 from annotation.models import Trial
 from annotation.services import erasure, exports
 from annotation.services.simulation import fill_with_simulated
 from explainee.correction.readers import OF_BIASES, published_readers
 from explainee.errors import InputError
-from explainee.stats.tracking import Tracking
 from recruiting.services import lifecycle
 from studies.registry import paradigm_of
 from tests.support.items import edit_design

@@ -4,6 +4,7 @@ Study 1 takes minutes: `explainee replicate` and benchmarks/builtin_engine.py co
 fits share this file, so that no test process waits for another's fit.
 """
 
+from copy import copy
 from dataclasses import replace
 
 import pytest
@@ -72,27 +73,28 @@ def test_study_3_reports_the_displays_and_that_only_bars_remove_word_length(publ
     edfs = {name: float(values[0]) for name, values in cells("smooth-terms").items()}
     assert edfs["s(word_length): bars"] < 0.01
     assert min(edfs["s(word_length): saliency"], edfs["s(word_length): saliency-corrected"]) > 1.5
-    _, bars, corrected = cells("displays")["Word length"]
-    # The paper's model removes the bias from bars. Among readers who differ, there may be none to remove.
-    assert bars in ("removed", "none found")
-    assert "removed" not in corrected
+    heatmap, bars, corrected = cells("displays")["Word length"]
+    # The paper's model finds the bias in the heatmap. With readers as the sample, it is not shown even there.
+    assert (heatmap, bars, corrected) == ("none found",) * 3
     caption = report.select_one("#difference-1-word_length figcaption").text
-    assert ("no firm difference" in caption) == (bars == "none found")
+    assert "no significant difference in shape" in caption
 
 
 @needs.mgcv
 def test_the_comparison_with_the_paper_notices_a_difference(published_fit):
     fit = published_fit(3)
     assert all(row.agrees for row in compare_with_paper(fit, 3) + compare_with_paper(published_fit(2), 2))
-    moved = fit.estimate.cut_points + [0, 0, 0, 0, 0, 0.1]  # noqa: RUF005
-    rows = compare_with_paper(replace(fit, estimate=replace(fit.estimate, cut_points=moved)), 3)
+    moved = fit.model.estimate.cut_points + [0, 0, 0, 0, 0, 0.1]  # noqa: RUF005
+    model = copy(fit.model)
+    model.fit = lambda: ("mgcv", replace(fit.model.estimate, cut_points=moved), [])
+    rows = compare_with_paper(replace(fit, model=model), 3)
     assert [row.quantity for row in rows if not row.agrees] == ["cut point 6"]
 
 
 @needs.mgcv
 @pytest.mark.parametrize(("study", "least_compared"), [(2, 10), (3, 25)])
 def test_the_builtin_engine_fits_the_published_studies_as_mgcv_does(published_fit, study, least_compared):
-    theirs = published_fit(study)
+    theirs = published_fit(study).model
     ours = builtin.fit_model(theirs.frame)
 
     found = agreement(theirs.frame, ours, theirs.estimate)
@@ -106,7 +108,7 @@ def test_replicate_prints_a_table(reference_data):
     result = explainee("replicate", reference_data, "--study", 3, "--engine", "builtin")
     assert "### Study 3: responses_correction.csv, 8,941 ratings" in result.stdout
     assert "| cut point 6 | 6.83 | 6.8" in result.stdout
-    assert result.returncode == ("| NO |" in result.stdout)
+    assert "| NO |" not in result.stdout and result.returncode == 0
 
 
 def test_replicate_says_where_the_ratings_are_published(tmp_path):

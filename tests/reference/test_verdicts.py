@@ -3,10 +3,10 @@
 import pytest
 from scipy.stats import binom
 
+import explainee
 from explainee.perception.exclusions import select_rows
 from explainee.perception.ratings import read_ratings
 from explainee.perception.settings import specify
-from explainee.stats.tracking import Tracking
 from explainee.stats.verdicts import Verdicts
 from tests.support import null_studies
 
@@ -29,8 +29,8 @@ def test_the_papers_main_findings_are_firm(reference_data, name, max_word_length
 
 
 def test_the_corrected_heatmaps_were_read_worst(reference_data):
-    tracking = Tracking.of(frame_of(reference_data, "correction"))
-    estimates = tracking.table.set_index("condition")["estimate"].to_dict()
+    tracking = explainee.fit(reference_data / "ratings/responses_correction.csv", outcome="tracking")
+    estimates = tracking.conditions.set_index("condition")["estimate"].to_dict()
     assert estimates == pytest.approx({"bars": 0.89, "saliency": 0.81, "saliency-corrected": 0.54}, abs=0.007)
     assert (tracking.comparisons["p_holm"] < 0.05).all()
 

@@ -1,12 +1,16 @@
 """Ratings exports of forward simulation, advice and preference, from people and items that differ."""
 
 import io
+import os
+import subprocess
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+import explainee
+from explainee.analysis.design import AnalysisDesign
 from explainee.files import Source, csv_text
 
 CLASSES = np.array(["sport", "world", "science", "business"])
@@ -16,8 +20,45 @@ def source(table):
     return Source("ratings.csv", csv_text(table).encode())
 
 
+def exported(table, task, keys=None, **design):
+    """The table as a study's export. Unless the design says otherwise, a condition's label is its key in capitals."""
+    design = {"conditions": {key: key.upper() for key in keys or table.get("condition", ())}} | design
+    carried = AnalysisDesign(task=task, **design).model_dump_json()
+    return table.assign(analysis_design=[carried] + [""] * (len(table) - 1))
+
+
+def analysed(table, task, keys=None, **design):
+    return explainee.fit(source(exported(table, task, keys, **design)))
+
+
+def told(analysis):
+    return analysis.summary()["answer"]
+
+
 def read(analysis, name):
-    return pd.read_csv(io.BytesIO(analysis.files()[name]), keep_default_na=False, na_values=[""])
+    return pd.read_csv(io.StringIO(csv_text(analysis.tables()[name])), keep_default_na=False, na_values=[""])
+
+
+def repeated_in_r(analysis, folder):
+    """Run analysis.R in an ASCII locale, check its tables against ours, and return their names."""
+    analysis.save(folder)
+    run = subprocess.run(
+        ["Rscript", folder / "analysis.R"], capture_output=True, env=os.environ | {"LC_ALL": "C"}
+    )
+    assert run.returncode == 0, run.stderr.decode()
+    names = {path.name.removeprefix("r-") for path in folder.glob("r-*.csv")}
+    for name in names & analysis.tables().keys():
+        ours, theirs = read(analysis, name), pd.read_csv(folder / f"r-{name}")
+        numbers = list(ours.select_dtypes(float).columns.intersection(theirs.columns))
+        if name == "team.csv":
+            # A test against another condition is a row of the comparisons.
+            borrowed = ours["condition"].isin(analysis.found.alone_elsewhere) & (ours["against"] == "alone")
+            ours = ours[~borrowed].sort_values("against", kind="stable")
+        assert {"lower", "p_holm"} & set(numbers), name
+        np.testing.assert_allclose(
+            ours[numbers], theirs[numbers].astype(float), rtol=1e-5, atol=1e-9, err_msg=name
+        )
+    return names
 
 
 def estimates(analysis, measure):

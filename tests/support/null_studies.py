@@ -11,16 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+import explainee
 from explainee.perception.columns import DISPLAY, RATING, SENTENCE, WORKER
 from explainee.perception.exclusions import select_rows
 from explainee.perception.ratings import read_ratings
 from explainee.perception.settings import specify
 from explainee.perception.simulation import Biases
-from explainee.stats.conditions import ConditionMeans
 from explainee.stats.findings import find_all
 from explainee.stats.frame import ModelFrame, Term
 from explainee.stats.specification import Covariate, Outcome, Specification
-from explainee.stats.tracking import Tracking
 from explainee.stats.verdicts import Verdicts
 from tests.support.simulated_study import simulate_ratings
 
@@ -41,8 +40,8 @@ def verdict(frame, covariate, truth=lambda highest, lowest: 0):
     return Trial(found.p_value, found.size.lower, found.size.upper, truth(found.highest, found.lowest))
 
 
-def difference(pairs):
-    (pair,) = pairs.itertuples()
+def difference(table, measure):
+    (pair,) = explainee.fit(table, outcome=measure).found.pairs.itertuples()
     return Trial(pair.p_value, pair.lower, pair.upper)
 
 
@@ -131,15 +130,15 @@ def two_displays(rng, between_subjects):
     table = made_up(rng, 12, 40, displays=("saliency", "bars"), between_subjects=between_subjects)
     side = np.where(table[DISPLAY] == "bars", 0.5, -0.5)
     effect = side * each(table, WORKER, lambda size: rng.normal(0, 1.3, size))
-    return specify(rated(table[[*BASICS, DISPLAY]], rng, effect))
+    return rated(table[[*BASICS, DISPLAY]], rng, effect)
 
 
 def display_effect(rng, between_subjects=False):
-    return difference(ConditionMeans(two_displays(rng, between_subjects)).comparisons)
+    return difference(two_displays(rng, between_subjects), "rating")
 
 
 def tracking_difference(rng):
-    return difference(Tracking.of(two_displays(rng, between_subjects=False)).comparisons)
+    return difference(two_displays(rng, between_subjects=False), "tracking")
 
 
 def binary_outcome(rng):
@@ -150,7 +149,7 @@ def binary_outcome(rng):
     rows = table.astype({WORKER: "category", "item_id": "category", "word_length": float})
     rows["right"] = (rng.random(len(rows)) < expit(odds)).astype(int)
     outcome, length = Outcome("right", "right", "binary"), Covariate("word_length", "length")
-    specification = Specification((outcome,), {}, covariates=(length,))
+    specification = Specification(outcome, {}, covariates=(length,))
     frame = ModelFrame(specification, "main", (Term("smooth", ("word_length",), 10),), rows)
     return verdict(frame, "word_length")
 
@@ -174,7 +173,7 @@ def swapped_displays(rng, table):
     table = table[table[WORKER].isin(people) & table[DISPLAY].isin(["saliency", "bars"])]
     is_bars = (table[DISPLAY] == "bars") ^ each(table, WORKER, lambda size: rng.random(size) < 0.5)
     placebo = table[BASICS].assign(**{DISPLAY: np.where(is_bars, "bars", "saliency")})
-    return difference(ConditionMeans(specify(placebo)).comparisons)
+    return difference(placebo, "rating")
 
 
 MADE_UP = {

@@ -61,10 +61,14 @@ class BiasCurve(PowerCurve[Plan]):
             for name in effect.split(":")
         )
 
+    def aim(self, effect: str) -> str | None:
+        is_removed = any(self.plan.factors.get(name) == 0 for name in effect.split(":"))
+        return None if is_removed else super().aim(effect)
+
     @property
     def criterion(self) -> str:
         adjusted = " after Holm's adjustment" if self.plan.holm else ", before Holm's adjustment"
-        return f"the report's verdict has p < {self.plan.alpha:g}{adjusted}"
+        return f"the report's test has p < {self.plan.alpha:g}{adjusted}"
 
     def assumptions(self) -> list[str]:
         plan = self.plan

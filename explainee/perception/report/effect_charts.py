@@ -18,8 +18,8 @@ from explainee.report.canvas import ACCENT, HEIGHT, MUTED, SIGNAL, Chart, label,
 from explainee.stats.differences import Difference
 from explainee.stats.effects import Z_95, Effect, Effects
 from explainee.stats.frame import Term
-from explainee.stats.significance import ALPHA
-from explainee.wording import capitalised, listed, p_text, short_number
+from explainee.stats.regression import ALPHA
+from explainee.wording import capitalised, listed, p_phrase, short_number
 
 EFFECT_AXIS = "Effect (latent scale)"
 MAX_LEVELS = 40
@@ -36,7 +36,7 @@ def partial_effects(fit: Results) -> Iterator[Chart]:
     for covariate in effects.covariates:
         tests = [
             (f"{specification.condition_label(found.condition)}: " if found.condition else "")
-            + _test(fit, found.term)
+            + _test(found.p_holm)
             for found in fit.findings
             if found.covariate == covariate
         ]
@@ -54,11 +54,8 @@ def partial_effects(fit: Results) -> Iterator[Chart]:
         yield chart
 
 
-def _test(fit: Results, term: str) -> str:
-    fitted = fit.estimate.terms[term]
-    p_value = p_text(fitted.p_value)
-    freedom = f"edf {fitted.edf:.2f}" if "(" in term else f"df {fitted.edf:.0f}"
-    return f"{freedom}, " + f"p {p_value if p_value.startswith('<') else '= ' + p_value}".replace(" ", "\xa0")
+def _test(p_holm: float) -> str:
+    return "not tested" if np.isnan(p_holm) else f"Holm's {p_phrase(p_holm)}".replace(" ", "\xa0")
 
 
 def _colours(effects: Effects) -> list[str]:
@@ -146,15 +143,16 @@ def _levels_chart(effects: Effects, covariate: str, name: str, caption: str) -> 
 
 
 def interactions(fit: Results) -> Iterator[Chart]:
-    for term in fit.frame.interactions:
-        if fit.estimate.terms[term.label].p_value < ALPHA:
-            yield _surface_chart(fit, term)
+    """Yield the significant ones, and with the model's own tests also those that it calls significant."""
+    for term, p_holm in zip(fit.frame.interactions, fit.tests.interactions["p_holm"], strict=True):
+        if p_holm < ALPHA or (fit.options.model_tests and fit.estimate.terms[term.label].p_value < ALPHA):
+            yield _surface_chart(fit, term, p_holm)
 
 
-def _surface_chart(fit: Results, term: Term) -> Chart:
+def _surface_chart(fit: Results, term: Term, p_holm: float) -> Chart:
     first, second = map(fit.specification.covariate, term.covariates)
     name = f"interaction-{first.column}-{second.column}"
-    caption = f"{capitalised(first.label)} × {second.label} ({_test(fit, term.label)})"
+    caption = f"{capitalised(first.label)} × {second.label} ({_test(p_holm)})"
     chart, axes = new_chart(name, caption, first.axis_label, capitalised(second.label), right=0.88)
     rated = fit.frame.rows[list(term.covariates)].to_numpy()
     grid = np.column_stack(list(fit.frame.grid(term).values()))
@@ -182,7 +180,7 @@ def differences(fit: Results) -> Iterator[Chart]:
             f"at {short_number(low)}" if low == high else f"from {short_number(low)} to {short_number(high)}"
             for low, high in comparison.stretches
         ]
-        where = "a firm difference" if comparison.differs else "no firm difference in shape"
+        where = "a significant difference" if comparison.differs else "no significant difference in shape"
         where += f" {listed(stretches)}" if stretches else ""
         chart, axes = new_chart(
             f"difference-{displays.index(display)}-{covariate.column}",

@@ -1,14 +1,10 @@
 """A finding in words. The specification says how to speak of each covariate."""
 
-from explainee.comparison.verdict_blocks import interval_text
+from explainee.analysis.figures import Numbers
 from explainee.perception.columns import PAPER
-from explainee.stats.findings import Finding, Size
+from explainee.stats.findings import Finding
 from explainee.stats.specification import Covariate, Specification
 from explainee.wording import capitalised, either, number, short_number
-
-
-def interval(size: Size) -> str:
-    return interval_text(size.lower, size.upper)
 
 
 def display_name(specification: Specification, key: str) -> str:
@@ -33,9 +29,10 @@ def direction(covariate: Covariate, finding: Finding) -> str:
 
 def amount(covariate: Covariate, finding: Finding) -> str:
     high, low = (_value_phrase(covariate, value) for value in (finding.highest, finding.lowest))
+    interval = Numbers(2).span(finding.size.lower, finding.size.upper, signed=False).replace("–", "unknown")
     return (
         f"With {high}, a word is rated {number(finding.size.points)} points higher than with {low} "
-        f"(95% interval {interval(finding.size)})."
+        f"(95% CI {interval})."
     )
 
 

@@ -1,32 +1,27 @@
 """The analysis as sentences for a methods section, filled from what was really done."""
 
-from explainee.comparison import verdict_blocks
+from explainee.analysis.attrition import LEFT_BECAUSE
+from explainee.analysis.model import COVARIATE_METHOD
 from explainee.perception.columns import ORDER, SENTENCE, WORKER
-from explainee.perception.report.planned import plan_method
 from explainee.perception.results import Results
 from explainee.stats.frame import groupings
-from explainee.stats.layout import sampled_items
 from explainee.wording import counted, listed
 
 
-def engine_name(fit: Results) -> str:
-    if fit.engine == "mgcv":
-        return f"mgcv {fit.versions['mgcv']} in R {fit.versions['R']}"
-    return f"the built-in engine of Explainee {fit.versions['explainee']}"
-
-
-def methods(fit: Results) -> str:
-    simulated = ["All ratings were simulated; no person took part."] if fit.ratings.simulated else []
-    return " ".join(
-        [*simulated, *_data(fit), *_verdicts(fit), *plan_method(fit), *_model(fit), *_inference(fit)]
-    )
+def methods(fit: Results) -> list[str]:
+    family = "Each display's covariates are" if fit.frame.conditions else "The covariates are"
+    sentences = [*_data(fit), COVARIATE_METHOD, f"{family} one family for Holm's adjustment."]
+    return [*sentences, *_model(fit), *_inference(fit)] if fit.is_reported else sentences
 
 
 def _data(fit: Results) -> list[str]:
     total = counted(len(fit.ratings.table), "rating")
     removed, unused = [], []
     for exclusion in fit.exclusions:
-        if exclusion.participants:
+        if exclusion.subject in LEFT_BECAUSE:
+            # Others left before their first rating, and the sample's paragraph counts them all.
+            removed.append(f"{exclusion.ratings:,} from those who {exclusion.subject}")
+        elif exclusion.participants:
             people = counted(exclusion.participants, "participant")
             removed.append(f"{exclusion.ratings:,} from {people} ({exclusion.subject})")
         elif exclusion.ratings:
@@ -34,21 +29,11 @@ def _data(fit: Results) -> list[str]:
         else:
             unused.append(exclusion.subject)
     nothing = [f"There were no ratings {listed(unused, 'or')}."] if unused else []
-    everyone = counted(fit.n_participants, "participant")
-    sentences = f" on {counted(fit.n_sentences, 'sentence')}" if fit.n_sentences else ""
     return [
         f"Of {total}, we excluded {listed(removed) if removed else 'none'}.",
         *nothing,
-        f"That left {counted(fit.n_used, 'rating')} from {everyone}{sentences}.",
+        f"That left {counted(len(fit.frame.rows), 'rating')} for the covariates and the paper's model.",
     ]
-
-
-def _verdicts(fit: Results) -> list[str]:
-    family = "each display's covariates" if fit.frame.conditions else "the covariates"
-    sentences = [verdict_blocks.TRACKING, verdict_blocks.METHOD, f"It took {family} as one family."]
-    if sampled_items(fit.frame) is None:
-        sentences.append("The sentences were too few or unnamed, so they were taken as given.")
-    return sentences
 
 
 def _model(fit: Results) -> list[str]:
@@ -92,14 +77,18 @@ def _model(fit: Results) -> list[str]:
 
 def _inference(fit: Results) -> list[str]:
     how = "fast REML on discretized covariates" if fit.engine == "mgcv" else "REML from several starts"
-    seed = "" if fit.engine == "mgcv" else f", with the seed {fit.settings.seed}"
+    seed = "" if fit.engine == "mgcv" else f", with the seed {fit.options.seed}"
     sentences = [
         f"Smoothness was chosen by {how}, with a second penalty that can shrink a term to zero, using "
-        f"{engine_name(fit)}{seed}.",
-        "Terms were tested at the 5% level, and we also report p-values adjusted by Holm's method over all "
-        f"{counted(len(fit.frame.terms), 'term')}.",
+        f"{fit.engine_name()}{seed}.",
     ]
-    if fit.engine == "builtin":
+    if fit.options.model_tests:
+        sentences.append(
+            "The model's terms were tested at the 5% level, and we also report p-values adjusted by Holm's "
+            f"method over all {counted(len(fit.frame.terms), 'term')}. These hold only for the participants "
+            "at hand."
+        )
+    if fit.options.model_tests and fit.engine == "builtin":
         sentences.append(
             "Each smooth's p-value, from Wood's (2013) random-effect test with the other smooths taken as "
             "random, was first Šidák-adjusted for its number of smoothing parameters."
@@ -111,7 +100,7 @@ def _inference(fit: Results) -> list[str]:
     if sensitivity := fit.checks.sensitivity:
         sentences.append(
             f"Including the excluded participants changed {len(sensitivity.changed)} of the "
-            f"{counted(len(sensitivity.pairs), 'verdict')} on single covariates."
+            f"{counted(len(sensitivity.pairs), 'result')} on single covariates."
         )
     if fit.checks.validation:
         sentences.append(fit.checks.validation.describe())

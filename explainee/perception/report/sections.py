@@ -1,136 +1,99 @@
-"""The report from top to bottom: which tables and figures it has, and the text that explains them."""
+"""The sections that word ratings add to a report: their tables and figures, and the text that explains them."""
 
-from explainee.comparison import verdict_blocks
-from explainee.comparison.people import people_chart
+from explainee.analysis import model_blocks
 from explainee.perception.report import check_charts, effect_charts, grids
-from explainee.perception.report.answers import answer, display_changes, firm_biases, lead
+from explainee.perception.report.answers import significant_biases
 from explainee.perception.report.phrases import display_name
-from explainee.perception.report.prose import engine_name, methods
 from explainee.perception.results import Results
-from explainee.report.canvas import styled
-from explainee.report.content import Block, Point, Report, Section, Text
+from explainee.report.content import Block, Point, Section, Text
 from explainee.stats.people import each_participants_size
-from explainee.wording import counted
-
-CREDIT = (
-    "Schuff, Jacovi, Adel, Goldberg and Vu (2022), “Human Interpretation of Saliency-based Explanation Over "
-    "Text”."
-)
+from explainee.wording import capitalised, counted
 
 
-def build_report(fit: Results) -> Report:
+def sections(fit: Results) -> list[Section]:
     conditions = fit.frame.conditions
     reference = display_name(fit.specification, conditions[0]) if conditions else ""
-    with styled():
-        sections = [
-            Section("answer", "What biases these readers?", _answer(fit)),
-            Section("notes", "Notes on this analysis", [Point(note) for note in fit.notes]),
-            Section("displays", "How well is each display read?", _displays(fit), "Displays"),
-            Section("verdicts", "Verdicts", _verdicts(fit), "Verdicts"),
-            Section("readers", "How the readers differ", _readers(fit), "Readers"),
-            Section("differences", f"Differences from the {reference}", _differences(fit)),
-            Section("tests", "The paper's model: tests of its terms", _tests(fit), "Terms"),
-            Section("estimates", "Estimates", _estimates(fit), "Estimates"),
-            Section(
-                "effects",
-                "The displays compared" if conditions else "Partial effects",
-                _effects(fit),
-                "Plots",
-            ),
-            Section("significant-interactions", "Significant interactions", _interactions(fit)),
-            Section("data", "Which ratings were used", _data(fit), "Exclusions"),
-            Section("validation", "Does it hold for new readers?", check_charts.validation(fit)),
-            Section("diagnostics", "Diagnostics", list(check_charts.diagnostics(fit)), "Diagnostics"),
-        ]
-    return Report(
-        title=fit.title or fit.ratings.name,
-        facts=f"{counted(fit.n_used, 'rating')} from {counted(fit.n_participants, 'participant')} · "
-        f"{fit.frame.model} model · fitted by {engine_name(fit)}",
-        simulated=fit.ratings.simulated,
-        lead=lead(fit),
-        sections=sections,
-        methods=methods(fit),
-        credit=CREDIT,
-        provenance={
-            "Data": f"{fit.ratings.name}, SHA-256 {fit.ratings.sha256}",
-            "Engine": fit.engine,
-            "Seed": str(fit.settings.seed),
-        },
-        versions=fit.versions,
-    )
-
-
-def _answer(fit: Results) -> list[Block]:
-    blocks: list[Block] = list(answer(fit))
-    key = (
-        f"Points are steps of the {len(fit.specification.outcomes[0].scale)}-point scale, with saliency and "
-        "everything else held equal. A bias is named only if it is firm: its p-value stays below 0.05 after "
-        "Holm's adjustment, with participants and sentences as the sample."
-    )
-    if changes := display_changes(fit):
-        blocks += [Text("Which display removed which bias?", "subheading"), *changes, grids.displays(fit)]
-    return [*blocks, Text(key, "aside")]
-
-
-def _displays(fit: Results) -> list[Block]:
-    if not fit.frame.conditions:
-        return []
-    named = fit.specification.condition_label
+    of_tests = [
+        Section("verdicts", "Biases", _verdicts(fit)),
+        Section("readers", "How the readers differ", _readers(fit)),
+        Section("differences", f"Differences from the {reference}", _differences(fit)),
+        Section("data", "Which ratings were used", _data(fit)),
+    ]
+    if not fit.is_reported:
+        return of_tests
     return [
-        *verdict_blocks.tracking_blocks(fit.tracking, named),
-        verdict_blocks.level_grid("conditions", "Mean ratings, for the same words", fit.means.table, named),
-        verdict_blocks.pair_grid("comparisons", "Differences in mean rating", fit.means.comparisons, named),
+        *of_tests,
+        Section("effects", "The paper's model: its curves", _effects(fit)),
+        Section("significant-interactions", "The paper's model: its interactions", _interactions(fit)),
+        Section("tests", "The paper's model: its terms", _terms(fit)),
+        Section("estimates-of-model", "The paper's model: its estimates", _estimates(fit)),
+        Section("validation", "Does the model hold for new readers?", check_charts.validation(fit)),
+        Section("diagnostics", "Diagnostics", list(check_charts.diagnostics(fit))),
     ]
 
 
 def _verdicts(fit: Results) -> list[Block]:
     text = (
-        "A number is compared between its usual ends, unless its effect clearly turns between them. Where "
-        "the two values were picked for their gap, the interval is widened to allow for that."
+        f"Points are steps of the {len(fit.specification.outcome.scale)}-point scale, with saliency and "
+        "everything else held equal. A number is compared between its usual ends, unless its effect clearly "
+        "turns between them. Where the two values were picked for their gap, the interval is widened to allow "
+        "for that."
     )
-    return [Text(text), grids.sizes(fit), grids.interaction_verdicts(fit)]
+    displays = [grids.displays(fit)] if fit.frame.conditions else []
+    return [Text(text), *displays, model_blocks.verdict_grid(fit, "Points"), grids.interaction_verdicts(fit)]
 
 
 def _readers(fit: Results) -> list[Block]:
-    """The firm biases; without any, the one that comes closest."""
+    """Show the significant biases, or without any the one that comes closest."""
     tested = [each for each in fit.findings if each.is_bias and each.p_value <= 1]
-    charts = [
-        people_chart(
-            f"readers-{finding.covariate}",
-            verdict_blocks.subject(fit.specification, finding) + ("" if finding.firm else " (not firm)"),
-            sizes,
-            "reader",
-            "Bias in rating points",
-        )
-        for finding in firm_biases(fit) or sorted(tested, key=lambda each: each.p_value)[:1]
-        if (sizes := each_participants_size(fit.tests, finding))
-    ]
+    points, charts = [], []
+    for finding in significant_biases(fit) or sorted(tested, key=lambda each: each.p_value)[:1]:
+        if sizes := each_participants_size(fit.tests, finding):
+            caption = model_blocks.subject(fit.specification, finding) + " (not significant)" * (
+                not finding.is_significant
+            )
+            charts.append(
+                model_blocks.people_chart(
+                    f"readers-{finding.covariate}", caption, sizes, "reader", "Bias in rating points"
+                )
+            )
+            if finding.is_significant:
+                points.append(
+                    Point(
+                        model_blocks.people_sentences(sizes, "reader"),
+                        f"{capitalised(fit.names([finding]))}:",
+                    )
+                )
     text = "Each dot is one reader's own bias, with its 95% interval. The dashed line is their mean."
-    return [Text(text), *charts] if charts else []
+    return [*points, Text(text), *charts] if charts else []
 
 
-def _tests(fit: Results) -> list[Block]:
-    terms = counted(len(fit.frame.terms), "term")
+def _terms(fit: Results) -> list[Block]:
     text = (
-        f"Bold rows have p below 0.05. Holm's adjustment allows for testing {terms} at once. A smooth's edf "
-        "is near 0 for a flat line, near 1 for a straight one, and higher the more it bends. Its shape is "
-        "chosen on the same ratings. "
+        "A smooth's edf is near 0 for a flat line, near 1 for a straight one, and higher the more it bends."
     )
-    if fit.engine == "mgcv":
-        text += "mgcv does not allow for that, so its p leans small, the more so in a small study."
-    else:
-        text += "Its p allows for that, and is about twice what mgcv would give."
+    if fit.options.model_tests:
+        terms = counted(len(fit.frame.terms), "term")
+        text += (
+            f" Bold rows have p below 0.05. Holm's adjustment allows for testing {terms} at once. A smooth's "
+            "shape is chosen on the same ratings. "
+        )
+        if fit.engine == "mgcv":
+            text += "mgcv does not allow for that, so its p leans small, the more so in a small study."
+        else:
+            text += "Its p allows for that, and is about twice what mgcv would give."
     if fit.checks.stability:
         text += f" {fit.checks.stability.describe()}"
     warning = Text("The fit did not converge, so the model's figures are rough.", "warning")
+    stability = fit.checks.verdict if fit.checks.stability else None
     return [
-        Text(verdict_blocks.WHY_TERMS_DIFFER),
+        Text(model_blocks.WHY_TERMS_DIFFER if fit.options.model_tests else model_blocks.WITHOUT_TESTS),
         *([] if fit.estimate.converged else [warning]),
         Text(text),
-        grids.terms(fit, "smooth-terms", "Smooth terms", "smooth"),
-        grids.terms(fit, "parametric-terms", "Parametric terms", "factor", "linear"),
-        grids.terms(fit, "interactions", "Pairwise interactions", "interaction"),
-        grids.terms(fit, "random-effects", "Random effects", "random"),
+        model_blocks.term_grid(fit, "smooth-terms", "Smooth terms", ["smooth"], stability),
+        model_blocks.term_grid(fit, "parametric-terms", "Parametric terms", ["factor", "linear"], stability),
+        model_blocks.term_grid(fit, "interactions", "Pairwise interactions", ["interaction"], stability),
+        model_blocks.term_grid(fit, "random-effects", "Random effects", ["random"], stability),
     ]
 
 
@@ -141,10 +104,10 @@ def _estimates(fit: Results) -> list[Block]:
     )
     if fit.frame.conditions:
         text += (
-            " A display's coefficient is its offset where all of its curves are zero. The overall difference "
-            "in the answer averages over the rated words, so the two need not match."
+            " A display's coefficient is its offset where all of its curves are zero. The difference in "
+            "the mean rating averages over the rated words, so the two need not match."
         )
-    return [Text(text), grids.cut_points(fit), grids.coefficients(fit)]
+    return [Text(text), grids.cut_points(fit), model_blocks.coefficient_grid(fit)]
 
 
 def _effects(fit: Results) -> list[Block]:
@@ -161,7 +124,7 @@ def _effects(fit: Results) -> list[Block]:
 
 def _differences(fit: Results) -> list[Block]:
     text = (
-        "Bands are 95% intervals. Where two curves firmly differ in shape, orange marks the stretches in "
+        "Bands are 95% intervals. Where two curves differ significantly in shape, orange marks the stretches in "
         "which the band leaves zero."
     )
     charts = list(effect_charts.differences(fit))
@@ -172,7 +135,7 @@ def _interactions(fit: Results) -> list[Block]:
     text = (
         "What two covariates do together, beyond their own curves, on the latent scale. Red looks more "
         "important and blue less; grey is far from any rating. Single interactions are the least dependable "
-        "part of the model: check the verdicts on pairs."
+        "part of the model: check the tests of pairs."
     )
     if charts := list(effect_charts.interactions(fit)):
         return [Text(text), *charts]
@@ -184,7 +147,7 @@ def _data(fit: Results) -> list[Block]:
     if sensitivity := fit.checks.sensitivity:
         text = (
             f"With the excluded participants there are {counted(sensitivity.ratings, 'rating')}. That "
-            f"changes {len(sensitivity.changed)} of the {counted(len(sensitivity.pairs), 'verdict')}."
+            f"changes {len(sensitivity.changed)} of the {counted(len(sensitivity.pairs), 'result')}."
         )
         blocks += [Text(text), grids.excluded_participants(fit, sensitivity)]
     elif not any(exclusion.participants for exclusion in fit.exclusions):

@@ -1,14 +1,19 @@
 """The power to find each of a plan's differences."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from explainee.power.conditions.comparisons import adjusted_p_values
-from explainee.power.conditions.measures import Spreads
+from explainee.analysis.cells import Axis, Cells
+from explainee.analysis.comparisons import on_parts, pair_weights
+from explainee.analysis.measure import Measure
+from explainee.power.conditions.assumptions import Spreads
 from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.conditions.study import add_answers, lay_out
 from explainee.power.curve import TARGET, PowerCurve
+from explainee.stats.regression import holm
 from explainee.wording import counted, listed
 
 
@@ -49,9 +54,18 @@ class ComparisonCurve(PowerCurve[ComparisonPlan]):
             pairs, kind = len(plan.planned_pairs), "planned comparisons"
         adjusted = f", after Holm's adjustment for {pairs} {kind}" if pairs > 1 else ""
         return (
-            f"the report's test of “{plan.measure.label}” tells “{second}” from “{first}” at "
+            f"the report's test of {self._measure_name} tells “{second}” from “{first}” at "
             f"p < {plan.alpha:g}{adjusted}"
         )
+
+    @property
+    def _measure_name(self) -> str:
+        label = self.plan.measure.label
+        return label[:1].lower() + label[1:]
+
+    def aim(self, effect: str) -> str | None:
+        is_none = not _differences(self.plan)[effect]
+        return None if is_none else f"{self.title(effect)} in {self._measure_name}"
 
     def assumptions(self) -> list[str]:
         plan, measure = self.plan, self.plan.measure
@@ -88,6 +102,30 @@ class ComparisonCurve(PowerCurve[ComparisonPlan]):
             f"gives {counted(round(items / len(group), 1), 'answer')} for this measure in each condition "
             "that they meet."
         )
+
+
+def adjusted_p_values(plan: ComparisonPlan, answers: pd.DataFrame) -> dict[frozenset[str], float]:
+    """Return Holm's p for each pair of the two conditions' family, by the code that tests them in a report.
+
+    The simulated answers hold only what any covariates leave over, so the test needs none.
+    """
+    keys = np.array(list(plan.conditions), dtype=object)
+    rows = answers.assign(**{name: keys[answers[name]] for name in ("condition", "rival") if name in answers})
+    measure = {
+        "share": Measure("answer", "", "", "answer"),
+        "head to head": Measure("answer", "", "", "2 * answer - 1", "head to head"),
+        "tracking": Measure("answer", "", "", "answer", "tracking", against="score", by_participant=True),
+    }.get(plan.measure.kind, Measure("answer", "", "", "answer", "mean"))
+    if measure.kind == "head to head":
+        other_sides = rows.assign(condition=rows["rival"], rival=rows["condition"], answer=1 - rows["answer"])
+        rows = pd.concat([rows, other_sides], ignore_index=True)
+    if any(stage.is_before for stage in plan.stages):
+        measure = replace(measure, among="1 - is_before", minus=replace(measure, among="1 * is_before"))
+    axes, weights = pair_weights(measure, Axis("condition", "condition", tuple(plan.measured)), plan.measured)
+    if plan.is_planned:
+        weights = {pair: each for pair, each in weights.items() if set(pair) in map(set, plan.planned_pairs)}
+    p_values = Cells(rows, measure.parts, axes, {}).test(on_parts(measure, weights))["p_value"].to_numpy()
+    return dict(zip(map(frozenset, weights), holm(p_values, len(weights) * plan.is_planned), strict=True))
 
 
 def _differences(plan: ComparisonPlan) -> dict[str, float]:

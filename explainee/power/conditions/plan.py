@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from explainee.power.conditions.measures import Measure, Task
+from explainee.power.conditions.assumptions import Assumptions, CountedItems
 from explainee.power.plan import MAX_ANSWERS, BasePlan, PlanError
 
 REPLICATES = 400
@@ -17,7 +17,7 @@ class ComparisonPlan(BasePlan):
 
     format: Literal["explainee-comparison-plan"] = "explainee-comparison-plan"
     version: Literal[1] = 1
-    measure: Measure
+    measure: Assumptions
     first: str
     second: str
     planned_pairs: tuple[tuple[str, str], ...] = ()
@@ -93,7 +93,7 @@ class ComparisonPlan(BasePlan):
         return {self.first, self.second} in map(set, self.planned_pairs)
 
     @property
-    def stages(self) -> list[Task]:
+    def stages(self) -> list[CountedItems]:
         """With another number of trials, the same share of the items counts."""
         if self.trials is None:
             return self.measure.stages

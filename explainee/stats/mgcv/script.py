@@ -1,4 +1,4 @@
-"""analysis.R and its data. The engine runs this very script, so the export cannot drift from the report."""
+"""The parts of analysis.R that fit the model. The engine runs this very code, so the export cannot drift from the report."""
 
 import re
 from collections.abc import Iterator
@@ -10,27 +10,34 @@ from explainee.stats.frame import ModelFrame, Term
 
 SCRIPT, DATA = "analysis.R", "analysis-data.csv"
 
-_SCRIPT = """\
-# The {family} GAMM of an Explainee report. Run it with: Rscript analysis.R
-# {data} holds the {count} ratings that are left after the report's exclusions.
-{remarks}library(mgcv)
-
+_OPENING = """\
+# Repeats the estimates and tests of an Explainee report. Run it with: Rscript analysis.R
+# {data} holds the answers that are left after the report's exclusions.
+{remark}
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 folder <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."
-ratings <- read.csv(
+cells <- read.csv(
   file.path(folder, "{data}"),
-  colClasses = "character", na.strings = character(), encoding = "UTF-8"
+  colClasses = "character", na.strings = character(), check.names = FALSE, encoding = "UTF-8"
 )
-
+# The file guards text such as "=" from spreadsheets with an apostrophe.
+cells[] <- lapply(cells, function(column) sub("^'('*[[:space:]]*[=+@-])", "\\\\1", column))
+options(width = 160)
+"""
+_READING = """\
+# The model's rows are those that have its outcome, which is the first column.
+ratings <- setNames(cells[cells[[1]] != "", 1:{width}, drop = FALSE], c({names}))
 # The reference level is the preferred one if it occurs, and otherwise the most frequent.
 as_factor <- function(cells, preferred = NULL) {{
-  # The file guards text such as "=" from spreadsheets with an apostrophe.
-  cells <- sub("^'('*[[:space:]]*[=+@-])", "\\\\1", cells)
   levels <- unique(cells)
   reference <- c(intersect(preferred, levels), levels[which.max(tabulate(match(cells, levels)))])[1]
   factor(cells, levels = unique(c(reference, levels)))
 }}
 {conversions}
+"""
+_FITTING = """
+# The {family} additive mixed model
+{remark}library(mgcv)
 {response}
 
 model <- {fitter}(
@@ -56,16 +63,13 @@ term_table <- data.frame(
   p_value = c(parametric$`p-value`, smooth$`p-value`)
 )
 term_table$p_holm <- p.adjust(term_table$p_value, "holm")
-
-options(width = 160)
-print(results)
-{laplace}if (length(cut_points) > 1) cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
-print(term_table, digits = 5, row.names = FALSE, right = FALSE)
+{tests}{laplace}if (length(cut_points) > 1) cat("\\nCut points:", format(cut_points, digits = 6), "\\n\\n")
+print(term_table[{shown}], digits = 5, row.names = FALSE, right = FALSE)
 """
 _LAPLACE = Path(__file__).with_name("laplace.R")
 _SIMULATED = "# SIMULATED DATA: no person gave these ratings.\n"
 _BUILTIN = """\
-# The report's numbers are the built-in engine's. mgcv's estimates are close to them, and its p-values
+# The report's numbers are the built-in engine's. mgcv's estimates are close to them, and its own p-values
 # of smooths are smaller, because it does not allow for the choice of smoothness.
 """
 # Words of R's own, and the names of columns that the script adds.
@@ -83,26 +87,40 @@ def r_names(frame: ModelFrame) -> dict[str, str]:
     return names
 
 
-def script_files(frame: ModelFrame, *, engine: str = "mgcv", simulated: bool = False) -> dict[str, bytes]:
-    """No text from the ratings enters the code: R reads all of it from the data file."""
-    rows = frame.rows
+def script_files(frame: ModelFrame) -> dict[str, bytes]:
+    """Return what the engine runs: the parts of a report's script that fit the model, and their data."""
+    script = opening(simulated=False) + reading(frame) + fitting(frame, engine="mgcv", model_tests=False)
+    return {SCRIPT: script.encode(), DATA: csv_text(frame.rows).encode()}
+
+
+def opening(*, simulated: bool) -> str:
+    return _OPENING.format(data=DATA, remark=_SIMULATED if simulated else "")
+
+
+def reading(frame: ModelFrame) -> str:
+    """Return the code that makes the model's variables. R reads all text of the ratings from the data file."""
+    names = r_names(frame)
+    conversions = "\n".join(_preparation(frame, names))
+    return _READING.format(
+        width=len(names), names=", ".join(map(r_string, names.values())), conversions=conversions
+    )
+
+
+def fitting(frame: ModelFrame, *, engine: str, model_tests: bool) -> str:
     names = r_names(frame)
     is_penalised = not all(term.parametric for term in frame.terms)
-    script = _SCRIPT.format(
-        data=DATA,
-        count=f"{len(rows):,}",
-        remarks=(_SIMULATED if simulated else "") + ("" if engine == "mgcv" else _BUILTIN),
-        conversions="\n".join(_preparation(frame, names)),
+    return _FITTING.format(
+        remark="" if engine == "mgcv" else _BUILTIN,
         formula=" +\n    ".join(dict.fromkeys(_formula_term(frame, term, names) for term in frame.terms))
         or "1",
         family=frame.family,
         fitter="bam" if is_penalised else "gam",
         method='method = "fREML", discrete = TRUE, select = TRUE' if is_penalised else 'method = "REML"',
+        tests="print(results)\n" if model_tests else "",
+        shown="" if model_tests else "1:2",
         laplace=_LAPLACE.read_text(encoding="utf-8") if frame.needs_laplace_step else "",
-        **_family_parts(frame, names[frame.specification.outcomes[0].column]),
+        **_family_parts(frame, names[frame.specification.outcome.column]),
     )
-    data = rows.assign(simulated=True) if simulated and "simulated" not in rows else rows
-    return {SCRIPT: script.encode(), DATA: csv_text(data).encode()}
 
 
 def _family_parts(frame: ModelFrame, column: str) -> dict[str, str]:
@@ -130,9 +148,6 @@ def _family_parts(frame: ModelFrame, column: str) -> dict[str, str]:
 
 def _preparation(frame: ModelFrame, names: dict[str, str]) -> Iterator[str]:
     """The lines that turn the file's text into the model's variables."""
-    for place, (column, name) in enumerate(names.items(), start=1):
-        if name != column:
-            yield f'names(ratings)[{place}] <- "{name}"'
     for column, name in names.items():
         yield f"ratings${name} <- {_conversion(frame, column, name)}"
     for term in frame.terms:

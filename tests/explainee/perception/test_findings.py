@@ -7,7 +7,7 @@ from scipy.stats import binom
 import explainee
 from explainee.perception.settings import specify
 from explainee.perception.simulation import Biases, Reader
-from explainee.stats.significance import holm
+from explainee.stats.regression import holm
 from explainee.stats.verdicts import Verdicts
 from tests.support.simulated_study import rate_table, simulate_ratings
 
@@ -38,7 +38,7 @@ def test_direction_and_size_of_planted_biases():
     biases = Biases(word_length=0.2, sentence_length=-0.15, left_saliency=1.5)
     table = simulate_ratings(80, 60, biases)
     result = fit(table, neighbours=True)
-    findings = {finding.covariate: finding for finding in result.findings if finding.is_bias}
+    findings = {finding.covariate: finding for finding in result.model.findings if finding.is_bias}
     firm = {name: finding.shape for name, finding in findings.items() if finding.p_holm < 0.05}
     assert firm == {"word_length": "rises", "sentence_length": "falls", "left_saliency": "rises"}
     for name in firm:
@@ -64,7 +64,9 @@ def test_a_u_shape_is_not_called_a_slope():
 
 def test_unbiased_readers_are_not_called_biased():
     result = fit(simulate_ratings(20, 60, Biases()))
-    assert result.summary()["answer"][0].startswith("No clear bias was found in these simulated readers.")
+    assert result.summary()["answer"][0].startswith(
+        "No significant bias was found in these simulated readers."
+    )
 
 
 @pytest.mark.parametrize("between_subjects", [False, True])
@@ -100,10 +102,10 @@ def test_a_verdict_that_hangs_on_excluded_participants_is_pointed_out():
         exclusion_reason=np.where(excluded, "failed traps", "")
     )
     result = fit(table, checks=True)
-    assert (result.n_used, result.checks.sensitivity.ratings) == (10 * 60, 20 * 60)
-    assert [finding.covariate for finding in result.checks.sensitivity.changed] == ["word_length"]
+    assert (result.n_used, result.model.checks.sensitivity.ratings) == (10 * 60, 20 * 60)
+    assert [finding.covariate for finding in result.model.checks.sensitivity.changed] == ["word_length"]
     assert "600 from 10 participants (failed traps)" in result.methods()
-    assert "changed 1 of the 2 verdicts" in result.methods()
+    assert "changed 1 of the 2 results" in result.methods()
     assert "With the excluded participants, there is an effect of word length." in result.summary()["answer"]
 
 

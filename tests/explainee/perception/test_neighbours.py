@@ -19,7 +19,7 @@ def test_a_bias_for_first_words_is_not_put_down_to_their_neighbours(missing):
 
     fit = explainee.fit(ratings, engine="builtin", neighbours=True, checks=False)
 
-    found = {finding.covariate: finding for finding in fit.findings}
+    found = {finding.covariate: finding for finding in fit.model.findings}
     assert found["sentence_edge"].firm and found["sentence_edge"].highest == "first"
     assert not found["left_saliency"].significant
     first, second, _ = explainee.correct(["cat"] * 3, [0.5] * 3, model=fit.perception_model()).corrected

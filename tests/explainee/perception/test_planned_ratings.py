@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+import explainee
 from explainee import InputError
-from explainee.perception.fitting import fit_study
-from explainee.stats.specification import AnalysisPlan
+from tests.support.experiments import exported
 from tests.support.simulated_study import simulate_ratings
 
 CONDITIONS = {"saliency": "heatmap", "bars": "bars", "saliency-corrected": "corrected heatmap"}
@@ -25,17 +25,19 @@ def table():
 
 
 def report(table, plan):
-    fit = fit_study(table, conditions=CONDITIONS, plan=plan, engine="builtin", checks=False)
+    fit = explainee.fit(
+        exported(table, "word-rating", conditions=CONDITIONS, plan=plan), engine="builtin", checks=False
+    )
     page = BeautifulSoup(fit.files()["report.html"], "html.parser")
-    return fit, {section["id"]: section.h2.text for section in page.select("main section[id]")}
+    return fit, {section["id"]: section.h2.text for section in page.select("main > [id]")}
 
 
 def test_a_planned_comparison_opens_the_report_and_is_its_own_family(table):
-    fit, headings = report(table, AnalysisPlan("tracking", (("saliency", "saliency-corrected"),)))
-    assert next(iter(headings.values())) == "Planned comparisons"
-    assert headings["answer"] == "What biases these readers? (exploratory)"
+    fit, headings = report(table, {"outcome": "tracking", "pairs": [("saliency", "saliency-corrected")]})
+    assert list(headings.values())[:2] == ["How do people read the scores?", "Planned comparisons"]
+    assert headings["verdicts"] == "Biases (exploratory)"
     assert fit.summary()["answer"][0] == (
-        "People read the scores worse with “corrected heatmap” than with “heatmap”."
+        "People read the scores less accurately with “corrected heatmap” than with “heatmap”."
     )
     pairs = pd.read_csv(io.BytesIO(fit.files()["comparisons.csv"]))
     (planned,) = pairs[pairs["planned"]].itertuples()
@@ -45,18 +47,18 @@ def test_a_planned_comparison_opens_the_report_and_is_its_own_family(table):
 
 
 def test_where_the_biases_were_planned_the_displays_are_exploratory(table):
-    fit, headings = report(table, AnalysisPlan("biases"))
-    assert (headings["answer"], headings["verdicts"]) == ("What biases these readers?", "Verdicts")
-    assert headings["displays"].endswith("(exploratory)")
+    fit, headings = report(table, {"outcome": "biases"})
+    assert (headings["answer"], headings["verdicts"]) == ("What biases these readers?", "Biases")
+    assert headings["comparisons-of-conditions"].endswith("(exploratory)")
     assert "The plan names the biases as the primary outcome." in fit.methods()
 
 
 def test_a_planned_display_without_ratings_is_said_to_be_untested(table):
     only_heatmaps = table[table["visualization_condition"] == "saliency"]
-    fit, _ = report(only_heatmaps, AnalysisPlan("rating", (("saliency", "bars"),)))
+    fit, _ = report(only_heatmaps, {"outcome": "rating", "pairs": [("saliency", "bars")]})
     assert "“bars” against “heatmap”: there are no answers to compare." in fit.summary()["answer"]
 
 
 def test_an_unknown_outcome_is_refused(table):
-    with pytest.raises(InputError, match="biases, rating or tracking"):
-        fit_study(table, conditions=CONDITIONS, plan=AnalysisPlan("trust"))
+    with pytest.raises(InputError, match="must be one of tracking, rating"):
+        report(table, {"outcome": "trust"})

@@ -107,7 +107,7 @@ def test_a_known_label_in_another_case_is_the_same_label():
 )
 def test_the_scale_is_the_papers_unless_the_ratings_show_another(given, scale):
     ratings = read(f"{HEADER}\n" + "".join(f"0.5,{rating},a\n" for rating in given))
-    assert ratings.specification.outcomes[0].scale == tuple(scale)
+    assert ratings.specification.outcome.scale == tuple(scale)
 
 
 def test_a_code_for_no_answer_is_not_taken_for_a_point_of_the_scale():

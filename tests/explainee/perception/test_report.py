@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import copy
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -33,7 +34,7 @@ def fit():
         ),
         exclusion_reason=np.where(table["worker_id"] == "simulated-2", "<b>failed</b> traps", ""),
     ).drop(columns=["relative_word_frequency", "lemma_polarity", "word_position", "normalized_saliency_rank"])
-    return explainee.fit(table, "interactions", "builtin", title=MARKUP)
+    return explainee.fit(table, "interactions", "builtin", title=MARKUP, model_tests=True)
 
 
 @pytest.fixture(scope="module")
@@ -47,14 +48,17 @@ def test_the_report_stands_alone_and_opens_with_the_answer(page, folder):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((folder / "report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
     assert page.locator("h2").first.inner_text() == "What biases these readers?"
     assert "Longer words look more important." in page.inner_text("#answer")
     assert "The size depends on saliency" in page.inner_text("#answer")
     assert "Simulated data." in page.inner_text("header")
-    assert "the built-in engine" in page.inner_text("header")
+    assert "built-in engine" in page.inner_text("#methods")
     assert re.search(
-        r"traps \(1 participant\)\s+−60\n.*Used in the model\s+900", page.inner_text("#exclusions"), re.S
+        r"traps \(1 participant with ratings\)\s+−60\n.*Used in the model\s+900",
+        page.inner_text("#exclusions"),
+        re.S,
     )
     assert "Word length" in page.inner_text("#excluded-participants")
     figures = page.eval_on_selector_all(
@@ -76,6 +80,7 @@ def test_the_report_stands_alone_and_opens_with_the_answer(page, folder):
 def test_users_text_is_shown_literally_and_a_phone_needs_no_sideways_scrolling(page, folder):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((folder / "report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.inner_text("h1") == MARKUP
     assert MARKUP in page.inner_text("#coefficients")
     assert page.locator("script, b").count() == 0
@@ -85,13 +90,15 @@ def test_users_text_is_shown_literally_and_a_phone_needs_no_sideways_scrolling(p
 def test_a_notebook_shows_the_report(page, fit):
     page.set_content(fit._repr_html_())
     assert "word length" in page.frame_locator("iframe").locator(".headline").inner_text()
-    assert repr(fit) == "<Fit of 900 simulated ratings: interactions model, by builtin>"
+    assert repr(fit) == "<Analysis of 900 simulated answers: tracking>"
 
 
 def test_a_fragile_term_is_marked_in_its_table_and_leaves_the_answer_alone(fit, folder):
-    stability = fit.checks.stability
+    stability = fit.model.checks.stability
     verdicts = stability.verdicts | {"s(word_length)": Verdict(0.001, 0.3)}
-    doubtful = replace(fit, checks=replace(fit.checks, stability=replace(stability, verdicts=verdicts)))
+    checks = replace(fit.model.checks, stability=replace(stability, verdicts=verdicts))
+    doubtful = replace(fit, model=copy(fit.model))
+    doubtful.model.checks = checks
     assert doubtful.summary()["answer"] == fit.summary()["answer"]
     assert re.search(r">s\(word_length\)<.*>fragile<", doubtful.files()["report.html"].decode())
     assert re.search(r">s\(word_length\)<.*>stable<", (folder / "report.html").read_text())
@@ -129,9 +136,9 @@ def test_figures_are_vectors_and_marked_as_simulated(folder):
 
 def test_methods_and_versions_state_the_facts(folder):
     methods = (folder / "methods.txt").read_text()
-    assert methods.startswith("All ratings were simulated")
+    assert methods.startswith("All answers were simulated")
     assert "Of 960 ratings, we excluded 60 from 1 participant" in methods
-    assert "900 ratings from 15 participants on 60 sentences" in methods
+    assert "900 ratings by 15 participants on 60 sentences" in methods
     assert "splines of saliency, trial number, word length and sentence length; 6 tensor-product" in methods
     assert "mgcv" not in methods
     assert json.loads((folder / "versions.json").read_text())["software"]["numpy"] == np.__version__

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from explainee.comparison import compare_conditions
+from explainee.power.conditions.comparisons import adjusted_p_values
+from explainee.power.conditions.measures import Spreads, Task
 from scipy.stats import binom
 
-from explainee.comparison import compare_conditions
 from explainee.files import Source
 from explainee.power.conditions import defaults
-from explainee.power.conditions.comparisons import adjusted_p_values
 from explainee.power.conditions.curve import ComparisonCurve
-from explainee.power.conditions.measures import Spreads, Task
 from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.conditions.study import add_answers, lay_out
 from explainee.power.plan import checked

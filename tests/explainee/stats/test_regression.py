@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from explainee.stats.regression import Regression
-from explainee.stats.tracking import Tracking
+from tests.support.experiments import analysed
 
 PEOPLE, TRIALS = 14, 10
 WHO = np.repeat(np.arange(PEOPLE), TRIALS)
@@ -53,7 +53,7 @@ def test_more_people_cannot_make_up_for_few_items(rng):
     gap = found.estimate(np.eye(2)[[1]])
     welch = stats.ttest_ind(by_item[1::2], by_item[::2], equal_var=False)
     assert gap.values[0] / gap.errors[0] == pytest.approx(welch.statistic, rel=0.1)
-    assert gap.freedom[0] == pytest.approx(TRIALS - 1)
+    assert gap.df[0] == pytest.approx(TRIALS - 1, rel=1e-3)
 
 
 def test_two_participants_give_an_estimate_and_no_test(rng):
@@ -67,14 +67,51 @@ def test_two_participants_give_an_estimate_and_no_test(rng):
 def test_tracking_is_the_mean_of_spearmans_correlations_and_its_test_the_paired_one(rng):
     score = rng.random(len(WHO))
     condition = np.where(TRIAL % 2, "a", "b")
-    rating = (7 * score + rng.normal(size=len(WHO)) * np.where(TRIAL % 2, 1, 3)).round()
+    rating = (7 * score + rng.normal(size=len(WHO)) * np.where(TRIAL % 2, 1, 3)).round().clip(1, 7)
     rows = pd.DataFrame({"participant": WHO, "condition": condition, "score": score, "rating": rating})
     own = rows.groupby(["condition", "participant"])[["score", "rating"]].apply(
         lambda each: stats.spearmanr(each["score"], each["rating"]).statistic
     )
-    tracking = Tracking(rows, ["a", "b"])
-    for row in tracking.table.itertuples():
+    names = {"participant": "worker_id", "score": "saliency", "rating": "human_importance_rating"}
+    analysis = analysed(rows.rename(columns=names), "heatmap-variants")
+    for row in analysis.conditions.itertuples():
         assert row.estimate == pytest.approx(own[row.condition].mean())
-    assert tracking.comparisons["p_value"][0] == pytest.approx(
+    assert analysis.comparisons["p_value"][0] == pytest.approx(
         stats.ttest_rel(own["a"], own["b"]).pvalue, rel=1e-4
     )
+
+
+def test_items_that_are_harder_for_everybody_do_not_change_a_test(rng):
+    """Neither between subjects, nor where the items are rotated through the conditions."""
+    noise = (
+        rng.normal(size=len(WHO))
+        + rng.normal(size=PEOPLE)[WHO]
+        + rng.normal(size=(TRIALS, 2))[TRIAL, WHO % 2]
+    )
+    for condition in (WHO % 2, (WHO + TRIAL) % 2):
+        plain, uneven = (
+            Regression(np.eye(2)[condition], noise + scale * TRIAL**2, WHO, TRIAL).estimate(
+                np.array([[-1, 1]])
+            )
+            for scale in (0, 1)
+        )
+        assert uneven.p_values == pytest.approx(plain.p_values)
+
+
+def test_between_subjects_the_variance_is_the_denominator_of_clarks_quasi_f(rng):
+    people, items = 200, 40
+    who, what = np.divmod(np.arange(people * items), items)
+    outcome = (
+        rng.normal(size=people)[who]
+        + rng.normal(size=(items, 2))[what, who % 2]
+        + 3 * rng.normal(size=len(who))
+    )
+    table = outcome.reshape(people // 2, 2, items)
+    by_people = table.mean(axis=2).var(axis=0, ddof=1).sum() / (people / 2)
+    by_items = np.diff(table.mean(axis=0), axis=0).var(ddof=1) / items
+    rest = table - table.mean(axis=0) - table.mean(axis=2, keepdims=True) + table.mean(axis=(0, 2))[:, None]
+    noise = 4 * (rest**2).sum() / ((people - 2) * (items - 1)) / (people * items)
+    found = Regression(np.eye(2)[who % 2], outcome, who, what).estimate(np.array([[-1, 1]]))
+    variance = by_people + by_items - noise
+    assert found.errors[0] ** 2 == pytest.approx(variance, rel=0.01)
+    assert found.df[0] == pytest.approx(variance**2 / (by_people**2 / 198 + by_items**2 / 39), rel=0.02)

@@ -1,0 +1,297 @@
+"""The optional part of an analysis: the tests of covariates, and the additive mixed model beside them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explainee.analysis import model_blocks
+from explainee.analysis.figures import Numbers
+from explainee.errors import InputError
+from explainee.progress import Progress, silent
+from explainee.report.canvas import ACCENT, MUTED, Chart, new_chart
+from explainee.report.content import Block, Point, Section, Text
+from explainee.stats import builtin, mgcv
+from explainee.stats.diagnostics import cautions
+from explainee.stats.effects import Z_95, Effects
+from explainee.stats.estimate import Estimate
+from explainee.stats.findings import Finding, find_all
+from explainee.stats.frame import ModelFrame
+from explainee.stats.people import each_participants_size
+from explainee.stats.specification import Specification
+from explainee.stats.tables import coefficient_table, term_table
+from explainee.stats.verdicts import Verdicts
+from explainee.wording import capitalised, exact_number, listed, p_phrase
+
+FAMILIES = {"binary": "logistic", "ordinal": "cumulative logit", "continuous": "Gaussian"}
+COURSES = {
+    "rises": "rises with",
+    "falls": "falls with",
+    "peak": "peaks at a middle value of",
+    "trough": "dips at a middle value of",
+}
+COVARIATE_METHOD = (
+    "Each numeric covariate has a broken line with knots spread evenly through its values, and is tested "
+    "allowing for the others."
+)
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    engine: str | None = None
+    """None takes mgcv where R is installed and finds a solution, and otherwise the built-in engine."""
+    seed: int = 0
+    time_limit: float = mgcv.TIME_LIMIT
+    model_tests: bool = False
+    """Whether to show the model's own tests, whose p-values are too small for a claim about people at large."""
+
+    def __post_init__(self) -> None:
+        if self.engine not in (None, "mgcv", "builtin"):
+            raise InputError(f"The engine must be mgcv or builtin, not {self.engine!r}.")
+        if not (self.seed >= 0 and self.time_limit >= 0):
+            raise InputError("The seed and the time limit must not be negative.")
+
+    @property
+    def asks_for_a_fit(self) -> bool:
+        return self.engine is not None or self.model_tests
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    """The covariates of any outcome. The mixed model is fitted when it is first needed."""
+
+    frame: ModelFrame
+    options: ModelOptions
+    is_reported: bool
+    """Whether the report and the files hold the mixed model."""
+    _fitted: tuple[str, Estimate, list[str]] | None = field(default=None, init=False)
+
+    def fit(self, progress: Progress = silent) -> tuple[str, Estimate, list[str]]:
+        """Return the engine that fitted the mixed model, its estimate, and notes on the choice."""
+        options, notes = self.options, []
+        if not self._fitted and (
+            options.engine == "mgcv" or (options.engine is None and mgcv.is_installed())
+        ):
+            try:
+                self._fitted = (
+                    "mgcv",
+                    mgcv.fit_model(self.frame, progress=progress, time_limit=options.time_limit),
+                    [],
+                )
+            except mgcv.NoSolution:
+                if options.engine:
+                    raise
+                notes.append("mgcv found no solution for these ratings, so the built-in engine fitted them.")
+        if not self._fitted:
+            self._fitted = (
+                "builtin",
+                builtin.fit_model(self.frame, seed=options.seed, progress=progress),
+                notes,
+            )
+        return self._fitted
+
+    @property
+    def engine(self) -> str:
+        return self.fit()[0]
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.fit()[1]
+
+    @property
+    def specification(self) -> Specification:
+        return self.frame.specification
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        table = term_table(self.frame, self.estimate)
+        return table if self.options.model_tests else table[["term", "edf"]]
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        table = coefficient_table(self.frame, self.estimate)
+        return table if self.options.model_tests else table[["term", "estimate"]]
+
+    @property
+    def cut_points(self) -> list[float]:
+        """Empty unless the outcome is ordinal."""
+        return self.estimate.cut_points.tolist() if self.frame.family == "ordinal" else []
+
+    @cached_property
+    def tests(self) -> Verdicts:
+        return Verdicts(self.frame)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return find_all(self.tests)
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self.frame, self.estimate)
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """Whether each covariate moves the outcome, with participants and items as the sample."""
+        return self.tests.table.drop(columns=[] if self.tests.conditions[0] else ["condition"])
+
+    def adjusters(self, covariates: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """Return the columns of each covariate's curve, for rows that may go beyond the model's own."""
+        return {
+            name: pd.DataFrame(curve.at(covariates[name].to_numpy(curve.usual.dtype)), covariates.index)
+            for name, curve in self.tests.curves.items()
+        }
+
+    def names(self, findings: list[Finding], conjunction: str = "and") -> str:
+        return listed((self.specification.label(finding.covariate) for finding in findings), conjunction)
+
+    def engine_name(self) -> str:
+        versions = self.estimate.versions
+        return (
+            f"mgcv {versions['mgcv']} in R {versions['R']}"
+            if self.engine == "mgcv"
+            else "Explainee's built-in engine"
+        )
+
+    # What it adds to the report and the files. The model of word ratings has words of its own.
+
+    question = "What goes with the outcome?"
+
+    def notes(self) -> list[str]:
+        if not self.is_reported:
+            return [note for note in self.frame.notes if note.startswith("Left out")]
+        return [*self.fit()[2], *self.frame.notes, *self.estimate.notes, *cautions(self.frame, self.estimate)]
+
+    def headline(self) -> str:
+        """Return what the covariates' tests say, or nothing if there are none."""
+        outcome, findings = self.specification.outcome.label, self.findings
+        if significant := [each for each in findings if each.is_significant]:
+            return f"{capitalised(outcome)} varies with {self.names(significant)}."
+        if tested := [each for each in findings if math.isfinite(each.p_value)]:
+            return f"No significant link was found between {outcome} and {self.names(tested, 'or')}."
+        return (
+            f"The link between {outcome} and {self.names(findings, 'or')} could not be tested."
+            if findings
+            else ""
+        )
+
+    def main_points(self) -> list[Point]:
+        significant = sorted(
+            (each for each in self.findings if each.is_significant), key=lambda each: each.p_holm
+        )
+        return [self._point(finding) for finding in significant]
+
+    def other_points(self) -> list[Point]:
+        return [Point(text) for text in model_blocks.not_significant(self, self.findings, "effect")]
+
+    def chart(self) -> Chart | None:
+        return model_blocks.size_chart(self, self.findings, "Difference in the outcome")
+
+    def sections(self) -> list[Section]:
+        aside = Text(f"Each size is a difference in {self.specification.outcome.label}.", "aside")
+        covariates: list[Block] = [model_blocks.verdict_grid(self, "Size"), aside] if self.findings else []
+        return [
+            Section("verdicts", "Covariates", covariates),
+            Section("people", "How people differ", list(self._people())),
+            Section("model", "The mixed model", list(self._mixed_model()) if self.is_reported else []),
+        ]
+
+    def methods(self) -> list[str]:
+        sentences = []
+        if self.findings:
+            sentences.append(
+                f"We compared the conditions at the same values of {self.names(self.findings)}."
+                * bool(self.frame.conditions)
+            )
+            sentences.append(
+                f"{COVARIATE_METHOD} The covariates are a family of their own for Holm's adjustment."
+            )
+        if self.is_reported:
+            terms = (
+                f"the terms {listed(term.label for term in self.frame.terms)}"
+                if self.frame.terms
+                else "only an intercept"
+            )
+            sentences.append(
+                f"We also fitted a {FAMILIES[self.frame.family]} additive mixed model with {terms}, by {self.engine_name()}."
+            )
+        return list(filter(None, sentences))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"verdicts.csv": self.verdicts}
+        if self.frame.interactions:
+            tables["interactions.csv"] = self.tests.interactions
+        if self.is_reported:
+            tables |= {"terms.csv": self.terms, "coefficients.csv": self.coefficients}
+        return tables
+
+    def documents(self) -> dict[str, str]:
+        return {}
+
+    def summary(self, shared: dict[str, Any]) -> dict[str, Any]:
+        """Return the content of fit.json, given what every analysis has in it."""
+        if not self.is_reported:
+            return shared
+        return shared | {
+            "engine": self.engine,
+            "converged": bool(self.estimate.converged),
+            "cut_points": self.cut_points,
+            "specification": shared["specification"] | {"terms": [term.label for term in self.frame.terms]},
+        }
+
+    def _point(self, finding: Finding) -> Point:
+        """A direction is claimed only where the size's interval bears it out."""
+        outcome, size = self.specification.outcome, finding.size
+        numbers = (
+            Numbers(1, True)
+            if outcome.family == "binary"
+            else Numbers.for_values([size.points], [size.upper - size.points])
+        )
+        high, low = (
+            f"“{end}”" if isinstance(end, str) else exact_number(end)
+            for end in (finding.highest, finding.lowest)
+        )
+        detail = (
+            f"It is {numbers.difference(size.points, signed=False)} higher at {high} than at {low} "
+            f"(95% CI {numbers.span(size.lower, size.upper, signed=False)}, {p_phrase(finding.p_holm)})."
+        )
+        course = COURSES.get(finding.shape, "varies with")
+        if not size.lower > 0:
+            course = "varies with"
+            detail += " The test weighs all of its values, and these two alone do not differ significantly."
+        return Point(detail, f"{capitalised(outcome.label)} {course} {self.names([finding])}.")
+
+    def _people(self) -> Iterator[Block]:
+        charts = []
+        for place, finding in enumerate(self.findings, start=1):
+            if finding.is_significant and (sizes := each_participants_size(self.tests, finding)):
+                name = self.names([finding])
+                yield Point(model_blocks.people_sentences(sizes, "participant"), f"{name}:")
+                caption = (
+                    f"Each participant's own effect of {name}, with 95% intervals. The dashes are the mean."
+                )
+                charts.append(
+                    model_blocks.people_chart(f"people-{place}", caption, sizes, "participant", "Size")
+                )
+        yield from charts
+
+    def _mixed_model(self) -> Iterator[Block]:
+        yield Text(
+            model_blocks.WHY_TERMS_DIFFER if self.options.model_tests else model_blocks.WITHOUT_TESTS, "aside"
+        )
+        smooths = [term.covariates[0] for term in self.frame.terms if term.kind == "smooth"]
+        for place, column in enumerate(smooths, start=1):
+            covariate, effect = self.specification.covariate(column), self.effects.of(column)
+            caption = f"The model's curve for {covariate.label}, with its 95% band for these very people"
+            unit = f"Effect ({model_blocks.SCALES[self.frame.family]})"
+            chart, axes = new_chart(f"effect-{place}", caption, covariate.axis_label, unit)
+            lower, upper = effect.values + np.outer([-Z_95, Z_95], effect.errors)
+            axes.fill_between(effect.at, lower, upper, color=ACCENT, alpha=0.2, lw=0)
+            axes.plot(effect.at, effect.values, color=ACCENT)
+            axes.axhline(0, color=MUTED, linewidth=0.6, zorder=0)
+            yield chart
+        yield model_blocks.term_grid(self, "terms", "The model's terms")
+        yield model_blocks.coefficient_grid(self)

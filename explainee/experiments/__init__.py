@@ -1,1 +1,0 @@
-"""The analyses of studies that researchers build from their own items."""

@@ -1,1 +1,0 @@
-"""Any table of answers, analysed under its own column names."""
