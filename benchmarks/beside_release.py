@@ -20,17 +20,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 from benchmarks.hosting import servers
 from benchmarks.hosting.browser import Browser, take_study
+from benchmarks.releases import ROOT, checkout_of
 from tests.support.services import wait_until
 
 RELEASE = "ee99486"
 LEAST_SHARE = 0.95
 WARM_UP_PARTICIPANTS = 16
 IDLE_CORES = 0.15
-ROOT = Path(__file__).resolve().parents[1]
 MAKE_TOKEN = """
 from django.contrib.auth.models import User
 from rest_framework.authtoken.models import Token
@@ -70,14 +69,6 @@ class Contestant:
         if ratings != participants * len(study_file["items"]):
             raise SystemExit(f"Only {ratings} ratings were stored.")
         return Figures(ratings / seconds, 1000 * cpu / ratings)
-
-
-@contextmanager
-def release_checkout() -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        yield Path(folder)
 
 
 @contextmanager
@@ -154,7 +145,7 @@ def main() -> None:
     )
     print("|---|--:|--:|--:|--:|--:|--:|")
     targets = {}
-    with release_checkout() as release:
+    with checkout_of(RELEASE) as release:
         for database in options.database or servers.DATABASES:
             share = share_of_release(database, release, options)
             target = f"{database}: {share:.1%} of the release's ratings a second (target {LEAST_SHARE:.0%})"

@@ -31,8 +31,8 @@ class PlanForm(DesignForm):
     smallest_effect = forms.FloatField(
         label="Smallest effect of interest",
         required=False,
-        help_text="With one, the report can also show that a difference is too small to matter. Give it on the "
-        "outcome's scale, such as 0.05 for five points of accuracy.",
+        help_text="With one, the report can also show that a difference is too small to matter. Give it on "
+        "the outcome's scale, such as 0.05 for five points of accuracy.",
     )
 
     def set_up(self) -> None:

@@ -18,8 +18,8 @@ class OptionsForm(forms.Form):
         label="The mixed model's own tests",
         required=False,
         help_text=(
-            "Add them to compare with a paper that reports them. Their p-values are too small for a claim about "
-            "people at large."
+            "Add them to compare with a paper that reports them. Their p-values are too small for a claim "
+            "about people at large."
         ),
     )
     include_free_text = forms.BooleanField(

@@ -70,7 +70,7 @@ def check(study: Study, options: Mapping[str, Any]) -> None:
 
 
 def start(study: Study, owner: User, options: Mapping[str, Any]) -> Job:
-    """`options` are the `CHOICES`, `engine`, `seed` and `model_tests`, as `explainee.fit` takes them, and `FREE_TEXT`."""
+    """`options` are `FREE_TEXT`, and for `explainee.fit` the `CHOICES`, engine, seed and model_tests."""
     require_answers(study)
     check(study, options)
     outcome = options.get("outcome")

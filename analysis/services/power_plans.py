@@ -77,8 +77,8 @@ def measures_of(study: Study) -> dict[str, Assumptions]:
 def primary_outcome_warning(study: Study, measures: Mapping[str, Assumptions]) -> str:
     if study.plan and study.plan.comparisons == "interaction":
         return (
-            "The study plans an interaction, which is not simulated. It takes about four times the participants "
-            "of a main effect of the same size."
+            "The study plans an interaction, which is not simulated. It takes about four times the "
+            "participants of a main effect of the same size."
         )
     if not study.plan or study.plan.outcome in (*measures, "biases"):
         return ""

@@ -89,7 +89,7 @@ class PublicStudy:
         return "".join(csv_lines(["public_id", self.private.item_column], rows))
 
     def use_key(self, key_csv: bytes) -> None:
-        """Name the items as an earlier `key_csv` did, so that they fit the tables that were stored with it."""
+        """Name the items as an earlier `key_csv` did, so that they fit the tables stored with it."""
         _, *rows = csv.reader(io.StringIO(key_csv.decode(), newline=""))
         neutral = {unescaped(own): public for public, own in rows}
         for item in self.items:

@@ -384,9 +384,10 @@ HEATMAP_VARIANTS = MeasureSet(
     "Which variant do people read best?",
     "rating",
     ranges=(("human_importance_rating", 1, 7), ("saliency", 0, 1)),
-    method="A score of size s, from 0 to 1, calls for the rating 1 + 6s. The reading error is measured against "
-    "the score itself, so a variant that hides weak scores is charged for them, and signs do not count. Where "
-    "conditions show different sets of scores, a lower error may only mean that one set is easier to read.",
+    method="A score of size s, from 0 to 1, calls for the rating 1 + 6s. The reading error is measured "
+    "against the score itself, so a variant that hides weak scores is charged for them, and signs do not "
+    "count. Where conditions show different sets of scores, a lower error may only mean that one set is "
+    "easier to read.",
 )
 
 MEASURE_SETS = {

@@ -113,6 +113,8 @@ def refuse_codes(table: AnswerTable, key: str, values: pd.Series) -> None:
             table.require(
                 key,
                 values != code,
-                f"looks like a code for “no answer”, since the other values run from {exact_number(least)} to "
-                f'{exact_number(most)}. If it is one, give --missing={code:g}. If it is a real value, give --missing ""',
+                f"looks like a code for “no answer”, since the other values run from {exact_number(least)} "
+                "to "
+                f"{exact_number(most)}. If it is one, give --missing={code:g}. "
+                'If it is a real value, give --missing ""',
             )

@@ -278,7 +278,7 @@ class Comparisons:
         return self._fitted[key]
 
     def _sd(self, key: str, *conditions: str, split: str | None = None) -> float:
-        """Return the standard deviation between the participants' means, pooled over these conditions or all."""
+        """Return the SD of the participants' means, pooled over these conditions, or else over all."""
         measure = self.answers.measure(key)
         axes = pair_weights(measure, self.by_condition, ())[0]
         axes = [self.answers.split, *axes] if self.answers.split and split is not None else axes
@@ -331,7 +331,7 @@ def _gaps(axis: Axis) -> list[tuple[tuple[str, str], np.ndarray]]:
 
 
 def _wilson(shares: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """Return Wilson's interval at the effective sample size. Where all answers agree, a cluster counts once."""
+    """Return Wilson's interval at the effective sample size. If all answers agree, a cluster counts once."""
     share = shares["estimate"]
     variance = share * (1 - share)
     size = np.minimum((variance / shares["se"] ** 2).where(variance > 0, shares["clusters"]), shares["n"])

@@ -93,7 +93,7 @@ class AnalysisDesign(_Record):
 
     @property
     def question_measures(self) -> dict[str, Measure]:
-        """By their column. A question may well be called "accuracy", and is then reported under another key."""
+        """By their column. A question that is called "accuracy" is reported under another key."""
         reserved = {
             each.key for measure in self.measure_set.measures for each in (measure, *measure.baselines)
         }

@@ -224,7 +224,8 @@ class Sentences:
         }
         if not any(causes.values()):
             return []
-        text = f"Caution: {listed(f'{cause} uneven' for cause, holds in causes.items() if holds)} between the conditions"
+        uneven = listed(f"{cause} uneven" for cause, holds in causes.items() if holds)
+        text = f"Caution: {uneven} between the conditions"
         for test, lower, upper in self._bounded()[:1]:
             numbers = self.numbers[test.measure]
             span = f"{numbers.bare(lower, signed=True)} to {numbers.difference(upper)}"
@@ -300,7 +301,8 @@ class Sentences:
         sentences = []
         for test in notable[:MOST_TOLD].itertuples():
             if math.isnan(test.p_adjusted):
-                text = f"{self.subject(test)} is {numbers.difference(test.difference)}. {self._why_untested(test)}"
+                size = numbers.difference(test.difference)
+                text = f"{self.subject(test)} is {size}. {self._why_untested(test)}"
             else:
                 verdict = "a significant difference" if test.p_adjusted < ALPHA else "not significant"
                 text = f"{self.subject(test)} is {self._size(test, numbers)}, {verdict}."
@@ -317,7 +319,8 @@ class Sentences:
         for effect, tests in effects.groupby("effect", sort=False):
             notable = tests[tests["p_adjusted"] < ALPHA].groupby("measure", sort=False)
             sentences = [
-                f"On {self.answers.measure(key).label}, {' '.join(self._verdicts(rows, self.numbers[key], 'contrast'))}"
+                f"On {self.answers.measure(key).label}, "
+                f"{' '.join(self._verdicts(rows, self.numbers[key], 'contrast'))}"
                 for key, rows in notable
             ]
             verdict = (

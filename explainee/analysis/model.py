@@ -47,7 +47,7 @@ class ModelOptions:
     seed: int = 0
     time_limit: float = mgcv.TIME_LIMIT
     model_tests: bool = False
-    """Whether to show the model's own tests, whose p-values are too small for a claim about people at large."""
+    """Whether to show the model's own tests, whose p-values are too small for people at large."""
 
     def __post_init__(self) -> None:
         if self.engine not in (None, "mgcv", "builtin"):
@@ -216,7 +216,8 @@ class Model:
                 else "only an intercept"
             )
             sentences.append(
-                f"We also fitted a {FAMILIES[self.frame.family]} additive mixed model with {terms}, by {self.engine_name()}."
+                f"We also fitted a {FAMILIES[self.frame.family]} additive mixed model with {terms}, by "
+                f"{self.engine_name()}."
             )
         return list(filter(None, sentences))
 

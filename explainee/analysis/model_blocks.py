@@ -23,8 +23,8 @@ STRONGEST_SHARE = 0.1
 SCALES = {"binary": "log odds", "ordinal": "latent scale", "continuous": "outcome's scale"}
 WHY_TERMS_DIFFER = (
     "These are the model's own tests, which were asked for. The model allows for few of the ways in which "
-    "people differ, so its p-values and intervals are too small for a claim about people at large. Report the "
-    "tests of the conditions and covariates instead."
+    "people differ, so its p-values and intervals are too small for a claim about people at large. Report "
+    "the tests of the conditions and covariates instead."
 )
 WITHOUT_TESTS = (
     "The model describes these very people. Its own tests are left out, because their p-values are too small "
@@ -59,7 +59,8 @@ def not_significant(model: "Model", findings: list[Finding], noun: str) -> list[
         (
             [each for each in findings if math.isnan(each.p_value)],
             "and",
-            f"Not tested, because too few participants or {item}s bear on it, or it repeats another column: {{}}.",
+            f"Not tested, because too few participants or {item}s bear on it, or it repeats another column: "
+            "{}.",
         ),
     ]
     return [text.format(model.names(found, conjunction)) for found, conjunction, text in groups if found]

@@ -34,7 +34,7 @@ class Preferences:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """The rows of pairs.csv: the comparisons, as the share of the choices between the two that `a` won."""
+        """The rows of pairs.csv: each comparison, as the share of its choices that `a` won."""
         rows, tests = self.found.answers.rows, self.found.pairs
         tests = tests[tests["measure"] == HEAD_TO_HEAD.key]
         counts = rows[rows["won"].notna()].groupby(["condition", "rival"])

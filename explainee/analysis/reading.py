@@ -94,7 +94,7 @@ class _Reader:
         return self.table.headers.get(column_key(name), name) if name else ""
 
     def _labels(self, key: str) -> pd.Series:
-        """Return a column's labels, with NaN for none. In our exports, a class or condition may be called NA."""
+        """Return a column's labels, with NaN for none. In an export, a class may be called NA."""
         if not (self.is_export or self.design.task):
             return self.table.levels(key)
         labels = self.table.labels(key, allow_blank=True).astype(object)
@@ -127,7 +127,7 @@ class _Reader:
         self.table = replace(self.table, frame=self.table.frame.drop(excluded.index))
 
     def _categories(self, key: str) -> pd.Series:
-        """Return a column's labels, where those that differ only in letter case are spelt the commonest way."""
+        """Return a column's labels. Those that differ only in letter case get the commonest spelling."""
         labels = self._labels(key)
         if key in self.table.categories or self.is_export:
             return labels
@@ -218,8 +218,8 @@ class _Reader:
             has_advice = rows["prediction"].notna() if "prediction" in rows else rows["advised"].notna()
             rows["advised"] = (has_advice | ~has_advice.any()).astype(float)
             self.notes.append(
-                "Every answer with a prediction counts as given with advice. If some did not show theirs, add "
-                "a column `advised` of 1 and 0."
+                "Every answer with a prediction counts as given with advice. If some did not show theirs, "
+                "add a column `advised` of 1 and 0."
             )
         elif "advised" in names:
             table.require("advised", rows["advised"].isin([0, 1]), "must be 1 or 0")
@@ -290,8 +290,8 @@ class _Reader:
             return
         self.notes.append(
             f"“Before” is the stage “{before}”, and “after” is every later test. Practice alone can bring a "
-            "change, so only a difference between conditions speaks for an explanation. Of a further question "
-            "that was asked both before and after, and of the time, only the later answers count."
+            "change, so only a difference between conditions speaks for an explanation. Of a further "
+            "question that was asked both before and after, and of the time, only the later answers count."
         )
         for name in (each.columns[0] for each in (*self.design.question_measures.values(), TIME)):
             if name in rows and rows[name][rows["is_before"] == 0].notna().any():
@@ -336,7 +336,7 @@ class _Reader:
         )
 
     def _leave_out_the_incomplete(self, variables: pd.DataFrame, main: Measure) -> None:
-        """A row that lacks a value is counted once, under the first column that it lacks. Blank answers stay."""
+        """Count a row that lacks a value once, under the first column that it lacks. Blank answers stay."""
         roles, rows = self.roles, self.rows
         is_answered = rows[main.columns[0]].notna()
         for role, name in {"participant": roles.participant, "item": roles.item}.items():
@@ -354,8 +354,8 @@ class _Reader:
                 raise self.table.source.error(f"{name} is empty in every row that is left to analyse.")
             if lacking.any():
                 self.notes.append(
-                    f"Left out: {counted(lacking.sum(), 'row')} without a value for “{name}”, the first in row "
-                    f"{lacking.idxmax()}."
+                    f"Left out: {counted(lacking.sum(), 'row')} without a value for “{name}”, the first in "
+                    f"row {lacking.idxmax()}."
                 )
             if name not in needed:
                 kept &= ~lacking
@@ -389,7 +389,7 @@ class _Reader:
         self.design = design.model_copy(update=own | {"factors": factors if len(factors) == 2 else {}})
 
     def _in_order(self, key: str, labels: pd.Series) -> list[str]:
-        """Return a DataFrame's own order, or else go by number or alphabet, after a condition without explanation."""
+        """Keep a DataFrame's own order. Otherwise a baseline comes first, and then numbers and letters."""
         shown = labels.dropna().drop_duplicates().astype(object)
         if key in self.table.categories:
             return [each for each in dict.fromkeys(self.table.categories[key].labels) if each in set(shown)]
@@ -397,7 +397,7 @@ class _Reader:
         return sorted(shown, key=lambda each: (each not in UNEXPLAINED, numbers[each], each.casefold(), each))
 
     def _add_other_sides(self) -> None:
-        """Give each choice a second row, for the condition on the right. A further question counts for the left."""
+        """Give each choice a second row, for its right side. A further question counts for the left."""
         left = self.rows
         right = left[[name for name in ("participant", "item") if name in left]].assign(
             condition=left["rival"], rival=left["condition"], won=1 - left["won"], on_left=0.0
@@ -432,7 +432,7 @@ class _Reader:
         return kept
 
     def _axes(self, variables: pd.DataFrame) -> dict:
-        """Add the columns of the factors, the split and the interaction, and return those fields of `Answers`."""
+        """Add the columns of the factors, the split and the interaction. Return their axes by field."""
         rows, roles, design = self.rows, self.roles, self.design
         shown = [key for key in design.conditions if key in set(rows["condition"])]
         axes = {
@@ -482,8 +482,8 @@ class _Reader:
             strays = met.index[met > 1]
             names = listed([*(f"“{name}”" for name in strays[:5]), *(["others"] if len(strays) > 5 else [])])
             self.notes.append(
-                f"Most participants are in one condition, but {names} {'is' if len(strays) == 1 else 'are'} in "
-                "several. Check these rows for a slip. Each answer counts for the condition in its row."
+                f"Most participants are in one condition, but {names} {'is' if len(strays) == 1 else 'are'} "
+                "in several. Check these rows for a slip. Each answer counts for the condition in its row."
             )
         # Without items, one person's equal answers are to be expected.
         copies = self.table.frame.loc[rows.index].duplicated()
@@ -502,7 +502,7 @@ class _Reader:
             )
 
     def _model(self, measures: list[Measure], variables: pd.DataFrame) -> tuple[Specification, pd.DataFrame]:
-        """Return what a model would be fitted to: the first measure that has a plain value for each answer."""
+        """Return what a model would be fitted to: the first measure with a plain value for each answer."""
         roles, rows, reading = self.roles, self.rows, self.reading
         plain = (
             each for each in measures if each.kind in ("share", "mean") and not (each.minus or each.weight)
@@ -522,7 +522,8 @@ class _Reader:
             for name in map(self._header, roles.covariates)
         ]
         if kinds := [
-            f"{each.label} as {counted(variables[each.column].nunique(), 'category') if each.categorical else 'numbers'}"
+            f"{each.label} as "
+            f"{counted(variables[each.column].nunique(), 'category') if each.categorical else 'numbers'}"
             for each in covariates
         ]:
             self.notes.append(f"Covariates were read like this: {listed(kinds)}.")

@@ -32,9 +32,9 @@ EFFECTS = (
     "the contrasts of each effect on each measure."
 )
 TEAM = (
-    "People with advice count as beating both people alone and the model if both differences are positive and "
-    "significant. Holm's adjustment covers all such tests, except that one against a condition without advice "
-    "is that comparison of conditions, with its adjustment."
+    "People with advice count as beating both people alone and the model if both differences are positive "
+    "and significant. Holm's adjustment covers all such tests, except that one against a condition without "
+    "advice is that comparison of conditions, with its adjustment."
 )
 EXPLORATORY = (
     "The rest is exploratory. Each measure is adjusted on its own, so among many tests a significant "
@@ -148,7 +148,8 @@ class Reporting:
 
     def _sample(self) -> str:
         analysis, answers = self.analysis, self.told.answers
-        text = f"{counted(analysis.n_used, answers.design.measure_set.answer_noun)} by {counted(analysis.n_participants, 'participant')}"
+        noun = answers.design.measure_set.answer_noun
+        text = f"{counted(analysis.n_used, noun)} by {counted(analysis.n_participants, 'participant')}"
         return (
             f"{text} on {counted(analysis.n_items, answers.specification.item.label)}"
             if analysis.n_items

@@ -29,7 +29,7 @@ _FEWEST_PEOPLE = 5
 
 @dataclass(frozen=True)
 class Roles:
-    """None leaves the choice to the columns of an export. An empty name means that there is no such column."""
+    """None leaves the choice to an export's columns. An empty name means that there is no such column."""
 
     outcome: str | None = None
     participant: str | None = None
@@ -166,7 +166,8 @@ def completed(roles: Roles, table: AnswerTable, notes: list[str]) -> Roles:
     if roles.participant is None and (suspect := _may_tell_people_apart(table, roles)):
         raise table.source.error(
             "name the column that says who gave each answer (--participant), or else one person's answers "
-            f'would count as many people\'s. It may be {suspect}. If each row is another person, give --participant "".'
+            f"would count as many people's. It may be {suspect}. "
+            'If each row is another person, give --participant "".'
         )
     if not roles.participant:
         notes.append("No column is named as the participant, so each row is taken to be another person.")

@@ -23,7 +23,7 @@ _PREFIX = "input."
 
 
 def script_files(found: Comparisons, model: Model | None, *, simulated: bool) -> dict[str, str]:
-    """Return the script and its data, by name. The data start with the columns of the model, if there is one."""
+    """Return the script and its data, by name. The data start with the columns of any model."""
     answers = found.answers
     data = answers.rows.add_prefix(_PREFIX)
     code = [
@@ -68,7 +68,8 @@ def _covariate_lines(model: Model) -> Iterator[str]:
     yield from (f"{role}_place <- {places.get(column, 0)}" for role, column in roles.items())
     yield f"covariates <- {_vector(curves)}"
     yield f"covariate_places <- {_numbers(places[name] for name in curves)}"
-    yield f"knot_counts <- {_numbers(each.knot_count if isinstance(each, Line) else 0 for each in curves.values())}"
+    knot_counts = (each.knot_count if isinstance(each, Line) else 0 for each in curves.values())
+    yield f"knot_counts <- {_numbers(knot_counts)}"
     yield f"interacting <- {_vector(first for first, _ in pairs)}"
     yield f"partners <- {_vector(second for _, second in pairs)}"
     yield f"own_curves <- {_logical(any(term.condition for term in frame.terms))}"
@@ -87,7 +88,8 @@ def _test_lines(found: Comparisons) -> Iterator[str]:
         parts = ", ".join(f"measure_{measures.index(each) + 1}" for each in block.cells.parts)
         by = ", ".join(f"axis_{axes.index(each) + 1}" for each in block.cells.axes)
         weights = ", ".join(map(_numbers, block.weights))
-        yield f'add(\n  "{block.table}", data.frame({labels}),\n  list({parts}), list({by}), rbind({weights})\n)'
+        yield f'add(\n  "{block.table}", data.frame({labels}),'
+        yield f"  list({parts}), list({by}), rbind({weights})\n)"
     for table in (*FAMILIES, "team"):
         yield f'adjust("{table}", {_vector(FAMILIES.get(table, []))})'
     plan = found.design.plan

@@ -104,8 +104,8 @@ class PowerCurve(ABC, Generic[SomePlan]):
                     len(plan.groups) > 1 and size % len(plan.groups) == 0
                 )
                 text = (
-                    f"You need about {counted(size, 'participant')}{groups} for {TARGET:.0%} power to find {aim}, "
-                    f"at a cost of about {size * plan.cost_of_usable:,.0f}."
+                    f"You need about {counted(size, 'participant')}{groups} for {TARGET:.0%} power to find "
+                    f"{aim}, at a cost of about {size * plan.cost_of_usable:,.0f}."
                 )
                 sentences.append(
                     text + " That is below the sizes tried, so try it too." * (size < plan.participants[0])

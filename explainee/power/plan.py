@@ -17,7 +17,7 @@ STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 def sizes_in(text: str) -> list[str]:
-    """Split sizes that are typed with commas or spaces between them. No size is 0, so "1,000" is a thousand."""
+    """Split sizes that have commas or spaces between them. No size is 0, so "1,000" is a thousand."""
     return re.sub(r"(?<=\d),(?=0\d\d(?!\d))", "", text).replace(",", " ").split()
 
 

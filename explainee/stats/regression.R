@@ -47,9 +47,10 @@ regression <- function(x, y, person, item, personal = matrix(0, length(y), 0)) {
     unexplained(tabulate(group[!duplicated(pair)])[group] / max(partner) * ave(residuals, group))
   }
   item_effects <- main_effects(item, person)
+  person_effects <- main_effects(person, item)
   c(fit, list(
-    item = item, pair = pair, noise = residuals - item_effects - main_effects(person, item),
-    by_person = jackknife(person, residuals - item_effects), by_item = jackknife(item, residuals)
+    item = item, pair = pair, noise = residuals - item_effects - person_effects,
+    by_person = jackknife(person, residuals - item_effects), by_item = jackknife(item, residuals - person_effects)
   ))
 }
 

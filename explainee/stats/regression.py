@@ -3,8 +3,9 @@
 Errors are clustered by participant and by item (Cameron, Gelbach and Miller, 2011), each part by the
 jackknife (MacKinnon, Nielsen and Webb, 2023), and t has Satterthwaite's degrees of freedom. There is one
 departure. Where everybody answers the same items, it makes no difference to a contrast that some items are
-harder for everybody, but the two-way formula counts that as noise. So the items' main effects are taken out
-of the participants' part and of the noise, as in Clark's (1973) quasi-F. regression.R does the same.
+harder for everybody, or that some people are better at all items, but the two-way formula counts that as
+noise. So each part is freed of the other's main effects, as in Clark's (1973) quasi-F. regression.R does the
+same.
 """
 
 from collections.abc import Sequence
@@ -165,13 +166,18 @@ class Regression:
         return 0.0 if self.items is None else self._main_effects(self.items, self.participants)
 
     @cached_property
+    def _participant_effects(self) -> np.ndarray:
+        assert self.items is not None
+        return self._main_effects(self.participants, self.items)
+
+    @cached_property
     def _without_participant(self) -> np.ndarray:
         return self._jackknife(self.participants, self._residuals - self._item_effects)
 
     @cached_property
     def _without_item(self) -> np.ndarray:
         assert self.items is not None
-        return self._jackknife(self.items, self._residuals)
+        return self._jackknife(self.items, self._residuals - self._participant_effects)
 
     def _jackknife(self, groups: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         """Return, for each group, how the coefficients move without its rows."""
@@ -190,8 +196,7 @@ class Regression:
 
     def _noise(self, weights: np.ndarray) -> np.ndarray:
         """Return the variance from single answers, which both jackknives hold and which counts only once."""
-        assert self.items is not None
-        residuals = self._residuals - self._item_effects - self._main_effects(self.participants, self.items)
+        residuals = self._residuals - self._item_effects - self._participant_effects
         leverage = (self._columns**2).sum(axis=1)
         pulls = weights * (residuals / (1 + 1e-6 - leverage))[:, None]
         return (_sums(pulls, self._pairs) ** 2).sum(axis=0)

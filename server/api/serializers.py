@@ -139,7 +139,7 @@ class FitOptionsSerializer(EngineSerializer):
 
 
 class ExplorationSerializer(EngineSerializer):
-    """Columns of ratings.csv, or a measure as the outcome. The export supplies the first four where they are not given."""
+    """Columns of ratings.csv, or a measure as the outcome. The first four default to the export's."""
 
     outcome = serializers.CharField(required=False)
     participant = serializers.CharField(required=False)

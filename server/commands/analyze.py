@@ -67,7 +67,8 @@ from server.terminal import progress_bar
 @click.option(
     "--engine",
     type=click.Choice(["mgcv", "builtin"]),
-    help="Fit the additive mixed model with this. Word ratings always get one, by default from mgcv if R is installed.",
+    help="Fit the additive mixed model with this. Word ratings always get one, by default from mgcv if R "
+    "is installed.",
 )
 @click.option(
     "--max-word-length",

@@ -63,7 +63,8 @@ def _named_numbers(
     "differences",
     type=float,
     multiple=True,
-    help="The smallest difference that you want to detect, such as 0.1 for ten points of accuracy. May be repeated.",
+    help="The smallest difference that you want to detect, such as 0.1 for ten points of accuracy. May be "
+    "repeated.",
 )
 @click.option(
     "--compare",

@@ -21,8 +21,8 @@ ORDER = ("condition_order", "The conditions that the participant saw, in their o
 EXCLUSION = ("exclusion_reason", "Why the participant is left out of the analysis. Empty if they are in it.")
 DESIGN = (
     DESIGN_COLUMN,
-    "In each participant's first row, the study's conditions, questions and plan, from which `analyze` repeats "
-    "the study's own analysis.",
+    "In each participant's first row, the study's conditions, questions and plan, from which `analyze` "
+    "repeats the study's own analysis.",
 )
 TRAP = ("trap", "True if the trial was a trap.")
 TIME = (

@@ -12,6 +12,7 @@ from annotation.services import exports, simulation
 from explainee.files import Source
 from recruiting.services import lifecycle
 from studies.models import Job, JobFile, Study
+from studies.services.jobs import download_of
 from tests.support.studies import Visitor
 
 OPTIONS = {"model": "main", "engine": "builtin", "max_word_length": 19, "max_seconds": 60, "seed": 0}
@@ -38,7 +39,7 @@ def test_the_publication_download_holds_all_that_a_paper_needs(make_study, take_
     Visitor(study, id="PLATFORM-6").press("decline")
     job = analyse(study)
     assert job.file_url("publication.zip") in panel.get(study.page_url("export")).text
-    bundle = ZipFile(io.BytesIO(job.read("publication.zip")))
+    bundle = ZipFile(io.BytesIO(download_of(job, "publication.zip")))
     names = set(bundle.namelist())
     assert names >= {"data/ratings.csv", "data/codebook.csv", "study.json", "analysis.R", "versions.json"}
     assert {name.rpartition(".")[2] for name in names} >= {"tex", "pdf", "svg"}

@@ -29,6 +29,7 @@ from studies.markdown import pictures_named_in, to_html
 from studies.models import Item, Job
 from studies.registry import TEMPLATES, paradigm_of
 from studies.services import checks, columns, drafts, pictures
+from studies.services.jobs import download_of
 from studies.services.study_file import import_study
 from tests.recruiting.conftest import prolific, use_market  # noqa: F401
 from tests.server.test_api import api  # noqa: F401
@@ -64,7 +65,7 @@ def holders(bundle, pattern=MARKER):
 
 
 def bundle_of(job):
-    return ZipFile(io.BytesIO(job.read("publication.zip")))
+    return ZipFile(io.BytesIO(download_of(job, "publication.zip")))
 
 
 def table(bundle, name):
@@ -364,7 +365,7 @@ def test_a_bundle_of_an_earlier_release_stays_stored_but_is_not_offered(make_stu
     page = panel.get(study.page_url("export")).text
     assert job.file_url("publication.zip") not in page and "earlier release" in page
     assert "Analyse again before you publish" in panel.get(job.get_absolute_url()).text
-    assert panel.get(job.file_url("publication.zip")).getvalue() == job.read("publication.zip")
+    assert panel.get(job.file_url("publication.zip")).getvalue() == download_of(job, "publication.zip")
 
 
 def finish_someone_after_each_table(study, monkeypatch):

@@ -3,20 +3,15 @@
 import json
 
 import pytest
-from explainee.decisions import OUTCOMES, DecisionComparison
-from explainee.experiments.advice import AdviceAnalysis
-from explainee.experiments.preference import PreferenceAnalysis
-from explainee.experiments.simulation import SimulationAnalysis
-from explainee.experiments.variants import RATING, VariantComparison
 
 from annotation.services.plan_text import describe_plan
+from explainee.analysis.design import AnalysisPlan
 from explainee.errors import InputError
 from explainee.files import Source
-from explainee.stats.specification import AnalysisPlan
 from recruiting.services import lifecycle
 from studies.models import Study
-from studies.registry import PARADIGMS, paradigm_of, template_named
-from studies.services import drafts
+from studies.registry import paradigm_of, template_named
+from studies.services import drafts, plans
 from studies.services.study_file import export_study, import_study
 from tests.support.forms import Tab
 from tests.support.items import Rehearsed, draft_of, edit_design, made_up_cases, stage_named
@@ -30,7 +25,7 @@ def study(researcher):
 
 
 def plan_of(study):
-    return paradigm_of(Study.objects.get(pk=study.pk)).analysis_plan()
+    return plans.analysis_plan(paradigm_of(Study.objects.get(pk=study.pk)))
 
 
 @pytest.mark.parametrize(
@@ -51,22 +46,8 @@ def test_a_new_draft_starts_with_its_templates_plan(researcher, template, outcom
     assert (plan.outcome, len(plan.pairs)) == (outcome, pairs)
 
 
-def test_paradigms_and_their_reports_use_the_same_names():
-    reports = {
-        "decision": DecisionComparison,
-        "advice": AdviceAnalysis,
-        "preference": PreferenceAnalysis,
-        "forward-simulation": SimulationAnalysis,
-        "heatmap-variants": VariantComparison,
-    }
-    for name, report in reports.items():
-        paradigm = PARADIGMS[name]
-        assert {*paradigm.measures, *paradigm.reserved_columns} - {RATING} == set(report.own_columns)
-    assert list(PARADIGMS["decision"].measures) == [outcome.column for outcome in OUTCOMES]
-
-
 def test_a_rule_follows_the_conditions_that_measure_the_outcome(study):
-    assert plan_of(study) == AnalysisPlan("accuracy", (("none", "lime"), ("none", "llm")))
+    assert plan_of(study) == AnalysisPlan(outcome="accuracy", pairs=(("none", "lime"), ("none", "llm")))
     drafts.change_design(study, {"plan": {"outcome": "switched", "comparisons": "baseline"}})
     edit_design(study, lambda design: design["conditions"][0].update(shows_prediction=False))
     assert plan_of(study).pairs == (("lime", "llm"),)
@@ -93,7 +74,7 @@ def test_the_form_chooses_pairs_and_a_question_which_then_cannot_go(panel, study
     assert "The plan compares the condition “llm”" in settings.text
     assert "would not measure" in design().send(action="remove stages 6 questions 1").text
     Tab(panel, study.page_url("question") + "?stage=6&page=questions&index=1").send(name="certainty")
-    assert plan_of(study) == AnalysisPlan("certainty", (("lime", "llm"),))
+    assert plan_of(study) == AnalysisPlan(outcome="certainty", pairs=(("lime", "llm"),))
     form().send(outcome="")
     assert plan_of(study) is None
     assert "No analysis plan is recorded" in panel.get(study.page_url("ethics-pack")).text

@@ -20,6 +20,7 @@ from paradigms.decision import material, returns, sample
 from recruiting.services import lifecycle
 from studies.models import Job
 from studies.registry import paradigm_of
+from studies.services.jobs import download_of
 from studies.services.study_file import export_study, import_study
 from tests.release.records import FIRST
 from tests.support import needs
@@ -177,7 +178,7 @@ def test_the_demos_report_finds_the_simulated_habits(researcher, panel, colleagu
     html = job.read("report.html").decode()
     assert "768 decisions by 32 participants on 24 items" in html and "Participants left out: 2 (" in html
     assert re.search(r"Text and graphic, compared with the prediction alone.*felt helped more often", html)
-    bundle = zipfile.ZipFile(io.BytesIO(job.read("publication.zip")))
+    bundle = zipfile.ZipFile(io.BytesIO(download_of(job, "publication.zip")))
     assert all(b"Simulated" in bundle.read(name) for name in ("report.html", "tables/measures.tex"))
     for address in (job.file_url("report.html"), study.page_url("decisions"), study.page_url("returns")):
         assert logged_in(colleague).get(address).status_code == 404
@@ -189,7 +190,7 @@ def test_the_bundles_r_script_gives_the_reports_numbers(make_study, panel, run_j
     fill_with_simulated(study, careless=1)
     panel.post(study.page_url("decisions"))
     run_jobs()
-    zipfile.ZipFile(io.BytesIO(Job.objects.get().read("publication.zip"))).extractall(tmp_path)
+    zipfile.ZipFile(io.BytesIO(download_of(Job.objects.get(), "publication.zip"))).extractall(tmp_path)
     subprocess.run(["Rscript", "analysis.R"], cwd=tmp_path, check=True, capture_output=True)
     for name in ("measures.csv", "comparisons.csv"):
         theirs = pd.read_csv(tmp_path / f"r-{name}")

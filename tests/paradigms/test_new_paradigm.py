@@ -19,6 +19,7 @@ from studies import registry
 from studies.models import Item, Job, Study
 from studies.paradigm import Paradigm, Shown
 from studies.services import drafts
+from studies.services.jobs import download_of
 from studies.services.study_file import export_study, import_study
 from tests.support.forms import Tab
 from tests.support.studies import Visitor
@@ -130,7 +131,7 @@ def test_a_new_paradigm_goes_from_launch_to_report(panel, researcher, run_jobs):
     assert "With a reason" in report and "Your guess?" in report
     assert "With a reason" in panel.get(study.page_url("results")).text
 
-    bundle = ZipFile(io.BytesIO(job.read("publication.zip")))
+    bundle = ZipFile(io.BytesIO(download_of(job, "publication.zip")))
     ratings = pd.read_csv(bundle.open("data/ratings.csv"))
     assert (len(ratings), ratings.is_animal.all(), ratings.guessed_animal.sum()) == (96, True, 72)
     assert "guessed a model's verdict on 12 words" in bundle.read("methods.txt").decode()

@@ -5,8 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from explainee.stats.tracking import Tracking
 
+import explainee
 from annotation.models import Trial
 from annotation.services import erasure, exports
 from annotation.services.simulation import fill_with_simulated
@@ -97,8 +97,8 @@ def test_simulated_published_readers_track_no_worse_with_personal_correction(mak
     study = make_study("personal-correction", items=90, places=48, simulated=True)
     fill_with_simulated(study)
 
-    names = {"worker_id": "participant", "visualization_condition": "condition", "saliency": "score"}
-    rows = table(study, "ratings.csv").rename(columns=names | {"human_importance_rating": "rating"})
-    (gain,) = Tracking(rows, ["saliency", PERSONAL]).comparisons.itertuples()
+    rows = table(study, "ratings.csv").rename(columns={"visualization_condition": "condition"})
+    comparisons = explainee.fit(table(study, "ratings.csv"), outcome="tracking").comparisons
+    (gain,) = comparisons.query("a == 'saliency' and b == @PERSONAL").itertuples()
     assert gain.upper > 0 and gain.lower > -0.06
     assert (rows.loc[rows.condition == PERSONAL, "reader_saliency"] != "").all()

@@ -16,6 +16,7 @@ from server.api.serializers import JobSerializer
 from server.backups.writing import write_backup
 from studies.models import Job, JobFile
 from studies.services import seats
+from studies.services.jobs import download_of
 from tests.analysis.test_correction_maps import make, maps, score_set  # noqa: F401
 from tests.recruiting.conftest import prolific, use_market  # noqa: F401
 from tests.support.forms import Tab
@@ -153,7 +154,7 @@ def test_an_exclusion_is_published_by_category_and_outdates_the_analysis(analyse
     assert fit_name(Job.objects.get(pk=earlier.pk)).endswith("(out of date)")
     assert "(out of date)" in panel.get("/admin/analysis/correctedset/add/").text
 
-    bundle = ZipFile(io.BytesIO(analyse_now(study, researcher, QUICK).read("publication.zip")))
+    bundle = ZipFile(io.BytesIO(download_of(analyse_now(study, researcher, QUICK), "publication.zip")))
     assert b"excluded (not eligible),1" in bundle.read("participant-flow.csv")
     assert (in_stored_files(), in_exports(panel, study)) == ([], [])
 

@@ -21,7 +21,7 @@ def source(table):
 
 
 def exported(table, task, keys=None, **design):
-    """The table as a study's export. Unless the design says otherwise, a condition's label is its key in capitals."""
+    """The table as a study's export. By default a condition's label is its key in capitals."""
     design = {"conditions": {key: key.upper() for key in keys or table.get("condition", ())}} | design
     carried = AnalysisDesign(task=task, **design).model_dump_json()
     return table.assign(analysis_design=[carried] + [""] * (len(table) - 1))

@@ -13,7 +13,7 @@ from explainee.files import Source
 from explainee.items.reading import read_cases
 from recruiting.services import lifecycle
 from studies.registry import template_named
-from studies.services import drafts, items
+from studies.services import drafts, items, jobs
 from tests.support.studies import fill_blanks
 
 WORDS = ["plot", "cast", "music", "ending", "pace", "script", "humour"]
@@ -81,7 +81,7 @@ class Rehearsed:
         lifecycle.launch(fill_blanks(self.study), draft.owner)
         fill_with_simulated(self.study, careless=2)
         self.job = analyse_now(self.study, draft.owner, options)
-        self.bundle = ZipFile(io.BytesIO(self.job.read("publication.zip")))
+        self.bundle = ZipFile(io.BytesIO(jobs.download_of(self.job, "publication.zip")))
         everyone = self.table("data/ratings.csv")
         self.ratings = everyone[everyone.exclusion_reason.isna()]
         self.answer = " ".join(self.job.result["answer"])

@@ -1,4 +1,4 @@
-"""The sections that word ratings add to a report: their tables and figures, and the text that explains them."""
+"""The sections that word ratings add to a report: tables, figures and the text that explains them."""
 
 from explainee.analysis import model_blocks
 from explainee.perception.report import check_charts, effect_charts, grids
@@ -36,8 +36,8 @@ def _verdicts(fit: Results) -> list[Block]:
     text = (
         f"Points are steps of the {len(fit.specification.outcome.scale)}-point scale, with saliency and "
         "everything else held equal. A number is compared between its usual ends, unless its effect clearly "
-        "turns between them. Where the two values were picked for their gap, the interval is widened to allow "
-        "for that."
+        "turns between them. Where the two values were picked for their gap, the interval is widened to "
+        "allow for that."
     )
     displays = [grids.displays(fit)] if fit.frame.conditions else []
     return [Text(text), *displays, model_blocks.verdict_grid(fit, "Points"), grids.interaction_verdicts(fit)]
@@ -124,8 +124,8 @@ def _effects(fit: Results) -> list[Block]:
 
 def _differences(fit: Results) -> list[Block]:
     text = (
-        "Bands are 95% intervals. Where two curves differ significantly in shape, orange marks the stretches in "
-        "which the band leaves zero."
+        "Bands are 95% intervals. Where two curves differ significantly in shape, orange marks the "
+        "stretches in which the band leaves zero."
     )
     charts = list(effect_charts.differences(fit))
     return [Text(text), *charts] if charts else []

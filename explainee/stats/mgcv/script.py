@@ -1,4 +1,4 @@
-"""The parts of analysis.R that fit the model. The engine runs this very code, so the export cannot drift from the report."""
+"""The parts of analysis.R that fit the model. The engine runs this very code, so the two agree."""
 
 import re
 from collections.abc import Iterator
@@ -98,7 +98,7 @@ def opening(*, simulated: bool) -> str:
 
 
 def reading(frame: ModelFrame) -> str:
-    """Return the code that makes the model's variables. R reads all text of the ratings from the data file."""
+    """Return the code that makes the model's variables. R reads all users' text from the data file."""
     names = r_names(frame)
     conversions = "\n".join(_preparation(frame, names))
     return _READING.format(

@@ -1,130 +1,108 @@
-"""How often a report finds something where there is nothing. docs/measures.md has the rates of a long run."""
+"""How often an analysis finds something where there is nothing. docs/verdicts.md has the rates of a long run.
 
-import os
+In 400 runs, a test of level 5% exceeds 32 false alarms in 4 of 1,000 cases. A test of level 12% stays at or
+under 32 in 6 of 1,000.
+"""
 
 import numpy as np
 import pandas as pd
 import pytest
-from explainee.experiments.advice import analyse_advice
-from explainee.experiments.preference import analyse_preference
-from explainee.experiments.simulation import analyse_simulation
 from scipy import stats
 
-from explainee.stats.specification import Specification
-from tests.support.experiments import advice_export, preference_export, simulation_export, source
+import explainee
+from explainee.analysis.catalogue import FORWARD_SIMULATION, HEAD_TO_HEAD
+from explainee.analysis.cells import Cells
+from explainee.analysis.comparisons import on_parts, pair_weights
+from tests.support import placebos
 
-STUDIES = int(os.environ.get("EXPLAINEE_NULL_STUDIES", "40"))
-FACTORS = {"source": dict(zip("abcd", "xxyy", strict=True)), "size": dict(zip("abcd", "slsl", strict=True))}
-
-
-def alike(keys):
-    return dict.fromkeys(keys, 0)
+RUNS, MOST_ALARMS = 400, 32
 
 
-def specification(keys):
-    return Specification((), {key: key for key in keys}, baseline="a", factors=FACTORS)
+def alarms(p_values):
+    assert len(p_values) == RUNS and np.isfinite(p_values).all()
+    return np.sum(np.array(p_values) < 0.05)
 
 
-def is_clear(tests):
-    return (tests["p_holm"] < 0.05).any()
+def p_value_of(measure, rows):
+    axes, weights = pair_weights(measure, placebos.CONDITION, "ab")
+    return Cells(rows, measure.parts, axes, {}).test(on_parts(measure, weights))["p_value"].item()
 
 
-def has_headline(analysis):
-    return analysis.overview()[0].text.startswith("People")
+@pytest.fixture(scope="module")
+def ratings(reference_data):
+    return placebos.word_ratings(reference_data)
 
 
-def simulation_alarms(table, keys):
-    analysis = analyse_simulation(source(table), specification(keys), title="", before="before")
-    effects = analysis.effects.query("measure == 'accuracy_change'").groupby("effect")
-    return {"headline": has_headline(analysis)} | {effect: is_clear(tests) for effect, tests in effects}
+def test_the_limit_tells_a_valid_test_from_a_lenient_one():
+    assert stats.binom.sf(MOST_ALARMS, RUNS, 0.05) < 0.005 and stats.binom.cdf(MOST_ALARMS, RUNS, 0.12) < 0.01
 
 
-def advice_alarms(table, keys):
-    analysis = analyse_advice(source(table), specification(keys), title="")
-    further = {measure: is_clear(tests) for measure, tests in analysis.comparisons.groupby("measure")}
-    return {"headline": has_headline(analysis), "team": is_clear(analysis.team_tests)} | further
+def test_a_placebo_gets_the_p_value_of_its_report(ratings):
+    rows = placebos.items_of_conditions(ratings, np.random.default_rng(0), 20, 12)
 
+    analysis = explainee.fit(
+        rows, outcome="answer", participant="participant", item="item", condition="condition"
+    )
 
-def preference_alarms(table, keys):
-    analysis = analyse_preference(source(table), specification(keys), title="")
-    first = analysis.ranking.set_index("condition").loc["a"]
-    alarms = {"headline": has_headline(analysis), "strength": not first["low"] < 0 < first["high"]}
-    return alarms | {effect: is_clear(tests) for effect, tests in analysis.effects.groupby("effect")}
-
-
-def check_rates(name, alarms_of_a_study):
-    rng = np.random.default_rng(0)
-    counts = pd.DataFrame([alarms_of_a_study(rng) for _ in range(STUDIES)]).sum()
-    print(f"\n{name}: {', '.join(f'{test} {count / STUDIES:.1%}' for test, count in counts.items())}")
-    assert counts.max() <= stats.binom.ppf(0.9995, STUDIES, 0.05)
+    assert analysis.comparisons["p_value"].item() == pytest.approx(placebos.p_value(rows))
 
 
 @pytest.mark.parametrize(
-    ("alarms", "export", "keys", "design"),
-    [
-        (simulation_alarms, simulation_export, "ab", {"people": 12, "items": 16}),
-        (simulation_alarms, simulation_export, "abcd", {"people": 60, "items": 16}),
-        (advice_alarms, advice_export, "ab", {"people": 40, "items": 24, "within": False}),
-        (advice_alarms, advice_export, "abc", {"people": 36, "items": 24, "within": True}),
-        (preference_alarms, preference_export, "ab", {"people": 8, "items": 24}),
-        (preference_alarms, preference_export, "abcd", {"people": 36, "items": 24}),
-    ],
+    ("design", "people", "items"),
+    [("Between subjects", 10, 6), ("Within subjects", 50, 6), ("Items go with conditions", 30, 10)],
 )
-def test_simulated_people_and_items_differ_but_conditions_do_not(alarms, export, keys, design):
-    name = f"{export.__name__} {keys} {design}"
-    check_rates(name, lambda rng: alarms(export(rng, alike(keys), **design), keys))
+def test_real_word_ratings(ratings, design, people, items):
+    assert alarms(placebos.p_values(placebos.DESIGNS[design], ratings, RUNS, people, items)) <= MOST_ALARMS
 
 
-def in_random_groups(table, rng):
-    people = table["worker_id"].unique()
-    groups = dict(zip(rng.permutation(people), "ab" * len(people), strict=False))
-    return table.assign(condition=table["worker_id"].map(groups))
+@pytest.mark.parametrize(
+    ("study", "design"), [("chatgpt-advice", "Groups of 1 to 3"), ("card-game", "Labels swapped by item")]
+)
+def test_real_decisions_with_advice(reference_data, study, design):
+    answers = placebos.advice(reference_data, study)
+    assert alarms(placebos.p_values(placebos.DESIGNS[design], answers, RUNS, 30)) <= MOST_ALARMS
 
 
-def published(reference_data, name):
-    table = pd.read_csv(reference_data / f"ratings/responses_{name}.csv")
-    return table.assign(worker_id=pd.factorize(table["worker_id"])[0], item_id=table["sentence_id"])
+def test_the_same_check_fails_a_t_test_on_the_participants_means(ratings):
+    def paired_t(rows):
+        means = rows.pivot_table("answer", "participant", "condition")
+        return stats.ttest_rel(means["a"], means["b"]).pvalue
 
-
-def test_real_peoples_change_in_skill_between_random_groups(reference_data):
-    """A rating is right if it is within one point of the score. The first half of a session is "before"."""
-    ratings = published(reference_data, "en").query("display_index % 4 == 0")
-    table = ratings[["worker_id", "item_id"]].assign(
-        guess_right=(ratings["human_importance_rating"] - 1 - 6 * ratings["saliency"]).abs() <= 1,
-        stage=np.where(ratings["display_index"] < 75, "before", "after"),
-    )
-    check_rates("real simulation", lambda rng: simulation_alarms(in_random_groups(table, rng), "ab"))
-
-
-def test_real_peoples_decisions_between_random_groups(reference_data):
-    """People decide whether a score is high. The "model" says so of every long word."""
-    ratings = published(reference_data, "en").query("display_index % 4 == 0")
-    table = ratings[["worker_id", "item_id"]].assign(
-        final_answer=ratings["human_importance_rating"] > 4,
-        truth=ratings["saliency"] > 0.5,
-        prediction=ratings["word_length"] > 4,
-        advised=1,
+    assert (
+        alarms(placebos.p_values(placebos.items_of_conditions, ratings, RUNS, 30, 10, paired_t))
+        > 4 * MOST_ALARMS
     )
 
-    def alarms(rng):
-        found = advice_alarms(in_random_groups(table, rng), "ab")
-        del found["team"]  # People do beat this model.
-        return found
 
-    check_rates("real advice", alarms)
+def test_real_peoples_change_between_random_groups(ratings):
+    """The first half of each person's ratings stands for the test before the explanations."""
+    answers = ratings.assign(
+        guess_right=1.0 * (ratings["answer"] > 4),
+        is_before=1.0 * (ratings.groupby("participant").cumcount() < 75),
+    )
+
+    def test(rows):
+        return p_value_of(FORWARD_SIMULATION.measures[0], rows)
+
+    assert alarms(placebos.p_values(placebos.between, answers, RUNS, 12, 32, test)) <= MOST_ALARMS
 
 
-def test_real_peoples_leanings_with_the_names_swapped_for_a_random_half(reference_data):
-    """Of a person's nth bar chart and nth heatmap, the one with the higher rating wins."""
-    ratings = published(reference_data, "correction")
-    ratings["turn"] = ratings.groupby(["worker_id", "visualization_condition"]).cumcount()
-    bars, heatmaps = (ratings[ratings["visualization_condition"] == name] for name in ("bars", "saliency"))
-    met = bars.merge(heatmaps, on=["worker_id", "turn"], suffixes=("", "_other"))
-    lead = met["human_importance_rating"] - met["human_importance_rating_other"]
-    table = met[["worker_id", "item_id"]].assign(preferred=np.where(lead > 0, "left", "right"))[lead != 0]
+def test_real_peoples_leanings_with_the_names_swapped_for_a_random_half(ratings):
+    """Of a person's nth rating in one display and their nth in another, the higher one wins."""
+    turns = ratings.assign(turn=ratings.groupby(["participant", "group"]).cumcount())
+    met = turns[turns["group"] == 0].merge(
+        turns[turns["group"] == 1], on=["participant", "turn"], suffixes=("", "_")
+    )
+    choices = met[met["answer"] != met["answer_"]].assign(won=1.0 * (met["answer"] > met["answer_"]))
 
-    def alarms(rng):
-        left = rng.choice(["a", "b"], table["worker_id"].max() + 1)[table["worker_id"]]
-        return preference_alarms(table.assign(left=left, right=np.where(left == "a", "b", "a")), "ab")
+    def named_by_a_coin(answers, rng, people, items):
+        rows = placebos.sample(answers, rng, people, items)
+        is_swapped = (rng.random(people) < 0.5)[rows["participant"]]
+        left = rows.assign(condition=np.where(is_swapped, "b", "a"), rival=np.where(is_swapped, "a", "b"))
+        right = left.assign(condition=left["rival"], rival=left["condition"], won=1 - left["won"])
+        return pd.concat([left, right], ignore_index=True)
 
-    check_rates("real preference", alarms)
+    found = placebos.p_values(
+        named_by_a_coin, choices, RUNS, 20, test=lambda rows: p_value_of(HEAD_TO_HEAD, rows)
+    )
+    assert alarms(found) <= MOST_ALARMS

@@ -67,7 +67,7 @@ def test_the_report_opens_with_the_plan_and_keeps_the_other_figures():
 def test_a_preference_is_told_in_the_right_direction():
     answer = planned("preference", "head_to_head").summary()["answer"]
     assert answer[0] == "People preferred “Good” to “None”."
-    loser, winner = map(float, re.findall(r"([\d.]+)%", answer[1]))
+    loser, winner = map(float, re.findall(r"([\d.]+)%", answer[1])[:2])
     assert (
         answer[1].startswith("“None” against “Good”") and loser < 50 and loser + winner == pytest.approx(100)
     )

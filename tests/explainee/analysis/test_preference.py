@@ -72,10 +72,14 @@ def test_a_further_question_counts_for_the_left_and_does_not_blur_the_preference
     table = preference_export(np.random.default_rng(0), {"a": 0, "b": 2, "c": -2})
     table["trust"] += 3 * (table["left"] == "c")
     analysis = analyse(table, outcomes=({"column": "trust", "text": "Trust"},))
-    assert estimates(analysis, "trust") == pytest.approx(dict(table.groupby("left")["trust"].mean()))
+    means = dict(table.groupby("left")["trust"].mean())
+    assert estimates(analysis, "trust") == pytest.approx(means)
     assert set(read(analysis, "comparisons.csv")["measure"]) == {"head_to_head", "trust"}
     answer = " ".join(analysis.summary()["answer"])
-    assert "The answer to “Trust”: " in answer and "“C” against “A” is +3." in answer
+    assert (
+        "The answer to “Trust”: " in answer
+        and f"“C” against “A” is {means['c'] - means['a']:+.2f} " in answer
+    )
     assert "count for the condition on the left" in " ".join(analysis.notes)
 
 

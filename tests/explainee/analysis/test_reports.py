@@ -128,8 +128,8 @@ def test_main_effects_and_the_interaction_are_contrasts_of_the_cells():
         ((0, 0, 0), "No significant difference between the conditions was found in the answer to “Skill”."),
         (
             (-3, 0, 3),
-            "The answer to “Skill” was lower with “A” than with “B”. The answer to “Skill” was higher with “C” "
-            "than with “B”.",
+            "The answer to “Skill” was lower with “A” than with “B”. The answer to “Skill” was higher with "
+            "“C” than with “B”.",
         ),
         # Alone, a difference of 0.7 has t = 2.2 and p = 0.035, but it is one of three.
         ((0, 0, 0.7), "No significant difference between the conditions was found in the answer to “Skill”."),

@@ -55,11 +55,13 @@ def test_measures_equal_arithmetic_on_the_export():
     [
         (
             export([1.5, 0.3, 1.5]),
-            "more accurately with “<b>blue</b>” than with “red”. People read the scores less accurately with “top 3” than with “<b>blue</b>”.",
+            "more accurately with “<b>blue</b>” than with “red”. People read the scores less accurately "
+            "with “top 3” than with “<b>blue</b>”.",
         ),
         (
             export([0.3, 0.3, 2]),
-            "less accurately with “top 3” than with “red”. People read the scores less accurately with “top 3” than with “<b>blue</b>”.",
+            "less accurately with “top 3” than with “red”. People read the scores less accurately with "
+            "“top 3” than with “<b>blue</b>”.",
         ),
         (export([1, 1, 1]), "No significant difference between the conditions was found in tracking."),
         (export([1.5, 0.3, 1.5], participants=3), "could not be tested"),

@@ -3,26 +3,24 @@
 import numpy as np
 import pandas as pd
 import pytest
-from explainee.comparison import compare_conditions
-from explainee.power.conditions.comparisons import adjusted_p_values
-from explainee.power.conditions.measures import Spreads, Task
 from scipy.stats import binom
 
-from explainee.files import Source
-from explainee.power.conditions import defaults
-from explainee.power.conditions.curve import ComparisonCurve
+from explainee.analysis.catalogue import FINAL_ACCURACY, HEAD_TO_HEAD, RATING, READING_ERROR, TRACKING
+from explainee.analysis.design import AnalysisPlan, AskedQuestion
+from explainee.power.conditions.assumptions import CountedItems, Spreads, usual_assumptions
+from explainee.power.conditions.curve import ComparisonCurve, adjusted_p_values
 from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.conditions.study import add_answers, lay_out
 from explainee.power.plan import checked
 from explainee.power.runs import estimate_power
-from explainee.stats.specification import AnalysisPlan, Outcome, Specification
+from tests.support.experiments import analysed
 
 RUNS = 400
 WITHIN, BETWEEN = [["a", "b"]], [["a"], ["b"]]
-TASK = [Task(items="main", counted=[True] * 40)]
-BEFORE = Task(items="main", counted=[True] * 40, is_before=True)
-MEAN = defaults.rating("mean", "Mean", TASK, defaults.RATING)
-SHARE = defaults.share("accuracy", "Accuracy", TASK)
+TASK = [CountedItems(items="main", counted=[True] * 40)]
+BEFORE = CountedItems(items="main", counted=[True] * 40, is_before=True)
+MEAN = usual_assumptions(READING_ERROR, TASK)
+SHARE = usual_assumptions(FINAL_ACCURACY, TASK)
 
 
 def plan_for(measure, groups, difference, participants, **settings):
@@ -78,10 +76,10 @@ def test_items_limit_the_power_however_many_take_part():
     [
         (MEAN, WITHIN),
         (SHARE, BETWEEN),
-        (defaults.share("change", "Change", [BEFORE, *TASK]), BETWEEN),
-        (defaults.rating("adjusted", "Adjusted", TASK, defaults.ADJUSTED_RATING, "adjusted mean"), WITHIN),
-        (defaults.tracking(TASK), WITHIN),
-        (defaults.head_to_head(TASK), WITHIN),
+        (SHARE.model_copy(update={"key": "change", "stages": [BEFORE, *TASK]}), BETWEEN),
+        (usual_assumptions(RATING, TASK), WITHIN),
+        (usual_assumptions(TRACKING, TASK), WITHIN),
+        (usual_assumptions(HEAD_TO_HEAD, TASK), WITHIN),
     ],
     ids=lambda value: getattr(value, "key", ""),
 )
@@ -115,13 +113,13 @@ def test_a_simulated_study_gets_the_p_value_of_its_report(pairs, column, criteri
     answers = add_answers(plan, lay_out(plan, 24), 0.5, np.random.default_rng(0))
     export = answers.rename(columns={"participant": "worker_id", "item": "item_id"})
     export["condition"] = np.take(["a", "b", "c"], export["condition"])
-    specification = Specification(
-        (Outcome("answer", "answer", "continuous"),), plan.conditions, plan=AnalysisPlan("answer", pairs)
+    questions = [AskedQuestion(column="answer", text="")]
+
+    report = analysed(
+        export, "", "abc", questions=questions, plan=AnalysisPlan(outcome="answer", pairs=pairs)
     )
 
-    report = compare_conditions(Source("ratings.csv", export.to_csv().encode()), specification, title="")
-
-    reported = report.own_tables()["comparisons.csv"].set_index(["a", "b"]).loc[("a", "b"), column]
+    reported = report.comparisons.set_index(["a", "b"]).loc[("a", "b"), column]
     assert adjusted_p_values(plan, answers)[frozenset("ab")] == pytest.approx(reported)
     assert criterion in ComparisonCurve(plan, []).criterion
 
@@ -137,7 +135,7 @@ def test_a_size_is_the_whole_studys_and_so_is_its_cost():
 
 
 def test_a_study_too_small_for_the_test_counts_as_a_miss():
-    curve = estimate_power(ComparisonCurve, plan_for(MEAN, BETWEEN, 100, 4, replicates=2))
+    curve = estimate_power(ComparisonCurve, plan_for(MEAN, BETWEEN, 100, 2, replicates=2))
 
     assert curve.table[["power", "tested"]].to_numpy().tolist() == [[0, 0]]
     assert "They count as misses" in curve.notes()[-1]
