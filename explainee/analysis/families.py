@@ -56,6 +56,11 @@ def read_outcome(table: AnswerTable, column: str, family: Family | None, *, chec
     return _from_words(table, column, family)
 
 
+def is_scale(values: pd.Series) -> bool:
+    """Say whether numbers look like the points of a rating scale."""
+    return bool((values.dropna() % 1 == 0).all()) and values.nunique() <= MAX_ORDINAL_POINTS
+
+
 def _holds_numbers(table: AnswerTable, column: str) -> bool:
     """A few words among numbers are slips, which reading them as numbers reports."""
     return scales.share_of_numbers(scales.without_captions(table, column), column) > 0.5
@@ -72,9 +77,8 @@ def _from_numbers(
         _require_two(table, column, values, "A binary outcome has two")
         return _binary(table, column, values, values.max())
     if family is None:
-        is_scale = (values.dropna() % 1 == 0).all() and values.nunique() <= MAX_ORDINAL_POINTS
-        family = "ordinal" if points or is_scale else "continuous"
-        if is_scale and checks_codes:
+        family = "ordinal" if points or is_scale(values) else "continuous"
+        if is_scale(values) and checks_codes:
             advice = "If it stands for no answer, give it to --missing, and otherwise give the family"
             table.require(column, ~scales.strays(values), f"lies far from the other answers. {advice}")
     span = f"from {exact_number(values.min())} to {exact_number(values.max())}"

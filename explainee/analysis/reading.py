@@ -11,7 +11,7 @@ from explainee.analysis.answers import Answers
 from explainee.analysis.catalogue import PREFERENCE, TIME
 from explainee.analysis.cells import Axis
 from explainee.analysis.design import BIASES, DESIGN_COLUMN, EVERYONE, AnalysisDesign
-from explainee.analysis.families import Reading, read_outcome
+from explainee.analysis.families import Reading, is_scale, read_outcome
 from explainee.analysis.measure import Measure, evaluate
 from explainee.analysis.roles import CONDITIONS, MODEL_RIGHT, STAGE, Roles, completed
 from explainee.analysis.tables import AnswerTable, unused_notes
@@ -509,6 +509,13 @@ class _Reader:
         )
         measure = next(plain, measures[0])
         family = reading.family if reading else "binary" if measure.kind == "share" else "continuous"
+        if (
+            not reading
+            and family == "continuous"
+            and measure.formula in rows
+            and is_scale(rows[measure.formula])
+        ):
+            family = "ordinal"
         participant, item = self._header(roles.participant) or "row number", self._header(roles.item)
         condition = " × ".join(self.factors)
         headers = {"participant": participant, "item": item, "condition": condition}

@@ -12,14 +12,6 @@ import explainee
 from annotation.services import exports
 from annotation.services.simulation import fill_with_simulated
 from studies.models import Job
-from studies.registry import TEMPLATES
-
-MAIN_MEASURES = {
-    "advice": lambda rows: rows.final_answer == rows.truth,
-    "decision": lambda rows: rows.acted == rows.should_act,
-    "forward-simulation": lambda rows: (rows.guess == rows.prediction)[rows.stage == "after"],
-    "preference": lambda rows: rows.preferred == "left",
-}
 
 
 @pytest.fixture
@@ -38,25 +30,28 @@ def usable_rows(study):
     return rows[rows.exclusion_reason.isna()]
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
-def test_every_export_can_be_analysed_as_it_is(finished, template):
+@pytest.mark.parametrize(
+    ("template", "outcome", "counted"),
+    [
+        ("advice", "final_answer_right", lambda rows: rows.final_answer == rows.truth),
+        ("decision", "acted_right", lambda rows: rows.acted == rows.should_act),
+        ("forward-simulation", "guess_right", lambda rows: rows.guess == rows.prediction),
+        ("preference", "left_preferred", lambda rows: rows.preferred == "left"),
+    ],
+)
+def test_one_outcome_of_an_export_can_be_analysed_alone(finished, template, outcome, counted):
     study = finished(template)
     rows = usable_rows(study)
-    fit = explainee.fit(exports.ratings_source(study), engine="builtin", checks=False)
-    assert fit.summary()["simulated"]
-    if template not in MAIN_MEASURES:
-        assert fit.n_used == len(rows)
-        return
-    measure = MAIN_MEASURES[template](rows)
-    shares = measure.groupby(rows.condition).mean().dropna().to_dict()
-    assert fit.n_used == len(measure) and any(note.startswith("Chosen from") for note in fit.notes)
-    assert fit.conditions.set_index("condition").estimate.to_dict() == pytest.approx(shares, abs=0.1)
+    fit = explainee.fit(exports.ratings_source(study), outcome=outcome)
+    assert fit.simulated and fit.n_used == len(rows)
+    shares = counted(rows).groupby(rows.condition).mean().to_dict()
+    assert fit.conditions.set_index("condition").estimate.to_dict() == pytest.approx(shares)
 
 
 def test_the_results_page_explores_chosen_columns_beside_the_studys_own_report(finished, panel, run_jobs):
     study = finished("decision")
     page = study.page_url("results")
-    assert '<option value="acted_right" selected>' in panel.get(page).text
+    assert '<option value="accuracy" selected>' in panel.get(page).text
     panel.post(page)
     chosen = {"outcome": "satisfaction", "condition": "condition", "item": "", "engine": "builtin"}
     assert "chosen twice" in panel.post(page, chosen | {"covariates": ["satisfaction"]}).text

@@ -209,11 +209,13 @@ def test_a_scale_from_a_table_is_scored_with_its_reversed_item(study, tab, place
     run = Rehearsed(stored(study))
     rows = run.table(f"data/{table}.csv").query("exclusion_reason.isna()")
     assert list(rows.trust) == pytest.approx(list((rows.trust_1 + 8 - rows.trust_2 + rows.trust_3) / 3))
-    if place == "block":
-        rows = rows.drop_duplicates(["worker_id", "condition"])
-    keyed = rows[["trust_1", "trust_2", "trust_3"]].assign(trust_2=8 - rows.trust_2)
-    alpha = 3 / 2 * (1 - keyed.var().sum() / keyed.sum(axis=1).var())
-    assert f"{alpha:.2f}" in run.job.read("report.html").decode() or place == "block"
+    scales = run.table("scales.csv").fillna({"condition": ""}).set_index("condition")
+    groups = {"": rows} if place == "end" else dict(list(rows.groupby("condition")))
+    for condition, answers in groups.items():
+        keyed = answers.assign(trust_2=8 - answers.trust_2).drop_duplicates("worker_id").filter(like="trust_")
+        alpha = 3 / 2 * (1 - keyed.var().sum() / keyed.sum(axis=1).var())
+        assert scales.loc[condition, "alpha"] == pytest.approx(alpha)
+        assert f"{alpha:.2f}" in run.job.read("report.html").decode()
     assert "trust" in set(run.table("scales.csv").iloc[:, 0])
 
 

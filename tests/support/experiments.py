@@ -52,7 +52,8 @@ def repeated_in_r(analysis, folder):
         numbers = list(ours.select_dtypes(float).columns.intersection(theirs.columns))
         if name == "team.csv":
             # A test against another condition is a row of the comparisons.
-            borrowed = ours["condition"].isin(analysis.found.alone_elsewhere) & (ours["against"] == "alone")
+            team = analysis.found.team
+            borrowed = team["condition"].isin(analysis.found.alone_elsewhere) & (team["against"] == "alone")
             ours = ours[~borrowed].sort_values("against", kind="stable")
         assert {"lower", "p_holm"} & set(numbers), name
         np.testing.assert_allclose(

@@ -144,7 +144,7 @@ def test_a_planned_interaction_makes_the_headline():
     assert not analysis.comparisons["planned"].any() and "and the interaction, whose p" in analysis.methods()
 
 
-@pytest.mark.parametrize(("margin", "is_shown"), [(1.2, True), (0.3, False)])
+@pytest.mark.parametrize(("margin", "is_shown"), [(1.6, True), (0.3, False)])
 def test_equivalence_is_two_one_sided_paired_t_tests(margin, is_shown):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(

@@ -11,7 +11,7 @@ from explainee.analysis.questionnaires import summarise_questionnaires
 from explainee.design.questions import Choice, FreeText, Number, Option, Scale
 from explainee.errors import InputError
 from explainee.files import Source, csv_text
-from explainee.report.content import Report
+from explainee.report.content import Report, Section
 from explainee.report.page import report_html
 from explainee.report.publication import publication_files
 
@@ -63,7 +63,7 @@ def read(summary, name):
 
 
 def report(summary):
-    return Report("Title", "", True, summary.sections, "", "", {}, {})
+    return Report("Title", "", True, [Section("answer", "Answer", []), *summary.sections], "", "", {}, {})
 
 
 def test_a_study_without_questionnaires_gets_nothing():

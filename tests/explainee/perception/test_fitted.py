@@ -93,13 +93,13 @@ def slope(model, table, covariate):
     )[0]
 
 
-def test_in_a_closed_loop_the_planted_effects_shrink_by_four_fifths():
+def test_in_a_closed_loop_the_planted_effects_shrink_by_95_per_cent():
     biases = TYPICAL.scaled(2)
     first, before = study(biases, seed=1)
     second, after = study(biases, seed=2, correction=before)
     for covariate, planted in biases.planted().items():
         assert slope(before, first, covariate) == pytest.approx(planted, rel=0.2)
-        assert abs(slope(after, second, covariate) / slope(before, first, covariate)) <= 0.2, covariate
+        assert abs(slope(after, second, covariate) / slope(before, first, covariate)) <= 0.05, covariate
     assert before.simulated
 
 

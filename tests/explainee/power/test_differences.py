@@ -1,5 +1,7 @@
 """The power to find a difference between conditions, against t-tests and against the report."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from explainee.power.conditions.assumptions import CountedItems, Spreads, usual_
 from explainee.power.conditions.curve import ComparisonCurve, adjusted_p_values
 from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.conditions.study import add_answers, lay_out
-from explainee.power.plan import checked
+from explainee.power.plan import checked, sizes_in
 from explainee.power.runs import estimate_power
 from tests.support.experiments import analysed
 
@@ -139,3 +141,23 @@ def test_a_study_too_small_for_the_test_counts_as_a_miss():
 
     assert curve.table[["power", "tested"]].to_numpy().tolist() == [[0, 0]]
     assert "They count as misses" in curve.notes()[-1]
+
+
+def test_the_answer_is_a_sentence_with_the_size_at_which_the_curve_crosses():
+    # power.t.test(power = 0.8, delta = 0.7, sd = sqrt(1^2 + 0.4^2 + 1 / 40)) needs 39 in each group.
+    measure = with_spreads(MEAN, participant=1, participant_in_condition=0.4, answer=1)
+    plan = plan_for(measure, BETWEEN, 0.7, 50).model_copy(update={"participants": (50, 120)})
+
+    (sentence,) = estimate_power(ComparisonCurve, plan).answer()
+
+    size = int(
+        re.match(r"You need about (\d+) participants \(\d+ in each group\) for 80% power", sentence)[1]
+    )
+    assert size == pytest.approx(78, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("typed", "sizes"), [("1,000", [1000]), ("50,100", [50, 100]), ("500, 1,000", [500, 1000])]
+)
+def test_a_thousand_may_have_its_comma(typed, sizes):
+    assert list(map(int, sizes_in(typed))) == sizes

@@ -24,7 +24,7 @@ either_engine = pytest.mark.parametrize(
 
 def specification(family, *covariates):
     return Specification(
-        outcomes=(Outcome("answer", "answer", family),),
+        outcome=Outcome("answer", "answer", family),
         conditions={},
         participant=Variable("person", "participant"),
         item=Variable("case", "case"),

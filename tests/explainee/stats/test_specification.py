@@ -20,7 +20,7 @@ from tests.support import needs
 
 SLOPE, LIFT = 3.0, 1.0
 TRUST = Specification(
-    outcomes=(Outcome("trust", "trust", "ordinal"),),
+    outcome=Outcome("trust", "trust", "ordinal"),
     conditions={"with": "With an explanation", "without": "Without one"},
     participant=Variable("person", "participant"),
     item=Variable("case", "case"),

@@ -46,7 +46,7 @@ def point(request):
     rows = specify(simulate_ratings(30, 10)).rows
     if family == "binary":
         rows[RATING] = (rows[RATING] > 4).astype(int)
-    specification = replace(PAPER, outcomes=(replace(PAPER.outcome, family=family),))
+    specification = replace(PAPER, outcome=replace(PAPER.outcome, family=family))
     design = Design(ModelFrame(specification, "interactions", terms, rows))
     coefficients = np.random.default_rng(0).normal(0, 0.3, design.matrix.width)
     free_cuts = np.array([0.0, 0.7, 1.5, 3, 4] if family == "ordinal" else [])
