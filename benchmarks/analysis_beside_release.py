@@ -4,7 +4,8 @@
 
 A study's analysis is timed as a worker runs it: the job alone, in a process that has run one before. The
 study has 40 simulated participants with 20 items each. An outside table's is the whole command `analyze`,
-from the start of its process. The two versions take turns, and each time is a median. It needs the git history.
+from the start of its process. The two versions take turns, and each time is a median.
+It needs the git history.
 """
 
 import argparse

@@ -93,7 +93,7 @@ def main():
             plan = as_a_t_test(plan_of(template, assignment), options.runs)
             (row,) = estimate_power(ComparisonCurve, plan).table.itertuples()
             arguments = t_test_arguments(plan)
-            ours = f"{row.power:.1%} ({row.low:.1%} to {row.high:.1%})"
+            ours = f"{row.power:.1%} ({row.lower:.1%} to {row.upper:.1%})"
             cells = (template, assignment, row.effect, ours, f"{power_in_r(arguments):.1%}", arguments)
             print(f"| {' | '.join(cells)} |", flush=True)
 

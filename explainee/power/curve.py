@@ -100,9 +100,8 @@ class PowerCurve(ABC, Generic[SomePlan]):
             aim, size = self.aim(effect), self.enough(effect)
             largest = self.table[self.table["effect"] == effect].iloc[-1]
             if aim and size:
-                groups = f" ({size // len(plan.groups)} in each group)" * (
-                    len(plan.groups) > 1 and size % len(plan.groups) == 0
-                )
+                count = len(plan.groups)
+                groups = f" ({size // count} in each group)" if count > 1 and size % count == 0 else ""
                 text = (
                     f"You need about {counted(size, 'participant')}{groups} for {TARGET:.0%} power to find "
                     f"{aim}, at a cost of about {size * plan.cost_of_usable:,.0f}."

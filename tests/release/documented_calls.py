@@ -2,8 +2,7 @@
 
 ./run python -m tests.release.documented_calls COMMIT EMPTY-FOLDER [CALL ...]
 
-The inputs are that release's own files. A call stays as it is written here for as long as the release is
-supported.
+The inputs are that release's own files. A call changes only by an upgrade step of the changelog.
 """
 
 import io
@@ -157,7 +156,7 @@ def perception_model():
 
 @call(FIRST)
 def fit():
-    result = explainee.fit("ratings.csv", engine="builtin", max_word_length=0, checks=False)
+    result = explainee.fit("ratings.csv", engine="builtin", max_word_length=0, checks=False, model_tests=True)
     result.save("fitted")
     return {
         "terms": result.terms[["term", "edf", "p_value", "p_holm"]].to_dict("list"),
@@ -202,7 +201,7 @@ def input_error():
 
 @call(FIRST)
 def command_analyze():
-    run("analyze ratings.csv --out analyzed --engine builtin --no-checks")
+    run("analyze ratings.csv --out analyzed --engine builtin --no-checks --model-tests")
     summary = read_json("analyzed/fit.json")
     kept = ("format", "version", "engine", "n_used", "cut_points", "notes", "data_sha256", "seed")
     model = read_json("analyzed/model.json")

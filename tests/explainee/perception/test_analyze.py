@@ -61,9 +61,10 @@ def run_r(out, code):
 def test_the_files_and_their_fields(out):
     files = {"report.html", "terms.csv", "coefficients.csv", "fit.json", "model.json", "analysis.R"}
     verdicts = {"verdicts.csv", "tracking.csv", "conditions.csv", "interactions.csv"}
+    verdicts |= {"measures.csv", "comparisons.csv", "attrition.csv"}
     assert {path.name for path in out.iterdir()} == files | verdicts | {"analysis-data.csv"}
     terms, summary = pd.read_csv(out / "terms.csv"), json.loads((out / "fit.json").read_text())
-    assert list(terms) == ["term", "edf", "statistic", "p_value", "p_holm"]
+    assert list(terms) == ["term", "edf", "statistic", "p_value", "p_holm", "simulated"]
     assert {"capitalization", "s(word_length)", "ti(saliency,word_length)", "s(worker_id)"} < set(
         terms["term"]
     )
@@ -91,7 +92,7 @@ def test_plain_r_gives_the_reports_numbers(out):
     ours = {
         "cut": summary["cut_points"],
         "n": [summary["n_used"]],
-        **{name: terms[name] for name in terms},
+        **{name: terms[name] for name in terms.drop(columns="simulated")},
         "coefficients": pd.read_csv(out / "coefficients.csv").iloc[:, 1:5].to_numpy().ravel("F"),
     }
     theirs = run_r(

@@ -48,7 +48,7 @@ def test_it_agrees_with_mgcv_averaged_over_all_workers_and_sentences(tmp_path, m
     shown = contexts.get("visualization_condition", pd.Series(["saliency"] * 40))
     models = [
         PerceptionModel.load(tmp_path / "model.json"),
-        *(perception_model(fit, name) for name in displays[1:]),
+        *(fit.perception_model(name) for name in displays[1:]),
     ]
     for display, ours in zip(displays, models, strict=True):
         assert ours.predict(contexts[shown == display]) == pytest.approx(expected[shown == display], abs=0.01)
@@ -82,7 +82,7 @@ def study(biases, seed, correction=None, participants=100, sentences=150):
         )
     table = pd.DataFrame(rows)
     table[RATING] = rate_table(table, biases, seed=seed, reader=TextbookReader)
-    return table, perception_model(explainee.fit(table, engine="builtin", checks=False))
+    return table, explainee.fit(table, engine="builtin", checks=False).perception_model()
 
 
 def slope(model, table, covariate):
@@ -105,7 +105,7 @@ def test_in_a_closed_loop_the_planted_effects_shrink_by_95_per_cent():
 
 def test_the_average_reference_is_the_mean_prediction_over_the_training_rows():
     table = textbook_ratings(30, 80, Biases(word_length=0.3, left_saliency=2))
-    model = perception_model(explainee.fit(table, engine="builtin", neighbours=True, checks=False))
+    model = explainee.fit(table, engine="builtin", neighbours=True, checks=False).perception_model()
     assert slope(model, table, "left_saliency") == pytest.approx(2, abs=0.3)
     for saliency in (0.1, 0.5, 0.9):
         mean = model.predict(table.assign(saliency=saliency)).mean()

@@ -20,7 +20,7 @@ def test_a_bias_for_first_words_is_not_put_down_to_their_neighbours(missing):
     fit = explainee.fit(ratings, engine="builtin", neighbours=True, checks=False)
 
     found = {finding.covariate: finding for finding in fit.model.findings}
-    assert found["sentence_edge"].firm and found["sentence_edge"].highest == "first"
-    assert not found["left_saliency"].significant
+    assert found["sentence_edge"].is_significant and found["sentence_edge"].highest == "first"
+    assert found["left_saliency"].p_value > 0.05
     first, second, _ = explainee.correct(["cat"] * 3, [0.5] * 3, model=fit.perception_model()).corrected
     assert first < second - 0.05

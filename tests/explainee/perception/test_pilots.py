@@ -47,7 +47,7 @@ REDUCED = {
 @pytest.mark.parametrize("case", REDUCED)
 def test_a_pilot_gets_a_smaller_model_and_a_note(case, engine):
     table, note = REDUCED[case]
-    fit = explainee.fit(table, "interactions", engine, checks=False)
+    fit = explainee.fit(table, "interactions", engine, checks=False, model_tests=True)
     summary = json.loads(json.dumps(fit.summary(), allow_nan=False))
     assert note in " ".join(summary["notes"])
     assert any(note.startswith("This is a pilot") for note in summary["notes"])

@@ -39,9 +39,9 @@ def reference(model):
 
 def with_straight_lines(fit):
     """The same model with a line for each curve, as a mixed model has it."""
-    specification = fit.frame.specification
+    specification = fit.model.frame.specification
     lines = tuple(replace(covariate, basis_size=2) for covariate in specification.covariates)
-    return model_frame(replace(specification, covariates=lines), fit.frame.rows)
+    return model_frame(replace(specification, covariates=lines), fit.model.frame.rows)
 
 
 def coefficients(frame, engine):
@@ -92,7 +92,7 @@ def test_a_continuous_outcome_with_slopes_agrees_with_lmer(engine):
     )
 
     assert_agree(coefficients(with_straight_lines(fit), engine), reference(SLEEP))
-    curve = Effects(fit.frame, fit.estimate).of("Days")
+    curve = Effects(fit.model.frame, fit.model.estimate).of("Days")
     slope = reference(SLEEP).loc["Days"]
     ours = np.polyfit(curve.at, curve.values, 1)[0]
     assert ours == pytest.approx(slope["Estimate"], abs=slope["Std. Error"] / 4)

@@ -55,13 +55,13 @@ def test_planted_effects_are_found_under_a_studys_own_names(engine):
     assert lift == pytest.approx(LIFT, abs=0.35)
     for finding in find_all(Verdicts(frame)):
         curve = effects.of("confidence", finding.condition)
-        assert (finding.shape, finding.significant) == ("rises", True)
+        assert (finding.shape, finding.is_significant) == ("rises", True)
         assert np.polyfit(curve.at, curve.values, 1)[0] == pytest.approx(SLOPE, abs=0.8)
 
 
 def test_the_checks_need_no_signal():
     frame = model_frame(TRUST, answers())
-    with checking(frame, None, 0) as check:
+    with checking(frame, None, 0, stability=True) as check:
         estimate = builtin.fit_model(frame, starts=2)
         checks = check(estimate, silent)
     assert "better than one without covariates" in checks.validation.describe()
