@@ -7,7 +7,8 @@ from typing import Any
 from explainee.analysis.answers import Answers
 from explainee.analysis.catalogue import RATING, WORD_RATING
 from explainee.analysis.design import AnalysisDesign
-from explainee.analysis.model import Model, ModelOptions
+from explainee.analysis.model import Model
+from explainee.analysis.model_fit import ModelOptions
 from explainee.analysis.reading import read_answers
 from explainee.analysis.result import Analysis
 from explainee.analysis.roles import PARTICIPANT, Roles, design_of, open_for

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from explainee.analysis.figures import Numbers, interval_chart
+from explainee.analysis.model_fit import ModelFit
 from explainee.report.canvas import ACCENT, MUTED, SIGNAL, Chart, new_chart
 from explainee.report.content import Cell, Grid, Row
 from explainee.stats.findings import Finding
@@ -15,9 +15,6 @@ from explainee.stats.people import net_of_noise
 from explainee.stats.regression import ALPHA, Estimates
 from explainee.stats.specification import Specification
 from explainee.wording import capitalised, counted, number, p_text, short_number
-
-if TYPE_CHECKING:
-    from explainee.analysis.model import Model
 
 STRONGEST_SHARE = 0.1
 SCALES = {"binary": "log odds", "ordinal": "latent scale", "continuous": "outcome's scale"}
@@ -37,7 +34,7 @@ def subject(specification: Specification, finding: Finding) -> str:
     return capitalised(specification.label(finding.covariate)) + where
 
 
-def not_significant(model: "Model", findings: list[Finding], noun: str) -> list[str]:
+def not_significant(model: ModelFit, findings: list[Finding], noun: str) -> list[str]:
     """Return sentences on those of the findings that are not significant, or that could not be tested."""
     item = model.specification.item.label
     groups = [
@@ -66,7 +63,7 @@ def not_significant(model: "Model", findings: list[Finding], noun: str) -> list[
     return [text.format(model.names(found, conjunction)) for found, conjunction, text in groups if found]
 
 
-def verdict_grid(model: "Model", unit: str) -> Grid:
+def verdict_grid(model: ModelFit, unit: str) -> Grid:
     """Return the table of the covariates' sizes and tests. `unit` heads the column of sizes."""
     findings, rows = model.findings, []
     numbers = Numbers.for_values([each.size.points for each in findings])
@@ -91,7 +88,7 @@ def verdict_grid(model: "Model", unit: str) -> Grid:
     )
 
 
-def size_chart(model: "Model", findings: list[Finding], unit: str) -> Chart | None:
+def size_chart(model: ModelFit, findings: list[Finding], unit: str) -> Chart | None:
     findings = sorted(
         (each for each in findings if math.isfinite(each.size.lower)), key=lambda each: -each.size.points
     )
@@ -109,7 +106,7 @@ def size_chart(model: "Model", findings: list[Finding], unit: str) -> Chart | No
 
 
 def term_grid(
-    model: "Model",
+    model: ModelFit,
     name: str,
     caption: str,
     kinds: Collection[str] = (),
@@ -140,7 +137,7 @@ def term_grid(
     return Grid(name, caption, ["Term", *figures, *last], "l" + "r" * len(figures) + "l" * len(last), rows)
 
 
-def coefficient_grid(model: "Model") -> Grid:
+def coefficient_grid(model: ModelFit) -> Grid:
     names, references, has_tests = ["(Intercept)"], [], model.options.model_tests
     for term in model.frame.terms:
         if term.kind == "factor":

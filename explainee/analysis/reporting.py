@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from explainee import __version__
 from explainee.analysis import attrition, grids
 from explainee.analysis.catalogue import HEAD_TO_HEAD
 from explainee.analysis.figures import measure_chart, measures_chart
 from explainee.analysis.findings import MOST_ON_FIRST_SCREEN, Sentences
+from explainee.analysis.statistics import Statistics
 from explainee.report.canvas import Chart, styled
 from explainee.report.content import Block, Point, Report, Section, Text
 from explainee.stats.regression import ALPHA
 from explainee.wording import capitalised, counted
-
-if TYPE_CHECKING:
-    from explainee.analysis.result import Analysis
 
 MOST_APA_SENTENCES = 60
 INFERENCE = (
@@ -51,7 +48,7 @@ _ON_BIASES = ("verdicts", "readers")
 
 @dataclass(frozen=True, eq=False)
 class Reporting:
-    analysis: "Analysis"
+    analysis: Statistics
 
     @cached_property
     def told(self) -> Sentences:

@@ -1,8 +1,6 @@
 """A finished analysis: every result, and the files that are made from it."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from os import PathLike
@@ -10,58 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from explainee.analysis.answers import Answers
 from explainee.analysis.catalogue import HEAD_TO_HEAD, RATING, TRACKING, WIN_SHARE
-from explainee.analysis.comparisons import LABELS, Comparisons
-from explainee.analysis.model import Model
-from explainee.analysis.preference import Preferences
+from explainee.analysis.comparisons import LABELS
 from explainee.analysis.reporting import Reporting
 from explainee.analysis.script import script_files
+from explainee.analysis.statistics import Statistics
 from explainee.errors import InputError
 from explainee.files import csv_text, write_files
 from explainee.files.output import without_nan
-from explainee.report.content import Section
 from explainee.report.page import report_html
-from explainee.report.publication import pdf_figures, publication_files, software_versions
+from explainee.report.publication import pdf_figures, publication_files
 
 if TYPE_CHECKING:
     from explainee.correction import PerceptionModel
 
-SIMULATED_NOTE = "These answers are simulated. They show how the analysis works, and nothing about people."
 LEVEL = ["estimate", "lower", "upper"]
 TEST = ["difference", "lower", "upper", "p_value", "p_holm"]
 PLAN = ["planned", "p_planned"]
 DETAIL = ["se", "t", "df", "lower_these_items", "upper_these_items"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
+class Analysis(Statistics):
     """The result of `explainee.fit`. In a notebook it shows its report."""
-
-    answers: Answers
-    model: Model | None
-    """The covariates and the mixed model, if the report has either."""
-    make_model: Callable[[], Model] | None = None
-    """Otherwise, for a program that asks for the mixed model afterwards."""
-    title: str = ""
-    remarks: Sequence[str] = ()
-    seed: int = 0
-    exploratory: bool = False
-    """Whether the question was chosen after the answers came in."""
-    appended: Sequence[Section] = ()
-    """Further sections for the report."""
-
-    @cached_property
-    def found(self) -> Comparisons:
-        has_covariates = self.model and self.answers.specification.covariates
-        return Comparisons(
-            self.answers,
-            self.model.adjusters(self.answers.covariates) if self.model and has_covariates else {},
-        )
-
-    @cached_property
-    def preferences(self) -> Preferences | None:
-        return Preferences(self.found) if HEAD_TO_HEAD in self.answers.measures else None
 
     @cached_property
     def reporting(self) -> Reporting:
@@ -111,53 +79,6 @@ class Analysis:
     @property
     def cut_points(self) -> list[float]:
         return self._mixed_model.cut_points
-
-    @property
-    def engine(self) -> str | None:
-        """The one that fitted the report's mixed model, if it has one."""
-        return self.model.engine if self.model and self.model.is_reported else None
-
-    @property
-    def family(self) -> str:
-        return self.model.frame.family if self.model else self.answers.specification.outcome.family
-
-    @property
-    def n_used(self) -> int:
-        return len(self.answers.given)
-
-    @property
-    def n_participants(self) -> int:
-        return int(self.answers.given["participant"].nunique())
-
-    @property
-    def n_items(self) -> int:
-        """0 if no column names the items."""
-        return int(self.answers.given["item"].nunique()) if "item" in self.answers.rows else 0
-
-    @cached_property
-    def simulated(self) -> bool:
-        return self.answers.table.is_simulated()
-
-    @property
-    def is_interim(self) -> bool:
-        return self.answers.rows["participant"].nunique() < self.answers.design.places
-
-    @property
-    def versions(self) -> dict[str, str]:
-        return software_versions() | (self._mixed_model.estimate.versions if self.engine else {})
-
-    @property
-    def notes(self) -> list[str]:
-        answers = self.answers
-        empty = [answers.label(key) for key in answers.design.conditions if key not in answers.labels]
-        return [
-            *([SIMULATED_NOTE] if self.simulated else []),
-            *self.remarks,
-            *answers.notes,
-            *(f"There are no usable answers in {label}." for label in empty),
-            *(self.preferences.notes() if self.preferences else []),
-            *(self.model.notes() if self.model else []),
-        ]
 
     def perception_model(self, display: str | None = None) -> "PerceptionModel":
         """Return the model that `explainee.correct` takes: the heatmap's, unless another display is named."""
@@ -254,12 +175,6 @@ class Analysis:
         """Write `files`, and with `publication` the `publication_files` too."""
         files = self.files() | (self.publication_files() if publication else {})
         write_files(folder, files)
-
-    @cached_property
-    def _mixed_model(self) -> Model:
-        model = self.model or (self.make_model and self.make_model())
-        assert model
-        return model
 
     def _levels_of(self, key: str) -> pd.DataFrame:
         levels = self.found.levels

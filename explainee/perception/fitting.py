@@ -7,7 +7,7 @@ import pandas as pd
 
 from explainee.analysis.answers import Answers
 from explainee.analysis.design import EVERYONE, AnalysisDesign
-from explainee.analysis.model import ModelOptions
+from explainee.analysis.model_fit import ModelOptions
 from explainee.analysis.reading import read_answers
 from explainee.analysis.result import Analysis
 from explainee.analysis.roles import Roles

@@ -37,7 +37,8 @@ def table():
 def out(table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("my study")
     (folder / "ratings.csv").write_bytes(csv_text(table).encode())
-    result = explainee("analyze", "ratings.csv", "--out", "results", "--model", "interactions", cwd=folder)
+    options = ["--model", "interactions", "--model-tests"]
+    result = explainee("analyze", "ratings.csv", "--out", "results", *options, cwd=folder)
     assert result.returncode == 0, result.stderr
     assert "biased by word length" in result.stdout
     return folder / "results"

@@ -9,7 +9,6 @@ import pytest
 import explainee
 from explainee.correction import PerceptionModel, correct_many
 from explainee.perception.columns import RATING
-from explainee.perception.fitted import perception_model
 from explainee.perception.simulation import TYPICAL, Biases
 from explainee.text import score_covariates
 from tests.support import needs
