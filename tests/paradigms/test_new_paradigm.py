@@ -123,10 +123,12 @@ def test_a_new_paradigm_goes_from_launch_to_report(panel, researcher, run_jobs):
     run_jobs()
     job = Job.objects.get()
     assert job.state == "finished", job.error
-    measures = pd.read_csv(io.BytesIO(job.read("measures.csv")))
+    measures = pd.read_csv(io.BytesIO(job.read("measures.csv"))).query("measure != 'seconds'")
     # Of six bare words, half the people call two things and half four: (4/6 + 2/6) / 2.
-    assert dict(zip(measures.condition, measures.estimate, strict=True)) == {"bare": 0.5, "why": 1.0}
-    assert pd.read_csv(io.BytesIO(job.read("comparisons.csv"))).p_holm.item() < 0.05
+    assert dict(zip(measures.condition, measures.estimate, strict=True)) == pytest.approx(
+        {"bare": 0.5, "why": 1.0}
+    )
+    assert pd.read_csv(io.BytesIO(job.read("comparisons.csv"))).p_holm[0] < 0.05
     report = job.read("report.html").decode()
     assert "With a reason" in report and "Your guess?" in report
     assert "With a reason" in panel.get(study.page_url("results")).text

@@ -1,5 +1,6 @@
 """What a participant can and cannot learn, change or earn in the stages of an own study."""
 
+import csv
 import re
 
 import pytest
@@ -125,8 +126,7 @@ def test_a_first_answer_cannot_change_once_advice_is_shown(researcher):
     )
     assert visitor.send(first["position"], {"first_answer": "good"}).json() == advised
     visitor.send(advised["position"], final | {"first_answer": "good"})
-    header, row = "".join(exports.ratings_csv(visitor.participant.study)).splitlines()
-    cells = dict(zip(header.split(","), row.split(","), strict=True))
+    [cells] = csv.DictReader("".join(exports.ratings_csv(visitor.participant.study)).splitlines())
     assert (cells["first_answer"], cells["final_answer"]) == ("bad", "good")
 
 
