@@ -170,7 +170,7 @@ class Sentences:
 
     def _detail(self, test: Any) -> str:
         if math.isnan(test.difference):
-            return "there are no answers to compare."
+            return "too few answers count towards this measure to compare them."
         numbers = self.numbers[test.measure]
         levels = "{1} against {0}, ".format(*self._both(test)) if hasattr(test, "a") else ""
         if math.isnan(test.p_adjusted):

@@ -376,6 +376,10 @@ class _Reader:
         orders = [self._in_order(column_key(name), labels) for name, labels in self.factors.items()]
         if "rival" in self.rows:
             orders = [self._in_order(keys[0], pd.Series(list(shown)))]
+        elif len(orders) == 1 and keys[0] not in self.table.categories:
+            # After the baseline, they keep the file's order, which decides the sign of their differences.
+            [labels] = self.factors.values()
+            orders = [list(dict.fromkeys([orders[0][0], *labels.dropna()]))]
         cells: dict[str, tuple[str, ...]] = {
             level: (level,) for level in (orders[0] if orders else [EVERYONE])
         }

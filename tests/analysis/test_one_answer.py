@@ -142,7 +142,7 @@ def test_refilled_seats_hide_no_dropout_and_all_counts_agree(make_study, researc
 
 
 def test_displays_of_five_sentences_are_called_not_tested(make_study, researcher):
-    study = make_study("three-displays", items=5, places=24, simulated=True)
+    study = make_study("three-displays", items=5, places=90, simulated=True)
     fill_with_simulated(study)
 
     job = analyse_now(study, researcher, QUICK)

@@ -73,6 +73,13 @@ def read_table(name):
     return table(Path(name).read_text())
 
 
+def read_model_table(name):
+    """The columns that the release had. That of simulated answers has since gained their mark."""
+    rows = read_table(name)
+    assert rows[0][-1] == "simulated"
+    return [row[:-1] for row in rows]
+
+
 def files_in(folder):
     return {str(path.relative_to(folder)): True for path in Path(folder).rglob("*") if path.is_file()}
 
@@ -210,8 +217,8 @@ def command_analyze():
         "fit.json": {name: summary[name] for name in kept},
         "keys of fit.json": dict.fromkeys(summary, True),
         "model.json": [model["format"], model["version"]],
-        "terms.csv": read_table("analyzed/terms.csv")[0],
-        "coefficients.csv": read_table("analyzed/coefficients.csv"),
+        "terms.csv": read_model_table("analyzed/terms.csv")[0],
+        "coefficients.csv": read_model_table("analyzed/coefficients.csv"),
     }
 
 
@@ -262,7 +269,9 @@ def command_stocks():
 def command_power():
     sizes = "--participants 6 --trials 20 --replicates 2 --processes 1"
     run(f"power --model model.json --scale all=0.5 --cost 7.50 {sizes} --out plan")
-    return {"files": files_in("plan"), "power.csv": read_table("plan/power.csv")}
+    header, *rows = read_table("plan/power.csv")
+    renamed = {"lower": "low", "upper": "high"}
+    return {"files": files_in("plan"), "power.csv": [[renamed.get(name, name) for name in header], *rows]}
 
 
 @call(FIRST)

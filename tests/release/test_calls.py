@@ -32,13 +32,18 @@ REWORDED |= dict.fromkeys(("justify", "command_justify", "command_stocks"), SENT
 REWORDED["command_justify_by_profiles"] = SENTENCES
 REWORDED["export_model"] = ("version", *SENTENCES)
 # A report's sentences may be reworded, and its provenance names the present versions.
-REWORDED["command_analyze_any_outcome"] = ("answer", "notes", "versions")
+REWORDED["fit"] = REWORDED["command_analyze"] = ("notes",)
+# The changelog says that intervals and tests come from a new estimator. The estimates are kept.
+RETESTED = ("lower", "upper", "p_value", "p_holm")
+REWORDED["fit_any_outcome"] = RETESTED
+REWORDED["command_analyze_any_outcome"] = ("answer", "notes", "versions", *RETESTED)
 DOCUMENTED_OPTIONS = {
     "demo": "no-serve out",
     "serve": "port",
     "rehearse": "template study participants dropout items seed out json",
     "analyze": "out outcome participant item condition covariate family model engine max-word-length "
-    "max-seconds neighbours seed no-checks time-limit publication",
+    "max-seconds neighbours seed no-checks time-limit publication truth prediction first-answer time split "
+    "interaction missing smallest-effect model-tests",
     "power": "template study between within participants trials measure difference compare level sd model "
     "language sentences scale bias-left analysis alpha holm cost excluded replicates seed processes out",
     "replicate": "study engine out",
@@ -105,7 +110,8 @@ def test_the_classifier_file_gives_the_stored_roles_and_effects(results):
 
 
 def test_the_stored_fit_of_another_outcome_is_reproduced_from_the_stored_ratings(results):
-    stored = without(SECOND.recorded("models/outcome-fit"), "exploratory", "answer", "notes", "versions")
+    changed = REWORDED["command_analyze_any_outcome"]
+    stored = without(SECOND.recorded("models/outcome-fit"), "exploratory", *changed)
     assert_kept(stored, results["command_analyze_any_outcome"]["fit.json"], tolerance=0.01)
 
 

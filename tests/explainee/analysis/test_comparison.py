@@ -91,7 +91,7 @@ def test_a_question_that_nobody_answered_is_left_out_unless_it_was_planned():
     table = export().assign(seconds=np.nan)
     assert "seconds" not in set(compare(table).measures["measure"])
     analysis = compare(table, plan={"outcome": "seconds", "pairs": [("none", "text")]})
-    assert told(analysis)[1].endswith("there are no answers to compare.")
+    assert told(analysis)[1].endswith("too few answers count towards this measure to compare them.")
     assert "Time” & n/a & n/a & n/a" in analysis.publication_files()["tables/measures.tex"].decode()
 
 

@@ -56,7 +56,10 @@ def test_where_the_biases_were_planned_the_displays_are_exploratory(table):
 def test_a_planned_display_without_ratings_is_said_to_be_untested(table):
     only_heatmaps = table[table["visualization_condition"] == "saliency"]
     fit, _ = report(only_heatmaps, {"outcome": "rating", "pairs": [("saliency", "bars")]})
-    assert "“bars” against “heatmap”: there are no answers to compare." in fit.summary()["answer"]
+    assert (
+        "“bars” against “heatmap”: too few answers count towards this measure to compare them."
+        in fit.summary()["answer"]
+    )
 
 
 def test_an_unknown_outcome_is_refused(table):
