@@ -20,7 +20,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.releases import ROOT, checkout_of
 
 RELEASE, TARGET = "fbc1fe2", 3
-TEMPLATES = ("advice", "forward-simulation", "decision", "heatmap-variants", "sentiment-en")
+TEMPLATES = ("advice", "forward-simulation", "decision", "heatmap-variants")
+TEMPLATES += ("sentiment-en with builtin", "sentiment-en with mgcv")
 TIME_STUDIES = """
 import sys, time, django
 django.setup()
@@ -30,13 +31,13 @@ from annotation.services.simulation import fill_with_simulated
 from tests.support.studies import new_researcher, new_study
 call_command("migrate", verbosity=0)
 owner = new_researcher()
-for template in sys.argv[2:]:
+for template, _, engine in (name.partition(" with ") for name in sys.argv[2:]):
     study = new_study(owner, template, items=20, places=40, simulated=True)
     fill_with_simulated(study)
     seconds = []
     for _ in range(int(sys.argv[1]) + 1):
         start = time.perf_counter()
-        analyse_now(study, owner, {})
+        analyse_now(study, owner, {"engine": engine} if engine else {})
         seconds.append(time.perf_counter() - start)
     print(*seconds[1:])
 """

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from explainee.analysis.comparisons import Comparisons
 from explainee.analysis.measure import Measure
@@ -142,6 +142,7 @@ def _draw_intervals(axes: Axes, names: Sequence[str], table: pd.DataFrame, colou
 
 def _mark_scale(axes: Axes, measure: Measure) -> None:
     if measure.is_in_points:
-        axes.xaxis.set_major_formatter(PercentFormatter(1, symbol=" pts" if measure.minus else "%"))
+        unit = " pts" if measure.minus else "%"
+        axes.xaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):zg}{unit}".replace("-", "−"))
     if measure.minus:
         axes.axvline(0, color=MUTED, linewidth=0.8)

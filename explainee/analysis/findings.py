@@ -180,7 +180,8 @@ class Sentences:
         elif test.p_adjusted < ALPHA:
             text = f"{levels}a significant difference of {self._size(test, numbers)}."
         else:
-            text = f"{levels}a difference of {self._size(test, numbers)}, which is not significant."
+            after = " after the adjustment" * (test.p_value < ALPHA)
+            text = f"{levels}a difference of {self._size(test, numbers)}, which is not significant{after}."
         return text + self._for_these_items(test, numbers) + self._equivalence(test)
 
     def _why_untested(self, test: Any) -> str:
@@ -295,23 +296,28 @@ class Sentences:
 
     def _verdicts(self, tests: pd.DataFrame, numbers: Numbers, noun: str) -> list[str]:
         """Return a sentence for each test that is significant, at least for these items."""
-        notable = tests[(tests["p_adjusted"] < ALPHA) | (tests["p_these_items"] < ALPHA)].sort_values(
-            "p_value"
-        )
-        sentences = []
-        for test in notable[:MOST_TOLD].itertuples():
-            if math.isnan(test.p_adjusted):
-                size = numbers.difference(test.difference)
-                text = f"{self.subject(test)} is {size}. {self._why_untested(test)}"
-            else:
-                verdict = "a significant difference" if test.p_adjusted < ALPHA else "not significant"
-                text = f"{self.subject(test)} is {self._size(test, numbers)}, {verdict}."
-            sentences.append(text + self._for_these_items(test, numbers))
-        if len(notable) > MOST_TOLD:
-            sentences.append(f"The tables have {len(notable) - MOST_TOLD} more.")
-        if len(tests) and notable.empty:
+        is_significant = tests["p_adjusted"] < ALPHA
+        significant = tests[is_significant].sort_values("p_value")
+        sentences = [
+            f"{self.subject(test)} is {self._size(test, numbers)}, a significant difference."
+            for test in significant[:MOST_TOLD].itertuples()
+        ]
+        if len(significant) > MOST_TOLD:
+            sentences.append(f"The tables have {len(significant) - MOST_TOLD} more.")
+        if len(tests) and significant.empty:
             is_tested = tests["p_adjusted"].notna().any()
             sentences.append(f"No {noun} {'is significant' if is_tested else 'could be tested'}.")
+        if len(given := tests[~is_significant & (tests["p_these_items"] < ALPHA)].sort_values("p_value")):
+            item = self.answers.specification.item.label
+            sizes = listed(
+                f"{self.subject(test)} is {numbers.difference(test.difference)} "
+                f"(95% CI {numbers.span(test.lower_these_items, test.upper_these_items)})"
+                for test in given[:MOST_TOLD].itertuples()
+            )
+            sentences.append(
+                f"For these {counted(given['n_items'].max(), item)} alone, {sizes}. It takes more {item}s to "
+                "show that this holds for others."
+            )
         return sentences
 
     def _effect_points(self) -> Iterator[Point]:

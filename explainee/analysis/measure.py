@@ -58,8 +58,7 @@ class Measure:
     @property
     def columns(self) -> list[str]:
         """The columns that its own formulas read, the answer first."""
-        text = " ".join([self.formula, self.among, self.weight, self.against])
-        return list(dict.fromkeys(re.findall(r"\b[a-z]\w*\b(?!\()", text)))
+        return _names_in(" ".join([self.formula, self.among, self.weight, self.against]))
 
     @property
     def parts(self) -> tuple["Measure", ...]:
@@ -82,12 +81,20 @@ def evaluate(formula: str, rows: pd.DataFrame) -> pd.Series:
     """Return a formula's value in each row. What is not finite, as after a division by zero, is NaN."""
     functions: dict[str, Callable[..., Any]] = {
         "abs": abs,
-        "same": lambda one, other: (one == other).astype(float) + 0 * (one + other),
-        "where": lambda values, holds: values.where(holds == 1),
-        "first_of": lambda values, otherwise: values.fillna(otherwise),
-        "clip": lambda values, least, most: values.where(np.isfinite(values)).clip(least, most),
-        "median": lambda values: values.dropna().median() if values.notna().any() else np.nan,
-        "max_in_condition": lambda values: values.groupby(rows["condition"]).transform("max"),
+        "same": lambda one, other: (one == other) + 0 * (one + other),
+        "where": lambda values, holds: np.where(holds == 1, values, np.nan),
+        "first_of": lambda values, otherwise: np.where(np.isnan(values), otherwise, values),
+        "clip": lambda values, least, most: np.where(np.isfinite(values), values, np.nan).clip(least, most),
+        "median": lambda values: np.nan if np.isnan(values).all() else np.nanmedian(values),
+        "max_in_condition": lambda values: (
+            pd.Series(values, rows.index).groupby(rows["condition"]).transform("max").to_numpy()
+        ),
     }
-    values = eval(formula, {"__builtins__": {}, **functions}, rows)
-    return values.where(np.isfinite(values))
+    columns = {name: rows[name].to_numpy(float) for name in _names_in(formula)}
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = eval(formula, {"__builtins__": {}, **functions}, columns)
+    return pd.Series(np.where(np.isfinite(values), values, np.nan), rows.index)
+
+
+def _names_in(formula: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"\b[a-z]\w*\b(?!\()", formula)))

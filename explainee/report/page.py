@@ -1,20 +1,22 @@
 """A report as one HTML file that needs no other file and no script."""
 
 from base64 import b64encode
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from explainee.report.canvas import Chart
 from explainee.report.content import Report
 
 
 def report_html(report: Report) -> str:
-    def image(chart: Chart) -> str:
-        drawing = chart.svg(simulated=report.simulated)
-        return "data:image/svg+xml;base64," + b64encode(drawing).decode()
+    return _page().render(report=report)
 
+
+@cache
+def _page() -> Template:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -22,7 +24,11 @@ def report_html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["image"] = image
+    templates.filters["image"] = _image
     templates.filters["runs"] = lambda blocks: groupby(blocks, lambda block: type(block).__name__)
     templates.tests["chart"] = lambda block: isinstance(block, Chart)
-    return templates.get_template("page.html").render(report=report)
+    return templates.get_template("page.html")
+
+
+def _image(chart: Chart, report: Report) -> str:
+    return "data:image/svg+xml;base64," + b64encode(chart.svg(simulated=report.simulated)).decode()

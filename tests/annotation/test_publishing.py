@@ -361,11 +361,14 @@ def test_a_bundle_of_an_earlier_release_stays_stored_but_is_not_offered(make_stu
     take_part(study)
     job = analysed(study)
     assert job.file_url("item-key.csv") in panel.get(study.page_url("export")).text
+    # Such a release stored the whole bundle, and no key.
+    whole = download_of(job, "publication.zip")
+    job.files.filter(name="publication.zip").update(content=whole)
     job.files.get(name="item-key.csv").delete()
     page = panel.get(study.page_url("export")).text
     assert job.file_url("publication.zip") not in page and "earlier release" in page
     assert "Analyse again before you publish" in panel.get(job.get_absolute_url()).text
-    assert panel.get(job.file_url("publication.zip")).getvalue() == download_of(job, "publication.zip")
+    assert panel.get(job.file_url("publication.zip")).getvalue() == whole
 
 
 def finish_someone_after_each_table(study, monkeypatch):

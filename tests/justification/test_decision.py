@@ -176,8 +176,11 @@ def test_the_demos_report_finds_the_simulated_habits(researcher, panel, colleagu
     run_jobs()
     job = Job.objects.get()
     html = job.read("report.html").decode()
-    assert "768 decisions by 32 participants on 24 items" in html and "Participants left out: 2 (" in html
-    assert re.search(r"Text and graphic, compared with the prediction alone.*felt helped more often", html)
+    assert "768 decisions by 32 participants on 24 items" in html
+    assert set(pd.read_csv(io.BytesIO(job.read("attrition.csv")))["excluded"]) == {2}
+    assert re.search(
+        r"Helpfulness.*“Text and graphic” against “Prediction alone” is \+[^“]*a significant", html
+    )
     bundle = zipfile.ZipFile(io.BytesIO(download_of(job, "publication.zip")))
     assert all(b"Simulated" in bundle.read(name) for name in ("report.html", "tables/measures.tex"))
     for address in (job.file_url("report.html"), study.page_url("decisions"), study.page_url("returns")):
@@ -212,4 +215,5 @@ def test_a_study_of_one_condition_has_a_report(make_study, take_part, panel, run
     panel.post(study.page_url("decisions"))
     run_jobs()
     html = Job.objects.get().read("report.html").decode()
-    assert "4 decisions by 1 participant" in html and "1 (did not finish)" in html and "Graphic" not in html
+    assert "4 decisions by 1 participant" in html and "Graphic" not in html
+    assert pd.read_csv(io.BytesIO(Job.objects.get().read("attrition.csv")))["working"].item() == 1

@@ -61,7 +61,7 @@ def test_from_a_csv_through_four_conditions_to_the_report(live, page, loans, tmp
     page.goto(live.url + study.page_url("decisions"))
     page.get_by_role("button", name="Analyse").click()
     report = page.frame_locator("iframe.report")
-    report.get_by_text("48 decisions by 4 participants on 12 items").wait_for()
+    report.get_by_text("48 decisions by 4 participants on 12 items", exact=True).wait_for()
     answers = pd.read_csv(io.BytesIO(ratings_source(study).data))
     truth = loans.loc[answers["item_id"].str.removeprefix("row ").astype(int) - 2]
     assert list(answers["should_act"]) == list(truth["status"] == "repaid")

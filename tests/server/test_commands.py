@@ -44,11 +44,11 @@ def test_the_demo_finds_a_stated_bias_and_makes_its_own_secrets(tmp_path):
     assert re.search(r"Password: +\S{16}", first.stdout) and "/admin/" in first.stdout
     assert (tmp_path / "home" / "secret-key").stat().st_mode & 0o777 == 0o600
     assert pd.read_csv(tmp_path / "ratings.csv").simulated.all()
-    terms = pd.read_csv(tmp_path / "terms.csv", index_col="term")
+    verdicts = pd.read_csv(tmp_path / "verdicts.csv", index_col="covariate")
     # The demo's seed is random, and 30 readers who differ need not show every planted bias.
-    assert terms.p_holm[[f"s({name})" for name in TYPICAL.planted()]].min() < 0.05
+    assert verdicts.p_holm[list(TYPICAL.planted())].min() < 0.05
     report = (tmp_path / "report.html").read_text()
-    assert "These ratings are simulated" in report and "+0.15 per unit of word_length" in report
+    assert "These answers are simulated" in report and "+0.15 per unit of word_length" in report
 
     second = explainee("demo", "--no-serve", env=own)
     assert "Password:" not in second.stdout
