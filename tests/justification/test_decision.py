@@ -179,7 +179,7 @@ def test_the_demos_report_finds_the_simulated_habits(researcher, panel, colleagu
     assert "768 decisions by 32 participants on 24 items" in html
     assert set(pd.read_csv(io.BytesIO(job.read("attrition.csv")))["excluded"]) == {2}
     assert re.search(
-        r"Helpfulness.*“Text and graphic” against “Prediction alone” is \+[^“]*a significant", html
+        r"Helpfulness.*“Text and graphic” against “Prediction only” is \+[^“]*a significant", html
     )
     bundle = zipfile.ZipFile(io.BytesIO(download_of(job, "publication.zip")))
     assert all(b"Simulated" in bundle.read(name) for name in ("report.html", "tables/measures.tex"))
