@@ -1,6 +1,6 @@
 """The time of an analysis, beside that of the release fbc1fe2 in one run.
 
-    ./run python benchmarks/analysis_beside_release.py DATA [--rounds 3]
+    ./run python -m benchmarks.analysis_beside_release DATA [--rounds 3]
 
 A study's analysis is timed as a worker runs it: the job alone, in a process that has run one before. The
 study has 40 simulated participants with 20 items each. An outside table's is the whole command `analyze`,
