@@ -105,7 +105,7 @@ class Trial(models.Model):
     display_index = models.PositiveSmallIntegerField(null=True)
     """For a task trial, how many others came before."""
     shown = models.JSONField()
-    """Of the paradigm's `shown_type`."""
+    """Of the task's `shown_type`."""
 
     answer = models.JSONField(null=True)
     comment = models.TextField(blank=True)

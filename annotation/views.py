@@ -58,7 +58,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _first_instructions(study: Study) -> str:
-    return rendering.instructions_html(frozen.paradigm_for(study), study.stages.of_type(Instructions)[0], [])
+    return rendering.instructions_html(frozen.task_for(study), study.stages.of_type(Instructions)[0], [])
 
 
 def _earlier_page(request: HttpRequest, study: Study) -> JsonResponse:
@@ -130,7 +130,7 @@ def _screen(participant: Participant, token: str) -> Screen:
         if instructions := journey.unread_instructions(participant):
             study = participant.study
             conditions = study.orders[participant.order or 0]
-            html = rendering.instructions_html(frozen.paradigm_for(study), instructions, conditions)
+            html = rendering.instructions_html(frozen.task_for(study), instructions, conditions)
             return "instructions", {"html": html, "bonus": recruiting.extra_pay(study).get("right_answer")}
         step = answers.next_step(participant.pseudonym)
         if step.position is not None:
@@ -173,8 +173,8 @@ def _notice(
 
 
 def _page(request: HttpRequest, study: Study | None, screen: str, **context: Any) -> HttpResponse:
-    paradigm = frozen.paradigm_for(study) if study else None
-    response = render(request, "annotation/page.html", page_context(paradigm, screen) | context)
+    task = frozen.task_for(study) if study else None
+    response = render(request, "annotation/page.html", page_context(task, screen) | context)
     if study:
         origins = recruiting.origins(study)
         allowed = {

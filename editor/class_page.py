@@ -12,11 +12,11 @@ from explainee.errors import InputError
 from explainee.items.case import MAX_LABEL_CHARACTERS
 from explainee.wording import counted
 from paradigms.cases.choices import change_classes
-from paradigms.cases.paradigm import CasesParadigm
+from paradigms.cases.task import CaseTask
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.forms import MaterialForm
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services.class_names import class_name, describe_classes
 from studies.services.items import classes_of
 
@@ -24,9 +24,9 @@ from studies.services.items import classes_of
 class ClassesForm(MaterialForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.paradigm = paradigm = cast(CasesParadigm, paradigm_of(self.study))
-        self.classes = {f"class_{number}": value for number, value in enumerate(classes_of(paradigm))}
-        items = [paradigm.classes(item) for item in paradigm.outline]
+        self.task = task = cast(CaseTask, task_of(self.study))
+        self.classes = {f"class_{number}": value for number, value in enumerate(classes_of(task))}
+        items = [task.classes(item) for item in task.outline]
         self.summary = describe_classes(self.study, items)
         truths, predictions = (
             Counter(each.truth for each in items),
@@ -42,14 +42,14 @@ class ClassesForm(MaterialForm):
                     f"{counted(predictions[value], 'item')}."
                 ),
             )
-        if paradigm.likely_synonyms:
+        if task.likely_synonyms:
             self.fields["distinct"] = forms.BooleanField(
                 label="These classes differ",
                 required=False,
                 help_text="Tick this if each name above really is a class of its own.",
             )
-        if names := paradigm.field_names:
-            hidden = [*paradigm.settings.hidden_fields, *paradigm.revealing_fields(paradigm.outline)]
+        if names := task.field_names:
+            hidden = [*task.settings.hidden_fields, *task.revealing_fields(task.outline)]
             self.fields["shown"] = forms.MultipleChoiceField(
                 label="Fields that participants see",
                 choices=[(name, name) for name in names],
@@ -64,13 +64,13 @@ class ClassesForm(MaterialForm):
         was_shown = self.fields["shown"].initial if "shown" in self.fields else []
         shown = {
             name: name in data["shown"]
-            for name in self.paradigm.field_names
+            for name in self.task.field_names
             if not (name in was_shown and name in data["shown"])
         }
         change_classes(self.study, names, data.get("distinct"), shown)
 
 
-@study_page("classes", when=lambda study: study.is_draft and isinstance(paradigm_of(study), CasesParadigm))
+@study_page("classes", when=lambda study: study.is_draft and task_of(study).template.hides_the_model)
 def choose_classes(request: HttpRequest, study: Study) -> HttpResponse:
     form = ClassesForm(request.POST or None, study=study, user=researcher_of(request))
     if form.is_valid():

@@ -12,7 +12,7 @@ from editor.fields import fields_of
 from explainee.design import displays
 from explainee.design.conditions import Condition
 from explainee.errors import InputError
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services.items import free_key, offered_conditions, offered_explanations
 
 DISPLAYS: dict[str, type[displays.BaseDisplay]] = {
@@ -33,9 +33,9 @@ class ConditionForm(DesignForm):
     def set_up(self) -> None:
         self.index = self.number("index")
         self.heading = "New condition" if self.index is None else "Condition"
-        paradigm = paradigm_of(self.study)
+        task = task_of(self.study)
         if self.index is None:
-            offered = offered_conditions(paradigm) or self.study.conditions
+            offered = offered_conditions(task) or self.study.conditions
             self.condition: Json = offered[-1].model_dump(mode="json") | {"label": ""}
         else:
             self.condition = edits.at(self.design["conditions"], self.index)
@@ -44,10 +44,10 @@ class ConditionForm(DesignForm):
         self.preview_condition = self.condition["key"]
 
         fields: dict[str, Any] = self.fields
-        names = dict.fromkeys([*offered_explanations(paradigm), *filter(None, [source.get("explanation")])])
-        fields["explanation"].choices = [("", "None")] if None in paradigm.displays else []
+        names = dict.fromkeys([*offered_explanations(task), *filter(None, [source.get("explanation")])])
+        fields["explanation"].choices = [("", "None")] if None in task.template.displays else []
         fields["explanation"].choices += [(name, name) for name in names]
-        possible = {name: kind for name, kind in DISPLAYS.items() if kind in paradigm.displays}
+        possible = {name: kind for name, kind in DISPLAYS.items() if kind in task.template.displays}
         fields["display"].choices = [(name, DISPLAY_LABELS.get(name, name.capitalize())) for name in possible]
         fields["display"].widget.attrs["data-needs"] = "explanation"
         for name, kind in possible.items():
@@ -56,13 +56,13 @@ class ConditionForm(DesignForm):
                 # editor.js shows an option only beside the displays that have it.
                 attributes = fields.setdefault(option, field).widget.attrs
                 attributes["data-for-displays"] = f"{attributes.get('data-for-displays', '')} {name}".strip()
-        if paradigm.hides_the_model:
+        if task.template.hides_the_model:
             fields |= fields_of(Condition, skip=("key", "label", "source", "display", "levels"))
-        if any(preset.is_corrected for preset in paradigm.presets):
+        if any(preset.is_corrected for preset in task.template.presets):
             fields["corrected"] = forms.BooleanField(
                 required=False, help_text="Only the plain red heatmap can be."
             )
-        if paradigm.calibrates:
+        if task.template.calibrates:
             fields["personal"] = forms.BooleanField(
                 label="Corrected for each participant",
                 required=False,

@@ -22,9 +22,9 @@ from explainee.files import Source
 from explainee.wording import counted
 from studies.admin.pages import render_page, study_page
 from studies.models import Study
-from studies.paradigm import Paradigm
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import checks, drafts, items, pictures
+from studies.task import Task
 
 PAGE_LABELS = {"first_questions": "Before the advice", "questions": "", "block_questions": "After each block"}
 STEPS = {"up": -1, "down": 1}
@@ -70,37 +70,37 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
                 raise InputError(str(next(iter(form.errors.values()))[0]))
             drafts.apply_design(current, form.edited_design())
         return redirect(study.page_url("design"))
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     return render_page(
         request,
         study,
         "editor/design.html",
         form=ButtonsForm(None, None, study=study, query={}),
         conditions=[(condition, describe_explanation(condition)) for condition in study.conditions],
-        stages=[_row(paradigm, stage) for stage in study.stages],
-        plan=describe_plan(paradigm),
+        stages=[_row(task, stage) for stage in study.stages],
+        plan=describe_plan(task),
         new_stages={
             name: label
             for name, (label, _) in edits.NEW_STAGES.items()
-            if name != "calibration" or paradigm_of(study).calibrates
+            if name != "calibration" or task_of(study).template.calibrates
         },
         question_types=list(QUESTION_TYPES),
         pictures=study.pictures.defer("content"),
-        without_items=checks.stages_without_items(paradigm) if paradigm.stage_sizes[TEST_ITEMS] else [],
-        paradigm=paradigm,
+        without_items=checks.stages_without_items(task) if task.stage_sizes[TEST_ITEMS] else [],
+        task=task,
         preview=preview_html(study),
     )
 
 
-def _row(paradigm: Paradigm, stage: Stage) -> StageRow:
+def _row(task: Task, stage: Stage) -> StageRow:
     title, detail = stage.type.capitalize(), getattr(stage, "heading", "")
     if isinstance(stage, Trials):
         title = f"{stage.role.capitalize()} “{stage.name}”"
-        detail = counted(paradigm.stage_sizes[stage.items], paradigm.item_noun)
+        detail = counted(task.stage_sizes[stage.items], task.item_noun)
         detail += f", {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
     elif isinstance(stage, Instructions):
         detail = stage.text.partition("\n")[0].lstrip("# ")
-    offered = [page for page in PAGE_LABELS if page != "first_questions" or paradigm.hides_the_model]
+    offered = [page for page in PAGE_LABELS if page != "first_questions" or task.template.hides_the_model]
     pages = [(page, PAGE_LABELS[page], getattr(stage, page)) for page in offered if hasattr(stage, page)]
     return StageRow(title, detail, stage.type in ("consent", "screening", "debrief"), pages)
 
@@ -124,6 +124,6 @@ def change_pictures(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def set_aside(request: HttpRequest, study: Study) -> HttpResponse:
     stage = request.POST.get("stage", "")
-    if stage in checks.stages_without_items(paradigm_of(study)):
+    if stage in checks.stages_without_items(task_of(study)):
         messages.success(request, items.set_aside(study, stage))
     return redirect(study.page_url("design"))

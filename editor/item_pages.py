@@ -11,12 +11,12 @@ from explainee.errors import InputError
 from explainee.files import Source
 from explainee.items.reading import ROLES, CaseFile, describe_table, read_cases
 from explainee.wording import counted
-from paradigms.cases.paradigm import CasesParadigm
+from paradigms.cases.task import CaseTask
 from studies.admin.pages import render_page, study_page
 from studies.admin.uploads import EncodingField
 from studies.forms import GuardedForm
 from studies.models import PendingItems, Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import items
 
 ADD, REPLACE = "add explanations", "replace explanations"
@@ -93,8 +93,8 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
         if read and form.is_bound and "look" not in request.POST:
             _use(request, study, read, form.source.file_name, form.cleaned_data["use"])
             pending.delete()
-            paradigm = paradigm_of(study)
-            needs_matching = isinstance(paradigm, CasesParadigm) and paradigm.likely_synonyms
+            task = task_of(study)
+            needs_matching = isinstance(task, CaseTask) and task.likely_synonyms
             return redirect(study.page_url("classes" if needs_matching else "material"))
     except InputError as error:
         problem = str(error)

@@ -10,7 +10,7 @@ from editor.base_form import DesignForm
 from editor.edits import Json
 from explainee.errors import InputError
 from explainee.wording import capitalised
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import plans
 from studies.specification import baseline_of
 
@@ -36,7 +36,7 @@ class PlanForm(DesignForm):
     )
 
     def set_up(self) -> None:
-        study, paradigm = self.study, paradigm_of(self.study)
+        study, task = self.study, task_of(self.study)
         self.preview_stage = edits.main_task(self.design)
         labels, baseline = study.condition_labels, baseline_of(study)
         rules = {"all": "Every pair of conditions", CHOSEN: "The pairs that I choose"}
@@ -45,7 +45,7 @@ class PlanForm(DesignForm):
         if len(study.factors) == 2:
             rules["interaction"] = "The interaction of “{}” and “{}”".format(*study.factors)
         fields: dict[str, Any] = self.fields
-        outcomes = {name: capitalised(phrase) for name, phrase in plans.plan_outcomes(paradigm).items()}
+        outcomes = {name: capitalised(phrase) for name, phrase in plans.plan_outcomes(task).items()}
         fields["outcome"].choices = [*outcomes.items(), ("", "None: launch without a plan")]
         fields["comparisons"].choices = rules.items()
         fields["pairs"].choices = [
@@ -53,7 +53,7 @@ class PlanForm(DesignForm):
         ]
 
         self.initial = {"outcome": "", "comparisons": next(iter(rules))}
-        if study.plan and (planned := plans.analysis_plan(paradigm)):
+        if study.plan and (planned := plans.analysis_plan(task)):
             rule = CHOSEN if study.plan.chosen_pairs else study.plan.comparisons
             self.initial = {
                 "outcome": planned.outcome,

@@ -13,7 +13,7 @@ from explainee.errors import InputError
 from paradigms import parts
 from studies import phrases
 from studies.admin.uploads import SourceField
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services.items import classes_of
 
 QUESTION_TYPES: dict[str, type[questions.BaseQuestion]] = {
@@ -33,7 +33,7 @@ class StageForm(DesignForm):
         self.stage = edits.at(self.design["stages"], self.index)
         self.kind = type(self.study.stages[self.index])
         self.heading = str(self.stage.get("role", self.stage["type"])).capitalize()
-        fixed = [] if paradigm_of(self.study).hides_the_model else [*WHAT_IS_SHOWN]
+        fixed = [] if task_of(self.study).template.hides_the_model else [*WHAT_IS_SHOWN]
         fixed.append("role" if self.stage.get("role") == "calibration" else "calibration_trials")
         self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))
         if isinstance(role := self.own.get("role"), forms.ChoiceField):
@@ -100,7 +100,7 @@ class QuestionForm(DesignForm):
         stage = self.design["stages"][self.stage]["type"]
         about_an_item = stage == "trials" and self.page != "block_questions"
         offered = {
-            "asks_for": about_an_item and paradigm_of(self.study).hides_the_model,
+            "asks_for": about_an_item and task_of(self.study).template.hides_the_model,
             "right_answer": stage == "check",
             "optional": stage != "check",
             "demographic": stage == "questionnaire",
@@ -130,10 +130,10 @@ class QuestionForm(DesignForm):
     def _options(self, question: Json) -> list[Json]:
         """Where the analysis or the items fix the values, the lines only relabel them."""
         labels, earlier = question["options"], self.question.get("options", [])
-        paradigm = paradigm_of(self.study)
+        task = task_of(self.study)
         if question.get("asks_for") and not self.question.get("asks_for"):
-            return [{"value": name, "label": name} for name in classes_of(paradigm) or ["A", "B"]]
-        is_required = self.question.get("name") in [each.name for each in paradigm.required_questions]
+            return [{"value": name, "label": name} for name in classes_of(task) or ["A", "B"]]
+        is_required = self.question.get("name") in [each.name for each in task.template.required_questions]
         if is_required or question.get("asks_for"):
             if len(labels) != len(earlier):
                 values = ", ".join(option["value"] for option in earlier)

@@ -1,1 +1,1 @@
-"""The kinds of task, one folder each. `studies.paradigm.Paradigm` is what they have in common."""
+"""The kinds of task, one folder each. `studies.task.Task` is what they have in common."""

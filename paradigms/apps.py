@@ -2,11 +2,11 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-# These register each paradigm's templates, and its own pages and jobs.
+# These register the templates, and their own pages and jobs.
 MODULES = (
-    "word_rating.templates",
+    "word_rating.biases",
     "word_rating.pages",
-    "decision.templates",
+    "decision.template",
     "decision.pages",
     "cases.forward_simulation",
     "cases.advice",

@@ -20,7 +20,7 @@ from studies.admin.uploads import SourceField
 from studies.forms import MaterialForm
 from studies.limits import MAX_ITEMS
 from studies.models import ScoreSet, Study, visible_to
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import drafts, items
 
 USUAL_COUNT = 40
@@ -126,7 +126,7 @@ class ItemsForm(MaterialForm):
         if sum(bool(data[name]) for name in ("file", "score_set", "data_set", "samples")) != 1:
             raise InputError("Choose one of these: a file, saliencies, justifications or the samples.")
         if data["samples"]:
-            paradigm_of(self.study).use_sample_material()
+            task_of(self.study).template.use_sample_material()
             return None
         origin = data["score_set"] or data["data_set"]
         return self.hold_for_review(data["file"] or items_file_of(origin, data["count"], self.study.seed))

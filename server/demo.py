@@ -11,7 +11,7 @@ from annotation.services.simulation import fill_with_simulated
 from paradigms.decision.sample import demo_study
 from recruiting.services import lifecycle
 from studies.models import Job, Study
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 
 DEMO_CONTACT = {
     "[[your name and institution]]": "whoever started this demo",
@@ -50,7 +50,7 @@ def _report(owner: User, title: str, draft: Callable[..., Study], **options: Any
 
 def _sample_draft(owner: User, template: str, items: int, **fields: Any) -> Study:
     study = template_named(template).create(owner, **fields)
-    paradigm_of(study).use_sample_material(items)
+    task_of(study).template.use_sample_material(items)
     return study
 
 

@@ -99,7 +99,7 @@ def _digest(value: object) -> str:
 
 
 class MaterialForm(GuardedForm):
-    """Chooses what a draft shows. A paradigm adds its fields."""
+    """Chooses what a draft shows. A task adds its fields."""
 
     def __init__(self, *args: Any, study: Study, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -12,7 +12,7 @@ from explainee.files import Source
 from explainee.perception.columns import PLAIN_NAMES
 from explainee.perception.power.plan import SCALABLE, TRIALS, Plan, make_plan
 from explainee.power.plan import PlanError
-from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.biases import Biases
 from studies.admin.uploads import SourceField
 from studies.models import Study, visible_to
 from studies.models.corpus import LANGUAGES
@@ -75,7 +75,7 @@ class PowerForm(PlanForm):
         self.sources = {code: f"the shipped {name} model" for code, name in LANGUAGES.items()}
         self.sources |= {str(fit.pk): fit_name(fit) for fit in self.fits}
         fields["readers"].choices = self.sources.items()
-        fields["study"].queryset = visible_to(user, Study).filter(kind=WordRating.name)
+        fields["study"].queryset = visible_to(user, Study).filter(kind=Biases.kind)
         for name, label in SCALES.items():
             fields[f"scale_{name}"] = forms.FloatField(
                 label=label, required=False, min_value=-10, max_value=10

@@ -12,7 +12,7 @@ from analysis.services import power, power_plans
 from explainee.errors import InputError
 from explainee.power.conditions.assumptions import Assumptions, Spreads
 from explainee.power.conditions.plan import REPLICATES, ComparisonPlan
-from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.biases import Biases
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Study
 
@@ -67,7 +67,7 @@ class ComparisonForm(PlanForm):
 def power_page(request: HttpRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {
         "plans": PowerPlan.objects.filter(study=study, kind=power.PLAN),
-        "has_biases": study.kind == WordRating.name,
+        "has_biases": study.kind == Biases.kind,
     }
     try:
         measures = power_plans.measures_of(study)

@@ -8,7 +8,7 @@ from analysis.admin.exploration_form import ExplorationForm
 from analysis.services import explorations, reports
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 
 
 class OptionsForm(forms.Form):
@@ -36,10 +36,10 @@ class OptionsForm(forms.Form):
 @study_page("results", tab="Results", position=60, when=lambda study: not study.is_draft)
 @study_page("decisions", when=lambda study: not study.is_draft)
 def results(request: HttpRequest, study: Study) -> HttpResponse:
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     data = request.POST if request.method == "POST" else None
     explores = any(name in request.POST for name in explorations.CHOICES)
-    form = paradigm.analysis_form(None if explores else data)
+    form = task.template.analysis_form(None if explores else data)
     ticked = dict.fromkeys(OptionsForm(request.POST).changed_data, True)
     if form.is_valid():
         return redirect(reports.start_analysis(study, researcher_of(request), form.cleaned_data | ticked))
@@ -55,7 +55,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
         exploration=exploration,
         options_form=OptionsForm(),
         explored_options_form=OptionsForm(auto_id="explore_%s"),
-        paradigm=paradigm,
+        task=task,
         analyses=analyses,
         pending=any(job.is_pending for job in analyses),
         usable=study.participants.usable().count(),

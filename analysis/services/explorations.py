@@ -15,7 +15,7 @@ from explainee.errors import InputError
 from explainee.files import column_key
 from explainee.wording import capitalised
 from studies.models import Job, Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import columns, jobs, plans
 from studies.services.job_runner import RunningJob
 
@@ -30,13 +30,13 @@ NO_BUNDLE = (
 
 def columns_of(study: Study) -> list[str]:
     """Those of the ratings export that can be a condition, an item or a covariate."""
-    return [name for name in dict(columns.of_ratings(paradigm_of(study))) if name not in NEVER_ANALYSED]
+    return [name for name in dict(columns.of_ratings(task_of(study))) if name not in NEVER_ANALYSED]
 
 
 def outcomes_of(study: Study) -> dict[str, str]:
     """Return the study's measures and then its columns, each with what a list of choices calls it."""
-    paradigm = paradigm_of(study)
-    measures = [*plans.measures(paradigm), *plans.measured_design(paradigm).measure_set.on_request]
+    task = task_of(study)
+    measures = [*plans.measures(task), *plans.measured_design(task).measure_set.on_request]
     design = (*roles.ITEMS, *roles.CONDITIONS, "condition_order", roles.STAGE)
     names = {name: name for name in columns_of(study) if name not in design}
     return {each.key: f"{capitalised(each.label)} ({each.key})" for each in measures} | {

@@ -12,9 +12,9 @@ from explainee.power.conditions.assumptions import Assumptions, usual_assumption
 from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.plan import MAX_ANSWERS, MAX_PARTICIPANTS, PlanError, checked
 from explainee.text import score_covariates
-from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.task import WordRating
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import plans
 from studies.specification import baseline_of
 
@@ -53,17 +53,15 @@ def _words(study: Study) -> list[list[dict[str, Any]]]:
 
 def measures_of(study: Study) -> dict[str, Assumptions]:
     """Those in which its conditions can be compared, by their keys. The primary outcome is first."""
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     if len(study.conditions) < 2:
         raise InputError("The study has only one condition, so there is no difference to plan for.")
-    if not all(paradigm.items_for(stage.items) for stage in study.stages.tasks):
-        raise InputError(
-            f"The study's tasks need their {paradigm.item_noun}s first. Choose them under Material."
-        )
+    if not all(task.items_for(stage.items) for stage in study.stages.tasks):
+        raise InputError(f"The study's tasks need their {task.item_noun}s first. Choose them under Material.")
     measures = {}
-    for measure in plans.measures(paradigm):
-        assumed = usual_assumptions(measure, plans.counted_items(paradigm, measure))
-        compared = plans.compared_on(paradigm, measure.key)
+    for measure in plans.measures(task):
+        assumed = usual_assumptions(measure, plans.counted_items(task, measure))
+        compared = plans.compared_on(task, measure.key)
         if assumed and len(compared) > 1 and all(any(stage.counted) for stage in assumed.stages):
             left_out_in = [key for key in study.condition_labels if key not in compared]
             measures[measure.key] = assumed.model_copy(update={"left_out_in": left_out_in})
@@ -106,7 +104,7 @@ def usual_settings(study: Study, measure: Assumptions) -> dict[str, Any]:
 
 
 def _planned_pairs(study: Study, measure: Assumptions) -> tuple[tuple[str, str], ...]:
-    plan = plans.analysis_plan(paradigm_of(study))
+    plan = plans.analysis_plan(task_of(study))
     return plan.pairs if plan and plan.outcome == measure.key else ()
 
 
@@ -148,10 +146,10 @@ def comparison_plan(
 
 def _screens(study: Study) -> int:
     """Of all that one participant is paid for, if they need every attempt at a check."""
-    paradigm, stages = paradigm_of(study), study.stages
+    task, stages = task_of(study), study.stages
     blocks = max(map(len, study.groups))
     trials = sum(
-        len(paradigm.items_for(stage.items)) * _screens_per_item(stage)
+        len(task.items_for(stage.items)) * _screens_per_item(stage)
         + stage.trap_count
         + blocks * bool(stage.block_questions)
         for stage in stages.of_type(Trials)

@@ -1,4 +1,4 @@
-"""Analysing a study in a worker. Its paradigm does the statistics, and all the rest is shared."""
+"""Analysing a study in a worker. Its task does the statistics, and all the rest is shared."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ from explainee.errors import InputError
 from explainee.files import write_files
 from studies.models import Job, Study, visible_to
 from studies.models.job import REPORT
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import job_runner, jobs
 from studies.services.job_runner import RunningJob
 
@@ -40,7 +40,7 @@ def start_analysis(study: Study, owner: User, options: Mapping[str, Any], *, sen
     """`options` are keyword arguments of `explainee.fit`, and perhaps `FREE_TEXT`."""
     require_answers(study)
     title = f"Analysis ({options['model']} model)" if "model" in options else "Analysis"
-    queue = "long" if options.get("model_tests") else paradigm_of(study).analysis_queue
+    queue = "long" if options.get("model_tests") else task_of(study).template.analysis_queue
     return jobs.start(REPORT, title, owner=owner, study=study, arguments=options, queue=queue, send=send)
 
 
@@ -58,7 +58,7 @@ def save_files(job: Job, folder: Path) -> None:
     """Write the analysis's files, and its study's tables as the researcher would download them."""
     study = Study.objects.get(jobs=job)
     files = {name: jobs.download_of(job, name) for name in job.files.values_list("name", flat=True)}
-    tables = exports.Tables(paradigm_of(study))
+    tables = exports.Tables(task_of(study))
     files |= {name: "".join(tables.csv(name)).encode() for name in tables.names()}
     files[exports.CODEBOOK] = "".join(tables.codebook()).encode()
     write_files(folder, files)
@@ -87,7 +87,7 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
     study = Study.objects.get(jobs=work.job)
     require_answers(study)
     snapshot = take_snapshot(study, free_text=work.arguments.get(FREE_TEXT, False))
-    paradigm = snapshot.public.described
+    task = snapshot.public.described
     by_block = {each.name: each for stage in study.stages.tasks for each in stage.block_questions}
     questionnaires = summarise_questionnaires(
         snapshot.participants,
@@ -95,10 +95,10 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
         once=[question for stage in study.stages.of_type(Questionnaire) for question in stage.questions],
         by_block=list(by_block.values()),
         conditions=study.condition_labels,
-        condition_column=paradigm.condition_column,
+        condition_column=task.condition_column,
     )
     analysis = replace(
-        analysis_of(work, snapshot), remarks=paradigm.notes(), appended=questionnaires.sections
+        analysis_of(work, snapshot), remarks=task.template.notes(), appended=questionnaires.sections
     )
     return store_analysis(work, snapshot, analysis, questionnaires.files, questionnaires.sample_sentences)
 

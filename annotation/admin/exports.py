@@ -7,7 +7,7 @@ from studies.admin.downloads import download
 from studies.admin.pages import render_page, study_page
 from studies.models import Study
 from studies.models.job import REPORT
-from studies.registry import paradigm_of
+from studies.registry import task_of
 
 
 @study_page("export", tab="Export", position=80)
@@ -18,7 +18,7 @@ def export(request: HttpRequest, study: Study) -> HttpResponse:
         request,
         study,
         "annotation/export.html",
-        tables=[*exports.Tables(paradigm_of(study)).names(), exports.CODEBOOK],
+        tables=[*exports.Tables(task_of(study)).names(), exports.CODEBOOK],
         job=job,
         bundle=job and job.file_url(BUNDLE),
         item_key=job and job.file_url(ITEM_KEY),

@@ -13,7 +13,7 @@ from annotation.services.rendering import trial_html
 from explainee.errors import InputError
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Participant, Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import seats
 
 FILTERS = {
@@ -82,10 +82,10 @@ def erase(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("comments", tab="Comments", position=50, when=launched)
 def comments(request: HttpRequest, study: Study) -> HttpResponse:
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     trials = Trial.objects.filter(participant__in=study.participants.counted(), comment__gt="")
     rows = Paginator(trials.select_related("participant").order_by("-answered_at"), 30).get_page(
         request.GET.get("page")
     )
-    table = [(trial, trial_html(paradigm, trial)) for trial in rows]
-    return render_page(request, study, "annotation/comments.html", rows=rows, table=table, paradigm=paradigm)
+    table = [(trial, trial_html(task, trial)) for trial in rows]
+    return render_page(request, study, "annotation/comments.html", rows=rows, table=table, task=task)

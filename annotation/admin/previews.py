@@ -12,7 +12,7 @@ from explainee.design.stages import Check
 from recruiting.services import recruiting
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import checks
 
 MOST_REHEARSED = 1000
@@ -52,15 +52,15 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
 @study_page("ethics-pack")
 def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
     checks.require_previewable(study)
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     endings = ["declined", "screened_out", "turned_away", "took_earlier_study", "withdrawn"]
     if study.stages.of_type(Check):
         endings.append("failed_check")
-    context = page_context(paradigm, "end") | {
-        "stages": sample_screens(paradigm),
-        "items": [paradigm.item_text(item) for item in paradigm.outline],
+    context = page_context(task, "end") | {
+        "stages": sample_screens(task),
+        "items": [task.item_text(item) for item in task.outline],
         "design": methods.describe_design(study),
-        "plan": describe_plan(paradigm),
+        "plan": describe_plan(task),
         "recruiting": recruiting.describe(study),
         "rules": quality.describe_rules(study),
         "endings": [study.words[name] for name in endings],

@@ -14,9 +14,9 @@ from explainee.design import Role
 from explainee.design.questions import Answer
 from studies.limits import MAX_COMMENT_CHARACTERS
 from studies.models import Participant, Study
-from studies.paradigm import Paradigm
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import seats
+from studies.task import Task
 
 Status = Participant.Status
 MOST_TIME_BETWEEN_SIGNS_OF_LIFE = timedelta(seconds=30)
@@ -48,15 +48,15 @@ class ActiveParticipant(NamedTuple):
 def next_step(pseudonym: str) -> Step:
     if (participant := _find_active(pseudonym)) is None:
         return Step()
-    return _step(participant, _paradigm(participant), Trial.objects.next_two(participant.pk))
+    return _step(participant, _task(participant), Trial.objects.next_two(participant.pk))
 
 
 def store(pseudonym: str, reply: Reply) -> Step:
     """Store an answer, unless its trial has one, and return what follows. The first answer stands."""
     if (participant := _find_active(pseudonym)) is None:
         return Step()
-    paradigm = _paradigm(participant)
-    study = paradigm.study
+    task = _task(participant)
+    study = task.study
     waiting = Trial.objects.next_two(participant.pk)
     if waiting and reply.position >= waiting[0].position:
         trial = waiting.pop(0)
@@ -71,10 +71,10 @@ def store(pseudonym: str, reply: Reply) -> Step:
             _store_attempt(study, participant, trial, answer, reply)
             return next_step(pseudonym)
         # A script may answer a trial that it never asked to see.
-        calibration.settled(paradigm, participant.pk, trial)
+        calibration.settled(task, participant.pk, trial)
         Trial.objects.write_answer(trial, answer, reply)
         _keep_seat(participant, study)
-    return _step(participant, paradigm, waiting)
+    return _step(participant, task, waiting)
 
 
 def _within_server_time(reply: Reply, participant: ActiveParticipant, trial: OpenTrial) -> Reply:
@@ -134,10 +134,10 @@ def _find_active(pseudonym: str) -> ActiveParticipant | None:
     return ActiveParticipant._make(row) if row else None
 
 
-def _paradigm(participant: ActiveParticipant) -> Paradigm:
+def _task(participant: ActiveParticipant) -> Task:
     if participant.is_preview:
-        return paradigm_of(Study.objects.get(key=participant.study_key))
-    return frozen.launched_paradigm(participant.study_key)
+        return task_of(Study.objects.get(key=participant.study_key))
+    return frozen.launched_task(participant.study_key)
 
 
 def _instructions_come_first(participant: ActiveParticipant, study: Study, trial: OpenTrial) -> bool:
@@ -145,18 +145,18 @@ def _instructions_come_first(participant: ActiveParticipant, study: Study, trial
     return study.stages.instructions_before(trial.stage) > max(participant.instructions_read, 1)
 
 
-def _step(participant: ActiveParticipant, paradigm: Paradigm, waiting: list[OpenTrial]) -> Step:
+def _step(participant: ActiveParticipant, task: Task, waiting: list[OpenTrial]) -> Step:
     if not waiting:
         quality.complete(Participant.objects.get(pk=participant.pk))
         return Step()
     trial = waiting[0]
-    if _instructions_come_first(participant, paradigm.study, trial):
+    if _instructions_come_first(participant, task.study, trial):
         return Step()
-    trial = calibration.settled(paradigm, participant.pk, trial)
+    trial = calibration.settled(task, participant.pk, trial)
     answer_before = None
-    if rendering.recalls_an_answer(paradigm, trial):
+    if rendering.recalls_an_answer(task, trial):
         answer_before = Trial.objects.get(participant=participant.pk, position=trial.position - 1).answer
-    return Step(trial.position, rendering.trial_html(paradigm, trial, answer_before))
+    return Step(trial.position, rendering.trial_html(task, trial, answer_before))
 
 
 def _keep_seat(participant: ActiveParticipant, study: Study) -> None:

@@ -7,14 +7,14 @@ from annotation.models import OpenTrial, Trial
 from annotation.services.rendering import view_of
 from explainee.design import Role
 from explainee.design.questions import Answer
-from studies.paradigm import Paradigm
+from studies.task import Task
 
 
 def awaits_calibration(trial: Trial | OpenTrial) -> bool:
     return bool(trial.shown.get("awaits_calibration"))
 
 
-def settled(paradigm: Paradigm, participant_id: int, trial: OpenTrial) -> OpenTrial:
+def settled(task: Task, participant_id: int, trial: OpenTrial) -> OpenTrial:
     """The participant's next trial as it is to be shown, which is stored first.
 
     Answers are final, so two tabs that both come here store the same.
@@ -23,19 +23,17 @@ def settled(paradigm: Paradigm, participant_id: int, trial: OpenTrial) -> OpenTr
         return trial
     own = Trial.objects.filter(participant=participant_id)
     earlier = own.filter(role=Role.CALIBRATION, position__lt=trial.position).order_by("position")
-    shown = calibrated(paradigm, [trial], ((each, each.answer) for each in earlier))[0]
+    shown = calibrated(task, [trial], ((each, each.answer) for each in earlier))[0]
     own.filter(pk=trial.pk).update(shown=shown)
     return trial._replace(shown=shown)
 
 
 def calibrated(
-    paradigm: Paradigm, trials: Sequence[Trial | OpenTrial], answered: Iterable[tuple[Trial, Answer | None]]
+    task: Task, trials: Sequence[Trial | OpenTrial], answered: Iterable[tuple[Trial, Answer | None]]
 ) -> list[dict[str, Any]]:
     """What each of the trials shows, after the calibration among those that were answered."""
     calibration = [
-        (view_of(paradigm, each), answer)
-        for each, answer in answered
-        if answer and each.role == Role.CALIBRATION
+        (view_of(task, each), answer) for each, answer in answered if answer and each.role == Role.CALIBRATION
     ]
-    fitted = paradigm.calibrated([view_of(paradigm, trial) for trial in trials], calibration)
+    fitted = task.calibrated([view_of(task, trial) for trial in trials], calibration)
     return [shown.model_dump(mode="json", exclude_none=True) for shown in fitted]

@@ -9,26 +9,26 @@ from explainee.design import Role
 from recruiting.recruiters.routes import recruitment_of
 from recruiting.services import bonuses, entitlements
 from studies.models import Participant, Study
-from studies.paradigm import Paradigm
+from studies.task import Task
 
 
-def right_answers(paradigm: Paradigm, trials: Sequence[Trial]) -> int:
+def right_answers(task: Task, trials: Sequence[Trial]) -> int:
     """In the tasks. A first answer, which advice may still change, does not count."""
     count = 0
     for trial in trials:
         if trial.role == Role.TASK and trial.item_id and trial.answer:
-            item = paradigm.items_by_pk[trial.item_id]
-            for question in paradigm.study.stages.asked_in(trial.stage, trial.role):
-                right = paradigm.right_answer(item, question)
+            item = task.items_by_pk[trial.item_id]
+            for question in task.study.stages.asked_in(trial.stage, trial.role):
+                right = task.right_answer(item, question)
                 count += right is not None and trial.answer[question.name] == right
     return count
 
 
 def propose_for_right_answers(
-    study: Study, paradigm: Paradigm, participant: Participant, trials: Sequence[Trial]
+    study: Study, task: Task, participant: Participant, trials: Sequence[Trial]
 ) -> None:
     if each := recruitment_of(study).right_answer_bonus:
-        amount = min(each * right_answers(paradigm, trials), bonuses.LARGEST_BONUS)
+        amount = min(each * right_answers(task, trials), bonuses.LARGEST_BONUS)
         reason = "Your bonus for right answers in our study. Thank you."
         bonuses.propose_bonuses(
             study, {participant: amount}, key="right-answers", reason=reason, replace=False

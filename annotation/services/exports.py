@@ -18,16 +18,16 @@ from explainee.design.questions import Choice, Question, Value, scale_scores
 from explainee.design.stages import Trials
 from explainee.files import Source, csv_lines
 from studies.models import Participant, Study
-from studies.paradigm import Paradigm
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import columns, plans
 from studies.services.study_file import stream_study
 from studies.specification import right_column
+from studies.task import Task
 
 Cells = dict[str, Any]
 RATINGS, CALIBRATION, OTHER_ANSWERS = "ratings.csv", "calibration.csv", "other-answers.csv"
 PARTICIPANTS, COMMENTS, CODEBOOK = "participants.csv", "comments.csv", "codebook.csv"
-COLUMNS: dict[str, Callable[[Paradigm], Iterable[columns.Column]]] = {
+COLUMNS: dict[str, Callable[[Task], Iterable[columns.Column]]] = {
     RATINGS: columns.of_ratings,
     CALIBRATION: columns.of_trials,
     OTHER_ANSWERS: columns.of_other_answers,
@@ -48,9 +48,9 @@ WITHOUT_RULE: dict[str, str] = {
 class Tables:
     """A study's tables with all that its researchers may see. `public.PublicTables` holds less."""
 
-    def __init__(self, paradigm: Paradigm) -> None:
-        self.paradigm = paradigm
-        self.study = paradigm.study
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.study = task.study
 
     def names(self) -> list[str]:
         """List the tables that this study can have rows in."""
@@ -58,7 +58,7 @@ class Tables:
 
     def columns(self, table: str) -> dict[str, str]:
         """Return each column's entry in the codebook."""
-        return dict(COLUMNS[table](self.paradigm))
+        return dict(COLUMNS[table](self.task))
 
     def csv(self, table: str) -> Iterator[str]:
         rows = {
@@ -86,22 +86,22 @@ class Tables:
 
     def item_cells(self, trial: Trial) -> Cells:
         """Return what the tables say about the item of a trial that has one."""
-        view = view_of(self.paradigm, trial)
+        view = view_of(self.task, trial)
         return {
-            self.paradigm.item_column: view.item.name,
+            self.task.item_column: view.item.name,
             **view.screen.condition.levels,
             **view.item.covariates,
-            # A paradigm may know more than it lists, under a name that a question is free to take.
+            # A task may know more than it lists, under a name that a question is free to take.
             **{
                 name: cell
-                for name, cell in self.paradigm.export_row(view).items()
+                for name, cell in self.task.template.export_row(view).items()
                 if name in self._own_columns
             },
         }
 
     @cached_property
     def _own_columns(self) -> dict[str, str]:
-        return self.paradigm.columns()
+        return self.task.template.columns()
 
     def _batches(self, size: int) -> Iterator[list[Participant]]:
         """Yield a few participants at a time, by short queries, so that a slow download holds no cursor."""
@@ -131,10 +131,8 @@ class Tables:
         }
 
     def _rating_rows(self) -> Iterator[Cells]:
-        design = plans.analysis_design(self.paradigm).model_dump_json()
-        scores = {
-            column: name for column, (name, _) in columns.questionnaire_scores_of(self.paradigm).items()
-        }
+        design = plans.analysis_design(self.task).model_dump_json()
+        scores = {column: name for column, (name, _) in columns.questionnaire_scores_of(self.task).items()}
         for _, rows in groupby(self._trial_rows(Role.TASK, scores), itemgetter("worker_id")):
             # Once for each participant, so that it outlasts leaving some of them out.
             yield next(rows) | {DESIGN_COLUMN: design}
@@ -175,7 +173,7 @@ class Tables:
     def _trial_cells(self, trial: Trial) -> Cells:
         stage = self.study.stages[trial.stage]
         return {
-            self.paradigm.condition_column: trial.condition,
+            self.task.condition_column: trial.condition,
             "stage": stage.name if isinstance(stage, Trials) else stage.type,
             "display_index": trial.display_index,
             "completion_time_ms": trial.time_ms,
@@ -191,8 +189,8 @@ class Tables:
             value = answer.get(question.name)
             cells[question.column] = None if value is None else self.answer_cell(question, value)
             if value is not None and trial.item_id and (column := right_column(question)):
-                item = self.paradigm.items_by_pk[trial.item_id]
-                cells[column] = int(value == self.paradigm.right_answer(item, question))
+                item = self.task.items_by_pk[trial.item_id]
+                cells[column] = int(value == self.task.right_answer(item, question))
         return cells | _scores(questions, answer)
 
     def _other_answer_rows(self) -> Iterator[Cells]:
@@ -224,7 +222,7 @@ class Tables:
             return trial.shown["expected"] if question.name == stage.trap_question.name else None
         if trial.item_id is None:
             return None
-        return self.paradigm.right_answer(self.paradigm.items_by_pk[trial.item_id], question)
+        return self.task.right_answer(self.task.items_by_pk[trial.item_id], question)
 
     def _participant_rows(self) -> Iterator[Cells]:
         for batch in self._batches(500):
@@ -257,11 +255,11 @@ def _scores(questions: list[Question], answer: Mapping[str, Any]) -> dict[str, f
 
 
 def _table_csv(table: str, study: Study) -> Iterator[str]:
-    return Tables(paradigm_of(study)).csv(table)
+    return Tables(task_of(study)).csv(table)
 
 
 def codebook_csv(study: Study) -> Iterator[str]:
-    return Tables(paradigm_of(study)).codebook()
+    return Tables(task_of(study)).codebook()
 
 
 TABLES = {table: partial(_table_csv, table) for table in COLUMNS}

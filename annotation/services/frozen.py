@@ -1,18 +1,18 @@
 from functools import lru_cache
 
 from studies.models import Study
-from studies.paradigm import Paradigm
-from studies.registry import paradigm_of
+from studies.registry import task_of
+from studies.task import Task
 
 
 @lru_cache(maxsize=64)
-def launched_paradigm(key: str) -> Paradigm:
+def launched_task(key: str) -> Task:
     """Design and items are frozen at launch, so each process reads them once.
 
     The study's state, title and consent can be out of date here.
     """
-    return paradigm_of(Study.objects.get(key=key))
+    return task_of(Study.objects.get(key=key))
 
 
-def paradigm_for(study: Study) -> Paradigm:
-    return paradigm_of(study) if study.is_draft else launched_paradigm(study.key)
+def task_for(study: Study) -> Task:
+    return task_of(study) if study.is_draft else launched_task(study.key)

@@ -165,8 +165,8 @@ def _admit(study: Study, participant: Participant) -> None:
     # Whoever takes over a seat gets its design, but random draws of their own.
     earlier = study.participants.counted().filter(order__isnull=False).count()
     rng = random.Random(f"{study.seed}/{seat}/{earlier}")
-    paradigm = frozen.paradigm_for(study)
-    trials = build_trials(paradigm, seat, rng, shortened=participant.is_preview)
+    task = frozen.task_for(study)
+    trials = build_trials(task, seat, rng, shortened=participant.is_preview)
     for trial in trials:
         trial.participant_id = participant.pk
     Trial.objects.insert(trials)

@@ -6,7 +6,7 @@ from annotation.services.procedure import describe_conditions, describe_procedur
 from annotation.services.progress import Progress
 from recruiting.services import recruiting
 from studies.models import Participant, Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 
 Status = Participant.Status
 LEFT_BECAUSE = {
@@ -49,8 +49,8 @@ METHOD_REFERENCES = {
 
 
 def describe_design(study: Study) -> str:
-    paradigm = paradigm_of(study)
-    return " ".join([paradigm.describe(), *describe_conditions(paradigm), *describe_procedure(paradigm)])
+    task = task_of(study)
+    return " ".join([task.template.describe(), *describe_conditions(task), *describe_procedure(task)])
 
 
 def participant_flow(progress: Progress) -> list[tuple[str, int]]:
@@ -82,7 +82,7 @@ def describe_sample(study: Study, progress: Progress) -> str:
 
 
 def methods_text(study: Study, progress: Progress, demographics: str, analysis: str) -> str:
-    if plan := describe_plan(paradigm_of(study)):
+    if plan := describe_plan(task_of(study)):
         analysis = f"{plan.paragraph}\n\n{analysis}"
     paragraphs = [
         f"{describe_sample(study, progress)} {demographics}".strip(),
@@ -95,6 +95,6 @@ def methods_text(study: Study, progress: Progress, demographics: str, analysis: 
 
 
 def _references(study: Study, analysis: str) -> list[str]:
-    """The paradigm's, and those of the methods that the analysis names."""
+    """The task's, and those of the methods that the analysis names."""
     of_methods = [reference for word, reference in METHOD_REFERENCES.items() if word in analysis]
-    return sorted({*paradigm_of(study).references, *of_methods})
+    return sorted({*task_of(study).template.references, *of_methods})

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from explainee.stats.regression import ALPHA
 from explainee.wording import counted
-from studies.paradigm import Paradigm
 from studies.services import plans
+from studies.task import Task
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,11 @@ class PlanText:
         return " ".join([*sentences, self.rule])
 
 
-def describe_plan(paradigm: Paradigm) -> PlanText | None:
-    plan = plans.analysis_plan(paradigm)
+def describe_plan(task: Task) -> PlanText | None:
+    plan = plans.analysis_plan(task)
     if plan is None:
         return None
-    study = paradigm.study
+    study = task.study
     labels = study.condition_labels
     comparisons = [f"“{labels[b]}” against “{labels[a]}”" for a, b in plan.pairs]
     if plan.interaction:
@@ -43,5 +43,5 @@ def describe_plan(paradigm: Paradigm) -> PlanText | None:
         tests = "No comparison of conditions is planned."
     if study.plan and study.plan.smallest_effect:
         tests += f" Equivalence within ±{study.plan.smallest_effect:g} is tested by two one-sided tests."
-    outcome = plans.plan_outcomes(paradigm).get(plan.outcome, f"“{plan.outcome}”")
+    outcome = plans.plan_outcomes(task).get(plan.outcome, f"“{plan.outcome}”")
     return PlanText(outcome, comparisons, f"{tests} All other analyses are exploratory.")

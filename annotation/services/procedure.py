@@ -7,15 +7,15 @@ from explainee.design.displays import Heatmap, Reasons, TokenDisplay
 from explainee.design.questions import Choice, FreeText, Number, Question, Scale, Slider, scale_scores
 from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Questionnaire, Stage, Trials
 from explainee.wording import counted, listed
-from studies.paradigm import Paradigm
 from studies.phrases import language_name
+from studies.task import Task
 
 DISPLAYS = {"heatmap": "a heatmap", "bars": "bars", "highlights": "highlights", "image": "a picture"}
 MOST_QUESTIONS_QUOTED = 4
 
 
-def describe_conditions(paradigm: Paradigm) -> list[str]:
-    study = paradigm.study
+def describe_conditions(task: Task) -> list[str]:
+    study = task.study
     names = ", ".join(study.condition_labels.values())
     orders = len(study.orders)
     if len(study.conditions) == 1:
@@ -30,25 +30,24 @@ def describe_conditions(paradigm: Paradigm) -> list[str]:
         if all(stage.interleaved for stage in study.stages.tasks):
             how = "in random order"
         design = (
-            f"Every participant met {met} {how}, with the {paradigm.item_noun}s rotated through the "
-            "conditions."
+            f"Every participant met {met} {how}, with the {task.item_noun}s rotated through the conditions."
         )
     crossed = [f"The factors {listed(study.factors)} were crossed."] if len(study.factors) > 1 else []
-    return [*crossed, design, *(_condition(paradigm, condition) for condition in study.conditions)]
+    return [*crossed, design, *(_condition(task, condition) for condition in study.conditions)]
 
 
-def _condition(paradigm: Paradigm, condition: Condition) -> str:
+def _condition(task: Task, condition: Condition) -> str:
     parts = []
-    stages = [stage for stage in paradigm.study.stages.of_type(Trials) if paradigm.stage_sizes[stage.items]]
+    stages = [stage for stage in task.study.stages.of_type(Trials) if task.stage_sizes[stage.items]]
     # A condition shows only what some stage lets it.
     shows_prediction = condition.shows_prediction and any(stage.shows_prediction for stage in stages)
-    if paradigm.hides_the_model and shows_prediction:
+    if task.template.hides_the_model and shows_prediction:
         parts.append("the prediction with its confidence" if condition.shows_confidence else "the prediction")
-    shows_explanation = not paradigm.hides_the_model or any(stage.shows_explanation for stage in stages)
+    shows_explanation = not task.template.hides_the_model or any(stage.shows_explanation for stage in stages)
     parts.append(describe_explanation(condition) if shows_explanation else "no explanation")
-    hidden = "" if shows_prediction or not paradigm.hides_the_model else ", and never the prediction"
+    hidden = "" if shows_prediction or not task.template.hides_the_model else ", and never the prediction"
     hiding = [f"“{stage.name}”" for stage in stages if stage.role == "task" and not stage.shows_prediction]
-    if paradigm.hides_the_model and shows_prediction and hiding:
+    if task.template.hides_the_model and shows_prediction and hiding:
         hidden = f", except that the prediction was hidden in {listed(hiding)}"
     return f"The condition “{condition.label}” showed {listed(parts)}{hidden}."
 
@@ -82,11 +81,11 @@ def describe_explanation(condition: Condition) -> str:
     )
 
 
-def describe_procedure(paradigm: Paradigm) -> list[str]:
-    study = paradigm.study
-    steps = [step for stage in study.stages if (step := _step(paradigm, stage))]
+def describe_procedure(task: Task) -> list[str]:
+    study = task.study
+    steps = [step for stage in study.stages if (step := _step(task, stage))]
     numbered = "; ".join(f"({number}) {step}" for number, step in enumerate(steps, start=1))
-    for name, words in paradigm.fixed_placeholders().items():
+    for name, words in task.template.fixed_placeholders().items():
         numbered = numbered.replace(f"{{{name}}}", words)
     return [
         f"The study was in {language_name(study.language)}.",
@@ -94,9 +93,9 @@ def describe_procedure(paradigm: Paradigm) -> list[str]:
     ]
 
 
-def _step(paradigm: Paradigm, stage: Stage) -> str:
+def _step(task: Task, stage: Stage) -> str:
     match stage:
-        case Instructions(example=True) if paradigm.stage_sizes[EXAMPLE_ITEMS]:
+        case Instructions(example=True) if task.stage_sizes[EXAMPLE_ITEMS]:
             return "read instructions with an example"
         case Instructions():
             return "read instructions"
@@ -104,17 +103,17 @@ def _step(paradigm: Paradigm, stage: Stage) -> str:
             return "took a comprehension check"
         case Questionnaire():
             return f"answered {_questions(stage.questions)}"
-        case Trials() if paradigm.stage_sizes[stage.items]:
-            return _trials(paradigm, stage)
+        case Trials() if task.stage_sizes[stage.items]:
+            return _trials(task, stage)
     return ""
 
 
-def _trials(paradigm: Paradigm, stage: Trials) -> str:
+def _trials(task: Task, stage: Trials) -> str:
     verb = {"practice": "practised on", "learning": "studied"}.get(stage.role, "saw")
-    text = f"{verb} {counted(paradigm.count_shown_in(stage), paradigm.item_noun)}"
+    text = f"{verb} {counted(task.count_shown_in(stage), task.item_noun)}"
     if stage.role == "calibration":
         text += " for calibration"
-    if paradigm.hides_the_model:
+    if task.template.hides_the_model:
         parts = {"prediction": stage.shows_prediction, "explanation": stage.shows_explanation}
         shown = [f"their condition's {part}" for part, is_shown in parts.items() if is_shown]
         shown += ["the true class"] if stage.shows_truth else []

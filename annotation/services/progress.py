@@ -8,8 +8,8 @@ from annotation.models import Trial
 from explainee.analysis.attrition import ATTENDANCE, is_uneven
 from explainee.design import Role, order_name
 from studies.models import Participant, Study
-from studies.paradigm import Paradigm
 from studies.services import plans
+from studies.task import Task
 
 Status = Participant.Status
 FIELDS = (
@@ -113,10 +113,10 @@ def _fate(status: str, exclusion_reason: str) -> str:
     return {Status.ACTIVE.value: "working", Status.SCREENED_OUT.value: "excluded"}.get(status, "left")
 
 
-def blanks_by_condition(paradigm: Paradigm) -> Counter[str]:
+def blanks_by_condition(task: Task) -> Counter[str]:
     """Count the usable participants' trials without an answer to the question of the primary outcome."""
-    study = paradigm.study
-    design = plans.measured_design(paradigm)
+    study = task.study
+    design = plans.measured_design(task)
     outcome = study.plan.outcome if study.plan else design.measures[0].key
     # A task's own measures rest on questions that must be answered.
     columns = [column for column, measure in design.question_measures.items() if measure.key == outcome]

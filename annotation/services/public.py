@@ -27,9 +27,9 @@ from explainee.files import csv_lines
 from explainee.files.output import unescaped
 from recruiting.recruiters.platform import WorkStatus
 from studies.markdown import pictures_named_in
+from studies.material import TypedItem
 from studies.models import Item, Participant, Study
-from studies.paradigm import TypedItem
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import checks, columns, drafts, sizes, study_file
 from studies.specification import right_column
 
@@ -71,17 +71,17 @@ class PublicStudy:
 
     def __init__(self, study: Study) -> None:
         self.study = copy(study)
-        self.study.settings = paradigm_of(study).public_settings()
-        self.described = paradigm_of(self.study)
-        """The paradigm for the report and the methods. It sums up the real items, but names no file."""
-        self.private = paradigm_of(study)
+        self.study.settings = task_of(study).template.settings_type.public(study.settings)
+        self.described = task_of(self.study)
+        """The task for the report and the methods. It sums up the real items, but names no file."""
+        self.private = task_of(study)
         # Large items are loaded only once.
         self.described.items = self.private.items
         self._picture_names: dict[str, str] = {}
         self.items = self._public_items()
-        self.paradigm = paradigm_of(self.study)
-        """The paradigm for the tables. It knows only the public items."""
-        self.paradigm.items = self.paradigm.load(self.items)
+        self.task = task_of(self.study)
+        """The task for the tables. It knows only the public items."""
+        self.task.items = self.task.load(self.items)
 
     def key_csv(self) -> str:
         """Return each neutral id beside the researcher's own. This table is not public."""
@@ -193,19 +193,19 @@ class PublicTables(exports.Tables):
     """
 
     def __init__(self, public: PublicStudy, *, free_text: bool, analysed: Collection[str] = ()) -> None:
-        super().__init__(public.paradigm)
+        super().__init__(public.task)
         self.free_text = free_text
         self._private = exports.Tables(public.private)
-        self._analysed = set(analysed) - {self.paradigm.item_column}
+        self._analysed = set(analysed) - {self.task.item_column}
 
     def names(self) -> list[str]:
         listed = (name for name in super().names() if name in COLUMNS)
         return [name for name in listed if self.free_text or name != exports.COMMENTS]
 
     def columns(self, table: str) -> dict[str, str]:
-        paradigm, questions = self.paradigm, self.study.stages.questions
-        listed = {*COLUMNS[table], paradigm.item_column, paradigm.condition_column, *paradigm.columns()}
-        listed |= {*self.study.factors, *scale_scores(questions), *columns.questionnaire_scores_of(paradigm)}
+        task, questions = self.task, self.study.stages.questions
+        listed = {*COLUMNS[table], task.item_column, task.condition_column, *task.template.columns()}
+        listed |= {*self.study.factors, *scale_scores(questions), *columns.questionnaire_scores_of(task)}
         listed |= {name for each in questions for name in (each.column, right_column(each)) if name}
         entries = {name: entry for name, entry in super().columns(table).items() if name in listed}
         if table == exports.RATINGS:

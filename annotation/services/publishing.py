@@ -13,8 +13,8 @@ from explainee.design import Role
 from explainee.design.screens import Screen
 from explainee.files import Source, csv_lines
 from studies.models import Job, Study
-from studies.paradigm import Paradigm
 from studies.services.reading import one_moment
+from studies.task import Task
 
 BUNDLE = "publication.zip"
 ITEM_KEY = "item-key.csv"
@@ -118,18 +118,18 @@ def _packed(files: Mapping[str, bytes | Iterable[str]], comment: bytes = b"") ->
     return archive.getvalue()
 
 
-def _stimulus_figures(paradigm: Paradigm) -> dict[str, bytes]:
+def _stimulus_figures(task: Task) -> dict[str, bytes]:
     """Draw what participants saw. That takes the study's own settings, which say what was hidden."""
     from explainee.display.figure import stimulus_figure
 
-    study, panels = paradigm.study, []
+    study, panels = task.study, []
     for condition in study.conditions:
-        screen = rendering.explaining_screen(paradigm, condition)
-        if not paradigm.shown_in(screen.stage):
+        screen = rendering.explaining_screen(task, condition)
+        if not task.shown_in(screen.stage):
             # A practice stage without items was skipped.
             screen = Screen(study.stages.main_task, Role.TASK, condition)
-        view = rendering.example_view(paradigm, paradigm.shown_in(screen.stage)[0], screen)
-        panels.append((condition.label, paradigm.figure_blocks(view)))
+        view = rendering.example_view(task, task.shown_in(screen.stage)[0], screen)
+        panels.append((condition.label, task.figure_blocks(view)))
     return {
         "figures/stimuli.svg": stimulus_figure(panels, "svg"),
         "figures/stimuli.pdf": stimulus_figure(panels, "pdf"),

@@ -46,7 +46,7 @@ def complete(participant: Participant) -> None:
         elif not decided and not study.seats.filter(participant=participant).exists():
             participant.exclusion_reason = seats.SURPLUS
         participant.save()
-        earnings.propose_for_right_answers(study, frozen.launched_paradigm(study.key), participant, trials)
+        earnings.propose_for_right_answers(study, frozen.launched_task(study.key), participant, trials)
         recruiting.finished(study, participant)
         if participant.exclusion_reason and not decided:
             audit.record(study, None, "excluded", participant.exclusion_reason, participant)
@@ -86,8 +86,8 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
 
 def _watched_question(study: Study) -> BaseQuestion:
     """Return the question that the rule against equal answers looks at."""
-    task = study.stages.main_task
-    return task.trap_question if task.traps else task.questions[0]
+    stage = study.stages.main_task
+    return stage.trap_question if stage.traps else stage.questions[0]
 
 
 def _one_sided_percent(study: Study) -> int:
@@ -109,26 +109,26 @@ def _has_flat_answers(study: Study, trials: Sequence[Trial]) -> bool:
     ((usual, count),) = Counter(value for _, value in given).most_common(1)
     if count * 100 <= study.max_same_answer_percent * len(given):
         return False
-    paradigm = frozen.paradigm_for(study)
-    called_for = (paradigm.answers_from_material(paradigm.items_by_pk[item], question) for item, _ in given)
+    task = frozen.task_for(study)
+    called_for = (task.template.answers_from_material(task.items_by_pk[item], question) for item, _ in given)
     most_explained = max((answers.count(usual) for answers in zip(*called_for, strict=True)), default=0)
     return most_explained * 100 <= _one_sided_percent(study) * len(given)
 
 
 def _describe_flat_rule(study: Study) -> list[str]:
-    question, paradigm = _watched_question(study), frozen.paradigm_for(study)
+    question, task = _watched_question(study), frozen.task_for(study)
     asking = [
-        task for task in study.stages.tasks if question.name in {each.name for each in questions_of(task)}
+        stage for stage in study.stages.tasks if question.name in {each.name for each in questions_of(stage)}
     ]
-    trials = sum(study.items.filter(stage=task.items).count() for task in asking)
+    trials = sum(map(task.count_shown_in, asking))
     if study.max_same_answer_percent >= 100 or trials < LEAST_TRIALS_FOR_FLAT_RULE:
         return []
     rule = (
         f"Participants who gave one answer on more than {study.max_same_answer_percent}% of the trials were "
         "excluded"
     )
-    item = paradigm.items_by_pk[study.items.values_list("pk", flat=True)[0]]
-    if paradigm.answers_from_material(item, question):
+    item = task.items_by_pk[study.items.values_list("pk", flat=True)[0]]
+    if task.template.answers_from_material(item, question):
         rule += (
             ", unless that answer matched the true class, or the model's prediction, in more than "
             f"{_one_sided_percent(study)}% of the trials"

@@ -15,18 +15,19 @@ from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Trials
 from explainee.display.tokens import runs_from_the_right
 from studies.limits import MAX_COMMENT_CHARACTERS
 from studies.markdown import to_html
-from studies.paradigm import Paradigm, Planned, TrialView, TypedItem
+from studies.material import TypedItem
 from studies.phrases import FOR_THE_SCRIPT, shipped_phrases
+from studies.task import Planned, Task, TrialView
 
 
-def page_context(paradigm: Paradigm | None, screen: str) -> dict[str, Any]:
+def page_context(task: Task | None, screen: str) -> dict[str, Any]:
     """What annotation/page.html needs to frame one of the templates under annotation/screens."""
-    study = paradigm.study if paradigm else None
+    study = task.study if task else None
     language = study.language if study else "en"
     words = study.words if study else shipped_phrases(language)
     return {
         "study": study,
-        "paradigm": paradigm,
+        "task": task,
         "name": screen,
         "screen": f"annotation/screens/{screen}.html",
         "words": words,
@@ -37,81 +38,79 @@ def page_context(paradigm: Paradigm | None, screen: str) -> dict[str, Any]:
     }
 
 
-def prose_html(paradigm: Paradigm, markdown: str, classes: str = "prose") -> str:
+def prose_html(task: Task, markdown: str, classes: str = "prose") -> str:
     """Return a researcher's text as safe HTML, laid out in the direction of its letters."""
-    html = to_html(markdown, paradigm.picture_urls)
+    html = to_html(markdown, task.picture_urls)
     visible = unescape(re.sub("<[^>]*>", "", html))
     return f'<div class="{classes}"{widgets.direction(visible)}>{html}</div>'
 
 
-def view_of(paradigm: Paradigm, trial: Trial | OpenTrial) -> TrialView:
+def view_of(task: Task, trial: Trial | OpenTrial) -> TrialView:
     """For a trial that has an item."""
-    study = paradigm.study
+    study = task.study
     stage = study.stages[trial.stage]
     assert isinstance(stage, Trials) and trial.item_id is not None
     screen = Screen(stage, trial.role, study.condition(trial.condition))
-    return TrialView(
-        paradigm.items_by_pk[trial.item_id], screen, paradigm.shown_type.model_validate(trial.shown)
-    )
+    return TrialView(task.items_by_pk[trial.item_id], screen, task.shown_type.model_validate(trial.shown))
 
 
-def recalls_an_answer(paradigm: Paradigm, trial: Trial | OpenTrial) -> bool:
+def recalls_an_answer(task: Task, trial: Trial | OpenTrial) -> bool:
     """Whether the trial repeats what the participant answered on the screen before."""
-    stage = paradigm.study.stages[trial.stage]
+    stage = task.study.stages[trial.stage]
     follows_first_answer = isinstance(stage, Trials) and stage.first_questions and trial.role == stage.role
     return bool(follows_first_answer) or trial.role == Role.FEEDBACK
 
 
-def trial_html(paradigm: Paradigm, trial: Trial | OpenTrial, answer_before: Answer | None = None) -> str:
-    study = paradigm.study
+def trial_html(task: Task, trial: Trial | OpenTrial, answer_before: Answer | None = None) -> str:
+    study = task.study
     is_practice = getattr(study.stages[trial.stage], "role", None) == Role.PRACTICE
     heading = f'<h2 class="practice">{escape(study.words["practice"])}</h2>' if is_practice else ""
-    return heading + _content(paradigm, trial, answer_before)
+    return heading + _content(task, trial, answer_before)
 
 
-def _content(paradigm: Paradigm, trial: Trial | OpenTrial, answer_before: Answer | None) -> str:
+def _content(task: Task, trial: Trial | OpenTrial, answer_before: Answer | None) -> str:
     if trial.item_id is None and trial.role == Role.TRAP:
-        return paradigm.bare_trap_html(trial.stage, trial.shown["expected"])
+        return task.bare_trap_html(trial.stage, trial.shown["expected"])
     if trial.item_id is None:
-        questions = paradigm.study.stages.asked_in(trial.stage, trial.role)
-        return _heading(paradigm, trial) + "".join(question.html({}) for question in questions)
-    view = view_of(paradigm, trial)
+        questions = task.study.stages.asked_in(trial.stage, trial.role)
+        return _heading(task, trial) + "".join(question.html({}) for question in questions)
+    view = view_of(task, trial)
     recalled = ""
     if trial.role == Role.FEEDBACK:
-        recalled = _feedback(paradigm, view, answer_before or {})
+        recalled = _feedback(task, view, answer_before or {})
     elif answer_before:
-        recalled = _first_answer(paradigm, view.screen.stage.first_questions, answer_before)
-    return paradigm.stimulus(view) + recalled + paradigm.questions_html(view)
+        recalled = _first_answer(task, view.screen.stage.first_questions, answer_before)
+    return task.stimulus(view) + recalled + task.questions_html(view)
 
 
-def example_view(paradigm: Paradigm, item: TypedItem, screen: Screen) -> TrialView:
+def example_view(task: Task, item: TypedItem, screen: Screen) -> TrialView:
     """A trial that belongs to nobody, and looks the same each time."""
     planned = Planned(item, screen, Slot(Role.TASK, 0, screen.condition.key, 0), seat=0)
-    (shown,) = paradigm.build([planned], random.Random(paradigm.study.seed))
+    (shown,) = task.build([planned], random.Random(task.study.seed))
     return TrialView(item, screen, shown)
 
 
-def explaining_screen(paradigm: Paradigm, condition: Condition) -> Screen:
+def explaining_screen(task: Task, condition: Condition) -> Screen:
     """Of the last stage that shows the explanations."""
-    stages = paradigm.study.stages
+    stages = task.study.stages
     explaining = [stage for stage in stages.of_type(Trials) if stage.shows_explanation] or [stages.main_task]
     return Screen(explaining[-1], explaining[-1].role, condition)
 
 
-def instructions_html(paradigm: Paradigm, stage: Instructions, conditions: Sequence[str]) -> str:
+def instructions_html(task: Task, stage: Instructions, conditions: Sequence[str]) -> str:
     """With any example, drawn in each of the reader's conditions."""
-    study = paradigm.study
-    html = prose_html(paradigm, stage.text)
-    for item in paradigm.items_for(EXAMPLE_ITEMS)[:1] if stage.example else []:
-        screens = (explaining_screen(paradigm, study.condition(key)) for key in conditions)
-        drawn = dict.fromkeys(paradigm.stimulus(example_view(paradigm, item, screen)) for screen in screens)
+    study = task.study
+    html = prose_html(task, stage.text)
+    for item in task.items_for(EXAMPLE_ITEMS)[:1] if stage.example else []:
+        screens = (explaining_screen(task, study.condition(key)) for key in conditions)
+        drawn = dict.fromkeys(task.stimulus(example_view(task, item, screen)) for screen in screens)
         html += f"<h2>{escape(study.words['example'])}</h2>"
         html += "".join(f'<div class="example">{example}</div>' for example in drawn)
     return html
 
 
-def _heading(paradigm: Paradigm, trial: Trial | OpenTrial) -> str:
-    study = paradigm.study
+def _heading(task: Task, trial: Trial | OpenTrial) -> str:
+    study = task.study
     stage, words = study.stages[trial.stage], study.words
     if not isinstance(stage, Check):
         heading = getattr(stage, "heading", "")
@@ -122,22 +121,22 @@ def _heading(paradigm: Paradigm, trial: Trial | OpenTrial) -> str:
     if attempt > 1:
         html += f'<p class="alert">{escape(words["check_again"])}</p>'
         for read in study.stages.of_type(Instructions)[: study.stages.instructions_before(trial.stage)]:
-            html += prose_html(paradigm, read.text, "prose again")
+            html += prose_html(task, read.text, "prose again")
     return html
 
 
-def _first_answer(paradigm: Paradigm, questions: Sequence[Question], answer: Answer) -> str:
+def _first_answer(task: Task, questions: Sequence[Question], answer: Answer) -> str:
     first = questions[0]
     if (value := answer.get(first.name)) is None:
         return ""
-    return f'<p class="recalled">{_fact(paradigm.study.words["first_answer"], first, value)}</p>'
+    return f'<p class="recalled">{_fact(task.study.words["first_answer"], first, value)}</p>'
 
 
-def _feedback(paradigm: Paradigm, view: TrialView, answer: Answer) -> str:
-    words = paradigm.study.words
+def _feedback(task: Task, view: TrialView, answer: Answer) -> str:
+    words = task.study.words
     html = ""
     for question in view.screen.stage.questions:
-        right, given = paradigm.right_answer(view.item, question), answer.get(question.name)
+        right, given = task.right_answer(view.item, question), answer.get(question.name)
         if right is None:
             continue
         verdict = "was_right" if given == right else "was_wrong"

@@ -11,8 +11,8 @@ from explainee.design import Role
 from explainee.design.stages import Consent, Debrief, Instructions, Screening
 from recruiting.services import recruiting
 from studies.models import Participant
-from studies.paradigm import Paradigm
 from studies.services import consent
+from studies.task import Task
 
 HEADINGS = {
     Role.TASK: "Trial",
@@ -23,14 +23,14 @@ HEADINGS = {
 BY_CONDITION = (Role.TASK, Role.PRACTICE, Role.LEARNING)
 
 
-def sample_screens(paradigm: Paradigm, only_condition: str = "") -> list[dict[str, str]]:
+def sample_screens(task: Task, only_condition: str = "") -> list[dict[str, str]]:
     """For each stage, the HTML of each different screen, by its heading."""
-    study = paradigm.study
-    screens = [_page(paradigm, index) for index in range(len(study.stages.root))]
+    study = task.study
+    screens = [_page(task, index) for index in range(len(study.stages.root))]
     # One seat of each group meets every condition.
     for seat in range(len(study.groups)):
-        trials = build_trials(paradigm, seat, random.Random(study.seed), shortened=True)
-        answers = made_up_answers(paradigm, trials, seat, careful=True)
+        trials = build_trials(task, seat, random.Random(study.seed), shortened=True)
+        answers = made_up_answers(task, trials, seat, careful=True)
         for trial, answer_before in zip(trials, [None, *answers], strict=False):
             if only_condition and (trial.condition != only_condition or trial.role not in BY_CONDITION):
                 continue
@@ -38,14 +38,14 @@ def sample_screens(paradigm: Paradigm, only_condition: str = "") -> list[dict[st
             if trial.role in BY_CONDITION:
                 heading += f": {study.condition(trial.condition).label}"
             if heading not in screens[trial.stage]:
-                recalled = answer_before if rendering.recalls_an_answer(paradigm, trial) else None
-                screens[trial.stage][heading] = rendering.trial_html(paradigm, trial, recalled)
+                recalled = answer_before if rendering.recalls_an_answer(task, trial) else None
+                screens[trial.stage][heading] = rendering.trial_html(task, trial, recalled)
     return screens
 
 
-def _page(paradigm: Paradigm, index: int) -> dict[str, str]:
+def _page(task: Task, index: int) -> dict[str, str]:
     """The screen of a stage that has no trials."""
-    study = paradigm.study
+    study = task.study
     stage = study.stages[index]
     context: dict[str, object]
     match stage:
@@ -54,7 +54,7 @@ def _page(paradigm: Paradigm, index: int) -> dict[str, str]:
         case Screening() if stage.is_on:
             template, context = "screen", {"plates": screening.plates(Participant(study=study))}
         case Instructions():
-            html = rendering.instructions_html(paradigm, stage, list(study.condition_labels))
+            html = rendering.instructions_html(task, stage, list(study.condition_labels))
             template, context = (
                 "instructions",
                 {"html": html, "bonus": recruiting.extra_pay(study).get("right_answer")},
@@ -63,5 +63,5 @@ def _page(paradigm: Paradigm, index: int) -> dict[str, str]:
             template, context = "end", {}
         case _:
             return {}
-    context |= rendering.page_context(paradigm, template)
+    context |= rendering.page_context(task, template)
     return {stage.type.capitalize(): render_to_string(f"annotation/screens/{template}.html", context)}

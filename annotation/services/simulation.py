@@ -17,31 +17,31 @@ from explainee.design import Role
 from explainee.design.questions import Answer, Choice, ClosedQuestion, NumericQuestion, Question, Scale, Value
 from explainee.design.stages import Trials
 from studies.models import Participant, Study
-from studies.paradigm import Paradigm
 from studies.services import consent
+from studies.task import Task
 
 # The medians of log-normal times. Nobody waits for them: they are what a browser would have reported.
 CAREFUL_MS = 4500
 CARELESS_MS = 500
 
 
-def made_up_answers(paradigm: Paradigm, trials: Sequence[Trial], seed: int, *, careful: bool) -> list[Answer]:
+def made_up_answers(task: Task, trials: Sequence[Trial], seed: int, *, careful: bool) -> list[Answer]:
     """Trials that await calibration are changed to what they would show after these very answers."""
-    given = _answers(paradigm, trials, seed, careful)
+    given = _answers(task, trials, seed, careful)
     if not (waiting := list(filter(calibration.awaits_calibration, trials))):
         return given
-    fitted = calibration.calibrated(paradigm, waiting, zip(trials, given, strict=True))
+    fitted = calibration.calibrated(task, waiting, zip(trials, given, strict=True))
     for trial, shown in zip(waiting, fitted, strict=True):
         trial.shown = shown
     # The same seed repeats the answers of the calibration.
-    return _answers(paradigm, trials, seed, careful)
+    return _answers(task, trials, seed, careful)
 
 
-def _answers(paradigm: Paradigm, trials: Sequence[Trial], seed: int, careful: bool) -> list[Answer]:
-    """The paradigm's, with random values for what it leaves open. The careful pass traps and checks."""
-    stages, rng = paradigm.study.stages, random.Random(seed)
+def _answers(task: Task, trials: Sequence[Trial], seed: int, careful: bool) -> list[Answer]:
+    """The task's, with random values for what it leaves open. The careful pass traps and checks."""
+    stages, rng = task.study.stages, random.Random(seed)
     simulated = iter(
-        paradigm.simulate([view_of(paradigm, each) for each in trials if each.item_id], seed, careful)
+        task.template.simulate([view_of(task, each) for each in trials if each.item_id], seed, careful)
     )
     given = []
     for trial in trials:
@@ -84,7 +84,7 @@ def replies(study: Study, trials: Sequence[Trial], number: int, *, careful: bool
     seed = study.seed * 100_000 + number
     rng = random.Random(seed)
     median_ms = max(CAREFUL_MS, 2000 * study.min_median_seconds) if careful else CARELESS_MS
-    given = made_up_answers(frozen.launched_paradigm(study.key), trials, seed, careful=careful)
+    given = made_up_answers(frozen.launched_task(study.key), trials, seed, careful=careful)
     return [
         Reply(trial.position, answer, round(median_ms * rng.lognormvariate(0, 0.45)))
         for trial, answer in zip(trials, given, strict=True)

@@ -9,19 +9,17 @@ from annotation.models import Trial
 from explainee.design import Role, plan_trials
 from explainee.design.screens import Screen
 from explainee.design.stages import Check, Questionnaire, Trials
-from studies.paradigm import Paradigm, Planned, Shown
+from studies.task import Planned, Shown, Task
 
 PREVIEW_TRIALS_PER_BLOCK = 3
 
 
-def build_trials(
-    paradigm: Paradigm, seat: int, rng: random.Random, *, shortened: bool = False
-) -> list[Trial]:
+def build_trials(task: Task, seat: int, rng: random.Random, *, shortened: bool = False) -> list[Trial]:
     """The trials of all stages, in order, for whoever takes this seat. They belong to nobody yet."""
     if shortened:
-        paradigm = for_preview(paradigm)
+        task = for_preview(task)
     trials: list[Trial] = []
-    for index, stage in enumerate(paradigm.study.stages):
+    for index, stage in enumerate(task.study.stages):
         own: list[Trial] = []
         if isinstance(stage, Questionnaire):
             own = [Trial(role=Role.QUESTIONNAIRE, shown={})]
@@ -30,9 +28,9 @@ def build_trials(
             own = [Trial(role=Role.CHECK, shown={"attempt": n + 1}) for n in range(stage.attempts)]
         elif isinstance(stage, Trials):
             tasks_before = sum(trial.role == Role.TASK for trial in trials)
-            planned = _plan(paradigm, stage, seat, rng, tasks_before, shortened)
-            planned, bare = _protect_later_items(paradigm, index, planned, rng)
-            own = list(_screens(stage, planned, paradigm.build(planned, rng)))
+            planned = _plan(task, stage, seat, rng, tasks_before, shortened)
+            planned, bare = _protect_later_items(task, index, planned, rng)
+            own = list(_screens(stage, planned, task.build(planned, rng)))
             for trap in (trial for trial in own if bare and trial.role == Role.TRAP):
                 trap.item_id, trap.shown = None, {"expected": trap.shown["expected"]}
         for trial in own:
@@ -42,19 +40,19 @@ def build_trials(
     return trials
 
 
-def for_preview(paradigm: Paradigm) -> Paradigm:
-    """Return the paradigm with only the items that a preview shows."""
-    return paradigm.with_few_items(PREVIEW_TRIALS_PER_BLOCK * len(paradigm.study.conditions))
+def for_preview(task: Task) -> Task:
+    """Return the task with only the items that a preview shows."""
+    return task.with_few_items(PREVIEW_TRIALS_PER_BLOCK * len(task.study.conditions))
 
 
 def _protect_later_items(
-    paradigm: Paradigm, stage_index: int, planned: list[Planned], rng: random.Random
+    task: Task, stage_index: int, planned: list[Planned], rng: random.Random
 ) -> tuple[list[Planned], bool]:
     """Give a stage's traps other items, if a later stage asks about its own again.
 
     The second value says that no item can be spared, so that the traps must show none.
     """
-    study = paradigm.study
+    study = task.study
     stage, *later = (each for each in study.stages.root[stage_index:] if isinstance(each, Trials))
     asked_later = {each.items for each in later if each.questions or each.first_questions}
     if not stage.trap_count or stage.items not in asked_later:
@@ -63,7 +61,7 @@ def _protect_later_items(
     usable = {each.items for each in study.stages.of_type(Trials)} - asked_later
     spare = [
         item
-        for item in paradigm.items
+        for item in task.items
         if item.stage in usable
         and all(each.display and each.display.can_show(item.explanation_in(each)) for each in explained)
     ]
@@ -76,12 +74,12 @@ def _protect_later_items(
 
 
 def _plan(
-    paradigm: Paradigm, stage: Trials, seat: int, rng: random.Random, tasks_before: int, shortened: bool
+    task: Task, stage: Trials, seat: int, rng: random.Random, tasks_before: int, shortened: bool
 ) -> list[Planned]:
-    study = paradigm.study
+    study = task.study
     groups = study.groups
     seat_in_group, group = divmod(seat, len(groups))
-    items = paradigm.shown_in(stage)
+    items = task.shown_in(stage)
     traps = stage.trap_count
     if shortened:
         items = items[: PREVIEW_TRIALS_PER_BLOCK * len(groups[group])]

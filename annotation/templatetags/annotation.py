@@ -5,14 +5,14 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotation.services.rendering import prose_html
 from explainee.design import widgets
-from studies.paradigm import Paradigm
+from studies.task import Task
 
 register = template.Library()
 
 
 @register.filter
-def prose(text: str, paradigm: Paradigm) -> SafeString:
-    return mark_safe(prose_html(paradigm, text))
+def prose(text: str, task: Task) -> SafeString:
+    return mark_safe(prose_html(task, text))
 
 
 @register.filter

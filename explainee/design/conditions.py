@@ -40,6 +40,8 @@ class Condition(Part):
     shows_prediction: bool = Field(default=True, title="Show the prediction")
     """A stage can hide it all the same."""
     shows_confidence: bool = Field(default=False, title="Show the model's confidence")
+    markdown: bool = Field(default=True, title="Texts are Markdown")
+    """Otherwise the items' texts are shown letter for letter, asterisks included."""
     levels: dict[Name, Label] = Field(default={}, max_length=2)
     """Where two factors are crossed, its level of each. Each factor gets a column in the exports."""
 

@@ -27,7 +27,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Slot:
-    """One trial of one participant, before the paradigm has filled it."""
+    """One trial of one participant, before the task has filled it."""
 
     role: Role
     item: int

@@ -10,20 +10,27 @@ from django.utils.translation import gettext as _
 from explainee.design.questions import Answer, Choice, Scale
 from explainee.design.stages import Check, Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts, references
-from paradigms.cases.paradigm import CasesParadigm, CaseTrial, answer_with_chance
-from studies.registry import Template, register
+from paradigms.cases.task import CaseTrial
+from paradigms.cases.template import CaseTemplate, answer_with_chance
+from studies.registry import register
 from studies.services import consent
 from studies.services.items import UNEXPLAINED
 
 FIRST, FINAL = "first_answer", "final_answer"
 
 
-class Advice(CasesParadigm):
-    name = "advice"
+@register
+class Advice(CaseTemplate):
+    name = kind = "advice"
+    summary = (
+        "People answer, see your model's advice, and answer again. Finds out which explanation "
+        "makes a good team."
+    )
     required_questions = (parts.class_question(FINAL, "", "truth"),)
+    analysed = ("prediction",)
     balanced_classes = ("truth",)
     references = (references.BANSAL,)
-    task = (
+    procedure = (
         "In an advice task (as in Bansal et al., 2021), participants decided on the true class of each item."
     )
     habits = (
@@ -31,8 +38,54 @@ class Advice(CasesParadigm):
         "with an explanation, in 80% if it is right and in 25% if it is wrong."
     )
 
-    def needed_in(self, stage: Trials) -> set[str]:
-        return super().needed_in(stage) | {"prediction"} if stage.role == "task" else super().needed_in(stage)
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        introduction = parts.paragraphs(
+            _("## What you will do"),
+            _(
+                "You will decide on a series of cases. For each, you first give your own answer. Then you "
+                "see what a computer model predicts, perhaps with an explanation, and give your final "
+                "answer."
+            ),
+            _("**The model is sometimes wrong.** You are free to keep your answer or to change it."),
+            parts.reading_reminder(),
+        )
+        reliability = {
+            "always": _("It is always right"),
+            "sometimes": _("It is sometimes wrong"),
+            "never": _("It is always wrong"),
+        }
+        check = parts.choice(
+            "check_model",
+            _("What did the instructions say about the model?"),
+            reliability,
+            right_answer="sometimes",
+        )
+        stages: list[Stage] = [
+            consent.standard(_("You will decide on cases, with the advice of a computer model.")),
+            Screening(),
+            Instructions(text=introduction, example=True),
+            Check(questions=[check]),
+            _trials("practice", role="practice", feedback=True),
+            Instructions(
+                text=parts.paragraphs(
+                    _("## The main task"), _("From here on, you are not told the right answers.")
+                )
+            ),
+            _trials("test", traps=parts.traps(FIRST)),
+            parts.demographics(),
+            Debrief(
+                text=parts.debrief(
+                    _("We study whether explanations help people to tell good advice from bad.")
+                )
+            ),
+        ]
+        return {
+            "title": _("Deciding with a model's advice"),
+            "places": 48,
+            "conditions": [UNEXPLAINED],
+            "stages": Stages(stages),
+        }
 
     def problems(self) -> list[str]:
         problems = super().problems()
@@ -100,60 +153,3 @@ def _trials(name: str, **fields: Any) -> Trials:
     first = parts.class_question(FIRST, _("What do you think is the true answer?"), "truth")
     final = parts.class_question(FINAL, _("What is your final answer?"), "truth")
     return Trials(name=name, items=name, first_questions=[first], questions=[final, sureness], **fields)
-
-
-def _design() -> dict[str, Any]:
-    introduction = parts.paragraphs(
-        _("## What you will do"),
-        _(
-            "You will decide on a series of cases. For each, you first give your own answer. Then you see "
-            "what a computer model predicts, perhaps with an explanation, and give your final answer."
-        ),
-        _("**The model is sometimes wrong.** You are free to keep your answer or to change it."),
-        parts.reading_reminder(),
-    )
-    reliability = {
-        "always": _("It is always right"),
-        "sometimes": _("It is sometimes wrong"),
-        "never": _("It is always wrong"),
-    }
-    check = parts.choice(
-        "check_model",
-        _("What did the instructions say about the model?"),
-        reliability,
-        right_answer="sometimes",
-    )
-    stages: list[Stage] = [
-        consent.standard(_("You will decide on cases, with the advice of a computer model.")),
-        Screening(),
-        Instructions(text=introduction, example=True),
-        Check(questions=[check]),
-        _trials("practice", role="practice", feedback=True),
-        Instructions(
-            text=parts.paragraphs(
-                _("## The main task"), _("From here on, you are not told the right answers.")
-            )
-        ),
-        _trials("test", traps=parts.traps(FIRST)),
-        parts.demographics(),
-        Debrief(
-            text=parts.debrief(_("We study whether explanations help people to tell good advice from bad."))
-        ),
-    ]
-    return {
-        "title": _("Deciding with a model's advice"),
-        "places": 48,
-        "conditions": [UNEXPLAINED],
-        "stages": Stages(stages),
-    }
-
-
-register(
-    Template(
-        "advice",
-        "People answer, see your model's advice, and answer again. Finds out which explanation "
-        "makes a good team.",
-        Advice,
-        _design,
-    )
-)

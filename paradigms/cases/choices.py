@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from explainee.design.questions import Option
 from explainee.errors import InputError
-from paradigms.cases.paradigm import CasesParadigm
+from paradigms.cases.task import CaseTask
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import drafts, items
 from studies.services.class_names import class_name
 
@@ -24,13 +24,13 @@ def change_classes(
     names, shown = dict(names or {}), shown or {}
     drafts.require_storable({"names": names})
     with drafts.changing(study) as current:
-        paradigm = paradigm_of(current)
-        if not isinstance(paradigm, CasesParadigm):
-            raise InputError(f"A {paradigm.name} study has no classes or fields to choose.")
-        classes, settings = items.classes_of(paradigm), paradigm.settings
+        task = task_of(current)
+        if not (isinstance(task, CaseTask) and task.template.hides_the_model):
+            raise InputError(f"A {task.study.kind} study has no classes or fields to choose.")
+        classes, settings = items.classes_of(task), task.settings
         if unknown := names.keys() - set(classes):
             raise InputError(f"No item has the class “{min(unknown)}”.")
-        if unknown := shown.keys() - set(paradigm.field_names):
+        if unknown := shown.keys() - set(task.field_names):
             raise InputError(f"No item has the field “{min(unknown)}”.")
         earlier = {written: names.get(name, name) for written, name in settings.class_names.items()}
         changes: dict[str, object] = {
@@ -52,4 +52,4 @@ def change_classes(
         drafts.replace_items(current, rows, changes)
         for question in current.stages.class_questions if names and len(renamed) > 1 else []:
             question.options = [Option(value=value, label=label) for value, label in sorted(renamed.items())]
-        items.fit_classes(paradigm_of(current))
+        items.fit_classes(task_of(current))

@@ -1,18 +1,18 @@
 """What a study of cases stores."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import ClassVar
 
-from pydantic import BaseModel, Field
-
-from explainee.design.explanations import MAX_TEXT_CHARACTERS
-from explainee.design.part import Label, Name, Part
-from studies.paradigm import Shown
-
-Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
-Record = Annotated[list[Annotated[tuple[Text, Text], Field(strict=False)]], Field(max_length=100)]
+from explainee.design.part import Name
+from explainee.items.samples import SAMPLE_SOURCE
+from studies.task import Settings, Shown
 
 
-class CasesSettings(BaseModel, use_attribute_docstrings=True):
+class CasesSettings(Settings):
+    public_names: ClassVar[Sequence[str]] = ("distinct_classes", "shown_fields")
+    neutral_sources = {"source": "the researcher's file"}
+    shipped_sources = (SAMPLE_SOURCE,)
+
     source: str = "the researcher's file"
     """Where the cases came from."""
     sources: dict[str, str] = {}
@@ -27,15 +27,7 @@ class CasesSettings(BaseModel, use_attribute_docstrings=True):
     """The classes that the researcher confirmed to be different, although they look like synonyms."""
 
 
-class CaseContent(Part):
-    input: Text | Record
-    """A text, or a record as pairs of a field's name and its value."""
-    prediction: Label | None = None
-    confidence: float | None = Field(default=None, ge=0, le=1)
-    truth: Label | None = None
-
-
-class ShownCaseContent(Shown):
+class ShownCase(Shown, extra="ignore"):
     """The rest follows from the item and the screen, which are frozen."""
 
     other_condition: Name | None = None

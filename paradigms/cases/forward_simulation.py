@@ -9,19 +9,75 @@ from django.utils.translation import gettext as _
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts, references
-from paradigms.cases.paradigm import CasesParadigm, CaseTrial, answer_with_chance
-from studies.registry import Template, register
+from paradigms.cases.task import CaseTrial
+from paradigms.cases.template import CaseTemplate, answer_with_chance
+from studies.registry import register
 from studies.services import consent
 from studies.services.items import UNEXPLAINED
 
 
-class ForwardSimulation(CasesParadigm):
-    name = "forward-simulation"
+@register
+class ForwardSimulation(CaseTemplate):
+    name = kind = "forward-simulation"
+    summary = (
+        "People learn from your model's outputs, and guess new ones. Finds out which explanation "
+        "helps them to."
+    )
     required_questions = (parts.class_question("guess", "", "prediction"),)
     balanced_classes = ("prediction",)
     references = (references.HASE,)
-    task = "In a forward simulation (Hase and Bansal, 2020), participants guessed what a model would predict."
+    procedure = (
+        "In a forward simulation (Hase and Bansal, 2020), participants guessed what a model would predict."
+    )
     habits = "They guess rightly in about 60% of cases, and in 80% once they have seen explanations."
+
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        introduction = parts.paragraphs(
+            _("## What you will do"),
+            _(
+                "A computer model sorts cases into classes, and it is sometimes wrong. You will first see "
+                "some cases with the model's predictions. Then you will guess what it predicts for new "
+                "cases. **Guess what the model says, not what you think is true.**"
+            ),
+            _("There are two rounds. The first begins with the examples: take your time over them."),
+            parts.reading_reminder(),
+        )
+        now_guess = parts.paragraphs(
+            _("## Now guess"), _("For each new case, choose what you think the model predicts.")
+        )
+        second_round = parts.paragraphs(
+            _("## Second round"),
+            _(
+                "You will see the same examples again. They may now come with an explanation of the "
+                "prediction."
+            ),
+        )
+        stages: list[Stage] = [
+            consent.standard(_("You will see a computer model's predictions, and guess further ones.")),
+            Screening(),
+            Instructions(text=introduction),
+            _learning("first-learning", explained=False),
+            Instructions(text=now_guess),
+            _test("before", traps=1),
+            Instructions(text=second_round),
+            _learning("second-learning", explained=True),
+            Instructions(text=now_guess),
+            _test("after", traps=2),
+            parts.demographics(),
+            Debrief(
+                text=parts.debrief(
+                    _("We study whether explanations help people to foresee what a model will do.")
+                )
+            ),
+        ]
+        return {
+            "title": _("Can you guess what the model says?"),
+            "places": 120,
+            "conditions": [UNEXPLAINED],
+            "within_subjects": False,
+            "stages": Stages(stages),
+        }
 
     def problems(self) -> list[str]:
         if any(stage.shows_prediction for stage in self.study.stages.tasks):
@@ -50,7 +106,7 @@ class ForwardSimulation(CasesParadigm):
                         "Give it other items under Design."
                     )
         learnt, tested = (
-            {item.data.prediction for item in self.outline if item.stage in marks}
+            {item.data.prediction for item in self.task.outline if item.stage in marks}
             for marks in (
                 {each.items for each in stages if each.role == role} for role in ("learning", "task")
             )
@@ -78,7 +134,7 @@ class ForwardSimulation(CasesParadigm):
             guesses = (each for each in screen.questions if isinstance(each, Choice) and each.asks_for)
             answers.append(
                 {
-                    each.name: answer_with_chance(each, self.right_answer(trial.item, each), chance, rng)
+                    each.name: answer_with_chance(each, self.task.right_answer(trial.item, each), chance, rng)
                     for each in guesses
                 }
             )
@@ -101,59 +157,3 @@ def _test(name: str, traps: int) -> Trials:
         questions=[guess],
         traps=parts.traps("guess", traps),
     )
-
-
-def _design() -> dict[str, Any]:
-    introduction = parts.paragraphs(
-        _("## What you will do"),
-        _(
-            "A computer model sorts cases into classes, and it is sometimes wrong. You will first see some "
-            "cases with the model's predictions. Then you will guess what it predicts for new cases. **Guess "
-            "what the model says, not what you think is true.**"
-        ),
-        _("There are two rounds. The first begins with the examples: take your time over them."),
-        parts.reading_reminder(),
-    )
-    now_guess = parts.paragraphs(
-        _("## Now guess"), _("For each new case, choose what you think the model predicts.")
-    )
-    second_round = parts.paragraphs(
-        _("## Second round"),
-        _("You will see the same examples again. They may now come with an explanation of the prediction."),
-    )
-    stages: list[Stage] = [
-        consent.standard(_("You will see a computer model's predictions, and guess further ones.")),
-        Screening(),
-        Instructions(text=introduction),
-        _learning("first-learning", explained=False),
-        Instructions(text=now_guess),
-        _test("before", traps=1),
-        Instructions(text=second_round),
-        _learning("second-learning", explained=True),
-        Instructions(text=now_guess),
-        _test("after", traps=2),
-        parts.demographics(),
-        Debrief(
-            text=parts.debrief(
-                _("We study whether explanations help people to foresee what a model will do.")
-            )
-        ),
-    ]
-    return {
-        "title": _("Can you guess what the model says?"),
-        "places": 120,
-        "conditions": [UNEXPLAINED],
-        "within_subjects": False,
-        "stages": Stages(stages),
-    }
-
-
-register(
-    Template(
-        "forward-simulation",
-        "People learn from your model's outputs, and guess new ones. Finds out which explanation "
-        "helps them to.",
-        ForwardSimulation,
-        _design,
-    )
-)

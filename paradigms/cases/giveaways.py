@@ -5,24 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from paradigms.cases.data import CaseContent
+from explainee.design.content import Content
 
 # A field that matches the classes less improbably than this may do so by luck, in a handful of items.
 MOST_CHANCE = 0.02
 Pairs = list[tuple[str, str]]
 
 
-def revealing_fields(cases: Sequence[CaseContent]) -> list[str]:
+def revealing_fields(cases: Sequence[Content]) -> list[str]:
     """Return the fields whose value alone tells the true class, or the prediction, of every item."""
     return list(dict.fromkeys(name for name, pairs in _values_with_classes(cases) if _tells_the_class(pairs)))
 
 
-def separating_fields(cases: Sequence[CaseContent]) -> list[str]:
+def separating_fields(cases: Sequence[Content]) -> list[str]:
     """Return the fields whose numbers sort the items into their classes, as a model's own score would."""
     return list(dict.fromkeys(name for name, pairs in _values_with_classes(cases) if _sorts_by_class(pairs)))
 
 
-def _values_with_classes(cases: Sequence[CaseContent]) -> Iterator[tuple[str, Pairs]]:
+def _values_with_classes(cases: Sequence[Content]) -> Iterator[tuple[str, Pairs]]:
     """Yield each field twice: its filled values beside the true classes, and beside the predictions."""
     for part in ("truth", "prediction"):
         by_field: dict[str, Pairs] = defaultdict(list)

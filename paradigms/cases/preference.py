@@ -11,47 +11,28 @@ from django.utils.translation import gettext as _
 
 from explainee.design.conditions import Condition
 from explainee.design.conditions import Source as ExplanationSource
+from explainee.design.content import Content
 from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts
 from paradigms.cases import stimulus
-from paradigms.cases.data import CaseContent, ShownCaseContent
-from paradigms.cases.paradigm import CasesParadigm, CaseTrial
-from studies.paradigm import Planned
-from studies.registry import Template, register
+from paradigms.cases.data import ShownCase
+from paradigms.cases.task import CaseTask, CaseTrial
+from paradigms.cases.template import CaseTemplate
+from studies.registry import register
 from studies.services import consent
+from studies.task import Planned
 
 
 def _question(text: str) -> Choice:
     return parts.choice("preferred", text, {"left": "A", "right": "B"})
 
 
-class Preference(CasesParadigm):
+class PairTask(CaseTask):
     """A trial's own condition stands first. Each of the others stands beside it equally often."""
 
-    name = "preference"
-    displays = (Heatmap, Bars, Highlights, Reasons, Image)
-    required_questions = (_question(""),)
-    task = (
-        "Participants saw two explanations of the same item side by side, and chose one. Pairs and sides "
-        "were balanced."
-    )
-    habits = "They prefer each condition to the next one in the list about two times in three."
-
-    def problems(self) -> list[str]:
-        study, problems = self.study, super().problems()
-        if len(study.conditions) < 2:
-            problems.append("A comparison needs two conditions or more. Add one under Design.")
-        elif len(study.groups) > 1:
-            problems.append("Everyone compares all conditions, so the design must be within subjects.")
-        if len({(each.shows_prediction, each.shows_confidence) for each in study.conditions}) > 1:
-            problems.append("Two explanations share one prediction, so all conditions must show it alike.")
-        if not all(stage.shows_explanation for stage in study.stages.tasks):
-            problems.append("A task hides the explanations that it asks about. Show them under Design.")
-        return problems
-
-    def build(self, planned: Sequence[Planned[CaseContent]], rng: random.Random) -> list[ShownCaseContent]:
+    def build(self, planned: Sequence[Planned[Content]], rng: random.Random) -> list[ShownCase]:
         trials = super().build(planned, rng)
         keys = list(self.study.condition_labels)
         met: Counter[tuple[str, bool]] = Counter()
@@ -80,6 +61,63 @@ class Preference(CasesParadigm):
             f'class="case-pair" dir="ltr">{sides}</div></div>'
         )
 
+
+@register
+class Preference(CaseTemplate):
+    name = kind = "preference"
+    summary = "People choose between two of your explanations, side by side. Ranks them."
+    task_type = PairTask
+    displays = (Heatmap, Bars, Highlights, Reasons, Image)
+    required_questions = (_question(""),)
+    procedure = (
+        "Participants saw two explanations of the same item side by side, and chose one. Pairs and sides "
+        "were balanced."
+    )
+    habits = "They prefer each condition to the next one in the list about two times in three."
+
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        introduction = parts.paragraphs(
+            _("## What you will do"),
+            _(
+                "A computer model has made a prediction for each of a series of cases. You will see two "
+                "explanations of each prediction, called A and B. Choose the one that helps you more to "
+                "understand it. There are no right or wrong answers."
+            ),
+            parts.reading_reminder(),
+        )
+        question = _question(_("Which explanation helps you more to understand the prediction?"))
+        stages: list[Stage] = [
+            consent.standard(_("You will compare explanations of a computer model's predictions.")),
+            Screening(),
+            Instructions(text=introduction),
+            Trials(questions=[question], traps=parts.traps(question.name), interleaved=True),
+            parts.demographics(),
+            Debrief(text=parts.debrief(_("We study which kinds of explanation people find most helpful."))),
+        ]
+        # It gives way to the explanations that the items bring.
+        first = Condition(
+            key="first", label="first", source=ExplanationSource(explanation="first"), display=Reasons()
+        )
+        return {
+            "title": _("Which explanation is better?"),
+            "places": 48,
+            "conditions": [first],
+            "stages": Stages(stages),
+        }
+
+    def problems(self) -> list[str]:
+        study, problems = self.study, super().problems()
+        if len(study.conditions) < 2:
+            problems.append("A comparison needs two conditions or more. Add one under Design.")
+        elif len(study.groups) > 1:
+            problems.append("Everyone compares all conditions, so the design must be within subjects.")
+        if len({(each.shows_prediction, each.shows_confidence) for each in study.conditions}) > 1:
+            problems.append("Two explanations share one prediction, so all conditions must show it alike.")
+        if not all(stage.shows_explanation for stage in study.stages.tasks):
+            problems.append("A task hides the explanations that it asks about. Show them under Design.")
+        return problems
+
     def columns(self) -> dict[str, str]:
         return super().columns() | {
             "left": "The condition that stood first: on the left, or above on a phone.",
@@ -101,44 +139,3 @@ class Preference(CasesParadigm):
             side = "left" if rng.random() < 1 / (1 + math.exp(-lead)) else "right"
             answers.append({each.name: side for each in trial.screen.questions if each.name == "preferred"})
         return answers
-
-
-def _design() -> dict[str, Any]:
-    introduction = parts.paragraphs(
-        _("## What you will do"),
-        _(
-            "A computer model has made a prediction for each of a series of cases. You will see two "
-            "explanations of each prediction, called A and B. Choose the one that helps you more to "
-            "understand it. There are no right or wrong answers."
-        ),
-        parts.reading_reminder(),
-    )
-    question = _question(_("Which explanation helps you more to understand the prediction?"))
-    stages: list[Stage] = [
-        consent.standard(_("You will compare explanations of a computer model's predictions.")),
-        Screening(),
-        Instructions(text=introduction),
-        Trials(questions=[question], traps=parts.traps(question.name), interleaved=True),
-        parts.demographics(),
-        Debrief(text=parts.debrief(_("We study which kinds of explanation people find most helpful."))),
-    ]
-    # It gives way to the explanations that the items bring.
-    first = Condition(
-        key="first", label="first", source=ExplanationSource(explanation="first"), display=Reasons()
-    )
-    return {
-        "title": _("Which explanation is better?"),
-        "places": 48,
-        "conditions": [first],
-        "stages": Stages(stages),
-    }
-
-
-register(
-    Template(
-        "preference",
-        "People choose between two of your explanations, side by side. Ranks them.",
-        Preference,
-        _design,
-    )
-)

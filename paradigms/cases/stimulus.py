@@ -5,19 +5,20 @@ from html import escape
 
 from explainee.design import explanations
 from explainee.design.conditions import Condition
+from explainee.design.content import Content
 from explainee.design.displays import Reasons, TokenDisplay
 from explainee.design.screens import Screen
 from explainee.display import Picture
 from explainee.display.bidi import direction_of
 from explainee.display.tokens import font_class, runs_from_the_right, token_picture
-from paradigms.cases.data import CaseContent
 from paradigms.legend import colour_key, legend_for
 from paradigms.weights import strongest, weights_html
+from studies.material import TypedItem
 from studies.models import Study
-from studies.paradigm import Paradigm, TypedItem
 from studies.services.class_names import class_name
+from studies.task import Task
 
-CaseItem = TypedItem[CaseContent]
+CaseItem = TypedItem[Content]
 ExplanationBlock = str | Picture | list[tuple[str, float]] | explanations.Picture
 
 
@@ -80,7 +81,7 @@ def repeats_the_input(item: CaseItem, blocks: list[ExplanationBlock]) -> bool:
     return "".join("".join(picture.tokens).split()).casefold() == "".join(text.split()).casefold()
 
 
-def as_shown(study: Study, case: CaseContent) -> CaseContent:
+def as_shown(study: Study, case: Content) -> Content:
     """Return the case without the fields that are hidden from participants."""
     if isinstance(case.input, str):
         return case
@@ -103,15 +104,15 @@ def input_text(study: Study, item: CaseItem) -> str:
     return content.strip() if isinstance(content, str) else Facts(content).text
 
 
-def explanation_html(paradigm: Paradigm, condition: Condition, blocks: list[ExplanationBlock]) -> str:
-    study, display = paradigm.study, condition.display
+def explanation_html(task: Task, condition: Condition, blocks: list[ExplanationBlock]) -> str:
+    study, display = task.study, condition.display
     html = legend = ""
     for block in blocks:
         if isinstance(block, Picture):
             html += block.html
         elif isinstance(block, explanations.Picture):
             description = escape(block.description or study.words["explanation"])
-            html += f'<img src="{paradigm.picture_urls.get(block.file, "")}" alt="{description}">'
+            html += f'<img src="{task.picture_urls.get(block.file, "")}" alt="{description}">'
         elif isinstance(block, str):
             direction = direction_of(block, study.text_language)
             html += f'<p class="case-reasons" dir="{direction}">{escape(block.strip())}</p>'

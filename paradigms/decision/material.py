@@ -8,13 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pydantic import ValidationError
 
 from explainee.design.classes import Classes, sample_with_every_class
+from explainee.design.content import Content
 from explainee.design.explanations import Justification
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
 from explainee.narrative.templates import OPENING
 from justification.models import Case, DataSet
 from justification.services import data_sets
-from paradigms.decision.data import EXPLANATION, CaseData, DecisionSettings
+from paradigms.cases.data import CasesSettings
+from paradigms.decision.data import EXPLANATION, DecisionSettings
 from studies.models import Item, Study
 from studies.services import drafts
 
@@ -100,7 +102,7 @@ def use_cases(
     except ValidationError as error:
         raise InputError(f"A case cannot be shown. {first_problem(error)}") from error
     settings.fingerprint = fingerprint(map(_texts, cases))
-    drafts.set_material(study, items, settings.model_dump())
+    drafts.set_material(study, items, settings.model_dump(exclude=set(CasesSettings.model_fields)))
 
 
 def _texts(case: Case) -> tuple[str, str]:
@@ -111,12 +113,12 @@ def _texts(case: Case) -> tuple[str, str]:
 def _item(name: str, case: Case, record: dict[str, str], settings: DecisionSettings) -> Item:
     statement, reasons = _texts(case)
     even_bet = 1.0 if case.outcome == settings.act_on else -1.0
-    data = CaseData(
+    data = Content(
+        input=list(record.items()),
         statement=statement,
         prediction=case.prediction,
-        outcome=case.outcome,
+        truth=case.outcome,
         return_if_acted=even_bet if case.return_if_acted is None else case.return_if_acted,
-        record=list(record.items()),
     )
     justification = Justification(text=reasons, weights=case.bars)
-    return Item(name=name, data=data.model_dump(), explanations={EXPLANATION: justification})
+    return Item(name=name, data=data.model_dump(mode="json"), explanations={EXPLANATION: justification})

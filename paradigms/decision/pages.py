@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from paradigms.decision import returns
-from paradigms.decision.paradigm import Decision
+from paradigms.decision.template import Decision
 from recruiting.admin.recruiting_form import MoneyField
 from recruiting.services.bonuses import LARGEST_BONUS
 from recruiting.services.spending import currency_of
@@ -29,7 +29,7 @@ class BonusForm(forms.Form):
 
 
 def _is_running(study: Study) -> bool:
-    return study.kind == Decision.name and not study.is_draft
+    return study.kind == Decision.kind and not study.is_draft
 
 
 @study_page("returns", tab="Ranking", position=65, when=_is_running)

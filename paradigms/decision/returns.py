@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 from annotation.models import Trial
 from explainee.errors import InputError
-from paradigms.decision.paradigm import Decision
+from paradigms.cases.task import CaseTask
 from recruiting.services.bonuses import propose_bonuses
 from studies.models import Participant, Study
 
@@ -28,7 +28,7 @@ def ranking(study: Study) -> list[Standing]:
     finished = Participant.objects.counted().filter(
         study=study, status=Participant.Status.COMPLETED, turned_down=""
     )
-    worth = {item.pk: item.data.return_if_acted for item in Decision(study).outline}
+    worth = {item.pk: item.data.return_if_acted or 0 for item in CaseTask(study).outline}
     acts = Trial.objects.ratings().filter(participant__in=finished, answer__decision="act")
     earned = defaultdict(list)
     for participant_id, item_id in acts.values_list("participant", "item").iterator():

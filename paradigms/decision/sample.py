@@ -14,11 +14,10 @@ from explainee.narrative.glossary import Entry, Glossary
 from justification.models import Case, DataSet
 from justification.services import classifiers, data_sets
 from paradigms.decision import material
-from paradigms.decision.data import DecisionSettings
+from paradigms.decision.data import SAMPLE_NAME, DecisionSettings
 from studies.models import Study
 from studies.registry import template_named
 
-NAME = "Diabetes progression"
 FAST, SLOW = "fast progression", "slow progression"
 WRONG_PERCENT = 33
 """More than the model's own share, so that each participant meets wrong advice in every condition."""
@@ -43,7 +42,7 @@ def use_sample(study: Study, count: int | None = None) -> None:
     drawn = material.draw(classes, FAST, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
     on_outcome = material.on_outcome(_held_out_rows().model.named_outcomes(GLOSSARY).of(FAST).prediction)
     settings = DecisionSettings(
-        act_on=FAST, on_outcome=on_outcome, data_set=NAME, wrong_percent=WRONG_PERCENT
+        act_on=FAST, on_outcome=on_outcome, data_set=SAMPLE_NAME, wrong_percent=WRONG_PERCENT
     )
     records = dict(data_sets.records_in(_held_out_rows(), GLOSSARY, drawn))
     material.use_cases(study, [cases[position - 1] for position in drawn], records, settings)
@@ -53,7 +52,7 @@ def use_sample(study: Study, count: int | None = None) -> None:
 def demo_study(owner: User, **changes: Any) -> Study:
     """A draft decision study, with its classifier and justified data set there to browse."""
     rows, options = _held_out_rows(), data_sets.Options()
-    classifier = classifiers.create_classifier(owner, NAME, rows.model, GLOSSARY)
+    classifier = classifiers.create_classifier(owner, SAMPLE_NAME, rows.model, GLOSSARY)
     data_set = DataSet.objects.create(**data_sets.describing(classifier, rows, options))
     Case.objects.bulk_create(data_sets.justified_cases(rows, GLOSSARY, options, data_set))
     data_sets.complete(data_set, rows)

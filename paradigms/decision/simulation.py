@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from explainee.design.questions import Answer
-from paradigms.decision.data import CaseData, ShownCase
+from paradigms.cases.task import CaseTrial
 
 
 class Habit(NamedTuple):
@@ -27,7 +27,7 @@ CARELESS = Habit(0.5, 0.5, 0.5, 3.0)
 
 
 def simulated_answers(
-    trials: Sequence[tuple[CaseData, ShownCase]], act_on: str | None, seed: int, *, careful: bool
+    trials: Sequence[CaseTrial], act_on: str | None, seed: int, *, careful: bool
 ) -> list[Answer]:
     rng = random.Random(seed)
     trust = rng.gauss(0, 0.06)
@@ -35,10 +35,12 @@ def simulated_answers(
     # Each condition sways this person more or less than it does others.
     habits = {shows: _vary(habit, rng) for shows, habit in HABITS.items()}
     answers: list[Answer] = []
-    for case, shown in trials:
-        habit = habits[shown.text is not None, shown.bars is not None] if careful else CARELESS
+    for trial in trials:
+        case, display = trial.item.data, trial.screen.condition.display
+        shows = getattr(display, "text", False), getattr(display, "weights", False)
+        habit = habits[shows] if careful else CARELESS
         advised_to_act = case.prediction == act_on
-        advice_is_right = advised_to_act == (case.outcome == act_on)
+        advice_is_right = advised_to_act == (case.truth == act_on)
         readiness = habit.follows_right_advice if advice_is_right else habit.follows_wrong_advice
         satisfaction = min(5, max(1, round(rng.gauss(habit.satisfaction + mood, 0.8))))
         follows = rng.random() < readiness + trust

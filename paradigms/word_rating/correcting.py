@@ -9,7 +9,8 @@ from explainee.correction.readers import COEFFICIENTS, Population
 from explainee.design.questions import Answer
 from explainee.text import LANGUAGES
 from paradigms.word_rating.data import DECIMALS, SentenceData, ShownSentence, WordRatingSettings
-from studies.paradigm import Planned, TrialView, TypedItem
+from studies.material import TypedItem
+from studies.task import Planned, TrialView
 
 WordTrial = TrialView[SentenceData, ShownSentence]
 

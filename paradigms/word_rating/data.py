@@ -2,14 +2,15 @@
 
 from typing import Annotated, Literal, NotRequired, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from explainee.correction import PerceptionModel, Reference
 from explainee.design.limits import MAX_WORD_CHARACTERS, AtMost, Between, Word
 from explainee.design.part import Name, Part
+from explainee.items import samples
 from explainee.text import MAX_TOKENS
-from studies.paradigm import Shown
+from studies.task import Settings, Shown
 
 SAMPLE_SOURCE = "the model-written samples that come with Explainee"
 EXPLANATION = "saliency"
@@ -17,7 +18,21 @@ EXPLANATION = "saliency"
 DECIMALS = 5
 
 
-class WordRatingSettings(BaseModel, use_attribute_docstrings=True):
+class WordRatingSettings(Settings):
+    public_names = (
+        "covariate_recipe",
+        "perception_model",
+        "reference",
+        "cautious",
+        "only_where_it_helps",
+    )
+    neutral_sources = {
+        "source": "the researcher's material",
+        "score_source": "the researcher's saliencies",
+        "model_source": "an earlier study",
+    }
+    shipped_sources = (SAMPLE_SOURCE, samples.SAMPLE_SOURCE)
+
     covariate_recipe: str = ""
     """The version of the definitions by which the items' covariates were worked out."""
     perception_model: PerceptionModel | None = None

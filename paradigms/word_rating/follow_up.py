@@ -15,7 +15,7 @@ from explainee.design.displays import Heatmap
 from explainee.design.plan import Plan
 from explainee.design.stages import Instructions
 from explainee.errors import InputError
-from paradigms.word_rating import material, templates
+from paradigms.word_rating import biases, material
 from studies.models import Job, Study
 from studies.services import drafts
 
@@ -28,11 +28,11 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
     stages = study.stages.model_copy(deep=True)
     with translation.override(study.language):
         title = _("Follow-up: {title}").format(title=study.title)[:120]
-        stages.of_type(Instructions)[0].text = templates.instructions(study.text_language, all_displays=True)
-        stages.debrief.text = templates.debrief(all_displays=True)
+        stages.of_type(Instructions)[0].text = biases.instructions(study.text_language, all_displays=True)
+        stages.debrief.text = biases.debrief(all_displays=True)
     source = f"“{study}”, as analysed on {localtime(fit.created_at):%d %b %Y, %H:%M}"
     model = material.model_settings(_model_of_the_heatmap(study, fit), source)
-    design = templates.THREE_DISPLAYS.design()
+    design = biases.ThreeDisplays.design()
     conditions = deepcopy(design["conditions"])
     for condition in conditions:
         # The same scores as before, whatever they are called.
@@ -41,7 +41,7 @@ def create_follow_up(study: Study, fit: Job, owner: User) -> Study:
         study,
         owner,
         title=title,
-        template=templates.THREE_DISPLAYS.name,
+        template=biases.ThreeDisplays.name,
         places=design["places"],
         conditions=conditions,
         between_factor="",

@@ -7,14 +7,14 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from paradigms.word_rating import follow_up, interim
-from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.biases import Biases
 from studies.admin.pages import PANELS, researcher_of, study_page
 from studies.models import Job, Study
 from studies.models.job import REPORT
 
 
 def _is_running(study: Study) -> bool:
-    return study.kind == WordRating.name and not study.is_draft
+    return study.kind == Biases.kind and not study.is_draft
 
 
 @study_page("follow-up", when=_is_running)

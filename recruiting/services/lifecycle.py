@@ -12,7 +12,7 @@ from recruiting.services.prices import Price
 from recruiting.services.quotes import Confirmation
 from studies.models import Study
 from studies.money import format_money
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import audit, checks, consent, seats
 
 State = Study.State
@@ -32,11 +32,11 @@ class LaunchCheck:
 
 def check_launch(study: Study, price: Price | None = None) -> LaunchCheck:
     """Without a `price`, what the platform would charge is left out."""
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     # Simulated participants read nothing, so a draft can be rehearsed before its texts are ready.
     blanks = [] if study.simulated else checks.blanks_in_texts(study)
-    problems = checks.design_problems(paradigm) + blanks + recruiting.problems(study, price)
-    warnings, facts = checks.launch_warnings(paradigm), checks.launch_facts(paradigm)
+    problems = checks.design_problems(task) + blanks + recruiting.problems(study, price)
+    warnings, facts = checks.launch_warnings(task), checks.launch_facts(task)
     if confirmation := None if problems else recruiting.confirmation(study, price):
         warnings += confirmation.warnings
         facts |= dict(confirmation.facts)

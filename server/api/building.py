@@ -22,7 +22,7 @@ from paradigms.items_form import items_file_of
 from server.api import serializers
 from studies.admin.pages import researcher_of
 from studies.models import ScoreSet, Study, visible_to
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import checks, drafts, items, pictures
 
 A_FILE = {"*/*": OpenApiTypes.BINARY}
@@ -110,4 +110,4 @@ class Building(GenericViewSet):
 
 def _draft(study: Study, notes: Sequence[str] = ()) -> Response:
     state = {"items": study.items.count(), "conditions": list(study.condition_labels)}
-    return Response(state | {"notes": notes, "problems": checks.design_problems(paradigm_of(study))})
+    return Response(state | {"notes": notes, "problems": checks.design_problems(task_of(study))})

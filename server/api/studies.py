@@ -16,7 +16,7 @@ from analysis.services import explorations, reports
 from annotation.services import exports
 from annotation.services.progress import progress_of
 from explainee.files import Source
-from paradigms.word_rating.paradigm import WordRating
+from paradigms.word_rating.biases import Biases
 from recruiting.services import lifecycle, recruiting
 from server.api import serializers
 from server.api.building import Building, checked
@@ -24,7 +24,7 @@ from studies.admin.downloads import download
 from studies.admin.pages import researcher_of
 from studies.models import Study, visible_to
 from studies.negotiation import AnyAccept
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 from studies.services import study_file
 
 
@@ -46,7 +46,7 @@ class Studies(Building, ReadOnlyModelViewSet):
         template, with_sample = template_named(data.pop("template")), data.pop("sample_material")
         study = template.create(researcher_of(request), **data)
         if with_sample:
-            paradigm_of(study).use_sample_material()
+            task_of(study).template.use_sample_material()
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(
@@ -145,7 +145,7 @@ class Studies(Building, ReadOnlyModelViewSet):
         owner = researcher_of(request)
         if isinstance(request.data, Mapping) and any(name in request.data for name in explorations.CHOICES):
             job = explorations.start(study, owner, checked(serializers.ExplorationSerializer, request.data))
-        elif study.kind == WordRating.name:
+        elif study.kind == Biases.kind:
             job = reports.start_analysis(
                 study, owner, checked(serializers.FitOptionsSerializer, request.data)
             )

@@ -261,7 +261,7 @@ def _draft(template: str | None, study_file: Path | None) -> "Study":
     from django.contrib.auth.models import User
 
     from explainee.files import Source
-    from studies.registry import paradigm_of, template_named
+    from studies.registry import task_of, template_named
     from studies.services.study_file import import_study
 
     owner = User.objects.create_user(f"power-{secrets.token_hex(4)}", is_active=False)
@@ -271,5 +271,5 @@ def _draft(template: str | None, study_file: Path | None) -> "Study":
         study = template_named(template or "").create(owner, seed=0)
     if not study.items.exists():
         click.echo("The plan uses the sample items.", err=True)
-        paradigm_of(study).use_sample_material()
+        task_of(study).template.use_sample_material()
     return study

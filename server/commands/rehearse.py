@@ -105,12 +105,12 @@ def _draft(
 
 
 def _choose_items(study: "Study", items: Sequence[Path]) -> None:
-    from studies.registry import paradigm_of
+    from studies.registry import task_of
 
     for path in items:
         _use_file(study, path, is_one_of_several=len(items) > 1)
     if not study.items.exists():
-        paradigm_of(study).use_sample_material()
+        task_of(study).template.use_sample_material()
 
 
 def _use_file(study: "Study", path: Path, *, is_one_of_several: bool) -> None:
@@ -136,11 +136,11 @@ def _use_file(study: "Study", path: Path, *, is_one_of_several: bool) -> None:
 
 def _write_report(study: "Study", folder: Path) -> None:
     from analysis.services.reports import analyse_now, save_files
-    from studies.registry import paradigm_of
+    from studies.registry import task_of
 
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     options = {}
-    if "engine" in paradigm.analysis_form.base_fields:
+    if "engine" in task.template.analysis_form.base_fields:
         # It takes seconds where mgcv takes minutes.
         options["engine"] = "builtin"
     save_files(analyse_now(study, study.owner, options), folder)

@@ -11,9 +11,9 @@ from explainee.errors import InputError
 from explainee.wording import counted
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.admin.study_forms import StudyForm
+from studies.material import ITEMS_PER_QUERY
 from studies.models import Study, visible_to
-from studies.paradigm import ITEMS_PER_QUERY
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import audit, checks, consent, drafts, seats
 
 ITEMS_LISTED = 200
@@ -21,8 +21,8 @@ ITEMS_LISTED = 200
 
 @study_page("material", tab="Material", position=10, when=lambda study: study.is_draft)
 def material(request: HttpRequest, study: Study) -> HttpResponse:
-    paradigm, user = paradigm_of(study), researcher_of(request)
-    form = paradigm.material_form(request.POST or None, request.FILES or None, study=study, user=user)
+    task, user = task_of(study), researcher_of(request)
+    form = task.template.material_form(request.POST or None, request.FILES or None, study=study, user=user)
     form.initial = {**form.initial, **request.GET.dict()}
     if form.is_valid():
         try:
@@ -32,13 +32,11 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
         else:
             if next_page:
                 return redirect(study.page_url(next_page))
-            messages.success(
-                request, f"The study now has {counted(study.items.count(), paradigm.item_noun)}."
-            )
+            messages.success(request, f"The study now has {counted(study.items.count(), task.item_noun)}.")
             return redirect(study.page_url("material"))
-    first = (paradigm.load([row])[0] for row in study.items.all()[:ITEMS_LISTED].iterator(ITEMS_PER_QUERY))
-    items = [(item.name, paradigm.item_text(item), item.stage) for item in first]
-    return render_page(request, study, "studies/material.html", form=form, paradigm=paradigm, items=items)
+    first = (task.load([row])[0] for row in study.items.all()[:ITEMS_LISTED].iterator(ITEMS_PER_QUERY))
+    items = [(item.name, task.item_text(item), item.stage) for item in first]
+    return render_page(request, study, "studies/material.html", form=form, task=task, items=items)
 
 
 @study_page("settings", tab="Settings", position=20)
@@ -62,9 +60,7 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect("admin:studies_study_changelist")
     messages.success(request, "The settings were saved.")
     for warning in (
-        checks.launch_warnings(paradigm_of(current)) + checks.blanks_in_texts(current)
-        if current.is_draft
-        else []
+        checks.launch_warnings(task_of(current)) + checks.blanks_in_texts(current) if current.is_draft else []
     ):
         messages.warning(request, warning)
     return redirect(study.page_url("settings"))

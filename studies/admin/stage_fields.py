@@ -11,7 +11,7 @@ from explainee.design import stages
 from explainee.design.limits import MAX_PAGE_CHARACTERS, MAX_WORDING_CHARACTERS
 from explainee.design.part import Part
 from explainee.design.questions import Choice, Question, Scale
-from studies.paradigm import Paradigm
+from studies.task import Task
 
 MARKDOWN = "Markdown: an empty line between paragraphs, **bold**, # headings, - lists, | tables |."
 TEXTS, RULES = "Texts", "Quality rules"
@@ -28,19 +28,19 @@ class StageField:
     field: forms.Field
 
 
-def stage_fields(paradigm: Paradigm) -> Iterator[StageField]:
+def stage_fields(task: Task) -> Iterator[StageField]:
     """The texts and rules that every study has. The Design page has the rest."""
-    sequence = paradigm.study.stages
+    sequence = task.study.stages
     yield _page("consent", sequence.consent)
     yield _page("instructions", sequence.of_type(stages.Instructions)[0])
-    required = [question.name for question in paradigm.required_questions]
-    task = sequence.main_task
+    required = [question.name for question in task.template.required_questions]
+    main_task = sequence.main_task
     # With several tasks, a question's words belong to each of them.
-    for question in task.questions if len(sequence.tasks) == 1 else []:
+    for question in main_task.questions if len(sequence.tasks) == 1 else []:
         if question.name in required:
-            yield from _question(question, paradigm.placeholder_help)
-    if task.traps:
-        yield from _traps(task.traps)
+            yield from _question(question, task.template.placeholder_help)
+    if main_task.traps:
+        yield from _traps(main_task.traps)
     yield _page("debrief", sequence.debrief)
     for screening in sequence.of_type(stages.Screening):
         yield from _screening(screening)

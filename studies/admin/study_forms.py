@@ -15,7 +15,7 @@ from studies.admin.uploads import SourceField
 from studies.forms import GuardedModelForm
 from studies.models import Study, visible_to
 from studies.phrases import LANGUAGE_NAMES, language_name
-from studies.registry import TEMPLATES, paradigm_of
+from studies.registry import TEMPLATES, task_of
 from studies.services import checks, drafts, items, plans
 
 SECTIONS = {
@@ -74,14 +74,14 @@ class StudyForm(GuardedModelForm):
 
     def __init__(self, data: Any = None, *, instance: Study, user: User) -> None:
         super().__init__(data, instance=instance)
-        self.paradigm = paradigm_of(instance)
+        self.task = task_of(instance)
         self._offer_conditions()
         self._offer_people(user)
         for name in ("language", "text_language"):
             field = self.fields[name]
             choices = LANGUAGE_NAMES | {self.initial[name]: language_name(self.initial[name])}
             field.widget = forms.Select(choices=choices.items())
-        self.stage_fields = list(stage_fields(self.paradigm))
+        self.stage_fields = list(stage_fields(self.task))
         for each in self.stage_fields:
             self.fields[each.name] = each.field
             self.initial[each.name] = getattr(each.part, each.attribute)
@@ -89,18 +89,16 @@ class StudyForm(GuardedModelForm):
             field.disabled = field.disabled or (not instance.is_draft and name not in OPEN_AFTER_LAUNCH)
 
     def _offer_conditions(self) -> None:
-        """The study's own, and those that its paradigm or its items offer."""
+        """The study's own, and those that its task or its items offer."""
         study = self.instance
         own = study.condition_labels
-        names = set(items.offered_explanations(self.paradigm)) if study.is_draft else set()
+        names = set(items.offered_explanations(self.task)) if study.is_draft else set()
         presets = [
             each
-            for each in self.paradigm.presets
+            for each in self.task.template.presets
             if not names or not each.source or each.source.explanation in names
         ]
-        offers = (
-            [] if study.factors or not study.is_draft else presets or items.offered_conditions(self.paradigm)
-        )
+        offers = [] if study.factors or not study.is_draft else presets or items.offered_conditions(self.task)
         labels = {label.casefold() for label in own.values()}
         offers = [each for each in offers if each.key in own or each.label.casefold() not in labels]
         self.offered_conditions = {condition.key: condition for condition in [*offers, *study.conditions]}
@@ -153,7 +151,7 @@ class StudyForm(GuardedModelForm):
         for each in self.stage_fields:
             if each.name in data and not each.field.disabled:
                 setattr(each.part, each.attribute, data[each.name])
-        for question, placeholder in self.paradigm.required_placeholders.items():
+        for question, placeholder in self.task.template.required_placeholders.items():
             if placeholder not in data.get(f"question.{question}", placeholder):
                 self.add_error(f"question.{question}", f"The text must contain {placeholder}.")
         # The order of the conditions decides who sees what, so an untouched list keeps its own.
@@ -162,7 +160,7 @@ class StudyForm(GuardedModelForm):
                 self.offered_conditions[key] for key in dict.fromkeys(data["conditions"])
             ]
             try:
-                plans.check_plan(self.paradigm)
+                plans.check_plan(self.task)
             except InputError as error:
                 self.add_error("conditions", str(error))
         data["excluded_studies"] = [*data.get("excluded_studies", []), *self.unseen]

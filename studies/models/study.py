@@ -49,7 +49,7 @@ class Study(Owned):
     )
     template = models.CharField(max_length=40, editable=False)
     kind = models.CharField(max_length=40, editable=False)
-    """The name of its paradigm."""
+    """The name of its task."""
     language = models.CharField(
         "language of the interface",
         max_length=20,
@@ -83,7 +83,7 @@ class Study(Owned):
     stages: Stages = TypedJSONField(Stages, default=list)  # type: ignore[assignment]
     plan: Plan | None = TypedJSONField(Plan | None, null=True, blank=True)  # type: ignore[assignment]
     settings = models.JSONField(default=dict, blank=True)
-    """Of the paradigm's `settings_type`: its own choices, and where its items came from."""
+    """Of the task's `settings_type`: its own choices, and where its items came from."""
 
     max_failed_traps = models.PositiveSmallIntegerField(
         "most failed traps", default=1, help_text="Whoever fails more is excluded from the data."
@@ -180,7 +180,7 @@ class Item(models.Model):
     position = models.PositiveIntegerField()
     name = models.CharField(max_length=200)
     data = models.JSONField()
-    """Of the paradigm's `data_type`."""
+    """Of the task's `data_type`."""
     explanations = TypedJSONField(dict[str, Explanation], default=dict)
     stage = models.CharField(max_length=200, default=TEST_ITEMS)
     """Stages of trials show the items whose `stage` they name."""

@@ -14,23 +14,23 @@ from studies import phrases
 from studies.limits import MAX_SCREENS
 from studies.markdown import pictures_named_in
 from studies.models import Study
-from studies.paradigm import Paradigm
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import columns, plans
 from studies.services.class_names import class_name, describe_classes
+from studies.task import Task
 
 # The templates mark in this way what only the researcher can say.
 BLANK_TO_FILL = re.compile(r"\[\[(.+?)\]\]")
 
 
-def require_well_formed(paradigm: Paradigm) -> None:
-    """Raise `InputError` for what the paradigm could not store, show or export. A draft may be incomplete."""
-    study = paradigm.study
-    paradigm.settings  # noqa: B018
-    _check_conditions(paradigm)
-    _check_stages(paradigm)
-    _check_columns(paradigm)
-    plans.check_plan(paradigm)
+def require_well_formed(task: Task) -> None:
+    """Raise `InputError` for what the task could not store, show or export. A draft may be incomplete."""
+    study = task.study
+    task.settings  # noqa: B018
+    _check_conditions(task)
+    _check_stages(task)
+    _check_columns(task)
+    plans.check_plan(task)
     for name, text in study.phrases.items():
         if name not in phrases.PHRASES:
             raise InputError(f"phrases: there is none called {name!r}.")
@@ -39,89 +39,91 @@ def require_well_formed(paradigm: Paradigm) -> None:
                 raise InputError(f"phrases: {name} must contain {placeholder}.")
 
 
-def _check_conditions(paradigm: Paradigm) -> None:
-    study = paradigm.study
+def _check_conditions(task: Task) -> None:
+    study = task.study
     for condition in study.conditions:
         shows_as_usual = condition.shows_prediction and not condition.shows_confidence
         display = type(condition.display) if condition.display else None
-        if display not in paradigm.displays or not (paradigm.hides_the_model or shows_as_usual):
-            raise InputError(f"conditions: a {paradigm.name} study cannot show {condition.key!r}.")
-    if not paradigm.calibrates and (
+        if display not in task.template.displays or not (task.template.hides_the_model or shows_as_usual):
+            raise InputError(f"conditions: a {task.study.kind} study cannot show {condition.key!r}.")
+    if not task.template.calibrates and (
         study.stages.calibrations or any(c.is_personal for c in study.conditions)
     ):
-        raise InputError(f"A {paradigm.name} study has no calibration and no personal correction.")
+        raise InputError(f"A {task.study.kind} study has no calibration and no personal correction.")
     if study.between_factor not in ("", *study.factors):
         raise InputError(f"between_factor: the conditions have no factor {study.between_factor!r}.")
 
 
-def _check_stages(paradigm: Paradigm) -> None:
+def _check_stages(task: Task) -> None:
     def shape(question: Question) -> object:
         if isinstance(question, Choice) and question.asks_for:
             return question.name, question.column, question.optional, question.asks_for
         codes = {value: question.exported(value) for value in getattr(question, "values", ())}
         return question.name, question.column, question.optional, codes
 
-    for stage in paradigm.study.stages:
+    for stage in task.study.stages:
         about_an_item = [*stage.first_questions, *stage.questions] if isinstance(stage, Trials) else []
         for question in questions_of(stage):
             if getattr(question, "asks_for", None) and not (
-                paradigm.hides_the_model and question in about_an_item
+                task.template.hides_the_model and question in about_an_item
             ):
                 raise InputError(
                     f"stages: {question.name!r} cannot ask for an item's truth or prediction here."
                 )
-    for stage in paradigm.study.stages.of_type(Trials):
+    for stage in task.study.stages.of_type(Trials):
         hides = stage.first_questions or not (stage.shows_prediction and stage.shows_explanation)
-        if (hides or stage.shows_truth) and not paradigm.hides_the_model:
-            raise InputError(f"stages: a {paradigm.name} study always shows the same parts of an item.")
+        if (hides or stage.shows_truth) and not task.template.hides_the_model:
+            raise InputError(f"stages: a {task.study.kind} study always shows the same parts of an item.")
         for question in stage.questions:
-            if (placeholder := paradigm.required_placeholders.get(question.name, "")) not in question.text:
+            if (
+                placeholder := task.template.required_placeholders.get(question.name, "")
+            ) not in question.text:
                 raise InputError(f"stages: the text of {question.name!r} must contain {placeholder}.")
-        for question in paradigm.required_questions if stage.role in ("task", "calibration") else ():
+        for question in task.template.required_questions if stage.role in ("task", "calibration") else ():
             if shape(question) not in map(shape, stage.questions):
                 raise InputError(
-                    f"stages: the task of a {paradigm.name} study must ask {question.name!r}, with the "
+                    f"stages: the task of a {task.study.kind} study must ask {question.name!r}, with the "
                     "answers that it has in the template. Its words can change."
                 )
 
 
-def _check_columns(paradigm: Paradigm) -> None:
+def _check_columns(task: Task) -> None:
     for table in (columns.of_comments, columns.of_participants):
-        names = (name.replace("-", "_") for name, entry in table(paradigm) if entry)
+        names = (name.replace("-", "_") for name, entry in table(task) if entry)
         try:
             require_different(names, "columns of an export")
         except ValueError as error:
             raise InputError(f"Rename a question, factor or covariate: {error}.") from error
 
 
-def preview_problems(paradigm: Paradigm) -> list[str]:
+def preview_problems(task: Task) -> list[str]:
     """Return what keeps anyone from taking the study, even as a preview."""
     try:
-        require_well_formed(paradigm)
+        require_well_formed(task)
     except InputError as error:
         return [str(error)]
-    if not paradigm.stage_sizes:
-        return [f"The study has no {paradigm.item_noun}s yet. Choose them under Material."]
+    if not task.stage_sizes:
+        return [f"The study has no {task.item_noun}s yet. Choose them under Material."]
     return (
-        _stage_problems(paradigm)
-        + _missing_explanations(paradigm)
-        + _missing_pictures(paradigm)
-        + paradigm.problems()
+        _stage_problems(task)
+        + _missing_explanations(task)
+        + _missing_pictures(task)
+        + task.template.problems()
     )
 
 
-def design_problems(paradigm: Paradigm) -> list[str]:
+def design_problems(task: Task) -> list[str]:
     """Return what keeps anyone from taking the study, or else what keeps it from answering its question."""
-    return preview_problems(paradigm) or (
-        _too_many_screens(paradigm) + _plan_without_items(paradigm) + paradigm.launch_problems()
+    return preview_problems(task) or (
+        _too_many_screens(task) + _plan_without_items(task) + task.template.launch_problems()
     )
 
 
-def _stage_problems(paradigm: Paradigm) -> list[str]:
-    study, noun = paradigm.study, paradigm.item_noun
+def _stage_problems(task: Task) -> list[str]:
+    study, noun = task.study, task.item_noun
     problems = []
     for stage in study.stages.of_type(Trials):
-        count = paradigm.count_shown_in(stage)
+        count = task.count_shown_in(stage)
         if not count and stage.role != "practice":
             problems.append(f"No {noun} is marked for the stage “{stage.items}”. Add some under Material.")
         elif count < len(study.orders[0]) and stage.role == "task":
@@ -129,27 +131,27 @@ def _stage_problems(paradigm: Paradigm) -> list[str]:
     return list(dict.fromkeys(problems))
 
 
-def _too_many_screens(paradigm: Paradigm) -> list[str]:
-    stages = paradigm.study.stages
+def _too_many_screens(task: Task) -> list[str]:
+    stages = task.study.stages
     screens = len(stages.of_type(Questionnaire)) + sum(check.attempts for check in stages.of_type(Check))
     for stage in stages.of_type(Trials):
-        if count := paradigm.count_shown_in(stage):
+        if count := task.count_shown_in(stage):
             screens += count * (1 + bool(stage.first_questions) + stage.feedback) + stage.trap_count
-            screens += len(paradigm.study.orders[0]) if stage.block_questions else 0
+            screens += len(task.study.orders[0]) if stage.block_questions else 0
     if screens > MAX_SCREENS:
         return [f"A participant would get {screens:,} screens, and the limit is {MAX_SCREENS:,}."]
     return []
 
 
-def _plan_without_items(paradigm: Paradigm) -> list[str]:
+def _plan_without_items(task: Task) -> list[str]:
     """The share of wrong advice that is followed, for one, needs an item on which the model is wrong."""
-    plan = paradigm.study.plan
-    for measure in plans.measures(paradigm) if plan else []:
+    plan = task.study.plan
+    for measure in plans.measures(task) if plan else []:
         is_selective = plan and measure.key == plan.outcome and measure.among
-        if is_selective and not any(any(task.counted) for task in plans.counted_items(paradigm, measure)):
+        if is_selective and not any(any(stage.counted) for stage in plans.counted_items(task, measure)):
             return [
                 f"The plan's primary outcome is {measure.definition}, and no "
-                f"{paradigm.item_noun} of the task counts towards it. Add such {paradigm.item_noun}s under "
+                f"{task.item_noun} of the task counts towards it. Add such {task.item_noun}s under "
                 "Material, or change the plan under Design."
             ]
     return []
@@ -162,42 +164,42 @@ def explained_stages(study: Study) -> set[str]:
     return stages | {EXAMPLE_ITEMS} if has_example else stages
 
 
-def _missing_explanations(paradigm: Paradigm) -> list[str]:
-    stages = explained_stages(paradigm.study)
+def _missing_explanations(task: Task) -> list[str]:
+    stages = explained_stages(task.study)
     problems = []
-    for condition in paradigm.study.conditions:
+    for condition in task.study.conditions:
         if not (condition.source and condition.display):
             continue
         lacking = [
             item
-            for item in paradigm.outline
+            for item in task.outline
             if item.stage in stages and not condition.display.can_show(item.explanation_in(condition))
         ]
         if lacking:
             others = f", nor do {counted(len(lacking) - 1, 'other')}" if lacking[1:] else ""
             problems.append(
-                f"The {paradigm.item_noun} “{lacking[0].name}” has no explanation "
+                f"The {task.item_noun} “{lacking[0].name}” has no explanation "
                 f"“{condition.source.explanation}” that the condition “{condition.label}” could show{others}."
             )
     return problems
 
 
-def _missing_pictures(paradigm: Paradigm) -> list[str]:
-    study = paradigm.study
+def _missing_pictures(task: Task) -> list[str]:
+    study = task.study
     wanted = pictures_named_in(
         f"{study.stages.consent.text}\n\n{study.instructions}\n\n{study.stages.debrief.text}"
     )
-    for item in paradigm.outline:
+    for item in task.outline:
         in_use = map(item.explanation_in, study.conditions)
         wanted += [explanation.file for explanation in in_use if isinstance(explanation, Picture)]
-    missing = [name for name in dict.fromkeys(wanted) if name not in paradigm.picture_urls]
+    missing = [name for name in dict.fromkeys(wanted) if name not in task.picture_urls]
     if not missing:
         return []
     return [f"Upload {counted(len(missing), 'missing picture')} under Design: {', '.join(missing[:5])}."]
 
 
 def require_previewable(study: Study) -> None:
-    if problems := preview_problems(paradigm_of(study)):
+    if problems := preview_problems(task_of(study)):
         raise InputError(problems[0])
 
 
@@ -213,17 +215,17 @@ def blanks_in_texts(study: Study) -> list[str]:
     return unfilled_blanks(study.participant_title, *stages, *study.phrases.values())
 
 
-def stages_without_items(paradigm: Paradigm) -> list[str]:
+def stages_without_items(task: Task) -> list[str]:
     """The marks that a stage asks for, and no item has."""
-    study = paradigm.study
+    study = task.study
     wanted = {stage.items for stage in study.stages.of_type(Trials)} | explained_stages(study)
-    return sorted(wanted - set(paradigm.stage_sizes))
+    return sorted(wanted - set(task.stage_sizes))
 
 
-def launch_warnings(paradigm: Paradigm) -> list[str]:
+def launch_warnings(task: Task) -> list[str]:
     """Return what may be meant, but deserves a second look."""
-    study, warnings = paradigm.study, []
-    noun = paradigm.item_noun
+    study, warnings = task.study, []
+    noun = task.item_noun
     orders = len(study.orders)
     if study.places % orders:
         fewer = study.places - study.places % orders
@@ -233,14 +235,14 @@ def launch_warnings(paradigm: Paradigm) -> list[str]:
             f" unequal. {better} places would."
         )
     blocks = len(study.orders[0])
-    if any(paradigm.stage_sizes[stage.items] % blocks for stage in study.stages.tasks):
+    if any(task.stage_sizes[stage.items] % blocks for stage in study.stages.tasks):
         warnings.append(f"The {noun}s do not divide by the {blocks} blocks, which will be unequal.")
     if 0 < study.stages.trap_count <= study.max_failed_traps:
         warnings.append("Participants may fail every trap, so the traps exclude nobody.")
     skippable = {EXAMPLE_ITEMS} | {
         each.items for each in study.stages.of_type(Trials) if each.role == "practice"
     }
-    for stage in stages_without_items(paradigm) if paradigm.stage_sizes else []:
+    for stage in stages_without_items(task) if task.stage_sizes else []:
         if stage in skippable:
             warnings.append(
                 f"No {noun} is marked for “{stage}”, so that is skipped. Design can set some aside."
@@ -256,34 +258,34 @@ def launch_warnings(paradigm: Paradigm) -> list[str]:
         warnings.append(
             "A practice stage comes after the first task, so what it teaches enters any change between tasks."
         )
-    if len(study.conditions) == 1 and not study.conditions[0].source and paradigm.stage_sizes:
+    if len(study.conditions) == 1 and not study.conditions[0].source and task.stage_sizes:
         warnings.append("No condition shows an explanation, so the report has nothing to compare.")
-    return warnings + _class_warnings(paradigm) + paradigm.warnings()
+    return warnings + _class_warnings(task) + task.template.warnings()
 
 
-def _classes_in(paradigm: Paradigm, stage: Trials) -> list[Classes]:
-    return [paradigm.classes(item) for item in paradigm.outline_for(stage.items)]
+def _classes_in(task: Task, stage: Trials) -> list[Classes]:
+    return [task.classes(item) for item in task.outline_for(stage.items)]
 
 
-def _class_warnings(paradigm: Paradigm) -> list[str]:
+def _class_warnings(task: Task) -> list[str]:
     """Name the classes that a task or learning stage lacks, and a model that is always or never right."""
     warnings = []
-    stages = [each for each in paradigm.study.stages.of_type(Trials) if each.role in ("task", "learning")]
-    for part in paradigm.balanced_classes:
+    stages = [each for each in task.study.stages.of_type(Trials) if each.role in ("task", "learning")]
+    for part in task.template.balanced_classes:
         present = {
-            stage.items: {getattr(each, part) for each in _classes_in(paradigm, stage)} - {None}
+            stage.items: {getattr(each, part) for each in _classes_in(task, stage)} - {None}
             for stage in stages
         }
         everywhere = set().union(*present.values())
         kind = "true class" if part == "truth" else "prediction"
         for mark, classes in present.items():
             if classes and (missing := sorted(everywhere - classes)):
-                names = listed((f"“{class_name(paradigm.study, each)}”" for each in missing[:5]), "or")
-                warnings.append(f"No {paradigm.item_noun} for “{mark}” has the {kind} {names}.")
+                names = listed((f"“{class_name(task.study, each)}”" for each in missing[:5]), "or")
+                warnings.append(f"No {task.item_noun} for “{mark}” has the {kind} {names}.")
         if len(everywhere) == 1:
-            warnings.append(f"Every {paradigm.item_noun} has the same {kind}, so one answer is always right.")
-    right, judged = accuracy(_classes_in(paradigm, paradigm.study.stages.main_task))
-    if judged and right in (0, judged) and "truth" in paradigm.balanced_classes:
+            warnings.append(f"Every {task.item_noun} has the same {kind}, so one answer is always right.")
+    right, judged = accuracy(_classes_in(task, task.study.stages.main_task))
+    if judged and right in (0, judged) and "truth" in task.template.balanced_classes:
         advice = "wrong" if right else "right"
         warnings.append(
             f"The model is never {advice} in the task, so reliance on {advice} advice is not measured."
@@ -291,22 +293,22 @@ def _class_warnings(paradigm: Paradigm) -> list[str]:
     return warnings
 
 
-def launch_facts(paradigm: Paradigm) -> dict[str, str]:
+def launch_facts(task: Task) -> dict[str, str]:
     """Return what a careful colleague would look at before a launch, by heading."""
-    study, facts = paradigm.study, {}
+    study, facts = task.study, {}
     for stage in study.stages.of_type(Trials):
-        if count := paradigm.count_shown_in(stage):
+        if count := task.count_shown_in(stage):
             traps = f" and {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
-            classes = describe_classes(study, _classes_in(paradigm, stage))
+            classes = describe_classes(study, _classes_in(task, stage))
             heading = f"{stage.role.capitalize()} “{stage.name}”"
-            facts[heading] = f"{counted(count, paradigm.item_noun)}{traps}. {classes}".strip()
+            facts[heading] = f"{counted(count, task.item_noun)}{traps}. {classes}".strip()
     shown = {stage.items for stage in study.stages.of_type(Trials)} | explained_stages(study)
-    if unshown := sum(count for stage, count in paradigm.stage_sizes.items() if stage not in shown):
-        facts["Shown in no stage"] = counted(unshown, paradigm.item_noun)
+    if unshown := sum(count for stage, count in task.stage_sizes.items() if stage not in shown):
+        facts["Shown in no stage"] = counted(unshown, task.item_noun)
     direction = "right to left" if runs_from_the_right(study.text_language) else "left to right"
     facts["Language"] = (
         f"Buttons and messages are in {phrases.language_name(study.language)}. The material counts as "
         f"{phrases.language_name(study.text_language)}, and is read from {direction}."
     )
     facts["Title that participants see"] = study.participant_title
-    return facts | paradigm.launch_facts()
+    return facts | task.template.launch_facts()

@@ -7,8 +7,8 @@ from explainee.design import Role
 from explainee.design.questions import Question, Scale, scale_scores
 from explainee.design.stages import Questionnaire, questions_of
 from studies.models import Participant, Study
-from studies.paradigm import Paradigm
 from studies.specification import questionnaire_scores, right_column, task_questions
+from studies.task import Task
 
 Column = tuple[str, str]
 
@@ -47,32 +47,30 @@ ABOUT_A_PARTICIPANT = (
 )
 
 
-def of_participants(paradigm: Paradigm) -> Iterator[Column]:
+def of_participants(task: Task) -> Iterator[Column]:
     yield from ABOUT_A_PARTICIPANT
-    for stage in paradigm.study.stages.of_type(Questionnaire):
+    for stage in task.study.stages.of_type(Questionnaire):
         yield from _of_questions(stage.questions, scale_scores(stage.questions))
 
 
-def of_ratings(paradigm: Paradigm) -> Iterator[Column]:
-    yield from of_trials(paradigm)
-    for column, (name, _) in questionnaire_scores_of(paradigm).items():
+def of_ratings(task: Task) -> Iterator[Column]:
+    yield from of_trials(task)
+    for column, (name, _) in questionnaire_scores_of(task).items():
         yield column, f"The participant's score {name} in participants.csv."
     yield DESIGN
 
 
-def questionnaire_scores_of(paradigm: Paradigm) -> dict[str, tuple[str, list[Scale]]]:
+def questionnaire_scores_of(task: Task) -> dict[str, tuple[str, list[Scale]]]:
     """Return the scale scores that ratings.csv repeats from the questionnaires, by their column there."""
-    has_any = any(scale_scores(stage.questions) for stage in paradigm.study.stages.of_type(Questionnaire))
-    return (
-        questionnaire_scores(paradigm.study, [*dict(of_trials(paradigm)), DESIGN_COLUMN]) if has_any else {}
-    )
+    has_any = any(scale_scores(stage.questions) for stage in task.study.stages.of_type(Questionnaire))
+    return questionnaire_scores(task.study, [*dict(of_trials(task)), DESIGN_COLUMN]) if has_any else {}
 
 
-def of_trials(paradigm: Paradigm) -> Iterator[Column]:
-    study = paradigm.study
+def of_trials(task: Task) -> Iterator[Column]:
+    study = task.study
     yield WORKER
-    yield paradigm.item_column, "The item's id."
-    yield paradigm.condition_column, f"One of {', '.join(study.condition_labels)}."
+    yield task.item_column, "The item's id."
+    yield task.condition_column, f"One of {', '.join(study.condition_labels)}."
     for factor in study.factors:
         yield factor, "The condition's level of this factor."
     yield ORDER
@@ -81,7 +79,7 @@ def of_trials(paradigm: Paradigm) -> Iterator[Column]:
         "display_index",
         "How many trials, traps aside, the participant had seen before. From 0, across blocks.",
     )
-    yield from paradigm.columns().items()
+    yield from task.template.columns().items()
     yield from _of_questions(task_questions(study), _task_scores(study))
     for name in sorted({name for each in study.items.values_list("covariates", flat=True) for name in each}):
         yield name, "A covariate of the item, from the researcher's file."
@@ -91,14 +89,14 @@ def of_trials(paradigm: Paradigm) -> Iterator[Column]:
     yield SIMULATED
 
 
-def of_comments(paradigm: Paradigm) -> Iterator[Column]:
-    yield from of_trials(paradigm)
+def of_comments(task: Task) -> Iterator[Column]:
+    yield from of_trials(task)
     yield TRAP
 
 
-def of_other_answers(paradigm: Paradigm) -> Iterator[Column]:
+def of_other_answers(task: Task) -> Iterator[Column]:
     """List the columns of a table with a row for each answer, in which no two questions can collide."""
-    study = paradigm.study
+    study = task.study
     stages = [stage for stage in study.stages if not isinstance(stage, Questionnaire)]
     questions = [question for stage in stages for question in questions_of(stage)]
     meanings = dict.fromkeys(f"{question.name}: {question.codebook_entry}" for question in questions)
@@ -108,8 +106,8 @@ def of_other_answers(paradigm: Paradigm) -> Iterator[Column]:
         ("stage", "The name of the stage of trials, or check for a comprehension check."),
         ("role", f"What the screen was for: one of {', '.join(OTHER_ROLES)}."),
         ("attempt", "In a comprehension check, the number of the attempt, from 1."),
-        (paradigm.item_column, "The item's id, if the screen showed an item."),
-        (paradigm.condition_column, f"One of {', '.join(study.condition_labels)}. Empty in a check."),
+        (task.item_column, "The item's id, if the screen showed an item."),
+        (task.condition_column, f"One of {', '.join(study.condition_labels)}. Empty in a check."),
         ORDER,
         ("question", "The question's name, or the name of a scale score of the screen's questions."),
         ("answer", f"Empty if the question was skipped. The questions are these. {' '.join(meanings)}"),
@@ -118,7 +116,9 @@ def of_other_answers(paradigm: Paradigm) -> Iterator[Column]:
     ]
     yield from own
     names = dict(own)
-    yield from ((name, entry) for name, entry in paradigm.columns().items() if entry and name not in names)
+    yield from (
+        (name, entry) for name, entry in task.template.columns().items() if entry and name not in names
+    )
     yield TIME
     yield EXCLUSION
     yield SIMULATED

@@ -21,7 +21,7 @@ from explainee.errors import InputError
 from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import audit, checks, class_names, languages, plans, seats, sizes
 from studies.signals import study_cloned
 
@@ -116,11 +116,11 @@ def changing(study: Study) -> Iterator[Study]:
         require_draft(current)
         # A draft has no participants but previews, whose trials would be out of date.
         current.participants.all().delete()
-        main_measure = plans.planned_main_measure(paradigm_of(current))
+        main_measure = plans.planned_main_measure(task_of(current))
         yield current
-        plans.follow_main_measure(paradigm_of(current), main_measure)
+        plans.follow_main_measure(task_of(current), main_measure)
         current.save()
-        checks.require_well_formed(paradigm_of(current))
+        checks.require_well_formed(task_of(current))
         sizes.require_design_fits(design_of(current), current.settings)
     study.refresh_from_db()
 
@@ -144,7 +144,7 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(f"Two items have the same name, “{repeated[0]}”.")
     study.settings |= settings
-    study.settings |= paradigm_of(study).accept(items)
+    study.settings |= task_of(study).accept(items)
     sizes.require_items_fit(items)
     study.items.all().delete()
     _add_items(study, items)

@@ -21,10 +21,10 @@ from explainee.items.case import MAX_LABEL_CHARACTERS, Case
 from explainee.items.samples import SAMPLE_SOURCE
 from explainee.wording import counted, listed
 from studies.models import Item, Study
-from studies.paradigm import Paradigm
 from studies.phrases import language_name
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services import checks, drafts, languages
+from studies.task import Task
 
 UNEXPLAINED = Condition(key="none", label="No explanation")
 MOST_SET_ASIDE_FOR_LEARNING = 16
@@ -55,18 +55,18 @@ def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "")
             current.settings = {
                 name: value for name, value in current.settings.items() if name not in CHOICES_ABOUT_A_FILE
             }
-        paradigm = paradigm_of(current)
-        offered_before = set(offered_explanations(paradigm))
+        task = task_of(current)
+        offered_before = set(offered_explanations(task))
         sources = current.settings.get("sources", {}) if stage else {}
         sources = {name: file for name, file in sources.items() if name != stage and file != SAMPLE_SOURCE}
         kept = list(current.items.filter(stage__in=sources))
-        new = _items_of(paradigm, cases, stage)
+        new = _items_of(task, cases, stage)
         notes += _tell_apart(new, kept)
         for learning in current.stages.of_type(Trials) if not stage else []:
             if learning.role == "learning" and all(item.stage != learning.items for item in new):
-                notes.append(_set_aside(paradigm, new, learning.items))
+                notes.append(_set_aside(task, new, learning.items))
         sources |= dict.fromkeys((item.stage for item in new), source)
-        settings = paradigm.settings_for_cases(listed(sorted(set(sources.values())))) | {"sources": sources}
+        settings = task.settings_for_cases(listed(sorted(set(sources.values())))) | {"sources": sources}
         drafts.replace_items(current, kept + new, settings)
         fit_design_to_items(current, offered_before)
         unused = sorted({item.stage for item in new} - set(stages_of(current)))
@@ -104,13 +104,13 @@ def add_explanations(study: Study, cases: Sequence[Case], *, replace: bool = Fal
     Without `replace`, it is refused if that would overwrite an explanation of the same name.
     """
     with drafts.changing(study) as current:
-        paradigm = paradigm_of(current)
-        offered_before = set(offered_explanations(paradigm))
+        task = task_of(current)
+        offered_before = set(offered_explanations(task))
         items = {item.name: item for item in current.items.all()}
         matching = [case for case in cases if case.id in items]
         if not matching:
             raise InputError("No item of the study has the id of any of these.")
-        for addition in _items_of(paradigm, matching, ""):
+        for addition in _items_of(task, matching, ""):
             item = items[addition.name]
             for part in ("prediction", "tokens"):
                 if addition.data.get(part) not in (None, item.data.get(part)):
@@ -131,30 +131,30 @@ def add_explanations(study: Study, cases: Sequence[Case], *, replace: bool = Fal
 def set_aside(study: Study, stage: str) -> str:
     with drafts.changing(study) as current:
         items = list(current.items.all())
-        note = _set_aside(paradigm_of(current), items, stage)
+        note = _set_aside(task_of(current), items, stage)
         sources = current.settings.get("sources", {})
         settings = {"sources": sources | {stage: sources[TEST_ITEMS]}} if TEST_ITEMS in sources else {}
         drafts.replace_items(current, items, settings)
     return note
 
 
-def _set_aside(paradigm: Paradigm, items: Sequence[Item], stage: str) -> str:
+def _set_aside(task: Task, items: Sequence[Item], stage: str) -> str:
     """Mark some test items for another stage, so that both keep every class."""
-    noun, rng = paradigm.item_noun, random.Random(paradigm.study.seed)
+    noun, rng = task.item_noun, random.Random(task.study.seed)
     tests = sorted((item for item in items if item.stage == TEST_ITEMS), key=lambda _: rng.random())
     wanted = {EXAMPLE_ITEMS: 1, "practice": 2}.get(stage, min(MOST_SET_ASIDE_FOR_LEARNING, len(tests) // 3))
     if not 0 < wanted < len(tests):
         raise InputError(f"There are too few {noun}s to set some aside for “{stage}”.")
     most = wanted if stage == EXAMPLE_ITEMS else max(wanted, len(tests) // 2)
-    chosen = stratified_split([paradigm.classes(item) for item in paradigm.load(tests)], wanted, most)
+    chosen = stratified_split([task.classes(item) for item in task.load(tests)], wanted, most)
     for index in chosen:
         tests[index].stage = stage
     return f"Set aside for “{stage}”: {counted(len(chosen), noun)}."
 
 
-def _items_of(paradigm: Paradigm, cases: Sequence[Case], stage: str) -> list[Item]:
+def _items_of(task: Task, cases: Sequence[Case], stage: str) -> list[Item]:
     try:
-        contents = paradigm.content_of(cases)
+        contents = task.content_of(cases)
     except ValidationError as error:
         raise InputError(f"An item cannot be shown. {first_problem(error)}") from error
     return [
@@ -169,20 +169,20 @@ def _items_of(paradigm: Paradigm, cases: Sequence[Case], stage: str) -> list[Ite
     ]
 
 
-def offered_explanations(paradigm: Paradigm) -> dict[str, list[Explanation]]:
-    """Those that the paradigm can show, by name."""
+def offered_explanations(task: Task) -> dict[str, list[Explanation]]:
+    """Those that the task can show, by name."""
     offered: dict[str, list[Explanation]] = {}
-    for item in paradigm.outline:
+    for item in task.outline:
         for name, explanation in item.explanations.items():
-            if type(usual_display(explanation)) in paradigm.displays:
+            if type(usual_display(explanation)) in task.template.displays:
                 offered.setdefault(name, []).append(explanation)
     return dict(sorted(offered.items()))
 
 
-def offered_conditions(paradigm: Paradigm) -> list[Condition]:
+def offered_conditions(task: Task) -> list[Condition]:
     """No explanation, where that can be shown, and each explanation in its usual display."""
-    conditions = [UNEXPLAINED] if None in paradigm.displays else []
-    for name, explanations in offered_explanations(paradigm).items():
+    conditions = [UNEXPLAINED] if None in task.template.displays else []
+    for name, explanations in offered_explanations(task).items():
         # Signed, if any item's scores are.
         display = max(map(usual_display, explanations), key=lambda each: getattr(each, "signed", False))
         key = free_key(name, (condition.key for condition in conditions))
@@ -200,11 +200,11 @@ def free_key(label: str, taken: Iterable[str], fallback: str = "explanation") ->
 
 def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
     """Needs `drafts.changing`. Conditions follow the items' explanations, and options their classes."""
-    paradigm = paradigm_of(study)
-    fit_classes(paradigm)
-    names = list(offered_explanations(paradigm))
+    task = task_of(study)
+    fit_classes(task)
+    names = list(offered_explanations(task))
     gone = [each for each in study.conditions if each.source and each.source.explanation not in names]
-    if gone and len(names) == 1 and paradigm.presets and None not in paradigm.displays:
+    if gone and len(names) == 1 and task.template.presets and None not in task.template.displays:
         # Variants of one display stay as they are, and show the new scores.
         renamed = {"explanation": names[0]}
         study.conditions = [
@@ -214,7 +214,7 @@ def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
     elif gone or not study.factors:
         conditions = [] if study.factors else [each for each in study.conditions if each not in gone]
         shown = {each.source.explanation for each in conditions if each.source}
-        for offer in offered_conditions(paradigm):
+        for offer in offered_conditions(task):
             is_new = offer.source and offer.source.explanation not in offered_before | shown
             if (is_new or study.factors) and len(conditions) < MAX_CONDITIONS:
                 key = free_key(offer.key, (each.key for each in conditions))
@@ -222,17 +222,17 @@ def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
                 conditions.append(
                     offer.model_copy(update={"key": key, "label": key if is_taken else offer.label})
                 )
-        study.conditions = conditions or offered_conditions(paradigm) or study.conditions
+        study.conditions = conditions or offered_conditions(task) or study.conditions
         study.between_factor = study.between_factor if study.factors else ""
 
 
-def classes_of(paradigm: Paradigm) -> list[str]:
-    return sorted({name for item in paradigm.outline for name in paradigm.classes(item) if name})
+def classes_of(task: Task) -> list[str]:
+    return sorted({name for item in task.outline for name in task.classes(item) if name})
 
 
-def fit_classes(paradigm: Paradigm) -> None:
-    asking = paradigm.study.stages.class_questions
-    classes = classes_of(paradigm) if paradigm.hides_the_model else []
+def fit_classes(task: Task) -> None:
+    asking = task.study.stages.class_questions
+    classes = classes_of(task) if task.template.hides_the_model else []
     if asking and len(classes) > MAX_OPTIONS:
         raise InputError(f"The items have {len(classes):,} classes, and a question can offer {MAX_OPTIONS}.")
     if len({name.casefold() for name in classes}) < len(classes):

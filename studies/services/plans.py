@@ -10,28 +10,30 @@ from explainee.design.plan import Plan
 from explainee.design.stages import questions_of
 from explainee.errors import InputError
 from explainee.power.conditions.assumptions import CountedItems
-from studies.paradigm import Paradigm
 from studies.services import columns
 from studies.specification import as_score, asked_questions, baseline_of
+from studies.task import Task
 
 MEND = "Change the analysis plan under Design."
 
 
-def analysis_design(paradigm: Paradigm) -> AnalysisDesign:
+def analysis_design(task: Task) -> AnalysisDesign:
     """Return what the study's ratings.csv tells an analysis."""
-    study = paradigm.study
-    plan = {"plan": analysis_plan(paradigm), "smallest_effect": study.plan and study.plan.smallest_effect}
-    return measured_design(paradigm).model_copy(update=plan | paradigm.analysis_details())
+    study = task.study
+    plan = {"plan": analysis_plan(task), "smallest_effect": study.plan and study.plan.smallest_effect}
+    return measured_design(task).model_copy(update=plan | task.template.analysis_details())
 
 
-def measured_design(paradigm: Paradigm) -> AnalysisDesign:
+def measured_design(task: Task) -> AnalysisDesign:
     """Return the part of the design that tells the measures. It needs no item."""
-    study = paradigm.study
+    study = task.study
     # The task's own measures read its required questions.
-    required = [each.name for each in paradigm.required_questions] if paradigm.name in MEASURE_SETS else []
-    scores = columns.questionnaire_scores_of(paradigm) if max(map(len, study.groups)) == 1 else {}
+    required = (
+        [each.name for each in task.template.required_questions] if task.study.kind in MEASURE_SETS else []
+    )
+    scores = columns.questionnaire_scores_of(task) if max(map(len, study.groups)) == 1 else {}
     return AnalysisDesign(
-        task=paradigm.name,
+        task=task.study.kind,
         conditions=study.condition_labels,
         baseline=baseline_of(study),
         factors={name: {each.key: each.levels[name] for each in study.conditions} for name in study.factors},
@@ -43,18 +45,18 @@ def measured_design(paradigm: Paradigm) -> AnalysisDesign:
     )
 
 
-def measures(paradigm: Paradigm) -> list[Measure]:
+def measures(task: Task) -> list[Measure]:
     """Return those on which the design lets the report compare conditions, the main one first."""
-    conditions = paradigm.study.conditions
+    conditions = task.study.conditions
     return [
         measure
-        for measure in measured_design(paradigm).measures
-        if measure.is_compared and any(set(measure.needs) <= _offered(paradigm, each) for each in conditions)
+        for measure in measured_design(task).measures
+        if measure.is_compared and any(set(measure.needs) <= _offered(task, each) for each in conditions)
     ]
 
 
-def _offered(paradigm: Paradigm, condition: Condition) -> set[Need]:
-    study = paradigm.study
+def _offered(task: Task, condition: Condition) -> set[Need]:
+    study = task.study
     tasks = study.stages.tasks
     asks_first = any(each.column == "first_answer" for stage in tasks for each in stage.first_questions)
     offered: dict[Need, bool] = {
@@ -67,34 +69,34 @@ def _offered(paradigm: Paradigm, condition: Condition) -> set[Need]:
     return {need for need, is_offered in offered.items() if is_offered}
 
 
-def plan_outcomes(paradigm: Paradigm) -> dict[str, str]:
+def plan_outcomes(task: Task) -> dict[str, str]:
     """Return what the study could take as its primary outcome, in words, by its key."""
     outcomes = {
         each.key: f"{each.label}: {each.definition}" if each.definition else each.label
-        for each in measures(paradigm)
+        for each in measures(task)
     }
-    if MEASURE_SETS.get(paradigm.name) is WORD_RATING:
+    if MEASURE_SETS.get(task.study.kind) is WORD_RATING:
         return {
             BIASES: "whether each covariate biases the ratings, with Holm's adjustment over the covariates"
         } | outcomes
     return outcomes
 
 
-def compared_on(paradigm: Paradigm, outcome: str) -> list[str]:
+def compared_on(task: Task, outcome: str) -> list[str]:
     """Return the keys of the conditions that the design lets the report compare on an outcome."""
-    needs = [set(each.needs) for each in measures(paradigm) if each.key == outcome]
-    return [each.key for each in paradigm.study.conditions if needs and needs[0] <= _offered(paradigm, each)]
+    needs = [set(each.needs) for each in measures(task) if each.key == outcome]
+    return [each.key for each in task.study.conditions if needs and needs[0] <= _offered(task, each)]
 
 
-def counted_items(paradigm: Paradigm, measure: Measure) -> list[CountedItems]:
+def counted_items(task: Task, measure: Measure) -> list[CountedItems]:
     """Return each task whose answers a measure uses, with the items that count towards it."""
-    study = paradigm.study
+    study = task.study
     tasks, before = study.stages.tasks, None
-    if paradigm.name == "forward-simulation":
+    if task.study.kind == "forward-simulation":
         before = study.stages.test_before
     if "advised" in measure.columns:
         tasks = [stage for stage in tasks if stage.shows_prediction] or tasks
-    for column, asked in measured_design(paradigm).question_measures.items():
+    for column, asked in measured_design(task).question_measures.items():
         if asked == measure:
             asking = [
                 stage
@@ -104,11 +106,11 @@ def counted_items(paradigm: Paradigm, measure: Measure) -> list[CountedItems]:
             tasks = [] if measure.by_participant else asking
     stages = []
     for stage in (stage for stage in tasks if measure.minus or stage.name != before):
-        items = paradigm.outline_for(stage.items)
+        items = task.outline_for(stage.items)
         counted = [True] * len(items)
         if measure.among and items:
             # Classes become numbers, as they do in an analysis.
-            facts = pd.DataFrame(map(paradigm.item_row, items))
+            facts = pd.DataFrame(map(task.template.item_row, items))
             texts = facts.select_dtypes(exclude="number")
             facts[list(texts)] = pd.factorize(texts.to_numpy().ravel())[0].reshape(texts.shape)
             counted = list(evaluate(measure.among, facts) == 1)
@@ -118,29 +120,29 @@ def counted_items(paradigm: Paradigm, measure: Measure) -> list[CountedItems]:
     return stages
 
 
-def natural_plan(paradigm: Paradigm) -> Plan | None:
+def natural_plan(task: Task) -> Plan | None:
     """Return what a new draft starts with: its main measure, unless it has only the time."""
-    study, (*outcomes, _) = paradigm.study, plan_outcomes(paradigm)
-    if MEASURE_SETS.get(paradigm.name) is WORD_RATING and len(study.conditions) > 1:
+    study, (*outcomes, _) = task.study, plan_outcomes(task)
+    if MEASURE_SETS.get(task.study.kind) is WORD_RATING and len(study.conditions) > 1:
         outcomes.remove(BIASES)
     has_baseline = any(not condition.source for condition in study.conditions)
     return Plan(outcome=outcomes[0], comparisons="baseline" if has_baseline else "all") if outcomes else None
 
 
-def analysis_plan(paradigm: Paradigm) -> AnalysisPlan | None:
+def analysis_plan(task: Task) -> AnalysisPlan | None:
     """Return the study's plan, with its pairs spelt out."""
-    study, plan = paradigm.study, paradigm.study.plan
+    study, plan = task.study, task.study.plan
     if plan is None:
         return None
-    pairs = plan.pairs_among(compared_on(paradigm, plan.outcome), baseline_of(study))
+    pairs = plan.pairs_among(compared_on(task, plan.outcome), baseline_of(study))
     return AnalysisPlan(
         outcome=plan.outcome, pairs=tuple(pairs), interaction=plan.comparisons == "interaction"
     )
 
 
-def can_plan_interaction(paradigm: Paradigm, outcome: str) -> bool:
+def can_plan_interaction(task: Task, outcome: str) -> bool:
     """Say whether two factors are crossed, and the outcome is measured in each of their combinations."""
-    study, keys = paradigm.study, compared_on(paradigm, outcome)
+    study, keys = task.study, compared_on(task, outcome)
     cells = {
         tuple(each.levels[name] for name in study.factors) for each in study.conditions if each.key in keys
     }
@@ -150,29 +152,29 @@ def can_plan_interaction(paradigm: Paradigm, outcome: str) -> bool:
     )
 
 
-def check_plan(paradigm: Paradigm) -> None:
+def check_plan(task: Task) -> None:
     """Raise `InputError` if the report could not carry out the plan."""
-    study, plan = paradigm.study, paradigm.study.plan
+    study, plan = task.study, task.study.plan
     if plan is None:
         return
-    outcomes = plan_outcomes(paradigm)
+    outcomes = plan_outcomes(task)
     if plan.outcome not in outcomes:
         raise InputError(
             f"The plan's primary outcome is “{plan.outcome}”, which this design would not measure. {MEND} "
             f"Its choices would be: {', '.join(outcomes) or 'none'}."
         )
-    if plan.comparisons == "interaction" and not can_plan_interaction(paradigm, plan.outcome):
+    if plan.comparisons == "interaction" and not can_plan_interaction(task, plan.outcome):
         raise InputError(
             f"The plan tests an interaction, which needs two crossed factors, and “{plan.outcome}” in every "
             f"combination of their levels. {MEND}"
         )
-    is_in_points = any(each.key == plan.outcome and each.is_in_points for each in measures(paradigm))
+    is_in_points = any(each.key == plan.outcome and each.is_in_points for each in measures(task))
     if plan.smallest_effect and (
-        not compared_on(paradigm, plan.outcome) or (is_in_points and plan.smallest_effect >= 1)
+        not compared_on(task, plan.outcome) or (is_in_points and plan.smallest_effect >= 1)
     ):
         rule = "of a share is below 1, such as 0.05" if is_in_points else "is for comparisons of conditions"
         raise InputError(f"The plan's smallest effect of interest {rule}. {MEND}")
-    comparable = compared_on(paradigm, plan.outcome)
+    comparable = compared_on(task, plan.outcome)
     for key in (key for pair in plan.chosen_pairs for key in pair):
         if key not in study.condition_labels:
             raise InputError(f"The plan compares the condition “{key}”, which this design would lack. {MEND}")
@@ -183,18 +185,18 @@ def check_plan(paradigm: Paradigm) -> None:
             )
 
 
-def follow_main_measure(paradigm: Paradigm, outcome_before: str | None) -> None:
+def follow_main_measure(task: Task, outcome_before: str | None) -> None:
     """Forward simulation, for one, has another main measure once its first test is removed."""
-    study = paradigm.study
-    if not study.plan or study.plan.outcome != outcome_before or outcome_before in plan_outcomes(paradigm):
+    study = task.study
+    if not study.plan or study.plan.outcome != outcome_before or outcome_before in plan_outcomes(task):
         return
-    if natural := natural_plan(paradigm):
+    if natural := natural_plan(task):
         study.plan = study.plan.model_copy(update={"outcome": natural.outcome})
 
 
-def planned_main_measure(paradigm: Paradigm) -> str | None:
-    """The plan's outcome, if it is the main one of the paradigm's own measures."""
-    study = paradigm.study
-    main = next(iter(plan_outcomes(paradigm)), None)
-    own = [BIASES, *(each.key for each in measured_design(paradigm).measure_set.measures)]
+def planned_main_measure(task: Task) -> str | None:
+    """The plan's outcome, if it is the main one of the task's own measures."""
+    study = task.study
+    main = next(iter(plan_outcomes(task)), None)
+    own = [BIASES, *(each.key for each in measured_design(task).measure_set.measures)]
     return main if study.plan and study.plan.outcome == main and main in own else None

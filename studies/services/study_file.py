@@ -19,12 +19,13 @@ from explainee.errors import InputError
 from explainee.files import Source, read_json
 from explainee.files.documents import first_problem
 from explainee.wording import counted
-from studies import version_1
+from studies import version_1, version_2
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
-from studies.registry import PARADIGMS, paradigm_of
+from studies.registry import task_of
 from studies.services import drafts, pictures, sizes
 from studies.services.reading import one_moment
+from studies.task import KINDS
 
 ITEMS_PER_QUERY = 20
 
@@ -35,7 +36,7 @@ Data = TypeVar("Data")
 
 class Header(BaseModel, strict=True):
     format: Literal["explainee-study"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
 
 
 class FileItem(Part, Generic[Data]):
@@ -50,16 +51,16 @@ class FileItem(Part, Generic[Data]):
 
 
 class StudyFile(drafts.Design, Generic[Settings, Data]):
-    """A study's design and material. Version 1 is still imported."""
+    """A study's design and material. Earlier versions are still imported."""
 
     json_schema: str | None = Field(None, alias="$schema", exclude=True)
     """For editors. Explainee ignores it."""
     format: Literal["explainee-study"]
-    version: Literal[2]
+    version: Literal[3]
     template: str = Field(max_length=40)
     """What the study was made from. It has no effect."""
     kind: str
-    """The paradigm, which decides what `settings` and the items' `data` hold."""
+    """The kind of study, which decides what `settings` and the items' `data` hold."""
     settings: Settings
     items: list[FileItem[Data]] = Field(max_length=MAX_ITEMS)
     pictures: dict[PictureName, str] = {}
@@ -82,22 +83,30 @@ class Version1(BaseModel, strict=True, extra="allow"):
     items: list[FileItem[Json]] = Field(max_length=MAX_ITEMS)
 
 
+class Version2(BaseModel, strict=True, extra="allow"):
+    """The fields that `version_2` reads."""
+
+    kind: str
+    conditions: list[Json]
+    items: list[FileItem[Json]] = Field(max_length=MAX_ITEMS)
+
+
 AnyStudyFile = StudyFile[Json, Json]
 
 
 def json_schema() -> Json:
-    """Of version 2, with each paradigm's own settings and items."""
-    any_paradigm: Any = None
-    for name, paradigm in PARADIGMS.items():
-        base: Any = StudyFile[paradigm.settings_type, paradigm.data_type]  # type: ignore[name-defined]
+    """Of the present version, with each kind's own settings and items."""
+    any_kind: Any = None
+    for name, template in KINDS.items():
+        base: Any = StudyFile[template.settings_type, template.task_type.data_type]  # type: ignore[name-defined]
         only_this: Any = Literal[name]
-        own = create_model(f"{paradigm.__name__}Study", __base__=base, kind=(only_this, ...))
-        any_paradigm = any_paradigm | own if any_paradigm else own
+        own = create_model(f"{name.title().replace('-', '')}Study", __base__=base, kind=(only_this, ...))
+        any_kind = any_kind | own if any_kind else own
     dialect = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "explainee-study, version 2",
+        "title": "explainee-study, version 3",
     }
-    return dialect | TypeAdapter(any_paradigm).json_schema()
+    return dialect | TypeAdapter(any_kind).json_schema()
 
 
 def export_study(study: Study) -> str:
@@ -127,7 +136,7 @@ def file_pieces(
 
     `picture_names` has the name that each picture gets in the file, by the name under which it is stored.
     """
-    head = {"format": "explainee-study", "version": 2, "template": study.template, "kind": study.kind}
+    head = {"format": "explainee-study", "version": 3, "template": study.template, "kind": study.kind}
     yield json.dumps(head | design, indent=1, ensure_ascii=False).removesuffix("\n}")
     yield f',\n "settings": {sizes.compact_json(study.settings)},\n "items": ['
     for number, item in enumerate(items):
@@ -143,49 +152,58 @@ def import_study(source: Source, owner: User, *, simulated: bool = False) -> Stu
     """Make a draft from a study file."""
     source = Source.open(source, sizes.FILE.bytes)
     limits = {"max_values": sizes.FILE.values, "max_containers": sizes.FILE.containers}
-    is_old = read_json(source, Header, **limits).version == 1
-    document = read_json(source, Version1, **limits) if is_old else read_json(source, AnyStudyFile, **limits)
+    version = read_json(source, Header, **limits).version
+    shape: Any = {1: Version1, 2: Version2}.get(version, AnyStudyFile)
+    document: Any = read_json(source, shape, **limits)
     shown = ((item.name, item.stage) for item in document.items)
     source.understood.show(counted(len(document.items), "item"), ("name", "stage"), shown)
     try:
-        return _store(
-            _upgraded(document) if isinstance(document, Version1) else document, owner, simulated, is_old
-        )
+        document = _from_version_1(document) if version == 1 else document
+        document = _from_version_2(document) if version <= 2 else document
+        return _store(document, owner, simulated, is_first_version=version == 1)
     except pydantic.ValidationError as error:
         raise source.error(first_problem(error)) from error
     except InputError as error:
         raise source.error(str(error)) from error
 
 
-def _upgraded(old: Version1) -> AnyStudyFile:
+def _from_version_1(old: Version1) -> Version2:
     fields = old.model_extra or {}
     fields |= {"version": 2, "kind": old.kind, "language": old.language, "items": []}
     fields |= version_1.upgrade_design(dict(old))
     for item in old.items:
         data, explanations = version_1.upgrade_item(old.kind, item.data)
         fields["items"].append({"name": item.name, "data": data, "explanations": explanations})
-    document = AnyStudyFile.model_validate(fields)
+    Version2.model_validate(fields)
     contents = [(item["data"], item["explanations"]) for item in fields["items"]]
-    document.settings = version_1.upgrade_settings(old.kind, document.settings, contents)
-    return document
+    if isinstance(settings := fields.get("settings"), dict):
+        settings |= version_1.upgrade_settings(old.kind, settings, contents)
+    return Version2.model_validate(fields)
+
+
+def _from_version_2(old: Version2) -> AnyStudyFile:
+    for item in old.items:
+        item.data = version_2.upgrade_item(old.kind, item.data)
+    conditions = list(map(version_2.upgrade_condition, old.conditions))
+    return AnyStudyFile.model_validate(dict(old) | {"version": 3, "conditions": conditions})
 
 
 @transaction.atomic
-def _store(document: AnyStudyFile, owner: User, simulated: bool, is_old: bool) -> Study:
+def _store(document: AnyStudyFile, owner: User, simulated: bool, *, is_first_version: bool) -> Study:
     # In Python's mode, since JSON's turns NaN into null. Item by item, since a dump copies them.
     drafts.require_storable(document.model_dump(exclude={"pictures", "items"}))
     for item in document.items:
         drafts.require_storable(item.model_dump(), "items")
-    if document.kind not in PARADIGMS:
-        raise InputError(f"kind: must be one of {', '.join(PARADIGMS)}.")
+    if document.kind not in KINDS:
+        raise InputError(f"kind: must be one of {', '.join(KINDS)}.")
     study = Study(owner=owner, simulated=simulated, template=document.template, kind=document.kind)
     drafts.apply_design(study, document.model_dump(mode="json", include=set(drafts.Design.model_fields)))
     study.save()
     drafts.set_material(study, [Item(**dict(item)) for item in document.items], document.settings)
     if document.pictures:
         pictures.add(study, [_decoded(name, text) for name, text in document.pictures.items()])
-    # Version 2 can hold an unfinished draft. In version 1, this is a faulty file.
-    if is_old and document.items and (problems := paradigm_of(study).problems()):
+    # Later versions can hold an unfinished draft. In version 1, this is a faulty file.
+    if is_first_version and document.items and (problems := task_of(study).template.problems()):
         raise InputError(problems[0])
     return study
 

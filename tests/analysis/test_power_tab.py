@@ -16,7 +16,7 @@ from explainee.power.conditions.plan import ComparisonPlan
 from explainee.power.conditions.study import lay_out
 from explainee.power.runs import estimate_power
 from studies.models import Job
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services.plans import plan_outcomes
 from tests.support.commands import explainee
 from tests.support.studies import logged_in
@@ -57,7 +57,7 @@ def test_every_measure_is_one_of_the_report_and_can_be_tested(make_study, templa
     for key, measure in measures_of(study).items():
         plan = comparison_plan(study, measure, participants=[60], replicates=1)
 
-        assert key in plan_outcomes(paradigm_of(study))
+        assert key in plan_outcomes(task_of(study))
         assert estimate_power(ComparisonCurve, plan).table["tested"].item() == 1, key
 
 

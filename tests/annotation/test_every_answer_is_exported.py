@@ -224,7 +224,7 @@ def test_two_pages_that_share_a_scale_score_each_keep_their_own(make_study, rese
     assert entries["ratings.csv", "trust"] == "The mean of those that were answered of c, d."
 
 
-def test_a_skipped_question_is_empty_even_under_a_name_that_the_paradigm_knows(make_study, researcher):
+def test_a_skipped_question_is_empty_even_under_a_name_that_the_task_knows(make_study, researcher):
     study = make_study(items=4, launch=False, traps=0)
     skippable = question("signed_saliency", optional=True)
     edit_design(study, lambda design: stage_named(design, "test")["questions"].append(skippable))

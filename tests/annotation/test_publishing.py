@@ -27,7 +27,7 @@ from paradigms.decision.material import use_data_set
 from recruiting.services import lifecycle
 from studies.markdown import pictures_named_in, to_html
 from studies.models import Item, Job
-from studies.registry import TEMPLATES, paradigm_of
+from studies.registry import TEMPLATES, task_of
 from studies.services import checks, columns, drafts, pictures
 from studies.services.jobs import download_of
 from studies.services.study_file import import_study
@@ -73,7 +73,7 @@ def table(bundle, name):
 
 
 def analysed(study, **options):
-    quick = {"engine": "builtin"} if "engine" in paradigm_of(study).analysis_form.base_fields else {}
+    quick = {"engine": "builtin"} if "engine" in task_of(study).template.analysis_form.base_fields else {}
     return analyse_now(study, study.owner, quick | options)
 
 
@@ -136,14 +136,14 @@ def test_no_marker_is_in_a_default_bundle_and_its_study_file_still_works(make_st
     assert holders(bundle) == [] and holders(bundle, TIME_OF_DAY) == []
 
     copy = import_study(Source("study.json", bundle.read("study.json")), researcher)
-    assert checks.design_problems(paradigm_of(copy)) == [] and copy.pictures.get().name == "picture-1.png"
+    assert checks.design_problems(task_of(copy)) == [] and copy.pictures.get().name == "picture-1.png"
     key = dict(list(csv.reader(io.StringIO(job.read("item-key.csv").decode())))[1:])
     assert list(key) == [item.name for item in copy.items.all()]
-    column, own = paradigm_of(study).item_column, pd.read_csv(io.BytesIO(exports.ratings_source(study).data))
+    column, own = task_of(study).item_column, pd.read_csv(io.BytesIO(exports.ratings_source(study).data))
     assert list(table(bundle, "data/ratings.csv")[column].map(key)) == list(own[column])
-    for name, item in zip(key.values(), paradigm_of(copy).items, strict=True):
-        original = next(each for each in paradigm_of(study).items if each.name == name)
-        assert paradigm_of(copy).item_text(item) in paradigm_of(study).item_text(original)
+    for name, item in zip(key.values(), task_of(copy).items, strict=True):
+        original = next(each for each in task_of(study).items if each.name == name)
+        assert task_of(copy).item_text(item) in task_of(study).item_text(original)
 
 
 @pytest.mark.parametrize("format", ["pdf", "svg"])
@@ -347,7 +347,7 @@ def test_a_new_column_or_field_of_the_design_is_private_until_it_is_listed(make_
 def test_every_field_and_column_of_today_has_been_decided_on(make_study):
     assert set(drafts.Design.model_fields) == set(public.DESIGN_FIELDS)
     study = make_study("advice", items=4)
-    private = exports.Tables(paradigm_of(study))
+    private = exports.Tables(task_of(study))
     published = public.PublicTables(public.PublicStudy(study), free_text=True)
     withheld = {
         name for each in private.names() for name in private.columns(each).keys() - published.columns(each)

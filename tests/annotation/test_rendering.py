@@ -2,7 +2,7 @@
 
 from annotation.services.rendering import trial_html
 from recruiting.services import lifecycle
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from tests.support.items import draft_of, made_up_cases
 from tests.support.studies import Visitor, fill_blanks
 
@@ -13,7 +13,7 @@ def test_every_screen_of_practice_and_no_other_is_headed_practice(researcher):
     study = draft_of(researcher, "advice", cases)
     lifecycle.launch(fill_blanks(study), researcher)
     trials = Visitor(study).begin().participant.trials.order_by("position")
-    headed = [trial.role for trial in trials if ">Practice</h2>" in trial_html(paradigm_of(study), trial)]
+    headed = [trial.role for trial in trials if ">Practice</h2>" in trial_html(task_of(study), trial)]
     assert headed == ["first_answer", "practice", "feedback"]
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from annotation.services.trials import build_trials
 from explainee.design import condition_orders, plan_trials
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from tests.support.items import draft_of, edit_design, made_up_cases
 
 
@@ -38,9 +38,9 @@ def with_explanations(count):
 
 
 def task_trials(study, seats):
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     for seat in range(seats):
-        yield [trial for trial in build_trials(paradigm, seat, random.Random(seat)) if trial.role == "task"]
+        yield [trial for trial in build_trials(task, seat, random.Random(seat)) if trial.role == "task"]
 
 
 @pytest.mark.parametrize("count", range(2, 9))

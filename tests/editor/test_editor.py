@@ -13,7 +13,7 @@ from justification.models import DataSet
 from paradigms.decision.sample import demo_study
 from recruiting.services import lifecycle
 from studies.models import ScoreSet, Study
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 from studies.services import checks, drafts
 from studies.services.corpora import create_corpus
 from studies.services.study_file import export_study, import_study
@@ -103,7 +103,7 @@ def test_items_come_from_the_installations_saliencies_and_justifications(panel, 
         ("occlusion", True),
         ("gradients", True),
     ]
-    assert study.items.count() == 4 and checks.design_problems(paradigm_of(study)) == []
+    assert study.items.count() == 4 and checks.design_problems(task_of(study)) == []
 
     demo_study(researcher)
     study = template_named("advice").create(researcher)
@@ -114,7 +114,7 @@ def test_items_come_from_the_installations_saliencies_and_justifications(panel, 
     row = load_diabetes(scaled=False, as_frame=True).data[1::2].iloc[case.position - 1]
     assert float(dict(item.data["input"])["Body mass index"]) == row.bmi
     assert (item.data["truth"], item.data["prediction"]) == (case.outcome, case.prediction)
-    assert checks.design_problems(paradigm_of(stored(study))) == []
+    assert checks.design_problems(task_of(stored(study))) == []
 
 
 def test_the_preview_follows_a_form_that_is_not_saved(study, tab, panel):
@@ -222,7 +222,7 @@ def test_a_scale_from_a_table_is_scored_with_its_reversed_item(study, tab, place
 def test_pictures_are_shown_by_their_digest_and_travel_with_the_study(panel, researcher, client):
     study = draft_of(researcher, "advice", made_up_cases(3, explanations={"map": "the-answer-is-good.png"}))
     edit_design(study, lambda design: design["stages"][2].update(text="![A guide](my%20guide.png)"))
-    assert "Upload 2 missing pictures" in checks.design_problems(paradigm_of(study))[0]
+    assert "Upload 2 missing pictures" in checks.design_problems(task_of(study))[0]
     files = [
         SimpleUploadedFile("the-answer-is-good.png", png()),
         SimpleUploadedFile("my guide.png", b"<svg/>"),
@@ -248,7 +248,7 @@ def test_pictures_are_shown_by_their_digest_and_travel_with_the_study(panel, res
 
 def test_a_phrase_is_overridden_and_a_language_added(study, tab, researcher):
     tab("settings").send(language="he")
-    assert "would read" in " ".join(checks.launch_warnings(paradigm_of(stored(study))))
+    assert "would read" in " ".join(checks.launch_warnings(task_of(stored(study))))
     assert "must contain {amount}" in tab("phrases").send(bonus="בונוס").text
     assert "The design was saved" in tab("phrases").send(agree="<b>מסכים").text
     lifecycle.launch(fill_blanks(study), researcher)

@@ -10,7 +10,7 @@ from explainee.errors import InputError
 from explainee.files import Source
 from recruiting.services import lifecycle
 from studies.models import Study
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 from studies.services import drafts, plans
 from studies.services.study_file import export_study, import_study
 from tests.support.forms import Tab
@@ -25,7 +25,7 @@ def study(researcher):
 
 
 def plan_of(study):
-    return plans.analysis_plan(paradigm_of(Study.objects.get(pk=study.pk)))
+    return plans.analysis_plan(task_of(Study.objects.get(pk=study.pk)))
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_a_plan_travels_and_freezes_and_is_never_made_up(panel, study, researche
     del document["plan"]
     old = imported()
     lifecycle.launch(old, researcher)
-    assert describe_plan(paradigm_of(old)) is None and plan_of(drafts.clone(old, researcher)) is None
+    assert describe_plan(task_of(old)) is None and plan_of(drafts.clone(old, researcher)) is None
     assert "No analysis plan was recorded before launch" in panel.get(old.page_url("ethics-pack")).text
     with pytest.raises(InputError, match="frozen"):
         drafts.change_design(old, {"plan": {"outcome": "accuracy"}})
@@ -113,7 +113,7 @@ def test_a_plan_travels_and_freezes_and_is_never_made_up(panel, study, researche
 
 def test_a_decision_study_can_rest_on_a_question_that_is_called_like_a_measure(panel, researcher):
     study = template_named("decision").create(researcher, places=8, seed=1)
-    paradigm_of(study).use_sample_material(20)
+    task_of(study).template.use_sample_material(20)
     question = TRUST | {"name": "accuracy", "column": "accuracy"}
     edit_design(study, lambda design: design["stages"][3]["questions"].append(question))
     drafts.change_design(study, {"plan": {"outcome": "accuracy_question", "comparisons": [["text", "both"]]}})

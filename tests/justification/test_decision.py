@@ -19,7 +19,7 @@ from justification.services import classifiers
 from paradigms.decision import material, returns, sample
 from recruiting.services import lifecycle
 from studies.models import Job
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from studies.services.jobs import download_of
 from studies.services.study_file import export_study, import_study
 from tests.release.records import FIRST
@@ -47,19 +47,19 @@ def test_each_condition_shows_its_own_parts_and_a_trap_looks_like_the_rest(study
     parts = {"prediction": (0, 0), "graphic": (0, 1), "text": (1, 0), "both": (1, 1)}
     assert {trial.condition for trial in trials} == set(parts) and sum(trial.is_trap for trial in trials) == 3
     for trial in trials:
-        html = trial_html(paradigm_of(study), trial)
+        html = trial_html(task_of(study), trial)
         assert (html.count('class="justification"'), html.count("effect-bars")) == parts[trial.condition]
         assert html.count("<fieldset") == 3 and "outcome" not in trial.shown
         if trial.is_trap:
             assert f"answer {trial.shown['expected']} to the last question" in html
             del trial.shown["expected"]
-            assert html == trial_html(paradigm_of(study), trial)
+            assert html == trial_html(task_of(study), trial)
 
 
 def test_every_condition_shows_the_case_and_asks_in_the_predictions_words(study):
     patients = load_diabetes(as_frame=True, scaled=False).data[1::2]
     for trial in Visitor(study).begin().participant.trials.all():
-        text = re.sub(r"<[^>]+>", "", trial_html(paradigm_of(study), trial))
+        text = re.sub(r"<[^>]+>", "", trial_html(task_of(study), trial))
         assert f"Age{patients['age'].iloc[int(trial.item.name) - 1]:.0f} years" in text
         assert (
             "Would you bet that this patient's diabetes will progress quickly over the next year?"
@@ -80,18 +80,18 @@ def defaults(researcher, loans, run_jobs):
 def test_returns_that_contradict_the_class_get_a_warning(make_study, defaults):
     study = make_study("decision", launch=False)
     material.use_data_set(study, defaults, "1", 8)
-    (warning,) = paradigm_of(study).warnings()
+    (warning,) = task_of(study).template.warnings()
     assert warning.startswith("In 8 of 8 cases the return contradicts the class")
     material.use_data_set(study, defaults, "0", 8)
-    assert not paradigm_of(study).warnings()
-    assert paradigm_of(study).settings.on_outcome == "that this case did not default"
+    assert not task_of(study).template.warnings()
+    assert task_of(study).settings.on_outcome == "that this case did not default"
 
 
 def test_the_methods_claim_nothing_of_cases_that_were_edited(study, researcher):
-    assert "drawn at random" in paradigm_of(study).describe()
+    assert "drawn at random" in task_of(study).template.describe()
     document = json.loads(export_study(study))
     document["items"][0]["explanations"]["justification"]["text"] = "My own words."
-    edited = paradigm_of(import_study(Source("study.json", json.dumps(document).encode()), researcher))
+    edited = task_of(import_study(Source("study.json", json.dumps(document).encode()), researcher))
     assert not re.search("random|generated|Biran|chart|satisf", edited.describe()) and not edited.provenance()
 
 
@@ -99,7 +99,7 @@ def test_a_released_study_shows_no_case_and_keeps_its_methods_until_it_is_edited
     document = FIRST.recorded("studies/decision")
 
     def methods():
-        return paradigm_of(
+        return task_of(
             import_study(Source("study.json", json.dumps(document).encode()), researcher)
         ).describe()
 
@@ -204,7 +204,7 @@ def test_the_bundles_r_script_gives_the_reports_numbers(make_study, panel, run_j
 def test_the_dashboard_counts_right_decisions(study):
     decide(study, "a", lambda case: case["return_if_acted"] > 0)
     decide(study, "b", lambda case: case["return_if_acted"] < 0)
-    cells = re.findall(r"<td[^>]*>([^<]*)", paradigm_of(study).dashboard())
+    cells = re.findall(r"<td[^>]*>([^<]*)", task_of(study).template.dashboard())
     assert (cells[1::4], cells[2::4]) == (["4"] * 4, ["50%"] * 4)
 
 

@@ -13,7 +13,7 @@ from annotation.services.simulation import fill_with_simulated
 from explainee.correction.readers import OF_BIASES, published_readers
 from explainee.errors import InputError
 from recruiting.services import lifecycle
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from tests.support.items import edit_design
 from tests.support.studies import Visitor
 
@@ -72,7 +72,7 @@ def test_withdrawal_removes_what_was_shown_and_the_readers_model(make_study):
 
 def test_the_chosen_words_tell_more_than_random_ones(make_study):
     study = make_study("personal-correction", items=None)
-    paradigm, people, rng = paradigm_of(study), published_readers("en"), np.random.default_rng(0)
+    task, people, rng = task_of(study), published_readers("en"), np.random.default_rng(0)
     chosen = Visitor(study, id="P").begin().participant.trials.filter(role="calibration")
 
     def doubt(words):
@@ -81,8 +81,8 @@ def test_the_chosen_words_tell_more_than_random_ones(make_study):
         ).covariance
         return np.trace(covariance[OF_BIASES, OF_BIASES] @ people.word_covariance)
 
-    every_word = [word for item in paradigm.items for word in item.data.covariates]
-    ours = [paradigm.items_by_pk[each.item_id].data.covariates[each.shown["target"]] for each in chosen]
+    every_word = [word for item in task.items for word in item.data.covariates]
+    ours = [task.items_by_pk[each.item_id].data.covariates[each.shown["target"]] for each in chosen]
     assert doubt(ours) < min(doubt(rng.choice(every_word, 50)) for _ in range(20))
 
 

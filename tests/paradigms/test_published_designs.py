@@ -10,7 +10,7 @@ import random
 import pandas as pd
 import pytest
 
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 from tests.support.items import Rehearsed, draft_of, edit_design, made_up_cases, stage_named, use
 
 
@@ -107,7 +107,7 @@ def test_formats_are_compared_on_four_classes_and_two_scales(researcher):
 
 def test_preference_ranks_the_explanations_with_sides_balanced(researcher):
     study = template_named("preference").create(researcher, seed=1, places=36)
-    paradigm_of(study).use_sample_material()
+    task_of(study).template.use_sample_material()
     run = Rehearsed(study)
 
     ratings, keys = run.ratings, list(run.study.condition_labels)

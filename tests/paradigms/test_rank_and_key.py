@@ -14,7 +14,7 @@ from explainee.correction import correct_many
 from explainee.errors import InputError
 from recruiting.services import lifecycle
 from studies.models import Study
-from studies.registry import paradigm_of
+from studies.registry import task_of
 from tests.support.forms import Tab
 from tests.support.items import Rehearsed
 from tests.support.studies import Visitor
@@ -88,13 +88,13 @@ def test_a_new_study_corrects_only_where_it_helps_and_a_stored_one_as_before(mak
         del study.settings["only_where_it_helps"]
         study.save()
     lifecycle.launch(study, study.owner)
-    paradigm = paradigm_of(study)
+    task = task_of(study)
     for trial in Visitor(study).begin().participant.trials.all():
         shown, index = trial.shown, trial.display_index
         if is_stored:
-            model, covariates = paradigm.settings.perception_model, [trial.item.data["covariates"]]
+            model, covariates = task.settings.perception_model, [trial.item.data["covariates"]]
             (expected,) = correct_many(model, covariates, [shown["scores"]], display_indices=[index])
         else:
             expected = explainee.correct(shown["tokens"], shown["scores"], display_index=index, language="en")
         assert shown["corrected"] == pytest.approx(expected.corrected, abs=1e-5)
-    assert ("kept its original colour" in paradigm.describe()) != is_stored
+    assert ("kept its original colour" in task.template.describe()) != is_stored

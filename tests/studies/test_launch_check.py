@@ -26,7 +26,7 @@ from explainee.items.reading import read_cases
 from paradigms.cases.choices import change_classes
 from recruiting.services import lifecycle
 from studies.models import Item, Study
-from studies.registry import TEMPLATES, paradigm_of, template_named
+from studies.registry import TEMPLATES, task_of, template_named
 from studies.services import drafts, items
 from studies.services.study_file import export_study, import_study
 from tests.support.forms import Tab
@@ -70,10 +70,10 @@ def checked(study):
 
 def screens(study, seat=0):
     """Each trial of one seat, with its page."""
-    paradigm = paradigm_of(stored(study))
+    task = task_of(stored(study))
     return [
-        (trial, BeautifulSoup(rendering.trial_html(paradigm, trial), "html.parser"))
-        for trial in build_trials(paradigm, seat, random.Random(seat))
+        (trial, BeautifulSoup(rendering.trial_html(task, trial), "html.parser"))
+        for trial in build_trials(task, seat, random.Random(seat))
     ]
 
 
@@ -206,7 +206,7 @@ def test_a_class_that_is_renamed_under_settings_has_that_name_everywhere(researc
     assert len(traps) == 3 and all(
         "choose “Negative”" in each or "choose “Positive”" in each for each in traps
     )
-    assert "The classes were “Negative” and “Positive”." in paradigm_of(stored(study)).describe()
+    assert "The classes were “Negative” and “Positive”." in task_of(stored(study)).template.describe()
 
 
 def test_a_class_that_is_renamed_in_one_question_by_a_script_is_renamed_in_all(researcher):
@@ -225,7 +225,7 @@ def test_a_field_that_gives_the_answer_away_is_hidden_until_it_is_shown(research
     study = from_file(researcher, "advice", "record-holds-truth.csv")
     assert "outcome" not in text_of_screens(study) and "job" in text_of_screens(study)
     assert checked(study).facts["Hidden fields"] == "outcome" and checked(study).problems == []
-    assert "outcome" not in str(paradigm_of(study).public_data(paradigm_of(study).items[0]))
+    assert "outcome" not in str(task_of(study).public_data(task_of(study).items[0]))
 
     Tab(panel, study.page_url("classes")).send(shown=["age", "job", "outcome"])
     assert "outcome" in text_of_screens(study) and checked(study).problems == []
@@ -254,7 +254,7 @@ def records(field):
 )
 def test_a_field_is_hidden_however_it_spells_the_answer(researcher, field, is_hidden):
     study = ready(researcher, "advice", records(field))
-    assert paradigm_of(study).settings.hidden_fields == ["extra"] * is_hidden
+    assert task_of(study).settings.hidden_fields == ["extra"] * is_hidden
 
 
 def test_a_number_that_sorts_the_classes_is_pointed_out(researcher):
@@ -354,7 +354,7 @@ def test_practice_comes_before_the_first_test_of_a_forward_simulation(researcher
     add_stage(study, "practice")
     names = [stage.name for stage in study.stages if stage.type == "trials"]
     assert names == ["first-learning", "practice", "before", "second-learning", "after"]
-    assert paradigm_of(study).stage_before == "before"
+    assert task_of(study).stage_before == "before"
     index = [getattr(stage, "name", "") for stage in study.stages].index("practice")
     assert Tab(panel, f"{study.page_url('stage')}?index={index}").page.find("h2", string="Practice")
 

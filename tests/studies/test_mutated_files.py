@@ -20,7 +20,7 @@ from explainee.files import Source
 from explainee.narrative.classifiers.reading import read_model
 from recruiting.services import lifecycle
 from studies.models import Study
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 from studies.services import drafts
 from studies.services.study_file import export_study, import_study
 from tests.files.test_ordinary_files import CLASSIFIER
@@ -166,7 +166,7 @@ def test_the_api_has_the_same_limits_and_what_is_stored_past_them_still_opens(ma
     item.save()
     stored = Study.objects.get(pk=study.pk)
     assert len(stored.stages.consent.text) == 50_001
-    assert paradigm_of(stored).items[0].data.covariates[0]["word_length"] == -5
+    assert task_of(stored).items[0].data.covariates[0]["word_length"] == -5
 
 
 def test_a_coefficient_too_large_for_a_float_is_refused():

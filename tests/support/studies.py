@@ -15,7 +15,7 @@ from explainee.design.stages import Stages
 from recruiting.services import lifecycle
 from studies.admin.stage_fields import stage_fields
 from studies.models import Job, Participant, Study
-from studies.registry import paradigm_of, template_named
+from studies.registry import task_of, template_named
 from studies.services import job_runner
 
 
@@ -38,11 +38,11 @@ def new_study(
         owner, **{"places": 6, "seed": 1} | {name: fields.pop(name) for name in own}
     )
     if conditions:
-        study.conditions = [preset for preset in paradigm_of(study).presets if preset.key in conditions]
+        study.conditions = [preset for preset in task_of(study).template.presets if preset.key in conditions]
     edit_stages(study, fields)
     if not blanks:
         fill_blanks(study)
-    paradigm_of(study).use_sample_material(items)
+    task_of(study).template.use_sample_material(items)
     if launch:
         lifecycle.launch(study, owner)
     return study
@@ -59,7 +59,7 @@ def fill_blanks(study):
 
 def edit_stages(study, values):
     """By the names that the Settings page gives its fields."""
-    editable = {each.name: each for each in stage_fields(paradigm_of(study))}
+    editable = {each.name: each for each in stage_fields(task_of(study))}
     for name, value in values.items():
         setattr(editable[name].part, editable[name].attribute, value)
     study.save(update_fields=["stages", "conditions"])
@@ -124,7 +124,7 @@ class Visitor:
         """Answer the next `count` trials, or all that are left."""
         participant = self.participant
         trials = list(participant.trials.filter(answer__isnull=True).order_by("position"))
-        answers = made_up_answers(paradigm_of(participant.study), trials, participant.pk, careful=careful)
+        answers = made_up_answers(task_of(participant.study), trials, participant.pk, careful=careful)
         stages, pages_read = participant.study.stages, max(participant.instructions_read, 1)
         for trial, answer in list(zip(trials, answers, strict=True))[:count]:
             for page in range(pages_read, stages.instructions_before(trial.stage)):

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 from pydantic import BaseModel
+from studies.paradigm import Paradigm, Shown
 
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Reasons
@@ -17,7 +18,6 @@ from explainee.design.stages import Consent, Debrief, Instructions, Stages, Trap
 from explainee.files import Source as File
 from studies import registry
 from studies.models import Item, Job, Study
-from studies.paradigm import Paradigm, Shown
 from studies.services import drafts
 from studies.services.jobs import download_of
 from studies.services.study_file import export_study, import_study

@@ -1,14 +1,19 @@
 """The three studies of Schuff et al. (2022), as starting points."""
 
-from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from explainee.design.conditions import Condition, Source
+from explainee.design.displays import Bars, Heatmap
 from explainee.design.stages import Debrief, Instructions, Screening, Stages, Traps, Trials
+from explainee.perception.columns import BARS, CORRECTED, HEATMAP
 from paradigms.parts import reading_reminder
-from paradigms.word_rating.paradigm import WordRating, rating_question
-from studies.registry import Template, register
+from paradigms.word_rating import material
+from paradigms.word_rating.data import EXPLANATION, SAMPLE_SOURCE
+from paradigms.word_rating.forms import FitForm, SentencesForm
+from paradigms.word_rating.template import RatingTemplate, rating_question
+from studies.registry import register
 from studies.services import consent
 
 
@@ -67,6 +72,39 @@ def rating_trials() -> Trials:
     return Trials(questions=[question], traps=Traps(question=question.name, text=trap))
 
 
+class Biases(RatingTemplate):
+    """A study whose report fits the paper's model of what biases readers."""
+
+    kind = "word-rating"
+    presets = (
+        Condition(key=HEATMAP, label="heatmap", source=Source(explanation=EXPLANATION), display=Heatmap()),
+        Condition(
+            key=CORRECTED,
+            label="corrected heatmap",
+            source=Source(explanation=EXPLANATION, corrected=True),
+            display=Heatmap(),
+        ),
+        Condition(key=BARS, label="bars", source=Source(explanation=EXPLANATION), display=Bars()),
+    )
+    material_form = SentencesForm
+    analysis_form = FitForm
+    analysis_queue = "long"
+    analysis_actions = {"follow-up": "Make a follow-up study with this correction"}
+
+    def use_sample_material(self, count: int | None = None) -> None:
+        sentences = material.sample_sentences(self.study.text_language)
+        material.use_sentences(self.study, sentences[:count], source=SAMPLE_SOURCE)
+
+    def analysis_details(self) -> dict[str, Any]:
+        """A covariate with any text among its values is a category."""
+        kinds = {
+            name: "category" if any(isinstance(value, str) for value in self._values_of(name)) else "number"
+            for name in self.token_covariates
+        }
+        # German compounds are long, and Schuff et al. (2022) kept them all.
+        return {"token_covariates": kinds, "max_word_length": 0 if self.study.text_language == "de" else None}
+
+
 def _design(
     language: str, places: int, lengths: tuple[int, int], all_displays: bool = False
 ) -> dict[str, Any]:
@@ -82,31 +120,40 @@ def _design(
     return {
         "title": _("How important is this word?"),
         "places": places,
-        "conditions": list(WordRating.presets if all_displays else WordRating.presets[:1]),
+        "conditions": list(Biases.presets if all_displays else Biases.presets[:1]),
         "stages": stages,
         "settings": {"min_tokens": lengths[0], "max_tokens": lengths[1]},
     }
 
 
-THREE_DISPLAYS = Template(
-    "three-displays",
-    "Heatmap, corrected heatmap and bars in counterbalanced blocks. Finds out which removes which bias.",
-    WordRating,
-    partial(_design, "en", places=60, lengths=(1, 11), all_displays=True),
-)
-register(
-    Template(
-        "sentiment-en",
-        "English reviews as heatmaps with random scores. Finds out what biases readers.",
-        WordRating,
-        partial(_design, "en", places=50, lengths=(1, 11)),
-    ),
-    Template(
-        "factcheck-de",
-        "The same in German, framed as fact checking.",
-        WordRating,
-        partial(_design, "de", places=25, lengths=(4, 19)),
-        language="de",
-    ),
-    THREE_DISPLAYS,
-)
+@register
+class SentimentEnglish(Biases):
+    name = "sentiment-en"
+    summary = "English reviews as heatmaps with random scores. Finds out what biases readers."
+
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        return _design("en", places=50, lengths=(1, 11))
+
+
+@register
+class FactCheckGerman(Biases):
+    name = "factcheck-de"
+    summary = "The same in German, framed as fact checking."
+    language = "de"
+
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        return _design("de", places=25, lengths=(4, 19))
+
+
+@register
+class ThreeDisplays(Biases):
+    name = "three-displays"
+    summary = (
+        "Heatmap, corrected heatmap and bars in counterbalanced blocks. Finds out which removes which bias."
+    )
+
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        return _design("en", places=60, lengths=(1, 11), all_displays=True)

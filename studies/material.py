@@ -1,0 +1,127 @@
+"""A study's items and pictures, loaded as sparingly as each page allows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Generic, Self, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from explainee.design.conditions import Condition
+from explainee.design.explanations import Explanation, TokenScores
+from explainee.design.limits import STORED
+from explainee.design.stages import Trials
+from explainee.errors import InputError
+from explainee.files.documents import first_problem
+from studies.models import Item, Study
+
+ITEMS_PER_QUERY = 20
+MOST_LOADED_ONE_BY_ONE = 30
+
+DataType = TypeVar("DataType", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class TypedItem(Generic[DataType]):
+    pk: int
+    name: str
+    stage: str
+    data: DataType
+    explanations: Mapping[str, Explanation]
+    covariates: Mapping[str, str | float]
+
+    def explanation_in(self, condition: Condition) -> Explanation | None:
+        return self.explanations.get(condition.source.explanation) if condition.source else None
+
+
+class Material(Generic[DataType]):
+    data_type: type[DataType]
+    item_noun: str
+    """In the singular, such as "sentence"."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @cached_property
+    def items(self) -> list[TypedItem[DataType]]:
+        """All items, whole. They can take hundreds of megabytes, so pages use the methods below."""
+        return list(self._typed(self.study.items.iterator(ITEMS_PER_QUERY)))
+
+    @cached_property
+    def outline(self) -> list[TypedItem[DataType]]:
+        """All items, for checks and counts.
+
+        To save memory, token scores keep only their lowest value, which still tells whether any is negative.
+        """
+        whole = self.__dict__.get("items") or self._typed(self.study.items.iterator(ITEMS_PER_QUERY))
+        return [
+            replace(item, explanations={name: _abridged(each) for name, each in item.explanations.items()})
+            for item in whole
+        ]
+
+    @cached_property
+    def stage_sizes(self) -> Counter[str]:
+        """How many items are marked for each stage."""
+        return Counter(self.study.items.values_list("stage", flat=True))
+
+    @cached_property
+    def items_by_pk(self) -> Mapping[int, TypedItem[DataType]]:
+        return _ItemsOnDemand(self)
+
+    def with_few_items(self, count: int) -> Self:
+        """Return a copy that knows only the first `count` items of each stage, as a preview needs."""
+        few = type(self)(self.study)
+        rows = (row for stage in self.stage_sizes for row in self.study.items.filter(stage=stage)[:count])
+        few.items = few.load(rows)
+        return few
+
+    def load(self, rows: Iterable[Item]) -> list[TypedItem[DataType]]:
+        return list(self._typed(rows))
+
+    def _typed(self, rows: Iterable[Item], context: object = STORED) -> Iterator[TypedItem[DataType]]:
+        for number, item in enumerate(rows, start=1):
+            try:
+                data = self.data_type.model_validate(item.data, context=context)
+            except ValidationError as error:
+                raise InputError(f"{self.item_noun.capitalize()} {number}: {first_problem(error)}") from error
+            yield TypedItem(item.pk, item.name, item.stage, data, item.explanations, item.covariates)
+
+    @cached_property
+    def picture_urls(self) -> dict[str, str]:
+        return {picture.name: picture.get_absolute_url() for picture in self.study.pictures.defer("content")}
+
+    def items_for(self, stage: str) -> list[TypedItem[DataType]]:
+        return [item for item in self.items if item.stage == stage]
+
+    def outline_for(self, stage: str) -> list[TypedItem[DataType]]:
+        """Return the items of `outline` that are marked for a stage."""
+        return [item for item in self.outline if item.stage == stage]
+
+    def shown_in(self, stage: Trials) -> list[TypedItem[DataType]]:
+        return self.items_for(stage.items)
+
+    def count_shown_in(self, stage: Trials) -> int:
+        return len(self.shown_in(stage)) if stage.role == "calibration" else self.stage_sizes[stage.items]
+
+
+class _ItemsOnDemand(dict[int, TypedItem[DataType]]):
+    """Loads an item when it is asked for, and all of them once it is clear that many are needed."""
+
+    def __init__(self, material: Material[DataType]) -> None:
+        self.material = material
+
+    def __missing__(self, pk: int) -> TypedItem[DataType]:
+        material = self.material
+        needs_few = "items" not in material.__dict__ and len(self) < MOST_LOADED_ONE_BY_ONE
+        loaded = material.load(material.study.items.filter(pk=pk)) if needs_few else material.items
+        by_pk = {item.pk: item for item in loaded}
+        self.update(by_pk)
+        return by_pk[pk]
+
+
+def _abridged(explanation: Explanation) -> Explanation:
+    if not (isinstance(explanation, TokenScores) and explanation.scores):
+        return explanation
+    tokens = explanation.tokens and explanation.tokens[:1]
+    return TokenScores(tokens=tokens, scores=[min(explanation.scores)])
