@@ -18,7 +18,7 @@ LONGEST_TIME_MS = 2**31 - 1
 
 class Answer(BaseModel, strict=True):
     position: int = Field(ge=0)
-    answer: dict[str, str | int | float | None]
+    answer: dict[str, str | int | float | list[str] | None]
     time_ms: int = Field(
         ge=0, le=LONGEST_TIME_MS, description="Stored as at most the time since the previous answer arrived."
     )

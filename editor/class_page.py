@@ -8,16 +8,19 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from explainee.design.explanations import Parts
+from explainee.design.questions import MAX_OPTIONS
 from explainee.errors import InputError
-from explainee.items.case import MAX_LABEL_CHARACTERS
+from explainee.items.values import MAX_LABEL_CHARACTERS
 from explainee.wording import counted
 from paradigms.cases.choices import change_classes
 from paradigms.cases.task import CaseTask
+from paradigms.cases.template import CaseTemplate
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.forms import MaterialForm
 from studies.models import Study
 from studies.registry import task_of
-from studies.services.class_names import class_name, describe_classes
+from studies.services.class_names import class_name, describe_items
 from studies.services.items import classes_of
 
 
@@ -25,9 +28,10 @@ class ClassesForm(MaterialForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.task = task = cast(CaseTask, task_of(self.study))
-        self.classes = {f"class_{number}": value for number, value in enumerate(classes_of(task))}
+        self.classes = {} if task.has_open_answers else _numbered("class", classes_of(task))
+        self.headings = _numbered("heading", task.headings)
         items = [task.classes(item) for item in task.outline]
-        self.summary = describe_classes(self.study, items)
+        self.summary = describe_items(task, task.outline)
         truths, predictions = (
             Counter(each.truth for each in items),
             Counter(each.prediction for each in items),
@@ -42,11 +46,31 @@ class ClassesForm(MaterialForm):
                     f"{counted(predictions[value], 'item')}."
                 ),
             )
-        if task.likely_synonyms:
+        stages = self.study.stages
+        if stages.has_typed_answers or (stages.class_questions and any(map(task.has_classes, task.outline))):
+            self.fields["typed"] = forms.BooleanField(
+                label="People type their answers",
+                required=False,
+                initial=stages.has_typed_answers,
+                help_text="For open questions. Otherwise every class is a button.",
+            )
+        self.are_buttons_in_doubt = cast(CaseTemplate, task.template).offers_open_answers_as_buttons
+        if task.likely_synonyms or self.are_buttons_in_doubt:
             self.fields["distinct"] = forms.BooleanField(
                 label="These classes differ",
                 required=False,
-                help_text="Tick this if each name above really is a class of its own.",
+                help_text="Tick this if each name really is a class of its own.",
+            )
+        for name, heading in self.headings.items():
+            self.fields[name] = forms.CharField(
+                label=f"Heading of “{heading}”",
+                initial=task.settings.headings.get(heading, heading),
+                max_length=MAX_LABEL_CHARACTERS,
+                required=False,
+            )
+        if any(isinstance(item.data.input, Parts) for item in task.outline):
+            self.fields["side_by_side"] = forms.BooleanField(
+                label="Show an input's parts side by side", required=False, initial=task.settings.side_by_side
             )
         if names := task.field_names:
             hidden = [*task.settings.hidden_fields, *task.revealing_fields(task.outline)]
@@ -67,7 +91,14 @@ class ClassesForm(MaterialForm):
             for name in self.task.field_names
             if not (name in was_shown and name in data["shown"])
         }
-        change_classes(self.study, names, data.get("distinct"), shown)
+        headings = {heading: data[name] for name, heading in self.headings.items()}
+        choices = {name: data.get(name) for name in ("distinct", "typed", "side_by_side")}
+        change_classes(self.study, names, shown=shown, headings=headings, **choices)
+
+
+def _numbered(prefix: str, values: list[str]) -> dict[str, str]:
+    """Return the values by the names of their fields. A form with more than a hundred helps nobody."""
+    return {f"{prefix}_{number}": value for number, value in enumerate(values[:MAX_OPTIONS])}
 
 
 @study_page("classes", when=lambda study: study.is_draft and task_of(study).template.hides_the_model)

@@ -21,8 +21,10 @@ DISPLAYS: dict[str, type[displays.BaseDisplay]] = {
     "highlights": displays.Highlights,
     "reasons": displays.Reasons,
     "image": displays.Image,
+    "overlay": displays.Overlay,
+    "parts": displays.Arranged,
 }
-DISPLAY_LABELS = {"reasons": "Text or feature weights", "image": "Picture"}
+DISPLAY_LABELS = {"reasons": "Text or feature weights", "image": "Picture", "overlay": "Map over the picture"}
 
 
 class ConditionForm(DesignForm):
@@ -72,12 +74,14 @@ class ConditionForm(DesignForm):
     def edit(self, design: Json) -> None:
         data = self.cleaned_data
         condition = self.condition | {
-            name: data[name] for name in ("label", "shows_prediction", "shows_confidence") if name in data
+            name: data[name]
+            for name in ("label", "shows_prediction", "shows_confidence", "markdown")
+            if name in data
         }
         condition |= {"source": None, "display": None}
         if data["explanation"]:
             kind = DISPLAYS.get(data["display"], displays.Heatmap)
-            options = {name: data[name] for name in fields_of(kind) if data.get(name) != ""}
+            options = {name: data[name] for name in fields_of(kind) if data.get(name) not in ("", None)}
             condition["display"] = self.checked(kind, options)
             condition["source"] = {
                 "explanation": data["explanation"],
@@ -105,6 +109,8 @@ SECOND_FACTORS: dict[str, tuple[str, str]] = {
     "key": ("Colour key", "hidden, shown"),
     "top_k": ("Top k", "3, 10, all"),
     "font_size": ("Font size", "14, 24"),
+    "opacity": ("A map's opacity in per cent", "40, 80"),
+    "top_share": ("A map's top share in per cent", "10, 30, all"),
 }
 COLUMNS = {"confidence": "confidence_shown", "prediction": "prediction_shown", "key": "key_shown"}
 SWITCHES = {
@@ -188,10 +194,12 @@ def _at_level(original: Json, option: str, level: str) -> Json:
         option, value = SWITCHES[option], level == "shown"
     elif option in ("top_k", "font_size"):
         value = int(level) if level.isdecimal() else None if level == "all" else level
+    elif option in ("opacity", "top_share"):
+        value = int(level) / 100 if level.isdecimal() else None if level == "all" else level
     display = condition["display"] or {}
     if option == "display":
         # Only token scores can be drawn in several ways.
-        if "palette" in display:
+        if "palette" in display and "top_k" in display:
             others = set(display) - set(DISPLAYS.get(level, displays.Heatmap).model_fields)
             condition["display"] = {name: display[name] for name in display if name not in others} | {
                 "type": level

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
@@ -96,7 +96,10 @@ def _row(task: Task, stage: Stage) -> StageRow:
     title, detail = stage.type.capitalize(), getattr(stage, "heading", "")
     if isinstance(stage, Trials):
         title = f"{stage.role.capitalize()} “{stage.name}”"
-        detail = counted(task.stage_sizes[stage.items], task.item_noun)
+        size = task.stage_sizes[stage.items]
+        detail = f"{stage.count_shown(size):,} of " * (stage.count_shown(size) < size) + counted(
+            size, task.item_noun
+        )
         detail += f", {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
     elif isinstance(stage, Instructions):
         detail = stage.text.partition("\n")[0].lstrip("# ")
@@ -108,6 +111,8 @@ def _row(task: Task, stage: Stage) -> StageRow:
 @study_page("pictures", when=lambda study: study.is_draft)
 @require_POST
 def change_pictures(request: HttpRequest, study: Study) -> HttpResponse:
+    """pictures.js sends a large upload in parts, and reads the replies itself."""
+    is_a_part = "part" in request.POST
     try:
         if "remove" in request.POST:
             pictures.remove(study, request.POST["remove"].replace("\0", ""))
@@ -116,8 +121,11 @@ def change_pictures(request: HttpRequest, study: Study) -> HttpResponse:
                 study, [Source(str(file.name), file.read()) for file in request.FILES.getlist("pictures")]
             )
     except InputError as error:
+        if is_a_part:
+            return JsonResponse({"problem": str(error)})
         messages.error(request, str(error))
-    return redirect(study.page_url("design"))
+    page = "material" if request.POST.get("page") == "material" else "design"
+    return JsonResponse({}) if is_a_part else redirect(study.page_url(page))
 
 
 @study_page("set-aside", when=lambda study: study.is_draft)

@@ -50,11 +50,12 @@ def move(parts: list[Json], index: int, step: int) -> None:
 
 
 def repoint_traps(design: Json) -> None:
-    """After questions have changed, a trap asks about one that is on its screen and has buttons."""
+    """After questions have changed, a trap asks about one on its screen, if possible one with buttons."""
     for stage in design["stages"]:
         if traps := stage.get("traps"):
             asked = stage["first_questions"] or stage["questions"]
-            usable = [question["name"] for question in asked if question["type"] in WITH_BUTTONS]
+            asked = sorted(asked, key=lambda question: question["type"] not in WITH_BUTTONS)
+            usable = [question["name"] for question in asked if question["type"] != "checkboxes"]
             if usable and traps["question"] not in usable:
                 traps["question"] = usable[0]
 
@@ -90,7 +91,14 @@ def _blank_question(design: Json, name: str, **more: Any) -> Json:
 def _like_the_task(design: Json, role: str) -> Json:
     stage = deepcopy(design["stages"][first_task(design) if role == "practice" else main_task(design)])
     name = free_key(role, (each.get("name", "") for each in design["stages"]))
-    stage |= {"name": name, "role": role, "items": role, "traps": None, "block_questions": []}
+    stage |= {
+        "name": name,
+        "role": role,
+        "items": role,
+        "traps": None,
+        "block_questions": [],
+        "per_participant": None,
+    }
     if role == "learning":
         hidden = {"first_questions": [], "questions": [], "feedback": False}
         return stage | hidden | {"shows_prediction": True, "shows_explanation": True}

@@ -1,5 +1,6 @@
 """An uploaded file of items, as it is understood, before anything depends on it."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -9,9 +10,12 @@ from django.shortcuts import redirect
 
 from explainee.errors import InputError
 from explainee.files import Source
+from explainee.items.options import UnusableOptions
 from explainee.items.reading import ROLES, CaseFile, describe_table, read_cases
 from explainee.wording import counted
-from paradigms.cases.task import CaseTask
+from paradigms.cases.blocks import input_blocks, plain_text
+from paradigms.cases.data import CasesSettings
+from paradigms.cases.template import CaseTemplate
 from studies.admin.pages import render_page, study_page
 from studies.admin.uploads import EncodingField
 from studies.forms import GuardedForm
@@ -26,6 +30,9 @@ CASES_SHOWN = 5
 class UnderstandingForm(GuardedForm):
     use = forms.ChoiceField(label="Use them as", required=False)
     encoding = EncodingField()
+    leave_out = forms.BooleanField(
+        label="Leave out the items whose options cannot be offered", required=False
+    )
 
     def __init__(self, data: Any, *, study: Study, pending: PendingItems) -> None:
         super().__init__(data)
@@ -33,12 +40,16 @@ class UnderstandingForm(GuardedForm):
         self.pending = pending
         self.source = Source(pending.name, bytes(pending.content))
         self.encoding_problem = ""
+        self.quantities = task_of(study).template.reads_quantities
         try:
             chosen = self.source.with_encoding(self["encoding"].value())
-            self.table = describe_table(chosen)
+            self.table = describe_table(chosen, quantities=self.quantities)
             self.source = chosen
         except InputError as error:
-            self.table, self.encoding_problem = describe_table(self.source), str(error)
+            self.table, self.encoding_problem = (
+                describe_table(self.source, quantities=self.quantities),
+                str(error),
+            )
         choices = [("", "All the study's items, each for the stage that it names")]
         choices += [(stage, f"The items for “{stage}” only") for stage in items.stages_of(study)]
         if study.items.exists():
@@ -52,11 +63,12 @@ class UnderstandingForm(GuardedForm):
             )
             field.widget.attrs["aria-label"] = header
             self.fields[f"column_{number}"] = field
-        try:
-            names_stages = any(case.stage for case in read_cases(self.source).cases)
-        except InputError:
-            names_stages = False
-        self.initial["use"] = "" if names_stages else items.stage_in_name(study, pending.name)
+        self.initial["use"] = items.stage_in_name(study, pending.name)
+        with suppress(InputError):
+            if self.initial["use"] and any(
+                case.stage for case in read_cases(self.source, leave_out=True).cases
+            ):
+                self.initial["use"] = ""
 
     def also_watched(self) -> dict[str, object]:
         return {
@@ -74,7 +86,10 @@ class UnderstandingForm(GuardedForm):
 
     def read(self) -> CaseFile:
         roles = {str(field.label): field.value() for field in self.columns()}
-        return read_cases(self.source, roles if self.table else None)
+        leave_out = bool(self["leave_out"].value())
+        return read_cases(
+            self.source, roles if self.table else None, quantities=self.quantities, leave_out=leave_out
+        )
 
 
 @study_page("items", when=lambda study: study.is_draft)
@@ -86,7 +101,7 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect(study.page_url("material"))
-    read, problem = None, ""
+    read, problem, can_leave_out = None, "", bool(form["leave_out"].value())
     try:
         if not form.is_bound or form.is_valid():
             read = form.read()
@@ -94,13 +109,23 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
             _use(request, study, read, form.source.file_name, form.cleaned_data["use"])
             pending.delete()
             task = task_of(study)
-            needs_matching = isinstance(task, CaseTask) and task.likely_synonyms
+            needs_matching = isinstance(task.template, CaseTemplate) and (
+                task.template.task.likely_synonyms or task.template.offers_open_answers_as_buttons
+            )
             return redirect(study.page_url("classes" if needs_matching else "material"))
     except InputError as error:
-        problem = str(error)
-    first = read.cases[:CASES_SHOWN] if read else []
+        problem, can_leave_out = str(error), can_leave_out or isinstance(error, UnusableOptions)
+    cases = read.cases[:CASES_SHOWN] if read else []
+    first = [(case, plain_text(input_blocks(CasesSettings(), case))) for case in cases]
     return render_page(
-        request, study, "editor/items.html", form=form, read=read, first=first, problem=problem
+        request,
+        study,
+        "editor/items.html",
+        form=form,
+        read=read,
+        first=first,
+        problem=problem,
+        can_leave_out=can_leave_out,
     )
 
 

@@ -18,12 +18,14 @@ from studies.services.items import classes_of
 
 QUESTION_TYPES: dict[str, type[questions.BaseQuestion]] = {
     "choice": questions.Choice,
+    "checkboxes": questions.Checkboxes,
     "scale": questions.Scale,
     "slider": questions.Slider,
+    "probability": questions.Probability,
     "number": questions.Number,
     "text": questions.FreeText,
 }
-WHAT_IS_SHOWN = ("shows_prediction", "shows_explanation", "shows_truth", "feedback")
+WHAT_IS_SHOWN = ("shows_prediction", "shows_explanation", "shows_truth", "feedback", "shuffles_options")
 USUAL_POINTS = 5
 
 
@@ -34,7 +36,9 @@ class StageForm(DesignForm):
         self.kind = type(self.study.stages[self.index])
         self.heading = str(self.stage.get("role", self.stage["type"])).capitalize()
         fixed = [] if task_of(self.study).template.hides_the_model else [*WHAT_IS_SHOWN]
-        fixed.append("role" if self.stage.get("role") == "calibration" else "calibration_trials")
+        fixed += (
+            ["role", "per_participant"] if self.stage.get("role") == "calibration" else ["calibration_trials"]
+        )
         self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))
         if isinstance(role := self.own.get("role"), forms.ChoiceField):
             role.choices = [(name, name.capitalize()) for name in ("task", "practice", "learning")]
@@ -87,7 +91,7 @@ class QuestionForm(DesignForm):
         self.fields["name"].help_text = "Its column in the exports. Empty takes one from its text."
         self.fields["text"].label = "Question"
         self.initial = {"points": USUAL_POINTS} | self.question
-        if self.kind is questions.Choice:
+        if "options" in self.kind.model_fields:
             self.fields["options"] = LinesField(required=False, help_text="One a line.")
             self.initial["options"] = [option["label"] for option in self.question.get("options", [])]
             if "right_answer" in self.fields:
@@ -99,8 +103,14 @@ class QuestionForm(DesignForm):
     def _not_offered(self) -> list[str]:
         stage = self.design["stages"][self.stage]["type"]
         about_an_item = stage == "trials" and self.page != "block_questions"
+        template, is_probability = task_of(self.study).template, self.kind is questions.Probability
+        is_numeric = issubclass(self.kind, questions.NumericQuestion)
+        can_ask = about_an_item and template.hides_the_model and is_numeric == template.reads_quantities
         offered = {
-            "asks_for": about_an_item and task_of(self.study).template.hides_the_model,
+            "asks_for": can_ask and not is_probability,
+            "tolerance": can_ask and not is_probability,
+            "minimum": not is_probability,
+            "maximum": not is_probability,
             "right_answer": stage == "check",
             "optional": stage != "check",
             "demographic": stage == "questionnaire",
@@ -112,8 +122,9 @@ class QuestionForm(DesignForm):
         question["name"] = question["name"] or edits.free_name(design, " ".join(question["text"].split()[:3]))
         if question["name"] != self.question.get("name"):
             question["column"] = question["name"]
-        if self.kind is questions.Choice:
+        if "options" in self.kind.model_fields:
             question["options"] = self._options(question)
+        if self.kind is questions.Choice:
             by_label = {option["label"]: option["value"] for option in question["options"]}
             question["right_answer"] = by_label.get(
                 question.get("right_answer"), question.get("right_answer")

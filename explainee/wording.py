@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -27,6 +28,11 @@ def listed(phrases: Iterable[str], conjunction: str = "and") -> str:
 def column_key(header: str) -> str:
     """The name a column goes by, whatever its case and spacing: 'Word Length ' is word_length."""
     return re.sub(r"[\s_\-]+", "_", header.strip().casefold())
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ only in letter case, spaces, a closing full stop or their encoding."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def capitalised(text: str) -> str:

@@ -10,7 +10,9 @@ MODULES = (
     "decision.pages",
     "cases.forward_simulation",
     "cases.advice",
+    "cases.estimation",
     "cases.preference",
+    "cases.rating",
     "word_rating.variants",
     "word_rating.personal",
 )

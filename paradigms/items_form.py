@@ -12,7 +12,7 @@ from explainee.design.classes import Classes, sample_with_every_class
 from explainee.design.stages import TEST_ITEMS
 from explainee.errors import InputError
 from explainee.files import Source
-from explainee.items.samples import SAMPLE_SOURCE, sample_cases
+from explainee.items.samples import REVIEWS, Sample
 from justification.models import Case as JustifiedCase
 from justification.models import DataSet
 from justification.services import data_sets
@@ -26,16 +26,16 @@ from studies.services import drafts, items
 USUAL_COUNT = 40
 
 
-def use_samples(study: Study, count: int | None = None, only: str = "") -> None:
+def use_samples(study: Study, count: int | None = None, sample: Sample = REVIEWS, only: str = "") -> None:
     """`count` limits the items of each stage, and `only` names the one explanation to keep."""
     wanted, cases = items.stages_of(study), []
     for stage in wanted:
-        cases += [case for case in sample_cases() if (case.stage or TEST_ITEMS) == stage][:count]
+        cases += [case for case in sample.cases() if (case.stage or TEST_ITEMS) == stage][:count]
     if only:
         cases = [case.model_copy(update={"explanations": {only: case.explanations[only]}}) for case in cases]
     with transaction.atomic():
         drafts.change_design(study, {"text_language": "en"})
-        items.use_cases(study, cases, SAMPLE_SOURCE)
+        items.use_cases(study, cases, sample.source)
 
 
 def items_file_of(origin: ScoreSet | DataSet, count: int | None, seed: int) -> Source:
@@ -96,7 +96,7 @@ class ItemsForm(MaterialForm):
         required=False,
         help_text=(
             f"JSON Lines, CSV or .xlsx, with at most {MAX_ITEMS:,} cases: each with its input, and perhaps "
-            "its prediction, truth and explanations. The next page shows how it is understood."
+            "its options, prediction, truth and explanations. The next page shows how it is understood."
         ),
     )
     score_set = forms.ModelChoiceField(ScoreSet.objects.none(), label="Or saliencies", required=False)
@@ -111,7 +111,7 @@ class ItemsForm(MaterialForm):
     samples = forms.BooleanField(
         label="Or the samples",
         required=False,
-        help_text="Model-written reviews with a real classifier's explanations.",
+        help_text="The made-up items that come with the template.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

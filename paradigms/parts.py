@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from explainee.design.questions import Choice, Number, Option, Question, Scale
+from explainee.design.questions import AsksFor, Choice, Number, Option, Question, Scale, placeholder_options
 from explainee.design.stages import Questionnaire, Traps
 
 
@@ -26,15 +26,19 @@ def choice(name: str, text: str, labels: dict[str, str], **fields: object) -> Ch
     return Choice.model_validate({"name": name, "column": name, "text": text, "options": options, **fields})
 
 
-def class_question(name: str, text: str, asks_for: str) -> Choice:
+def class_question(name: str, text: str, asks_for: AsksFor) -> Choice:
     """Its options become the items' classes once there are items."""
-    return choice(name, text, {"A": "A", "B": "B"}, asks_for=asks_for)
+    return Choice(name=name, column=name, text=text, options=placeholder_options(), asks_for=asks_for)
 
 
 def traps(question: str, count: int = 3) -> Traps:
-    return Traps(
-        count=count, question=question, text=_("To show that you are reading, please choose “{answer}”.")
-    )
+    return Traps(count=count, question=question, text=trap_text(typed=False))
+
+
+def trap_text(*, typed: bool) -> str:
+    if typed:
+        return _("To show that you are reading, please answer {answer}.")
+    return _("To show that you are reading, please choose “{answer}”.")
 
 
 def demographics() -> Questionnaire:

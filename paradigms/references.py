@@ -17,3 +17,7 @@ BANSAL = (
     "Does the whole exceed its parts? The effect of AI explanations on complementary team performance. CHI "
     "2021."
 )
+POURSABZI = (
+    "Poursabzi-Sangdeh, F., Goldstein, D. G., Hofman, J. M., Wortman Vaughan, J., and Wallach, H. (2021). "
+    "Manipulating and measuring model interpretability. CHI 2021."
+)

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-MAX_STUDY_FILE_BYTES = 250_000_000
+MAX_STUDY_FILE_BYTES = 500_000_000
 MAX_UPLOAD_BYTES = 100_000_000
 # A researcher's form or JSON, without any file.
 MAX_DATA_BYTES = 25_000_000
@@ -19,10 +19,11 @@ MAX_ANSWER_BYTES = 1_000_000
 MAX_PUBLIC_REQUEST_BYTES = 64_000
 MAX_COMMENT_CHARACTERS = 5_000
 MAX_PLACES = 10_000
-MAX_ITEMS = 1_000
+MAX_ITEMS = 2_000
 MAX_SCREENS = 4_000
-MAX_PICTURES = 1_000
-MAX_PICTURE_BYTES_PER_STUDY = 60_000_000
+MAX_PICTURES = 5_000
+# A thousand pictures of the largest size that is stored.
+MAX_PICTURE_BYTES_PER_STUDY = 240_000_000
 MAX_PLATFORM_ID_CHARACTERS = 200
 
 # Requests a minute. A classroom, or a campus, arrives from one address.

@@ -9,7 +9,7 @@ from typing import Generic, Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from explainee.design.conditions import Condition
-from explainee.design.explanations import Explanation, TokenScores
+from explainee.design.explanations import Explanation, Map, TokenScores
 from explainee.design.limits import STORED
 from explainee.design.stages import Trials
 from explainee.errors import InputError
@@ -52,7 +52,8 @@ class Material(Generic[DataType]):
     def outline(self) -> list[TypedItem[DataType]]:
         """All items, for checks and counts.
 
-        To save memory, token scores keep only their lowest value, which still tells whether any is negative.
+        To save memory, maps lose their pixels and token scores keep only their lowest value, which still
+        tells whether any is negative.
         """
         whole = self.__dict__.get("items") or self._typed(self.study.items.iterator(ITEMS_PER_QUERY))
         return [
@@ -102,7 +103,10 @@ class Material(Generic[DataType]):
         return self.items_for(stage.items)
 
     def count_shown_in(self, stage: Trials) -> int:
-        return len(self.shown_in(stage)) if stage.role == "calibration" else self.stage_sizes[stage.items]
+        """Return how many items one participant gets in a stage."""
+        if stage.role == "calibration":
+            return len(self.shown_in(stage))
+        return stage.count_shown(self.stage_sizes[stage.items])
 
 
 class _ItemsOnDemand(dict[int, TypedItem[DataType]]):
@@ -121,7 +125,9 @@ class _ItemsOnDemand(dict[int, TypedItem[DataType]]):
 
 
 def _abridged(explanation: Explanation) -> Explanation:
+    if isinstance(explanation, Map):
+        return explanation.model_copy(update={"png": ""})
     if not (isinstance(explanation, TokenScores) and explanation.scores):
         return explanation
     tokens = explanation.tokens and explanation.tokens[:1]
-    return TokenScores(tokens=tokens, scores=[min(explanation.scores)])
+    return explanation.model_copy(update={"tokens": tokens, "scores": [min(explanation.scores)]})

@@ -85,9 +85,18 @@ PHRASES = {
     "out_of_range": _("Please type a number from {minimum} to {maximum}."),
     "which_number": _("Which number do you mean?"),
     "between": _("{number} (between {low} and {high})"),
+    "picture": _("Picture"),
+    "enlarge": _("Enlarge the picture"),
+    "close": _("Close"),
+    "raises": _("Raises the prediction"),
+    "lowers": _("Lowers the prediction"),
+    "closeness_bonus": _(
+        "You earn a bonus of up to {amount} for each final answer in the main task. The closer it is to the "
+        "truth, the more you earn."
+    ),
 }
-FOR_THE_SCRIPT = ("clear", "not_a_number", "not_whole", "out_of_range", "which_number", "between")
-"""The phrases that static/annotation/questions.js puts on the page."""
+FOR_THE_SCRIPT = ("clear", "not_a_number", "not_whole", "out_of_range", "which_number", "between", "close")
+"""The phrases that the scripts in static/annotation put on the page."""
 LANGUAGE_NAMES = dict(settings.LANGUAGES) | {
     code: str(name) for code, name in global_settings.LANGUAGES if code != "zh-hans"
 }

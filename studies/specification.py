@@ -5,7 +5,16 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 from explainee.analysis.design import AskedQuestion
-from explainee.design.questions import Choice, ClosedQuestion, NumericQuestion, Question, Scale, scale_scores
+from explainee.design.questions import (
+    Checkboxes,
+    ClosedQuestion,
+    NumericQuestion,
+    Probability,
+    Question,
+    Scale,
+    asks_for,
+    scale_scores,
+)
 from explainee.design.stages import Questionnaire, questions_of
 from explainee.wording import column_key
 from studies.models import Study
@@ -18,10 +27,6 @@ def task_questions(study: Study) -> list[Question]:
     """Those that have a column in the ratings export, each once."""
     asked = {question.name: question for stage in study.stages.tasks for question in questions_of(stage)}
     return list(asked.values())
-
-
-def right_column(question: Question) -> str | None:
-    return f"{question.column}_right" if isinstance(question, Choice) and question.asks_for else None
 
 
 def baseline_of(study: Study) -> str | None:
@@ -49,7 +54,12 @@ def questionnaire_scores(study: Study, taken: Collection[str]) -> dict[str, tupl
 
 def asked_questions(study: Study, left_out: Collection[str]) -> list[AskedQuestion]:
     """Return each scale score of the tasks, and each other question that has numbers for answers."""
-    questions = [question for question in task_questions(study) if question.name not in left_out]
+    # An estimate is measured by its error, and a probability has a mean of its own too.
+    questions = [
+        each
+        for each in task_questions(study)
+        if isinstance(each, Probability) or not (each.name in left_out or asks_for(each))
+    ]
     of_trials = {
         each.name for stage in study.stages.tasks for each in (*stage.first_questions, *stage.questions)
     }
@@ -57,19 +67,36 @@ def asked_questions(study: Study, left_out: Collection[str]) -> list[AskedQuesti
         as_score(name, members, "trial" if any(each.name in of_trials for each in members) else "block")
         for name, members in scale_scores(questions).items()
     ]
-    return asked + [
-        AskedQuestion(
-            column=each.column,
-            text=textwrap.shorten(each.text, LONGEST_TEXT, placeholder="…")
-            if len(each.text) > LONGEST_TEXT
-            else each.text,
-            is_binary=each.family == "binary",
-            span=_span(each),
-            asked_after="trial" if each.name in of_trials else "block",
-        )
-        for each in questions
-        if each.family and not getattr(each, "score", None)
-    ]
+    for each in questions:
+        after: Literal["trial", "block"] = "trial" if each.name in of_trials else "block"
+        if isinstance(each, Checkboxes):
+            asked += [
+                AskedQuestion(
+                    column=column,
+                    text=_short(option.label),
+                    is_binary=True,
+                    is_tick=True,
+                    span=1,
+                    asked_after=after,
+                )
+                for column, option in each.option_columns.items()
+            ]
+        elif each.family and not getattr(each, "score", None):
+            asked.append(
+                AskedQuestion(
+                    column=each.column,
+                    text=_short(each.text),
+                    is_binary=each.family == "binary",
+                    event_column=each.event_column if isinstance(each, Probability) else None,
+                    span=_span(each),
+                    asked_after=after,
+                )
+            )
+    return asked
+
+
+def _short(text: str) -> str:
+    return textwrap.shorten(text, LONGEST_TEXT, placeholder="…") if len(text) > LONGEST_TEXT else text
 
 
 def as_score(
@@ -82,8 +109,10 @@ def as_score(
 
 
 def _span(question: Question) -> float:
+    if isinstance(question, Probability):
+        return 1
     if isinstance(question, NumericQuestion):
         return question.maximum - question.minimum
     assert isinstance(question, ClosedQuestion)
-    codes = [float(question.exported(value)) for value in question.values]
+    codes = [float(str(question.exported(value))) for value in question.values]
     return max(codes) - min(codes)

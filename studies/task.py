@@ -14,10 +14,13 @@ from pydantic import BaseModel, ValidationError
 
 from explainee.design import Role, Slot
 from explainee.design.classes import Classes
+from explainee.design.conditions import Condition
+from explainee.design.content import Content
 from explainee.design.explanations import Explanation
 from explainee.design.limits import STORED
 from explainee.design.part import Part
-from explainee.design.questions import Answer, Choice, Question, Scale, Value
+from explainee.design.pools import Pool, Stratum
+from explainee.design.questions import Answer, Question, Value
 from explainee.design.screens import Screen
 from explainee.design.stages import Trials
 from explainee.errors import InputError
@@ -98,6 +101,7 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         super().__init__(study)
         self.template = KINDS[study.kind](self)
         self.item_noun = self.template.item_noun
+        self._pools: dict[tuple[str, int, int], Pool] = {}
 
     @cached_property
     def settings(self) -> SettingsType:
@@ -139,7 +143,41 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         return item.data.model_dump(mode="json")
 
     def classes(self, item: TypedItem[DataType]) -> Classes:
+        """Return the item's true and predicted class, if all items share their classes."""
         return Classes()
+
+    def case_in(self, item: TypedItem[DataType], condition: Condition) -> Content | None:
+        """Return the item with the advice that a condition gives, if the task shows a model's advice."""
+        return None
+
+    def sample_case(self, stage: Trials, condition: Condition) -> Content | None:
+        """Return a stage's first item as a condition shows it, to describe the stage by."""
+        first = self.load(self.study.items.filter(stage=stage.items)[:1])
+        return self.case_in(first[0], condition) if first else None
+
+    def is_model_right(self, item: TypedItem[DataType], condition: Condition) -> bool | None:
+        """None where that is not known, or is a matter of degree."""
+        return None
+
+    def stratum(self, item: TypedItem[DataType]) -> Stratum:
+        """Return what a pool is balanced by."""
+        return ()
+
+    def pictures_of(self, item: TypedItem[DataType]) -> list[str]:
+        """Return the names of the pictures that some condition shows with the item."""
+        return []
+
+    def sets_for(
+        self, stage: Trials, items: Sequence[TypedItem[DataType]], seat: int
+    ) -> list[list[int]] | None:
+        """Return, for each of its conditions, which of a pool's items a seat gets. None if it gets all."""
+        count, blocks = stage.count_shown(len(items)), len(self.study.groups[0])
+        if count == len(items):
+            return None
+        key = stage.items, len(items), blocks
+        if key not in self._pools:
+            self._pools[key] = Pool(list(map(self.stratum, items)), blocks, self.study.seed)
+        return self._pools[key].sets_of(seat, count)
 
     # Trials
 
@@ -152,9 +190,16 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         for trial in planned:
             shown = self.show(trial, rng)
             if trial.slot.is_trap:
-                shown.expected = trial.screen.stage.draw_trap_answer(rng)
+                question = self.view(trial.item, trial.screen, shown).screen.trap_question
+                shown.expected = question.draw_trap_answer(rng)
             trials.append(shown)
         return trials
+
+    def view(
+        self, item: TypedItem[DataType], screen: Screen, shown: ShownType
+    ) -> TrialView[DataType, ShownType]:
+        """Return a trial with its item and its questions resolved for its condition."""
+        return TrialView(item, screen, shown)
 
     def calibrated(
         self,
@@ -175,10 +220,17 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         return "".join(
             question.html(
                 placeholders,
-                trap_text(trial.screen.stage, trial.shown.expected) if question.name == trapped else None,
+                trap_text(trial.screen.stage, question, trial.shown.expected)
+                if question.name == trapped
+                else None,
+                self.widget_for(question, trial),
             )
             for question in trial.screen.questions
         )
+
+    def widget_for(self, question: Question, trial: TrialView[DataType, ShownType]) -> str:
+        """Return safe HTML to answer with, or nothing if the question's own serves."""
+        return ""
 
     def bare_trap_html(self, stage_index: int, expected: Value) -> str:
         """Return a trap that has no item, because a later stage asks about every item again."""
@@ -187,7 +239,8 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         placeholders |= self.template.fixed_placeholders()
         return "".join(
             question.html(
-                placeholders, trap_text(stage, expected) if question is stage.trap_question else None
+                placeholders,
+                trap_text(stage, question, expected) if question is stage.trap_question else None,
             )
             for question in stage.asked(Role.TRAP)
         )
@@ -196,18 +249,11 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         """What fills each {name} in the questions' texts."""
         return self.template.fixed_placeholders()
 
-    def right_answer(self, item: TypedItem[DataType], question: Question) -> str | None:
-        """The item's truth or prediction, where the question asks for it."""
-        asks_for = question.asks_for if isinstance(question, Choice) else None
-        return getattr(item.data, asks_for, None) if asks_for else None
-
     @abstractmethod
     def figure_blocks(self, trial: TrialView[DataType, ShownType]) -> "list[Block]":
         """Return the stimulus, for a paper's figure."""
 
 
-def trap_text(stage: Trials, expected: Value | None) -> str:
-    question, traps = stage.trap_question, stage.traps
-    assert traps and expected is not None
-    named = expected if isinstance(question, Scale) else question.captions[expected]
-    return traps.text.replace("{answer}", str(named))
+def trap_text(stage: Trials, question: Question, expected: Value | None) -> str:
+    assert stage.traps and expected is not None
+    return stage.traps.text.replace("{answer}", question.in_a_trap(expected))

@@ -8,8 +8,9 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils import translation
 
+from explainee.analysis.measure import Measure
 from explainee.design.conditions import Condition
-from explainee.design.questions import Answer, BaseQuestion, Choice, Question
+from explainee.design.questions import Answer, Choice, FreeText, Question, Value
 from studies.forms import MaterialForm
 from studies.material import TypedItem
 from studies.models import Study
@@ -45,6 +46,10 @@ class Template(ABC, Generic[TaskType]):
     """Whether stages and conditions choose what they show of the prediction, explanation and truth."""
     calibrates: ClassVar[bool] = False
     """Whether it offers calibration stages and personal conditions."""
+    reads_quantities: ClassVar[bool] = False
+    """Whether the items' truths and predictions are numbers, and not classes."""
+    answer_types: ClassVar[tuple[type, ...]] = (Choice, FreeText)
+    """What a required question that asks for the truth or the prediction can be."""
     balanced_classes: ClassVar[Sequence[str]] = ()
     """The fields of `Classes` whose every value should come up in each task and learning stage."""
     required_questions: ClassVar[Sequence[Question]] = ()
@@ -88,6 +93,9 @@ class Template(ABC, Generic[TaskType]):
     def use_sample_material(self, count: int | None = None) -> None:
         """Give a draft the material that ships with Explainee, through `drafts.set_material`."""
 
+    def fit_questions(self) -> None:
+        """Change a draft's questions to suit the items that it has just been given."""
+
     def fixed_placeholders(self) -> dict[str, str]:
         """Return the placeholders that are the same in every trial."""
         return {}
@@ -113,9 +121,14 @@ class Template(ABC, Generic[TaskType]):
         """What the launch check shows of the material beside its stages and language, by heading."""
         return {}
 
-    def answers_from_material(self, item: TypedItem, question: BaseQuestion) -> list[str | None]:
-        """Return the answers that follow from the item's true class and from the model's prediction."""
-        return list(self.task.classes(item)) if isinstance(question, Choice) and question.asks_for else []
+    def answers_from_material(self, trial: TrialView, question: Question) -> list[Value | None]:
+        """Return the answers that follow from the item's truth and from the model's prediction."""
+        case = trial.screen.case
+        return (
+            [case.truth, case.prediction]
+            if case and isinstance(question, Choice) and question.asks_for
+            else []
+        )
 
     def simulate(self, trials: Sequence[TrialView], seed: int, careful: bool) -> list[Answer]:
         """One simulated participant's answers. Traps, and questions left open, are answered for it."""
@@ -136,6 +149,10 @@ class Template(ABC, Generic[TaskType]):
 
     def export_row(self, trial: TrialView) -> dict[str, Any]:
         return self.item_row(trial.item)
+
+    def span_of(self, measure: Measure) -> float:
+        """Return how far the ends of a measure's scale lie apart, for a power plan, or else 0."""
+        return measure.span
 
     def dashboard(self) -> str:
         """Safe HTML that sums up the answers so far, from a fixed number of queries."""

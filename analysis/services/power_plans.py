@@ -1,6 +1,7 @@
 """Power plans that follow a study's own design. Whatever is wrong with one raises `InputError`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from explainee.correction import PerceptionModel
@@ -27,11 +28,12 @@ def bias_plan(study: Study, model: PerceptionModel, trials: int | None = None, *
         model.require_recipe(WordRating(study).settings.covariate_recipe)
     except InputError as error:
         raise PlanError("model", str(error)) from None
+    shown = study.stages.main_task.count_shown(len(words))
     return make_plan(
         model,
         words=words,
-        trials=len(words) if trials is None else trials,
-        other_screens=_screens(study) - len(words),
+        trials=shown if trials is None else trials,
+        other_screens=_screens(study) - shown,
         conditions=study.condition_labels,
         groups=study.groups,
         **settings,
@@ -56,11 +58,12 @@ def measures_of(study: Study) -> dict[str, Assumptions]:
     task = task_of(study)
     if len(study.conditions) < 2:
         raise InputError("The study has only one condition, so there is no difference to plan for.")
-    if not all(task.items_for(stage.items) for stage in study.stages.tasks):
+    if not all(task.stage_sizes[stage.items] for stage in study.stages.tasks):
         raise InputError(f"The study's tasks need their {task.item_noun}s first. Choose them under Material.")
     measures = {}
     for measure in plans.measures(task):
-        assumed = usual_assumptions(measure, plans.counted_items(task, measure))
+        scaled = replace(measure, span=task.template.span_of(measure))
+        assumed = usual_assumptions(scaled, plans.counted_items(task, measure))
         compared = plans.compared_on(task, measure.key)
         if assumed and len(compared) > 1 and all(any(stage.counted) for stage in assumed.stages):
             left_out_in = [key for key in study.condition_labels if key not in compared]
@@ -93,7 +96,7 @@ def usual_settings(study: Study, measure: Assumptions) -> dict[str, Any]:
     reference = baseline if baseline in keys else keys[0]
     with_reference = [(reference, key) for key in keys if key != reference]
     first, second = (_planned_pairs(study, measure) or with_reference)[0]
-    most = min(MAX_PARTICIPANTS, MAX_ANSWERS // sum(len(stage.counted) for stage in measure.stages))
+    most = min(MAX_PARTICIPANTS, MAX_ANSWERS // sum(stage.trials for stage in measure.stages))
     sizes = {min(most, max(2, len(study.groups), round(study.places * factor))) for factor in (0.5, 1, 2, 4)}
     return {
         "first": first,
@@ -149,7 +152,7 @@ def _screens(study: Study) -> int:
     task, stages = task_of(study), study.stages
     blocks = max(map(len, study.groups))
     trials = sum(
-        len(task.items_for(stage.items)) * _screens_per_item(stage)
+        stage.count_shown(task.stage_sizes[stage.items]) * _screens_per_item(stage)
         + stage.trap_count
         + blocks * bool(stage.block_questions)
         for stage in stages.of_type(Trials)

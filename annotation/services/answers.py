@@ -62,7 +62,7 @@ def store(pseudonym: str, reply: Reply) -> Step:
         trial = waiting.pop(0)
         if reply.position > trial.position or _instructions_come_first(participant, study, trial):
             raise OutOfTurn
-        answer = clean_answer(study, trial, reply.answer)
+        answer = clean_answer(task, trial, reply.answer)
         # Simulated participants do not wait, and they never enter a real study.
         if not study.simulated:
             reply = _within_server_time(reply, participant, trial)
@@ -100,12 +100,10 @@ def _store_attempt(
             comprehension.judge_attempt(current, participant.pk, trial.stage, answer)
 
 
-def clean_answer(study: Study, trial: Trial | OpenTrial, given: Mapping[str, object]) -> Answer:
+def clean_answer(task: Task, trial: Trial | OpenTrial, given: Mapping[str, object]) -> Answer:
     """Raises `InputError` unless each of the trial's questions has a possible value."""
-    return {
-        question.name: question.clean(given.get(question.name))
-        for question in study.stages.asked_in(trial.stage, trial.role)
-    }
+    questions, _ = rendering.asked_in(task, trial)
+    return {question.name: question.clean(given.get(question.name)) for question in questions}
 
 
 def clean_comment(text: str) -> str:

@@ -1,35 +1,39 @@
 """Pay beside the reward. Like every bonus, it is owed once a researcher has confirmed the total."""
 
+import math
 from collections.abc import Sequence
 
 from django.utils import timezone
 
 from annotation.models import Trial
+from annotation.services.rendering import asked_in
 from explainee.design import Role
+from explainee.design.questions import asks_for
 from recruiting.recruiters.routes import recruitment_of
 from recruiting.services import bonuses, entitlements
 from studies.models import Participant, Study
 from studies.task import Task
 
 
-def right_answers(task: Task, trials: Sequence[Trial]) -> int:
-    """In the tasks. A first answer, which advice may still change, does not count."""
-    count = 0
+def right_answers(task: Task, trials: Sequence[Trial]) -> float:
+    """Count them in the tasks, and an estimate by how close it is. A first answer does not count."""
+    credits = []
     for trial in trials:
         if trial.role == Role.TASK and trial.item_id and trial.answer:
-            item = task.items_by_pk[trial.item_id]
-            for question in task.study.stages.asked_in(trial.stage, trial.role):
-                right = task.right_answer(item, question)
-                count += right is not None and trial.answer[question.name] == right
-    return count
+            questions, case = asked_in(task, trial)
+            for question in filter(asks_for, questions):
+                if (value := trial.answer[question.name]) is not None:
+                    credits.append(question.credit(value, case))
+    return math.fsum(credits)
 
 
 def propose_for_right_answers(
     study: Study, task: Task, participant: Participant, trials: Sequence[Trial]
 ) -> None:
     if each := recruitment_of(study).right_answer_bonus:
-        amount = min(each * right_answers(task, trials), bonuses.LARGEST_BONUS)
-        reason = "Your bonus for right answers in our study. Thank you."
+        amount = min(round(each * right_answers(task, trials)), bonuses.LARGEST_BONUS)
+        earned_by = "close estimates" if study.stages.quantity_question else "right answers"
+        reason = f"Your bonus for {earned_by} in our study. Thank you."
         bonuses.propose_bonuses(
             study, {participant: amount}, key="right-answers", reason=reason, replace=False
         )

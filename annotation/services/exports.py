@@ -11,17 +11,25 @@ from typing import Any, cast
 from django.db.models import Q, QuerySet
 
 from annotation.models import Trial
-from annotation.services.rendering import view_of
+from annotation.services.rendering import asked_in, view_of
 from explainee.analysis.design import DESIGN_COLUMN
 from explainee.design import Role, order_name
-from explainee.design.questions import Choice, Question, Value, scale_scores
+from explainee.design.questions import (
+    Answer,
+    Choice,
+    Marking,
+    Question,
+    Value,
+    asks_for,
+    marking_of,
+    scale_scores,
+)
 from explainee.design.stages import Trials
 from explainee.files import Source, csv_lines
 from studies.models import Participant, Study
 from studies.registry import task_of
 from studies.services import columns, plans
 from studies.services.study_file import stream_study
-from studies.specification import right_column
 from studies.task import Task
 
 Cells = dict[str, Any]
@@ -78,8 +86,12 @@ class Tables:
     def people(self) -> QuerySet[Participant]:
         return self.study.participants.counted()
 
-    def answer_cell(self, question: Question, value: Value) -> Value:
-        return question.exported(value)
+    def answer_cells(self, question: Question, value: Value, marking: Marking) -> Cells:
+        return question.cells(value, marking)
+
+    def stored(self, question: Question, value: Value) -> Value:
+        """Return a stored answer as the items of these tables spell it."""
+        return value
 
     def comment_cell(self, comment: str) -> str:
         return comment
@@ -160,6 +172,9 @@ class Tables:
                     if scores and each.role == Role.QUESTIONNAIRE
                 )
             )
+            firsts = {
+                (each.stage, each.item_id): each.answer for each in trials if each.role == Role.FIRST_ANSWER
+            }
             identity |= {column: replies.get(name) for column, name in scores.items()}
             for trial in (each for each in trials if (each.role == role if role else each.comment)):
                 yield {
@@ -167,7 +182,7 @@ class Tables:
                     **self._trial_cells(trial),
                     **joined.get((trial.stage, trial.condition, trial.item_id), {}),
                     **joined.get((trial.stage, trial.condition, None), {}),
-                    **self._answer_cells(trial),
+                    **self._answer_cells(trial, firsts.get((trial.stage, trial.item_id))),
                 }
 
     def _trial_cells(self, trial: Trial) -> Cells:
@@ -182,21 +197,30 @@ class Tables:
             **(self.item_cells(trial) if trial.item_id else {}),
         }
 
-    def _answer_cells(self, trial: Trial) -> Cells:
-        questions, answer = self.study.stages.asked_in(trial.stage, trial.role), trial.answer or {}
+    def _marked(self, trial: Trial, first: Answer | None = None) -> tuple[list[Question], Answer, Marking]:
+        """Return a trial's questions and answers, and what marks them. `first` is its first answers."""
+        (questions, case), given = asked_in(self.task, trial), trial.answer or {}
+        answer = {
+            each.name: self.stored(each, value)
+            for each in questions
+            if (value := given.get(each.name)) is not None
+        }
+        judged = filter(asks_for, self.study.stages.asked_in(trial.stage, Role.FIRST_ANSWER)) if first else ()
+        first_answer = next(((first or {}).get(each.name) for each in judged), None)
+        return questions, dict(answer), marking_of(questions, dict(answer), case, first_answer)
+
+    def _answer_cells(self, trial: Trial, first: Answer | None = None) -> Cells:
+        questions, answer, marking = self._marked(trial, first)
         cells: Cells = {}
         for question in questions:
             value = answer.get(question.name)
-            cells[question.column] = None if value is None else self.answer_cell(question, value)
-            if value is not None and trial.item_id and (column := right_column(question)):
-                item = self.task.items_by_pk[trial.item_id]
-                cells[column] = int(value == self.task.right_answer(item, question))
+            cells |= {question.column: None} if value is None else self.answer_cells(question, value, marking)
         return cells | _scores(questions, answer)
 
     def _other_answer_rows(self) -> Iterator[Cells]:
         for identity, trials in self._answered(Q(role__in=columns.OTHER_ROLES)):
             for trial in trials:
-                questions, answer = self.study.stages.asked_in(trial.stage, trial.role), trial.answer or {}
+                questions, answer, marking = self._marked(trial)
                 screen = identity | self._trial_cells(trial)
                 screen |= {
                     "screen": trial.position,
@@ -204,25 +228,28 @@ class Tables:
                     "attempt": trial.shown.get("attempt"),
                 }
                 for question in questions:
-                    value, right = answer.get(question.name), self._right_answer(trial, question)
+                    value, right = answer.get(question.name), self._right_answer(trial, question, marking)
+                    cells = {} if value is None else self.answer_cells(question, value, marking)
+                    is_right = None if value is None or right is None else int(value == right)
+                    if trial.role != Role.TRAP:
+                        is_right = cells.get(f"{question.column}_right", is_right)
                     yield screen | {
                         "question": question.name,
-                        "answer": None if value is None else self.answer_cell(question, value),
+                        "answer": cells.get(question.typed_column or question.column),
                         "right_answer": None if right is None else question.exported(right),
-                        "is_right": None if value is None or right is None else int(value == right),
+                        "is_right": is_right,
                     }
                 for name, score in _scores(questions, answer).items():
                     yield screen | {"question": name, "answer": score, "right_answer": None, "is_right": None}
 
-    def _right_answer(self, trial: Trial, question: Question) -> Value | None:
+    def _right_answer(self, trial: Trial, question: Question, marking: Marking) -> Value | None:
         stage = self.study.stages[trial.stage]
         if not isinstance(stage, Trials):
             return question.right_answer if isinstance(question, Choice) else None
         if trial.role == Role.TRAP:
-            return trial.shown["expected"] if question.name == stage.trap_question.name else None
-        if trial.item_id is None:
-            return None
-        return self.task.right_answer(self.task.items_by_pk[trial.item_id], question)
+            is_trapped = question.name == stage.trap_question.name
+            return self.stored(question, trial.shown["expected"]) if is_trapped else None
+        return question.right_answer_in(marking.case)
 
     def _participant_rows(self) -> Iterator[Cells]:
         for batch in self._batches(500):

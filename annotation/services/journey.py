@@ -161,7 +161,10 @@ def _admit(study: Study, participant: Participant) -> None:
     if seat is None:
         own.update(status=Status.TURNED_AWAY)
         return
-    own.update(status=Status.ACTIVE, order=seat % len(study.orders), last_seen_at=timezone.now())
+    pool_seat = seat if study.stages.has_pool else None
+    own.update(
+        status=Status.ACTIVE, order=seat % len(study.orders), pool_seat=pool_seat, last_seen_at=timezone.now()
+    )
     # Whoever takes over a seat gets its design, but random draws of their own.
     earlier = study.participants.counted().filter(order__isnull=False).count()
     rng = random.Random(f"{study.seed}/{seat}/{earlier}")

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator
 from copy import copy
 from heapq import nlargest
 from pathlib import PurePosixPath
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -20,8 +21,16 @@ from annotation.services import exports
 from explainee.analysis.design import DESIGN_COLUMN
 from explainee.design import Role
 from explainee.design.displays import Display, Reasons
-from explainee.design.explanations import Explanation, FeatureWeights, Justification, Picture
-from explainee.design.questions import ClosedQuestion, NumericQuestion, Question, Value, scale_scores
+from explainee.design.explanations import (
+    Explanation,
+    FeatureWeights,
+    Justification,
+    Parts,
+    Picture,
+    TokenScores,
+)
+from explainee.design.limits import STORED
+from explainee.design.questions import ItemChoice, Marking, Question, Value, scale_scores
 from explainee.design.stages import EXAMPLE_ITEMS, Trials
 from explainee.files import csv_lines
 from explainee.files.output import unescaped
@@ -31,7 +40,6 @@ from studies.material import TypedItem
 from studies.models import Item, Participant, Study
 from studies.registry import task_of
 from studies.services import checks, columns, drafts, sizes, study_file
-from studies.specification import right_column
 
 Status = Participant.Status
 
@@ -61,8 +69,6 @@ STATUSES = (
     *(Status.SCREENING, Status.SCREENED_OUT, Status.TURNED_AWAY),
     *(Status.ACTIVE, Status.ABANDONED, Status.COMPLETED),
 )
-# An answer to any other question is free text, which may name somebody.
-QUESTION_TYPES = (ClosedQuestion, NumericQuestion)
 WITHHELD = "[withheld]"
 
 
@@ -77,7 +83,7 @@ class PublicStudy:
         self.private = task_of(study)
         # Large items are loaded only once.
         self.described.items = self.private.items
-        self._picture_names: dict[str, str] = {}
+        self.picture_names: dict[str, str] = {}
         self.items = self._public_items()
         self.task = task_of(self.study)
         """The task for the tables. It knows only the public items."""
@@ -103,7 +109,7 @@ class PublicStudy:
         for stage in design["stages"]:
             if "text" in stage:
                 stage["text"] = self.with_neutral_pictures(stage["text"])
-        return study_file.file_pieces(self.study, design, self.items, self._picture_names)
+        return study_file.file_pieces(self.study, design, self.items, self.picture_names)
 
     def _shown_items(self) -> list[TypedItem]:
         private, study = self.private, self.study
@@ -129,24 +135,50 @@ class PublicStudy:
                 pk=item.pk,
                 name=f"item-{number:0{len(str(len(shown)))}}",
                 stage=item.stage,
-                data=data[item.pk],
-                explanations=self._shown_explanations(item),
+                data=self._neutral(data[item.pk], item),
+                explanations=self._shown_explanations(item, data[item.pk]),
             )
             for number, item in enumerate(sorted(shown, key=rank), start=1)
         ]
 
-    def _shown_explanations(self, item: TypedItem) -> dict[str, Explanation]:
+    def _shown_explanations(self, item: TypedItem, data: dict[str, Any]) -> dict[str, Explanation]:
         displays: dict[str, list[Display | None]] = defaultdict(list)
         if item.stage in checks.explained_stages(self.study):
             for condition in self.study.conditions:
                 if condition.source and condition.source.explanation in item.explanations:
                     displays[condition.source.explanation].append(condition.display)
-        return {name: self._as_shown(item.explanations[name], each) for name, each in displays.items()}
+        shown = {name: self._as_shown(item.explanations[name], each) for name, each in displays.items()}
+        for name in {each.source.explanation for each in self.study.conditions if each.source} - shown.keys():
+            # Its advice counts also where the explanation itself is hidden.
+            if (unshown := item.explanations.get(name)) and unshown.prediction and "prediction" in data:
+                shown[name] = Parts(parts=[], prediction=unshown.prediction, confidence=unshown.confidence)
+        unused = {part for part in ("prediction", "confidence") if part not in data}
+        return {name: self._with_neutral_names(each, item, unused) for name, each in sorted(shown.items())}
+
+    def _with_neutral_names(self, explanation: Explanation, item: TypedItem, unused: set[str]) -> Explanation:
+        if isinstance(explanation, Parts) and not explanation.parts:
+            unused = unused - {"prediction"}
+        if isinstance(explanation, TokenScores) and not explanation.brings_advice:
+            return explanation
+        neutral = self._neutral(explanation.model_dump(mode="json", exclude=unused), item)
+        return type(explanation).model_validate(neutral, context=STORED)
+
+    def _neutral(self, value: Any, item: TypedItem, key: str = "") -> Any:
+        """Return JSON of an item, in which every picture goes by its neutral name."""
+        if isinstance(value, dict):
+            return {name: self._neutral(each, item, name) for name, each in value.items()}
+        if key in ("parts", "options"):
+            return [self._neutral(each, item) for each in value]
+        if not isinstance(value, str):
+            return value
+        pictured = [each.file for each in getattr(item.data, "options", ()) if isinstance(each, Picture)]
+        if key == "file" or (key in ("truth", "prediction") and value in pictured):
+            return self._picture_name(value)
+        is_markdown = key in ("input", "text") and any(each.markdown for each in self.study.conditions)
+        return self.with_neutral_pictures(value) if is_markdown else value
 
     def _as_shown(self, explanation: Explanation, displays: list[Display | None]) -> Explanation:
         """Keep the parts of an explanation that at least one of its displays shows."""
-        if isinstance(explanation, Picture):
-            return explanation.model_copy(update={"file": self._picture_name(explanation.file)})
         if not isinstance(explanation, Justification | FeatureWeights):
             return explanation
         reasons = [each for each in displays if isinstance(each, Reasons)]
@@ -161,8 +193,8 @@ class PublicStudy:
     def _picture_name(self, uploaded: str) -> str:
         if uploaded not in self.private.picture_urls:
             return "missing.png"
-        neutral = f"picture-{len(self._picture_names) + 1}{PurePosixPath(uploaded).suffix.lower()}"
-        return self._picture_names.setdefault(uploaded, neutral)
+        neutral = f"picture-{len(self.picture_names) + 1}{PurePosixPath(uploaded).suffix.lower()}"
+        return self.picture_names.setdefault(uploaded, neutral)
 
     def with_neutral_pictures(self, markdown: str) -> str:
         """Replace the uploaded names by which a text refers to the study's pictures."""
@@ -195,6 +227,7 @@ class PublicTables(exports.Tables):
     def __init__(self, public: PublicStudy, *, free_text: bool, analysed: Collection[str] = ()) -> None:
         super().__init__(public.task)
         self.free_text = free_text
+        self._picture_names = public.picture_names
         self._private = exports.Tables(public.private)
         self._analysed = set(analysed) - {self.task.item_column}
 
@@ -206,7 +239,7 @@ class PublicTables(exports.Tables):
         task, questions = self.task, self.study.stages.questions
         listed = {*COLUMNS[table], task.item_column, task.condition_column, *task.template.columns()}
         listed |= {*self.study.factors, *scale_scores(questions), *columns.questionnaire_scores_of(task)}
-        listed |= {name for each in questions for name in (each.column, right_column(each)) if name}
+        listed |= {name for each in questions for name in each.columns}
         entries = {name: entry for name, entry in super().columns(table).items() if name in listed}
         if table == exports.RATINGS:
             entries |= {
@@ -220,9 +253,17 @@ class PublicTables(exports.Tables):
         returned = Q(submission__status=WorkStatus.RETURNED) & ~Q(pk__in=self.study.participants.usable())
         return consenting.exclude(returned)
 
-    def answer_cell(self, question: Question, value: Value) -> Value:
-        is_public = self.free_text or isinstance(question, QUESTION_TYPES)
-        return super().answer_cell(question, value) if is_public else WITHHELD
+    def answer_cells(self, question: Question, value: Value, marking: Marking) -> exports.Cells:
+        cells = super().answer_cells(question, value, marking)
+        return (
+            cells | {question.typed_column: WITHHELD}
+            if question.typed_column and not self.free_text
+            else cells
+        )
+
+    def stored(self, question: Question, value: Value) -> Value:
+        is_picture = isinstance(question, ItemChoice) and value not in question.values
+        return self._picture_names[str(value)] if is_picture else value
 
     def comment_cell(self, comment: str) -> str:
         return comment if self.free_text or not comment else WITHHELD
@@ -237,4 +278,4 @@ class PublicTables(exports.Tables):
 
 
 def free_text_columns(study: Study) -> set[str]:
-    return {each.column for each in study.stages.questions if not isinstance(each, QUESTION_TYPES)}
+    return {each.typed_column for each in study.stages.questions if each.typed_column}

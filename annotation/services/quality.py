@@ -9,8 +9,10 @@ from django.utils import timezone
 
 from annotation.models import Trial
 from annotation.services import earnings, frozen
+from annotation.services.rendering import asked_in, example_view, view_of
 from explainee.design import Role
-from explainee.design.questions import BaseQuestion
+from explainee.design.questions import Question
+from explainee.design.screens import Screen
 from explainee.design.stages import Check, Trials, questions_of
 from explainee.wording import counted
 from recruiting.services import recruiting
@@ -84,7 +86,7 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
     participant.flags = [flag for flag, raised in flags.items() if raised]
 
 
-def _watched_question(study: Study) -> BaseQuestion:
+def _watched_question(study: Study) -> Question:
     """Return the question that the rule against equal answers looks at."""
     stage = study.stages.main_task
     return stage.trap_question if stage.traps else stage.questions[0]
@@ -97,20 +99,28 @@ def _one_sided_percent(study: Study) -> int:
 
 def _has_flat_answers(study: Study, trials: Sequence[Trial]) -> bool:
     """Return whether one answer was given too often, and the items' classes do not explain it."""
-    question = _watched_question(study)
+    watched, task = _watched_question(study), frozen.task_for(study)
     # Skipping an optional question is allowed, and gives no answer.
     given = [
-        (trial.item_id, value)
+        (trial, value)
         for trial in trials
-        if trial.item_id and (value := (trial.answer or {}).get(question.name)) is not None
+        if trial.item_id and (value := (trial.answer or {}).get(watched.name)) is not None
     ]
     if len(given) < LEAST_TRIALS_FOR_FLAT_RULE:
         return False
-    ((usual, count),) = Counter(value for _, value in given).most_common(1)
+    # Where each item has its own options, the same button stands for another answer each time.
+    asked = [watched.for_item(asked_in(task, trial)[1]) for trial, _ in given]
+    buttons = (question.button_of(value) for question, (_, value) in zip(asked, given, strict=True))
+    ((usual, count),) = Counter(buttons).most_common(1)
     if count * 100 <= study.max_same_answer_percent * len(given):
         return False
-    task = frozen.task_for(study)
-    called_for = (task.template.answers_from_material(task.items_by_pk[item], question) for item, _ in given)
+    called_for = (
+        [
+            each and question.button_of(each)
+            for each in task.template.answers_from_material(view_of(task, trial), question)
+        ]
+        for question, (trial, _) in zip(asked, given, strict=True)
+    )
     most_explained = max((answers.count(usual) for answers in zip(*called_for, strict=True)), default=0)
     return most_explained * 100 <= _one_sided_percent(study) * len(given)
 
@@ -128,7 +138,8 @@ def _describe_flat_rule(study: Study) -> list[str]:
         "excluded"
     )
     item = task.items_by_pk[study.items.values_list("pk", flat=True)[0]]
-    if task.template.answers_from_material(item, question):
+    view = example_view(task, item, Screen(study.stages.main_task, Role.TASK, study.conditions[0]))
+    if task.template.answers_from_material(view, question):
         rule += (
             ", unless that answer matched the true class, or the model's prediction, in more than "
             f"{_one_sided_percent(study)}% of the trials"

@@ -1,20 +1,20 @@
 """A trial as safe HTML, for participants, previews and the ethics pack alike."""
 
 import random
-import re
 from collections.abc import Sequence
-from html import escape, unescape
+from html import escape
 from typing import Any
 
 from annotation.models import OpenTrial, Trial
 from explainee.design import Role, Slot, widgets
 from explainee.design.conditions import Condition
-from explainee.design.questions import Answer, Choice, Question, Value
+from explainee.design.content import Content
+from explainee.design.questions import Answer, NumericQuestion, Question, Value
 from explainee.design.screens import Screen
 from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Trials
 from explainee.display.tokens import runs_from_the_right
 from studies.limits import MAX_COMMENT_CHARACTERS
-from studies.markdown import to_html
+from studies.markdown import to_html, visible_text
 from studies.material import TypedItem
 from studies.phrases import FOR_THE_SCRIPT, shipped_phrases
 from studies.task import Planned, Task, TrialView
@@ -41,8 +41,7 @@ def page_context(task: Task | None, screen: str) -> dict[str, Any]:
 def prose_html(task: Task, markdown: str, classes: str = "prose") -> str:
     """Return a researcher's text as safe HTML, laid out in the direction of its letters."""
     html = to_html(markdown, task.picture_urls)
-    visible = unescape(re.sub("<[^>]*>", "", html))
-    return f'<div class="{classes}"{widgets.direction(visible)}>{html}</div>'
+    return f'<div class="{classes}"{widgets.direction(visible_text(html))}>{html}</div>'
 
 
 def view_of(task: Task, trial: Trial | OpenTrial) -> TrialView:
@@ -51,7 +50,16 @@ def view_of(task: Task, trial: Trial | OpenTrial) -> TrialView:
     stage = study.stages[trial.stage]
     assert isinstance(stage, Trials) and trial.item_id is not None
     screen = Screen(stage, trial.role, study.condition(trial.condition))
-    return TrialView(task.items_by_pk[trial.item_id], screen, task.shown_type.model_validate(trial.shown))
+    return task.view(task.items_by_pk[trial.item_id], screen, task.shown_type.model_validate(trial.shown))
+
+
+def asked_in(task: Task, trial: Trial | OpenTrial) -> tuple[list[Question], Content | None]:
+    """Return a trial's questions as they were asked, and its item if any of them is about that."""
+    questions = task.study.stages.asked_in(trial.stage, trial.role)
+    if trial.item_id is None or not any(question.needs for question in questions):
+        return questions, None
+    screen = view_of(task, trial).screen
+    return screen.questions, screen.case
 
 
 def recalls_an_answer(task: Task, trial: Trial | OpenTrial) -> bool:
@@ -79,7 +87,7 @@ def _content(task: Task, trial: Trial | OpenTrial, answer_before: Answer | None)
     if trial.role == Role.FEEDBACK:
         recalled = _feedback(task, view, answer_before or {})
     elif answer_before:
-        recalled = _first_answer(task, view.screen.stage.first_questions, answer_before)
+        recalled = _first_answer(task, view.screen.resolved(view.screen.stage.first_questions), answer_before)
     return task.stimulus(view) + recalled + task.questions_html(view)
 
 
@@ -87,7 +95,7 @@ def example_view(task: Task, item: TypedItem, screen: Screen) -> TrialView:
     """A trial that belongs to nobody, and looks the same each time."""
     planned = Planned(item, screen, Slot(Role.TASK, 0, screen.condition.key, 0), seat=0)
     (shown,) = task.build([planned], random.Random(task.study.seed))
-    return TrialView(item, screen, shown)
+    return task.view(item, screen, shown)
 
 
 def explaining_screen(task: Task, condition: Condition) -> Screen:
@@ -135,18 +143,20 @@ def _first_answer(task: Task, questions: Sequence[Question], answer: Answer) -> 
 def _feedback(task: Task, view: TrialView, answer: Answer) -> str:
     words = task.study.words
     html = ""
-    for question in view.screen.stage.questions:
-        right, given = task.right_answer(view.item, question), answer.get(question.name)
+    for question in view.screen.resolved(view.screen.stage.questions):
+        right, given = question.right_answer_in(view.screen.case), answer.get(question.name)
         if right is None:
             continue
-        verdict = "was_right" if given == right else "was_wrong"
-        facts = [_fact(words["right_answer"], question, right)]
+        facts, verdict = [_fact(words["right_answer"], question, right)], ""
         if given is not None:
-            facts = [f"<b>{escape(words[verdict])}</b>", _fact(words["your_answer"], question, given), *facts]
+            facts.insert(0, _fact(words["your_answer"], question, given))
+        # An estimate is neither right nor wrong.
+        if given is not None and not isinstance(question, NumericQuestion):
+            verdict = "was_right" if question.credit(given, view.screen.case) else "was_wrong"
+            facts.insert(0, f"<b>{escape(words[verdict])}</b>")
         html += f'<p class="recalled {verdict}">{"<br>".join(facts)}</p>'
     return html
 
 
 def _fact(label: str, question: Question, value: Value) -> str:
-    text = question.captions.get(value, value) if isinstance(question, Choice) else value
-    return f"{escape(label)}: <b><bdi>{escape(str(text))}</bdi></b>"
+    return f"{escape(label)}: <b><bdi>{escape(question.in_words(value))}</bdi></b>"

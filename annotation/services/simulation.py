@@ -12,9 +12,18 @@ from django.utils import timezone
 
 from annotation.models import Reply, Trial
 from annotation.services import answers, calibration, frozen, journey, quality
-from annotation.services.rendering import view_of
+from annotation.services.rendering import asked_in, view_of
 from explainee.design import Role
-from explainee.design.questions import Answer, Choice, ClosedQuestion, NumericQuestion, Question, Scale, Value
+from explainee.design.questions import (
+    Answer,
+    Checkboxes,
+    Choice,
+    ClosedQuestion,
+    NumericQuestion,
+    Question,
+    Scale,
+    Value,
+)
 from explainee.design.stages import Trials
 from studies.models import Participant, Study
 from studies.services import consent
@@ -48,7 +57,7 @@ def _answers(task: Task, trials: Sequence[Trial], seed: int, careful: bool) -> l
         answer = next(simulated) if trial.item_id else {}
         if trial.is_trap and careful:
             answer[cast(Trials, stages[trial.stage]).trap_question.name] = trial.shown["expected"]
-        for question in stages.asked_in(trial.stage, trial.role):
+        for question in asked_in(task, trial)[0]:
             if question.name not in answer:
                 answer[question.name] = (
                     _careful_value(question, rng, seed) if careful else _any_value(question, rng)
@@ -71,6 +80,8 @@ def _careful_value(question: Question, rng: random.Random, seed: int) -> Value:
 def _any_value(question: Question, rng: random.Random) -> Value:
     if isinstance(question, ClosedQuestion):
         return rng.choice(question.values)
+    if isinstance(question, Checkboxes):
+        return [each for each in question.values if rng.random() < 0.3] or [question.values[-1]]
     if isinstance(question, NumericQuestion):
         whole = range(math.ceil(question.minimum), math.floor(question.maximum) + 1)
         return rng.choice(whole) if whole else question.minimum
@@ -117,7 +128,7 @@ def _simulate_one(study: Study, number: int, *, careful: bool) -> None:
             if study.participants.filter(pk=participant.pk, status=Participant.Status.SCREENED_OUT).exists():
                 return
             continue
-        trial.answer = answers.clean_answer(study, trial, reply.answer)
+        trial.answer = answers.clean_answer(frozen.launched_task(study.key), trial, reply.answer)
         trial.time_ms, trial.away_ms, trial.answered_at = reply.time_ms, 0, timezone.now()
         answered.append(trial)
     _save_answers(participant, answered)

@@ -32,7 +32,11 @@ def build_trials(task: Task, seat: int, rng: random.Random, *, shortened: bool =
             planned, bare = _protect_later_items(task, index, planned, rng)
             own = list(_screens(stage, planned, task.build(planned, rng)))
             for trap in (trial for trial in own if bare and trial.role == Role.TRAP):
-                trap.item_id, trap.shown = None, {"expected": trap.shown["expected"]}
+                question, expected = stage.trap_question, trap.shown["expected"]
+                if expected not in getattr(question, "values", [expected]):
+                    # It was one of the item's own options, which go with the item.
+                    expected = question.draw_trap_answer(rng)
+                trap.item_id, trap.shown = None, {"expected": expected}
         for trial in own:
             trial.stage = index
             trial.position = len(trials)
@@ -93,6 +97,8 @@ def _plan(
         study_seed=study.seed,
         rng=rng,
         interleaved=stage.interleaved,
+        fixed_order=stage.fixed_order,
+        sets=task.sets_for(stage, items, seat_in_group),
     )
     planned = []
     for slot in slots:

@@ -109,7 +109,7 @@ ADVICE = MeasureSet(
     classes=("final_answer", "first_answer", "truth", "prediction"),
 )
 
-NUMERIC_ADVICE = MeasureSet(
+ESTIMATION = MeasureSet(
     (
         Measure(
             "absolute_error",
@@ -390,9 +390,35 @@ HEATMAP_VARIANTS = MeasureSet(
     "easier to read.",
 )
 
+
+def probability_measures(stated: str, happened: str, prefix: str, about: str) -> list[Measure]:
+    """Return the scores of a probability, given the columns of the answer and of its event."""
+    return [
+        Measure(
+            f"{prefix}brier_score",
+            f"the Brier score{about}",
+            "the mean squared distance of the stated probability from what happened, so 0 is best",
+            f"({stated} - {happened}) ** 2",
+            "mean",
+            span=1,
+        ),
+        Measure(
+            f"{prefix}discrimination",
+            f"discrimination{about}",
+            "how much higher the stated probability is where the event holds than where it does not",
+            f"where({stated}, {happened})",
+            "mean",
+            minus=Measure(
+                f"{prefix}probability_where_not", "", "", f"where({stated}, 1 - {happened})", "mean"
+            ),
+            can_simulate=False,
+        ),
+    ]
+
+
 MEASURE_SETS = {
     "advice": ADVICE,
-    "numeric-advice": NUMERIC_ADVICE,
+    "estimation": ESTIMATION,
     "forward-simulation": FORWARD_SIMULATION,
     "preference": PREFERENCE,
     "decision": DECISION,

@@ -246,6 +246,8 @@ class Comparisons:
             weights |= {(second.name, *pair, "", ""): np.kron(means[0], gap) for pair, gap in _gaps(second)}
             yield self._block("effects", measure, crossed, weights)
         for first, second in self.answers.interactions:
+            if second == self.answers.split and not self._can_be_split(measure):
+                continue
             weights = {
                 (f"{first.name}:{second.name}", *pair, *at): np.kron(gap, at_gap)
                 for (pair, gap), (at, at_gap) in product(_gaps(first), _gaps(second))
@@ -254,7 +256,7 @@ class Comparisons:
 
     def _split(self, measure: Measure) -> Iterator[Block]:
         split, axis = self.answers.split, self.by_condition
-        if split is None:
+        if split is None or not self._can_be_split(measure):
             return
         keys = self.answers.conditions_of(measure)
         levels = self.answers.rows[split.column][measure.values(self.answers.rows).notna()].unique()
@@ -266,6 +268,13 @@ class Comparisons:
             for level, (a, b) in product(shown, combinations(keys, 2))
         }
         yield self._block("split-comparisons", measure, [axis, split], gaps if measure.is_compared else {})
+
+    def _can_be_split(self, measure: Measure) -> bool:
+        """A change since the first test, for one, has no value within a later test."""
+        rows, split = self.answers.rows, self.answers.split
+        assert split
+        is_within = rows[split.column].notna() if split.is_number else rows[split.column].isin(split.levels)
+        return all(part.values(rows)[is_within].notna().any() for part in measure.parts)
 
     def _block(self, table: str, measure: Measure, axes: Sequence[Axis], weights: Weights) -> Block:
         labels = pd.DataFrame([(measure.key, *each) for each in weights], columns=LABELS[table], dtype=object)

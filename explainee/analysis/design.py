@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from explainee.analysis.catalogue import MEASURE_SETS, TIME, MeasureSet
+from explainee.analysis.catalogue import MEASURE_SETS, TIME, MeasureSet, probability_measures
 from explainee.analysis.measure import Measure
 from explainee.wording import column_key
 
@@ -45,6 +45,10 @@ class AskedQuestion(_Record):
     text: str
     is_binary: bool = False
     is_score: bool = False
+    is_tick: bool = False
+    """Whether it is one option of a question that takes several. `text` is then that option."""
+    event_column: str | None = None
+    """For a probability, the column that says whether its event holds."""
     span: float = 0
     asked_after: Literal["trial", "block", "study"] = "trial"
 
@@ -64,6 +68,8 @@ class AnalysisDesign(_Record):
     token_covariates: dict[str, Literal["number", "category"]] = {}
     stage_before: str | None = None
     """The name of the stage that tested people before any explanation."""
+    tests: tuple[str, ...] = ()
+    """The names of the other tasks, if there are several. Each is also reported apart."""
     plan: AnalysisPlan | None = None
     smallest_effect: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """Of the primary outcome. Its comparisons are also tested for equivalence within this margin."""
@@ -79,7 +85,7 @@ class AnalysisDesign(_Record):
     @property
     def measures(self) -> list[Measure]:
         """The task's own, the main one first. Then come the questions, and the time."""
-        questions = self.question_measures.values()
+        questions = [*self.probability_measures, *self.question_measures.values()]
         is_taken = any(column_key(each.key) == TIME.key for each in questions)
         return [
             *self.measure_set.measures,
@@ -92,11 +98,39 @@ class AnalysisDesign(_Record):
         return self.task == "word-rating" and self.plan is not None and self.plan.outcome == BIASES
 
     @property
+    def columns(self) -> dict[str, str]:
+        """The columns that the questions' measures read, by what their formulas call them."""
+        columns = {}
+        for number, question in enumerate(self.questions, start=1):
+            columns[f"question_{number}"] = question.column
+            if question.event_column:
+                columns[f"happened_{number}"] = question.event_column
+        return columns
+
+    @property
+    def probabilities(self) -> dict[int, AskedQuestion]:
+        """The questions that ask for a probability, by their number. The last to be asked is first."""
+        return {
+            number: each
+            for number, each in reversed([*enumerate(self.questions, start=1)])
+            if each.event_column
+        }
+
+    @property
+    def probability_measures(self) -> list[Measure]:
+        measures: list[Measure] = []
+        for number, question in self.probabilities.items():
+            names = (f"{question.column}_", f" of “{question.text}”") if measures else ("", "")
+            measures += probability_measures(f"question_{number}", f"happened_{number}", *names)
+        return measures
+
+    @property
     def question_measures(self) -> dict[str, Measure]:
         """By their column. A question that is called "accuracy" is reported under another key."""
         reserved = {
             each.key for measure in self.measure_set.measures for each in (measure, *measure.baselines)
         }
+        reserved |= {each.key for each in self.probability_measures}
         reserved |= {BIASES} if self.task == "word-rating" else set()
         taken = reserved | {column_key(each.column) for each in self.questions}
         measures = {}
@@ -105,6 +139,8 @@ class AnalysisDesign(_Record):
             while column_key(question.column) in reserved and column_key(key) in taken:
                 key += "_question"
             label = f"the {'scale score' if question.is_score else 'answer to'} “{question.text}”"
+            if question.is_tick:
+                label = f"the share who tick “{question.text}”"
             measure = Measure(key, label, "", f"question_{number}", "share" if question.is_binary else "mean")
             measures[question.column] = replace(
                 measure,

@@ -338,9 +338,11 @@ class Sentences:
 
     def _split_points(self) -> Iterator[Point]:
         found, split = self.found, self.answers.split
+        keys = list(found.split_levels["measure"])
+        told = self.answers.main.key if self.answers.main.key in keys else next(iter(keys), None)
         for (key, level), _ in found.split_levels.groupby(["measure", "split"], sort=False):
             measure, pairs = self.answers.measure(key), found.split_pairs
-            if measure == self.answers.main and split:
+            if key == told and split:
                 tests = pairs[(pairs["measure"] == key) & (pairs["split"] == level)]
                 sentences = [
                     f"{self._levels_of(measure, level)}.",

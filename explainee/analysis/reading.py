@@ -48,6 +48,8 @@ class _Reader:
         """Whether the table carries its study's design, so that its labels and numbers are ours."""
         self.is_as_planned = replace(roles.without_defaults(whole.headers), outcome=None) == Roles()
         table = cleaning.without_previews(whole, self.notes)
+        self.tests_apart = bool(design.tests) and STAGE in whole and self.is_as_planned and not roles.outcome
+        roles = replace(roles, split=STAGE) if self.tests_apart else roles
         self.roles = roles = completed(roles, table, self.notes)
         table = cleaning.with_json_fields(
             table, filter(None, [roles.outcome, *roles.covariates, roles.split])
@@ -145,7 +147,7 @@ class _Reader:
         sources = {}
         if roles.advice:
             sources = self._advice_columns()
-        sources |= {each.formula: column for column, each in self.design.question_measures.items()}
+        sources |= self.design.columns
         known = self.design.measures
         named = [
             each for each in (*known, *self.design.measure_set.on_request) if column_key(each.key) == outcome
@@ -175,7 +177,7 @@ class _Reader:
             is_numeric = (
                 read_outcome(table, key, None, checks_codes=roles.missing is None).family == "continuous"
             )
-        self.design = self.design.model_copy(update={"task": "numeric-advice" if is_numeric else "advice"})
+        self.design = self.design.model_copy(update={"task": "estimation" if is_numeric else "advice"})
         other = "classes give --family binary" if is_numeric else "numbers give --family continuous"
         kind = "numbers" if is_numeric else "classes"
         self.notes.append(f"The answers in “{table.headers[key]}” are compared as {kind}. For {other}.")
@@ -477,6 +479,8 @@ class _Reader:
         self.rows[column] = labels = (
             values.map("{:g}".format, na_action="ignore") if values.dtype == float else values
         )
+        if self.tests_apart and column_key(name) == STAGE:
+            return Axis(name, column, self.design.tests)
         return Axis(name, column, tuple(self._in_order(column_key(name), labels)))
 
     def _note_slips(self) -> None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from explainee import __version__
 from explainee.analysis import attrition, grids
+from explainee.analysis.calibration import calibration_section
 from explainee.analysis.catalogue import HEAD_TO_HEAD
 from explainee.analysis.figures import measure_chart, measures_chart
 from explainee.analysis.findings import MOST_ON_FIRST_SCREEN, Sentences
@@ -208,6 +209,7 @@ class Reporting:
                 grids.level_rows(told, "split-measures", caption, found.split_levels),
                 grids.split_comparisons(told),
             ]
+        is_by_test = answers.split and answers.split.levels == told.design.tests
         counted_from = "Blanks are those of the analysed participants, on the main measure's question."
         if not answers.knows_all_starters:
             counted_from += " Whoever has no row in the table is not counted."
@@ -231,7 +233,8 @@ class Reporting:
                 "Main effects and interactions",
                 [*grids.effects(told), Text(EFFECTS, "aside")] if len(found.effects) else [],
             ),
-            Section("split", "The answers, split", split),
+            Section("split", "Each test apart" if is_by_test else "The answers, split", split),
+            calibration_section(answers),
             Section(
                 "teams",
                 "People and model as a team",

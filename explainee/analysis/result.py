@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from explainee.analysis.calibration import calibration_table
 from explainee.analysis.catalogue import HEAD_TO_HEAD, RATING, TRACKING, WIN_SHARE
 from explainee.analysis.comparisons import LABELS
 from explainee.analysis.reporting import Reporting
@@ -136,6 +137,7 @@ class Analysis(Statistics):
             "comparisons.csv": self.comparisons,
         }
         optional = {
+            "calibration-curve.csv": calibration_table(self.answers),
             "tracking.csv": self._levels_of(TRACKING.key) if TRACKING in self.answers.measures else [],
             "effects.csv": self.effects,
             "team.csv": found.team[[*LABELS["team"], *TEST, *DETAIL]],

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 SIMILAR_SPELLING = 0.7
+FEWEST_OPEN_ANSWERS = 10
 
 
 class Classes(NamedTuple):
@@ -15,10 +16,10 @@ class Classes(NamedTuple):
     prediction: str | None = None
 
 
-def accuracy(items: Iterable[Classes]) -> tuple[int, int]:
-    """Return how many items the model is right on, and how many have both a truth and a prediction."""
-    judged = [truth == prediction for truth, prediction in items if truth and prediction]
-    return sum(judged), len(judged)
+def are_open_ended(items: Sequence[Classes]) -> bool:
+    """Say whether these look like answers of each item's own: there are many, and most come up only once."""
+    uses = Counter(name for each in items for name in set(each) if name)
+    return len(uses) >= FEWEST_OPEN_ANSWERS and 2 * list(uses.values()).count(1) > len(uses)
 
 
 def likely_synonyms(items: Iterable[Classes]) -> list[Classes]:

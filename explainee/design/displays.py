@@ -85,13 +85,44 @@ class Image(BaseDisplay):
     draws = (explanations.Picture,)
 
 
-Display = Annotated[Heatmap | Bars | Highlights | Reasons | Image, Field(discriminator="type")]
+class Overlay(BaseDisplay):
+    """A map of scores, in colour over a grey copy of the case's picture."""
+
+    type: Literal["overlay"] = "overlay"
+    draws = (explanations.Map,)
+    signed: bool = False
+    """Give negative scores the palette's second colour. Otherwise only their size is shown."""
+    palette: Palette = "red-blue"
+    """The colours of positive and of negative scores. All but green-red suit colour-blind readers."""
+    opacity: float = Field(default=0.8, gt=0, le=1)
+    """Of the largest score's colour, up to 1."""
+    top_share: float | None = Field(default=None, gt=0, le=1)
+    """Colour only this share of the picture, such as 0.1, where the scores are largest. Empty colours all."""
 
 
-def usual_display(explanation: explanations.Explanation) -> Display:
+class Arranged(BaseDisplay):
+    """The parts of an explanation, each in its usual display."""
+
+    type: Literal["parts"] = "parts"
+    draws = (explanations.Parts,)
+    side_by_side: bool = False
+    """Otherwise they are stacked. A phone stacks what is too wide for it."""
+
+
+Display = Annotated[
+    Heatmap | Bars | Highlights | Reasons | Image | Overlay | Arranged, Field(discriminator="type")
+]
+
+
+def usual_display(explanation: explanations.BaseExplanation) -> Display:
     """What a new condition starts with."""
     if isinstance(explanation, explanations.TokenScores):
         return Heatmap(signed=any(score < 0 for score in explanation.scores))
     if isinstance(explanation, explanations.RandomScores):
         return Heatmap()
+    if isinstance(explanation, explanations.Map):
+        return Overlay(signed=explanation.signed)
+    if isinstance(explanation, explanations.Parts):
+        pictured = (explanations.Picture, explanations.Map)
+        return Arranged(side_by_side=all(isinstance(each.content, pictured) for each in explanation.parts))
     return Image() if isinstance(explanation, explanations.Picture) else Reasons()

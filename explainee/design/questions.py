@@ -1,27 +1,48 @@
 """Questions. A question's HTML, validation, export column and codebook entry all follow from its data."""
 
 import math
+import random
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from collections.abc import Hashable, Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from explainee.design import numerals, widgets
+from explainee.design.content import LETTERS, Content
 from explainee.design.limits import Between, QuestionText, Wording
 from explainee.design.part import Label, Name, Part, require_different
 from explainee.errors import InputError
+from explainee.wording import folded
 
 MAX_OPTIONS = 100
+MAX_CHECKBOXES = 20
 MAX_TEXT_ANSWER_CHARACTERS = 1_000
 LARGEST_NUMBER = 1e12
 
-Value = int | float | str
+TICKS_JOINED_BY = " | "
+OTHER_ANSWERS = ("(another answer)", "(a second other answer)")
+"""What stands for a typed answer that is neither the truth nor the prediction."""
+
+Value = int | float | str | list[str]
 Answer = dict[str, Value | None]
 """A trial's values, by the name of their question. None where an optional one was skipped."""
 Family = Literal["binary", "ordinal", "continuous"]
 Bound = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+
+
+AsksFor = Literal["truth", "prediction"]
+Cells = dict[str, Value | None]
+
+
+class Marking(NamedTuple):
+    """What it takes, beside an answer itself, to fill its columns."""
+
+    case: Content | None = None
+    first_answer: Value | None = None
+    is_own_answer_right: bool | None = None
+    """Of the question on the same screen that has a right answer."""
 
 
 class BaseQuestion(Part):
@@ -56,18 +77,79 @@ class BaseQuestion(Part):
         skipped = " Empty if it was skipped." if self.optional else ""
         return f"{self.text} {self.answers_described}{skipped}"
 
+    @property
+    def columns(self) -> dict[str, str]:
+        """Its columns in the exports, each with its entry in the codebook."""
+        return {self.column: self.codebook_entry}
+
+    @property
+    def typed_column(self) -> str | None:
+        """The column that holds the participant's own words, which may name somebody."""
+        return None
+
     def exported(self, value: Value) -> Value:
         return value
 
+    def cells(self, value: Value, marking: Marking) -> Cells:
+        """Return what an answer puts into `columns`."""
+        return {self.column: self.exported(value)}
+
+    def for_item(self, case: Content | None) -> Self:
+        """Return the question as it is asked about one item."""
+        return self
+
+    @property
+    def needs(self) -> set[str]:
+        """What each item must have for it: of truth and prediction."""
+        return {target} if (target := asks_for(self)) else set()
+
+    def right_answer_in(self, case: Content | None) -> Value | None:
+        """Return the item's truth or prediction as an answer to this question, if it asks for one."""
+        return getattr(case, target) if case and (target := asks_for(self)) else None
+
+    def credit(self, value: Value, case: Content | None) -> float:
+        """Return how right an answer is, from 0 to 1."""
+        return float(value == self.right_answer_in(case))
+
+    def in_words(self, value: Value) -> str:
+        """Return an answer as a participant would know it again."""
+        return str(value)
+
+    def button_of(self, value: Value) -> Hashable:
+        """Return what somebody who always presses the same button would repeat."""
+        return str(value) if isinstance(value, list) else value
+
+    def draw_trap_answer(self, rng: random.Random) -> Value:
+        """Return an answer that a trap can ask for."""
+        raise NotImplementedError
+
+    def in_a_trap(self, value: Value) -> str:
+        """Return how a trap names the answer that it asks for."""
+        return self.in_words(value)
+
     def clean(self, given: object) -> Value | None:
         """The value to store. A browser sends every value as text."""
+        if isinstance(given, list):
+            raise InputError(f"{self.name} takes one answer, and not a list.")
         text = "" if given is None else str(given)
         return None if self.optional and not text.strip() else self._value_of(text)
 
-    def html(self, placeholders: Mapping[str, str], text: str | None = None) -> str:
-        """`text` takes the place of its own."""
+    def html(self, placeholders: Mapping[str, str], text: str | None = None, widget: str = "") -> str:
+        """`text` and `widget` take the place of its own."""
         text = self.text if text is None else text
-        return widgets.group(self.type, self.name, text, placeholders, self._widget(), optional=self.optional)
+        widget = widget or self._widget()
+        return widgets.group(self.type, self.name, text, placeholders, widget, optional=self.optional)
+
+    def _right_column(self) -> dict[str, str]:
+        target = asks_for(self)
+        return (
+            {f"{self.column}_right": f"1 if {self.column} is the item's {target}, else 0."} if target else {}
+        )
+
+
+def asks_for(question: BaseQuestion) -> AsksFor | None:
+    """Return what of an item is the right answer to a question, if anything is."""
+    return getattr(question, "asks_for", None)
 
 
 class ClosedQuestion(BaseQuestion):
@@ -88,6 +170,9 @@ class ClosedQuestion(BaseQuestion):
         if codes == {0, 1}:
             return "binary"
         return "ordinal" if all(isinstance(code, int) for code in codes) else None
+
+    def draw_trap_answer(self, rng: random.Random) -> Value:
+        return self.values[int(rng.random() * len(self.values))]
 
     def _value_of(self, given: str) -> Value:
         for value in self.captions:
@@ -136,7 +221,7 @@ class Scale(ClosedQuestion):
 
     def _widget(self) -> str:
         return widgets.buttons(
-            self.name, tuple((value, value, label) for value, label in self.captions.items())
+            self.name, tuple((str(value), str(value), label) for value, label in self.captions.items())
         )
 
 
@@ -148,13 +233,18 @@ class Option(Part):
     """Stands in the exports, in place of the value."""
 
 
+def placeholder_options() -> list[Option]:
+    """Return the options of a question that asks for an item's answer, while no classes take their place."""
+    return [Option(value=letter, label=letter) for letter in "AB"]
+
+
 class Choice(ClosedQuestion):
     """One of several options."""
 
     type: Literal["choice"] = "choice"
     options: list[Option] = Field(min_length=2, max_length=MAX_OPTIONS)
-    asks_for: Literal["truth", "prediction"] | None = None
-    """In a trial, what of the item is the right answer. The options are then the items' classes."""
+    asks_for: AsksFor | None = None
+    """In a trial, what of the item is the right answer. It then offers the item's options, or the classes."""
     right_answer: Label | None = None
     """In a comprehension check, the value of the right option."""
 
@@ -181,6 +271,27 @@ class Choice(ClosedQuestion):
         code = next(option.code for option in self.options if option.value == value)
         return value if code is None else code
 
+    @property
+    def columns(self) -> dict[str, str]:
+        return super().columns | self._right_column()
+
+    def cells(self, value: Value, marking: Marking) -> Cells:
+        is_right = dict.fromkeys(self._right_column(), int(self.credit(value, marking.case)))
+        return super().cells(value, marking) | is_right
+
+    def for_item(self, case: Content | None) -> "Choice":
+        if not (self.asks_for and case and case.options):
+            return self
+        options = [
+            Option.model_construct(value=value, label=each if isinstance(each, str) else "", code=None)
+            for value, each in zip(case.option_values, case.options, strict=True)
+        ]
+        fields: dict[str, Any] = dict(self) | {"options": options}
+        return ItemChoice.model_construct(**fields)
+
+    def in_words(self, value: Value) -> str:
+        return self.captions.get(value, str(value))
+
     def _keys(self) -> list[str]:
         """Return the key that chooses each option, which cannot be mistaken for a number in a label."""
         numbers = [re.findall(r"(?:(?<!\w)[-\u2212])?\d+", option.label) for option in self.options]
@@ -196,9 +307,103 @@ class Choice(ClosedQuestion):
         return widgets.buttons(self.name, tuple((key, each.value, each.label) for key, each in keyed))
 
 
+class ItemChoice(Choice):
+    """A choice among one item's own options, which letters name. An option without a label is a picture."""
+
+    @property
+    def answers_described(self) -> str:
+        return "The option that was chosen, of the item's own."
+
+    def button_of(self, value: Value) -> str:
+        return LETTERS[self.values.index(value)]
+
+    def in_words(self, value: Value) -> str:
+        return ". ".join(filter(None, [self.button_of(value), self.captions[value]]))
+
+    def in_a_trap(self, value: Value) -> str:
+        return self.button_of(value)
+
+    def in_browser(self, value: Value) -> str:
+        """Return the value of an option's button. A picture's name might give the answer away."""
+        return self.captions[value] or f"picture-{self.button_of(value)}"
+
+    def _value_of(self, given: str) -> Value:
+        for value in self.values:
+            if given in (self.in_browser(value), value):
+                return value
+        raise InputError(f"{self.name} must be one of this item's options.")
+
+
+class Checkboxes(BaseQuestion):
+    """Any number of several options. Unless it is optional, at least one must be ticked."""
+
+    type: Literal["checkboxes"] = "checkboxes"
+    options: list[Option] = Field(min_length=2, max_length=MAX_CHECKBOXES)
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        require_different((option.value for option in self.options), "options")
+        if any("|" in option.value or option.code is not None for option in self.options):
+            raise ValueError("the ticked options are exported with | between them, so they take no | or code")
+        return self
+
+    @property
+    def family(self) -> None:
+        return None
+
+    @property
+    def values(self) -> list[str]:
+        return [option.value for option in self.options]
+
+    @property
+    def option_columns(self) -> dict[str, Option]:
+        return {f"{self.column}_{number}": each for number, each in enumerate(self.options, start=1)}
+
+    @property
+    def answers_described(self) -> str:
+        return "The options that were ticked, with | between them."
+
+    @property
+    def columns(self) -> dict[str, str]:
+        ticks = self.option_columns.items()
+        return super().columns | {name: f"1 if “{each.label}” was ticked, else 0." for name, each in ticks}
+
+    def exported(self, value: Value) -> Value:
+        return TICKS_JOINED_BY.join(value) if isinstance(value, list) else value
+
+    def cells(self, value: Value, marking: Marking) -> Cells:
+        assert isinstance(value, list)
+        ticks: Cells = {name: int(each.value in value) for name, each in self.option_columns.items()}
+        return super().cells(value, marking) | ticks
+
+    def in_words(self, value: Value) -> str:
+        assert isinstance(value, list)
+        return ", ".join(option.label for option in self.options if option.value in value)
+
+    def clean(self, given: object) -> Value | None:
+        """Return the ticked options in the question's own order."""
+        ticked = given if isinstance(given, list) else [given] if given else []
+        if self.optional and not ticked:
+            return None
+        if not ticked or any(each not in self.values for each in ticked):
+            raise InputError(f"{self.name} must be a list of one or more of {', '.join(self.values)}.")
+        return [each for each in self.values if each in ticked]
+
+    def _value_of(self, given: str) -> Value:
+        return [given]
+
+    def _widget(self) -> str:
+        boxes = tuple(("", each.value, each.label) for each in self.options)
+        return widgets.buttons(self.name, boxes, "checkbox")
+
+
 class NumericQuestion(BaseQuestion):
     minimum: Bound = 0
     maximum: Bound = 100
+    asks_for: Literal["truth"] | None = None
+    """In a trial, whether it asks for the item's true value."""
+    tolerance: float | None = Field(default=None, gt=0, le=LARGEST_NUMBER, title="Error that earns nothing")
+    """A bonus for closeness falls in a straight line to 0 at this error. Empty takes a tenth of the range."""
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:
@@ -214,16 +419,44 @@ class NumericQuestion(BaseQuestion):
     def span(self) -> str:
         return f"from {self.minimum:.12g} to {self.maximum:.12g}"
 
+    @property
+    def error_without_credit(self) -> float:
+        return self.tolerance or (self.maximum - self.minimum) / 10
+
+    @property
+    def bonus_rule(self) -> str:
+        return f"which fell in a straight line to nothing at an error of {self.error_without_credit:,.12g}"
+
+    def as_answer(self, text: str) -> float:
+        """Return the answer that equals an item's truth or prediction."""
+        return float(text)
+
+    def right_answer_in(self, case: Content | None) -> Value | None:
+        return self.as_answer(case.truth) if self.asks_for and case and case.truth else None
+
+    def credit(self, value: Value, case: Content | None) -> float:
+        right = self.right_answer_in(case)
+        if not (isinstance(right, float) and isinstance(value, int | float)):
+            return 0
+        return self._credit_at(abs(value - right))
+
+    def _credit_at(self, error: float) -> float:
+        return max(0, 1 - error / self.error_without_credit)
+
+    def in_words(self, value: Value) -> str:
+        """Thousands are parted by a thin space, which no language takes for a decimal mark."""
+        assert isinstance(value, int | float)
+        if abs(value) < 1_000:
+            return f"{value:z.6g}"
+        return f"{value:,.0f}".replace(",", "\u202f" if abs(value) >= 10_000 else "")
+
     def _number_in_range(self, number: float) -> int | float:
         if not self.minimum <= number <= self.maximum:
             raise InputError(f"{self.name} must be a number {self.span}.")
         return int(number) if number == int(number) else number
 
 
-class Slider(NumericQuestion):
-    """A position between two labels. It has no value until it is moved, so none is suggested."""
-
-    type: Literal["slider"] = "slider"
+class SlidingQuestion(NumericQuestion):
     step: float = Field(default=1, gt=0)
     lowest: Wording = Field(title="Label of the minimum")
     highest: Wording = Field(title="Label of the maximum")
@@ -231,6 +464,11 @@ class Slider(NumericQuestion):
     @property
     def answers_described(self) -> str:
         return f"From {self.minimum:.12g} ({self.lowest}) to {self.maximum:.12g} ({self.highest})."
+
+    def draw_trap_answer(self, rng: random.Random) -> Value:
+        """Only the ends are easy to hit with a finger."""
+        reaches_the_end = math.isclose(math.remainder((self.maximum - self.minimum) / self.step, 1) + 1, 1)
+        return self._number_in_range(self.maximum if reaches_the_end and rng.random() < 0.5 else self.minimum)
 
     def _value_of(self, given: str) -> Value:
         try:
@@ -243,11 +481,94 @@ class Slider(NumericQuestion):
         return widgets.slider(self.name, self.minimum, self.maximum, self.step, self.lowest, self.highest)
 
 
+class Slider(SlidingQuestion):
+    """A position between two labels. It has no value until it is moved, so none is suggested."""
+
+    type: Literal["slider"] = "slider"
+
+
+class Probability(SlidingQuestion):
+    """How likely something about the item is, from 0% to 100%. It is exported from 0 to 1, and scored."""
+
+    type: Literal["probability"] = "probability"
+    lowest: Wording = Field(default="0%", title="Label of 0%")
+    highest: Wording = Field(default="100%", title="Label of 100%")
+    event: Literal["the model is right", "the own answer is right", "the truth is a class"] = Field(
+        default="the model is right", title="The probability that"
+    )
+    """The own answer is that to the question on the same screen which asks for the truth or prediction."""
+    true_class: Label | None = Field(default=None, title="That class")
+    """As the items spell it. Only for the probability that the truth is a class."""
+
+    @model_validator(mode="after")
+    def _is_a_percentage(self) -> Self:
+        if (self.minimum, self.maximum) != (0, 100):
+            raise ValueError("a probability runs from 0 to 100")
+        if (self.event == "the truth is a class") != (self.true_class is not None):
+            raise ValueError("name a class if, and only if, it is the probability that the truth is a class")
+        if self.asks_for and self.true_class != "1":
+            raise ValueError("it can ask for the truth only as the probability that this is 1")
+        return self
+
+    @property
+    def answers_described(self) -> str:
+        event = f"the truth is {self.true_class}" if self.true_class else self.event
+        return f"The probability that {event}, from 0 to 1."
+
+    @property
+    def event_column(self) -> str:
+        return f"{self.column}_happened"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return super().columns | {self.event_column: f"1 if the event of {self.column} holds, else 0."}
+
+    @property
+    def needs(self) -> set[str]:
+        return {"the model is right": {"truth", "prediction"}, "the truth is a class": {"truth"}}.get(
+            self.event, set()
+        )
+
+    def has_happened(self, marking: Marking) -> bool | None:
+        case = marking.case
+        if self.event == "the own answer is right" or case is None:
+            return marking.is_own_answer_right
+        if self.true_class:
+            return case.truth == self.true_class
+        return (case.prediction if case.options else case.meant_by(case.prediction)) == case.truth
+
+    def exported(self, value: Value) -> Value:
+        assert isinstance(value, int | float)
+        return round(value / 100, 12)
+
+    def cells(self, value: Value, marking: Marking) -> Cells:
+        happened = self.has_happened(marking)
+        return super().cells(value, marking) | {
+            self.event_column: None if happened is None else int(happened)
+        }
+
+    @property
+    def bonus_rule(self) -> str:
+        return "less a share equal to its Brier score"
+
+    def as_answer(self, text: str) -> float:
+        return 100 * float(text)
+
+    def _credit_at(self, error: float) -> float:
+        """One minus the Brier score, under which an honest probability earns most."""
+        return 1 - (error / 100) ** 2
+
+    def in_words(self, value: Value) -> str:
+        return f"{value:.0f}%"
+
+
 class Number(NumericQuestion):
     """A number that is typed in."""
 
     type: Literal["number"] = "number"
     whole: bool = Field(default=True, title="Whole numbers only")
+    unit: Wording = ""
+    """Such as € or kg. It stands beside the box, and beside the model's prediction."""
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
@@ -258,6 +579,19 @@ class Number(NumericQuestion):
     @property
     def answers_described(self) -> str:
         return f"A {'whole ' if self.whole else ''}number {self.span}."
+
+    def in_words(self, value: Value) -> str:
+        return f"{super().in_words(value)} {self.unit}".strip()
+
+    def draw_trap_answer(self, rng: random.Random) -> Value:
+        """Return a whole number, as short as the range allows."""
+        least, most = math.ceil(self.minimum), math.floor(self.maximum)
+        first = max(least, min(11, most - 5))
+        short = range(first, min(most, first + 88) + 1)
+        return short[int(rng.random() * len(short))] if short else self.minimum
+
+    def in_a_trap(self, value: Value) -> str:
+        return str(value)
 
     def clean(self, given: object) -> Value | None:
         """Return the value to store. A program may send a number, which needs no reading."""
@@ -279,13 +613,15 @@ class Number(NumericQuestion):
         return self._number_in_range(possible[0] if possible else math.nan)
 
     def _widget(self) -> str:
-        return widgets.number(self.name, self.minimum, self.maximum, whole=self.whole)
+        return widgets.number(self.name, self.minimum, self.maximum, whole=self.whole, unit=self.unit)
 
 
 class FreeText(BaseQuestion):
     """The participant's own words, up to 1,000 characters."""
 
     type: Literal["text"] = "text"
+    asks_for: AsksFor | None = None
+    """In a trial, what of the item is the right answer. Letter case, spaces and a full stop do not count."""
 
     @property
     def family(self) -> None:
@@ -293,7 +629,39 @@ class FreeText(BaseQuestion):
 
     @property
     def answers_described(self) -> str:
+        if self.asks_for:
+            return f"The item's truth or prediction if that was typed, and otherwise {OTHER_ANSWERS[0]}."
         return "Free text."
+
+    @property
+    def typed_column(self) -> str:
+        return f"{self.column}_typed" if self.asks_for else self.column
+
+    @property
+    def columns(self) -> dict[str, str]:
+        typed = {self.typed_column: f"What was typed for {self.column}."} if self.asks_for else {}
+        return super().columns | self._right_column() | typed
+
+    def cells(self, value: Value, marking: Marking) -> Cells:
+        """An open answer is analysed by what it means, so that its words can stay private."""
+        case, first = marking.case, marking.first_answer
+        if not (self.asks_for and case):
+            return super().cells(value, marking)
+        follows_another = isinstance(first, str) and not case.meant_by(first)
+        other = OTHER_ANSWERS[follows_another and folded(str(first)) != folded(str(value))]
+        return {
+            self.column: case.meant_by(str(value)) or other,
+            f"{self.column}_right": int(self.credit(value, case)),
+            self.typed_column: value,
+        }
+
+    def credit(self, value: Value, case: Content | None) -> float:
+        if not (case and (right := self.right_answer_in(case))):
+            return 0
+        return float(case.meant_by(str(value)) == case.meant_by(str(right)))
+
+    def draw_trap_answer(self, rng: random.Random) -> Value:
+        return str(11 + int(rng.random() * 89))
 
     def _value_of(self, given: str) -> Value:
         # PostgreSQL cannot hold the null character, which nobody can see.
@@ -303,10 +671,25 @@ class FreeText(BaseQuestion):
         return text
 
     def _widget(self) -> str:
-        return widgets.text(self.name, MAX_TEXT_ANSWER_CHARACTERS)
+        return widgets.text(self.name, MAX_TEXT_ANSWER_CHARACTERS, one_line=bool(self.asks_for))
 
 
-Question = Annotated[Scale | Choice | Slider | Number | FreeText, Field(discriminator="type")]
+Question = Annotated[
+    Scale | Choice | Checkboxes | Slider | Probability | Number | FreeText, Field(discriminator="type")
+]
+
+
+def marking_of(
+    questions: list[Question], answer: Answer, case: Content | None, first: Value | None
+) -> Marking:
+    """Return what the answers of one screen are marked by. `first` is the answer before the advice."""
+    credits = (
+        each.credit(value, case) == 1
+        for each in questions
+        if isinstance(each, Choice | FreeText) and each.asks_for
+        if (value := answer.get(each.name)) is not None
+    )
+    return Marking(case, first, next(credits, None))
 
 
 def scale_scores(questions: list[Question]) -> dict[str, list[Scale]]:

@@ -1,8 +1,10 @@
-"""What one screen of a stage of trials may show, and what it asks."""
+"""What one screen of a stage of trials shows and asks. Pages, exports and the methods text all read it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from explainee.design.conditions import Condition
+from explainee.design.content import Content
 from explainee.design.questions import Question
 from explainee.design.stages import Trials
 from explainee.design.trials import Role
@@ -13,10 +15,19 @@ class Screen:
     stage: Trials
     role: str
     condition: Condition
+    case: Content | None = None
+    """The item, with the advice of this condition and its options as they are shown."""
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return self.resolved(self.stage.asked(self.role))
+
+    def resolved(self, questions: list[Question]) -> list[Question]:
+        return [question.for_item(self.case) for question in questions]
 
     @property
-    def questions(self) -> list[Question]:
-        return self.stage.asked(self.role)
+    def trap_question(self) -> Question:
+        return self.stage.trap_question.for_item(self.case)
 
     @property
     def comes_before_advice(self) -> bool:
@@ -28,9 +39,9 @@ class Screen:
 
     @property
     def shows_prediction(self) -> bool:
-        return (
-            self.stage.shows_prediction and self.condition.shows_prediction and not self.comes_before_advice
-        )
+        is_wanted = self.stage.shows_prediction and self.condition.shows_prediction
+        has_one = self.case is None or self.case.prediction is not None
+        return is_wanted and has_one and not self.comes_before_advice
 
     @property
     def shows_confidence(self) -> bool:

@@ -1,6 +1,5 @@
 """A study is a sequence of stages, which every participant goes through in order."""
 
-import random
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self, TypeVar
@@ -9,7 +8,17 @@ from pydantic import AfterValidator, Field, RootModel, model_validator
 
 from explainee.design.limits import PageText, Wording
 from explainee.design.part import Label, Name, Part, require_different
-from explainee.design.questions import Answer, Choice, ClosedQuestion, FreeText, Question, Value, scale_scores
+from explainee.design.questions import (
+    Answer,
+    Checkboxes,
+    Choice,
+    FreeText,
+    NumericQuestion,
+    Probability,
+    Question,
+    asks_for,
+    scale_scores,
+)
 from explainee.design.trials import Role
 
 MAX_TRAPS = 20
@@ -97,7 +106,7 @@ class Traps(Part):
 
 
 class Trials(Part):
-    """Shows each of some items once, and asks the same questions about each."""
+    """Shows some items once each, and asks the same questions about each."""
 
     type: Literal["trials"] = "trials"
     name: Name = "test"
@@ -108,6 +117,12 @@ class Trials(Part):
     """A calibration shows at most so many of its items: those that tell most."""
     items: Label = TEST_ITEMS
     """It shows the items that are marked for this stage, such as test, learning or practice."""
+    per_participant: int | None = Field(default=None, ge=1, le=10_000, title="Items for each participant")
+    """Empty shows everybody all. With fewer, the items are a pool, and each is shown equally often."""
+    fixed_order: bool = Field(default=False, title="Keep the file's order")
+    """Otherwise each participant gets the items in a random order."""
+    shuffles_options: bool = Field(default=False, title="Shuffle the options")
+    """If the items have options of their own, each trial shows them in a random order."""
     shows_prediction: bool = Field(default=True, title="Show the prediction")
     """Where the condition shows it."""
     shows_explanation: bool = Field(default=True, title="Show the explanation")
@@ -129,14 +144,21 @@ class Trials(Part):
             raise ValueError("it needs a question, unless it is for learning")
         if self.interleaved and self.block_questions:
             raise ValueError("mixed conditions have no blocks to ask about")
-        if self.feedback and not any(isinstance(each, Choice) and each.asks_for for each in self.questions):
+        if self.feedback and not any(map(asks_for, self.questions)):
             raise ValueError("feedback needs a question that asks for the truth or the prediction")
-        closed = [each.name for each in self.asked(Role.TRAP) if isinstance(each, ClosedQuestion)]
-        if self.traps and self.traps.question not in closed:
+        usable = [each.name for each in self.asked(Role.TRAP) if not isinstance(each, Checkboxes)]
+        if self.traps and self.traps.question not in usable:
             raise ValueError(
-                f"the traps ask about {self.traps.question!r}, which is none of the questions with buttons "
-                "on a trial's first screen"
+                f"the traps ask about {self.traps.question!r}, which is none of the questions with one "
+                "answer on a trial's first screen"
             )
+        for page in (self.first_questions, self.questions):
+            is_sure = any(isinstance(each, Probability) and "own" in each.event for each in page)
+            if is_sure and not any(isinstance(each, Choice | FreeText) and each.asks_for for each in page):
+                raise ValueError(
+                    "the probability that one's own answer is right needs, on the same screen, a question "
+                    "that asks for the truth or the prediction"
+                )
         return self
 
     def asked(self, role: str) -> list[Question]:
@@ -157,13 +179,12 @@ class Trials(Part):
         return self.traps.count if self.traps else 0
 
     @property
-    def trap_question(self) -> ClosedQuestion:
-        named = (each for each in self.asked(Role.TRAP) if self.traps and each.name == self.traps.question)
-        return next(each for each in named if isinstance(each, ClosedQuestion))
+    def trap_question(self) -> Question:
+        return next(each for each in self.asked(Role.TRAP) if self.traps and each.name == self.traps.question)
 
-    def draw_trap_answer(self, rng: random.Random) -> Value:
-        values = self.trap_question.values
-        return values[int(rng.random() * len(values))]
+    def count_shown(self, items: int) -> int:
+        """Return how many of its items one participant gets."""
+        return min(items, self.per_participant or items)
 
 
 class Questionnaire(Part):
@@ -292,9 +313,22 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
 
     @property
     def has_right_answers(self) -> bool:
-        return any(
-            getattr(question, "asks_for", None) for stage in self.tasks for question in stage.questions
+        return any(asks_for(question) for stage in self.tasks for question in stage.questions)
+
+    @property
+    def quantity_question(self) -> NumericQuestion | None:
+        """The question that asks for the items' true values, if those are numbers."""
+        return next(
+            (each for each in self.questions if isinstance(each, NumericQuestion) and each.asks_for), None
         )
+
+    @property
+    def has_typed_answers(self) -> bool:
+        return any(isinstance(each, FreeText) and each.asks_for for each in self.questions)
+
+    @property
+    def has_pool(self) -> bool:
+        return any(stage.per_participant for stage in self.tasks)
 
     @property
     def debrief(self) -> Debrief:

@@ -51,25 +51,30 @@ def plan_trials(
     study_seed: int,
     rng: random.Random,
     interleaved: bool = False,
+    fixed_order: bool = False,
+    sets: Sequence[Sequence[int]] | None = None,
 ) -> list[Slot]:
     """Every item once, in blocks by condition. The seat decides the design; `rng` only shuffles.
 
     The items are dealt into one set for each block. Each round of seats through the orders passes
     every set on to the next condition, so that an item meets all conditions and all block positions.
+    A pool brings the `sets` of this seat, one for each condition.
     """
     orders = condition_orders(conditions, within_subjects=within_subjects)
     rotation, order_index = divmod(seat, len(orders))
     order = orders[order_index]
-    dealt = _shuffled(range(items), random.Random(study_seed))
-    # Starting each order at another set balances even a single round of seats.
-    shift = rotation + order_index
+    if sets is None:
+        dealt = _shuffled(range(items), random.Random(study_seed))
+        # Starting each order at another set balances even a single round of seats.
+        shift = rotation + order_index
+        sets = [dealt[(index + shift) % len(order) :: len(order)] for index in range(len(order))]
     slots: list[Slot] = []
     for condition in order:
-        own_set = dealt[(conditions.index(condition) + shift) % len(order) :: len(order)]
-        for item in _shuffled(own_set, rng):
+        own_set = sets[conditions.index(condition)]
+        for item in sorted(own_set) if fixed_order else _shuffled(own_set, rng):
             slots.append(Slot(Role.TASK, item, condition, len(slots)))
     if interleaved:
-        mixed = (slots[index] for index in _shuffled(range(len(slots)), rng))
+        mixed = sorted(slots, key=lambda slot: slot.item if fixed_order else rng.random())
         slots = [replace(slot, display_index=index) for index, slot in enumerate(mixed)]
     return _with_traps(slots, traps if slots else 0, rng)
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from html import escape
 
@@ -37,15 +37,25 @@ def group(
 
 
 @lru_cache(maxsize=256)
-def buttons(name: str, options: tuple[tuple[object, object, str], ...]) -> str:
+def buttons(name: str, options: tuple[tuple[object, object, str], ...], kind: str = "radio") -> str:
     """Each option has the number on its button, its value and its caption. A digit's key chooses it."""
     labels = "".join(
-        f'<label class="choice"><input type="radio" name="{name}" value="{escape(str(value))}">'
+        f'<label class="choice"><input type="{kind}" name="{name}" value="{escape(str(value))}">'
         f'<span class="key" dir="ltr">{key}</span>'
         f'<span class="caption"{direction(caption)}>{escape(caption)}</span></label>'
         for key, value, caption in options
     )
     return f'<div class="choices">{labels}</div>'
+
+
+def own_options(name: str, options: Sequence[tuple[str, str, str, str]]) -> str:
+    """Each option has its letter, its value, its caption as safe HTML, and safe HTML to stand beside it."""
+    rows = "".join(
+        f'<div><label class="choice"><input type="radio" name="{name}" value="{escape(value)}">'
+        f'<span class="key" dir="ltr">{letter}</span>{caption}</label>{beside}</div>'
+        for letter, value, caption, beside in options
+    )
+    return f'<div class="own-options">{rows}</div>'
 
 
 def slider(name: str, minimum: float, maximum: float, step: float, lowest: str, highest: str) -> str:
@@ -57,7 +67,7 @@ def slider(name: str, minimum: float, maximum: float, step: float, lowest: str, 
     )
 
 
-def number(name: str, minimum: float, maximum: float, *, whole: bool, label: str = "") -> str:
+def number(name: str, minimum: float, maximum: float, *, whole: bool, label: str = "", unit: str = "") -> str:
     """Return a text box, because a browser's own number box drops commas and other scripts' digits."""
     if whole:
         minimum, maximum = math.ceil(minimum), math.floor(maximum)
@@ -67,11 +77,17 @@ def number(name: str, minimum: float, maximum: float, *, whole: bool, label: str
     return (
         f'<input type="text" name="{name}" inputmode="{keypad}" enterkeyhint="next" dir="ltr" {named}'
         f' autocomplete="off" data-minimum="{minimum}" data-maximum="{maximum}"{" data-whole" * whole}>'
+        f"{f' <bdi>{escape(unit)}</bdi>' if unit else ''}"
         f' <bdi class="hint" dir="ltr">{minimum:z.13g} … {maximum:z.13g}</bdi>'
     )
 
 
-def text(name: str, most_characters: int) -> str:
+def text(name: str, most_characters: int, *, one_line: bool = False) -> str:
+    if one_line:
+        return (
+            f'<input type="text" name="{name}" maxlength="{most_characters}" dir="auto" autocomplete="off"'
+            f' enterkeyhint="next" aria-labelledby="ask-{name}">'
+        )
     return (
         f'<textarea name="{name}" rows="3" maxlength="{most_characters}" dir="auto"'
         f' aria-labelledby="ask-{name}"></textarea>'

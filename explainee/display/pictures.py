@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from explainee.arguments import as_share, checks_options, finite_numbers, is_share, token_list
 from explainee.display.languages import language_by_script
@@ -14,6 +14,9 @@ from explainee.display.style import PALETTES, USUAL_PALETTE
 from explainee.errors import InputError
 from explainee.pieces import are_pieces, words
 from explainee.pieces.spacing import usual_gaps
+
+if TYPE_CHECKING:
+    from explainee.display.images import ImageHeatmap
 
 UNMERGED = "These tokens look like word pieces. explainee.words(tokens, scores) merges them into words."
 UNSIGNED_KEY = ("Less important", "More important")
@@ -37,26 +40,43 @@ class Picture(Markup):
 @checks_options
 def heatmap(
     tokens: Any,
-    scores: Sequence[float] | None = None,
+    scores: Any = None,
     *,
     target: int | None = None,
     language: str | None = None,
     palette: str = USUAL_PALETTE,
     scale: Literal["score", "rank"] = "score",
     key: bool = False,
-) -> Picture:
-    """Return a picture of each token on red whose saturation is its score.
+    opacity: float | None = None,
+    top_share: float | None = None,
+) -> "Picture | ImageHeatmap":
+    """Return a picture of each token on red whose saturation is its score, or of a map over an image.
 
     Args:
         tokens: A list of words. Or, without `scores`, anything that `explainee.words` takes or gives: then
-            the largest score gets the full colour, and negative ones the palette's second.
-        scores: One for each token, from 0 to 1.
+            the largest score gets the full colour, and negative ones the palette's second. Or an
+            image, as a path, a PIL image, an array or a tensor. Or SHAP's result for one image.
+        scores: One for each token, from 0 to 1. For an image, Captum's attribution or any grid.
         target: The index of a token to mark.
         language: A code such as "ar", which sets the direction. By default the letters decide.
         palette: "red-blue", "blue-orange", "purple-green" or "green-red".
         scale: With "rank", the tokens get evenly spaced shades in the order of their scores.
         key: Whether to draw a colour key below the text.
+        opacity: For an image, that of the largest score's colour. By default 0.8.
+        top_share: For an image, colour only this share of it, where the scores are largest.
     """
+    from explainee.display.images import image_heatmap, is_image
+
+    options = {
+        name: each for name, each in {"opacity": opacity, "top_share": top_share}.items() if each is not None
+    }
+    if is_image(tokens, scores):
+        if target is not None or language or scale != "score" or key:
+            raise InputError("The options target, language, scale and key are for texts, not for images.")
+        check_palette(palette)
+        return image_heatmap(tokens, scores, palette=palette, **options)
+    if options:
+        raise InputError("The options opacity and top_share are for images, not for texts.")
     if scale not in ("score", "rank"):
         raise InputError(f"The scale must be score or rank, not {scale!r}.")
     forms, values, gaps = given(tokens, scores)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from explainee.arguments import finite_numbers
-from explainee.design.displays import Bars, Heatmap, Highlights, TokenDisplay
+from explainee.design.displays import Bars, Heatmap, Highlights, Overlay, TokenDisplay
 from explainee.display.languages import runs_from_the_right
 from explainee.display.markup import Kind, showable, showable_lines
 from explainee.display.pictures import Picture, by_rank, check_target, numbers_for
@@ -79,7 +79,7 @@ def token_picture(
     )
 
 
-def legend_html(display: TokenDisplay, positive: str, negative: str) -> str:
+def legend_html(display: TokenDisplay | Overlay, positive: str, negative: str) -> str:
     """A key to the two colours, with these labels. An unsigned display needs none."""
     if not display.signed:
         return ""

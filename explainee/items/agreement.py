@@ -1,11 +1,14 @@
 """What the cases of one file must agree on, and notes on where they differ."""
 
+import re
 from collections import Counter, defaultdict
 
+from explainee.design.explanations import pieces_of
 from explainee.items.case import MAX_COVARIATES, MAX_EXPLANATIONS, Case
 from explainee.items.entries import Entry
-from explainee.items.values import column_name, folded, is_missing, quoted
-from explainee.wording import counted, listed
+from explainee.items.explanations import names_a_picture
+from explainee.items.values import column_name, is_missing, is_quantity, quoted
+from explainee.wording import counted, folded, listed
 
 Placed = list[tuple[Entry, Case]]
 
@@ -16,6 +19,8 @@ _KINDS = {
     "feature_weights": "feature weights",
     "justification": "a text with feature weights",
     "picture": "a picture",
+    "map": "a map",
+    "parts": "a list of parts",
 }
 _CLASSES_NAMED = 5
 
@@ -56,17 +61,55 @@ def _require_one_kind_a_name(placed: Placed) -> None:
             raise entry.error(f"the file has more than the limit of {MAX_EXPLANATIONS} named explanations.")
 
 
+def _answers_in(case: Case) -> list[tuple[object, str]]:
+    """Return each prediction and the truth of a case, as what holds it and the attribute's name."""
+    places = [
+        (case, "prediction"),
+        (case, "truth"),
+        *((each, "prediction") for each in case.explanations.values()),
+    ]
+    return [(holder, part) for holder, part in places if getattr(holder, part)]
+
+
+def require_numbers(placed: Placed) -> None:
+    for entry, case in placed:
+        if case.options:
+            raise entry.error("it has options, but this study asks for numbers. Use the template advice.")
+        for holder, part in _answers_in(case):
+            if not is_quantity(text := getattr(holder, part)):
+                raise entry.error(f"the {part} must be a number without a unit, not {quoted(text)}.")
+
+
+def notes_on_pictures(placed: Placed) -> list[str]:
+    """Point out the pictures that would be shown as words."""
+    notes = {}
+    for entry, case in reversed(placed):
+        for name, value in case.record:
+            if names_a_picture(value):
+                notes[name] = (
+                    f"The field {quoted(name)} is shown as text, although in {entry.place} it names a "
+                    "picture. To show the picture, make it a part of the input."
+                )
+        pieces: list[object] = [each.content for each in case.parts]
+        pieces += [piece for each in case.explanations.values() for piece in pieces_of(each)]
+        if any(
+            re.search(r"!\[[^\]\n]{0,200}\]\([^)\s]{0,200}/", getattr(each, "text", "")) for each in pieces
+        ):
+            notes[""] = (
+                f"A text in {entry.place} links to a picture elsewhere, of which only the description is "
+                "shown. To show it, upload it and give its bare name."
+            )
+    return list(notes.values())
+
+
 def unify_classes(cases: list[Case]) -> list[str]:
     """Give classes that differ only as `folded` allows their commonest spelling. Returns notes."""
-    counts = Counter(name for case in cases for name in (case.prediction, case.truth) if name)
+    named = [each for case in cases for each in _answers_in(case)]
     spellings = defaultdict(list)
-    for name, _ in counts.most_common():
+    for name, _ in Counter(getattr(holder, part) for holder, part in named).most_common():
         spellings[folded(name)].append(name)
-    for case in cases:
-        if case.prediction:
-            case.prediction = spellings[folded(case.prediction)][0]
-        if case.truth:
-            case.truth = spellings[folded(case.truth)][0]
+    for holder, part in named:
+        setattr(holder, part, spellings[folded(getattr(holder, part))][0])
     return [
         f"The class {quoted(commonest)} is also written {listed(map(quoted, others))}. They count as one."
         for commonest, *others in spellings.values()
@@ -122,10 +165,8 @@ def notes_on_gaps(placed: Placed) -> list[str]:
 
 
 def _parts(case: Case) -> list[str]:
-    single = ("prediction", "confidence", "truth", "stage", "targets")
-    parts = [f"the {field}" for field in single if getattr(case, field) is not None]
+    single = ("options", "prediction", "confidence", "truth", "stage", "targets")
+    parts = [f"the {field}" for field in single if getattr(case, field) not in (None, [])]
     parts += [f"the explanation {quoted(name)}" for name in case.explanations]
     parts += [f"the covariate {name}" for name in [*case.covariates, *case.token_covariates]]
-    if isinstance(case.input, dict):
-        parts += [f"the field {quoted(name)}" for name, value in case.input.items() if value]
-    return parts
+    return parts + [f"the field {quoted(name)}" for name, value in case.record if value]

@@ -3,26 +3,35 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from explainee.design.explanations import MAX_TEXT_CHARACTERS, MAX_TOKENS, Explanation, TokenScores
+from explainee.design.content import Content
+from explainee.design.explanations import (
+    MAX_TEXT_CHARACTERS,
+    MAX_TOKENS,
+    Explanation,
+    Picture,
+    RandomScores,
+    TokenScores,
+)
 from explainee.design.part import Label, Name, Part, require_different
-from explainee.items.explanations import explanation_from
+from explainee.items.explanations import explanation_from, names_a_picture, parts_from, picture_from
 from explainee.items.values import (
+    MAX_LABEL_CHARACTERS,
     as_text,
     column_name,
     holds_null_character,
     is_missing,
     is_number,
     quoted,
+    record_from,
+    require_at_most,
     tidy,
 )
 
-MAX_ITEMS = 1_000
-MAX_FIELDS = 100
+MAX_ITEMS = 2_000
 MAX_EXPLANATIONS = 50
 MAX_COVARIATES = 50
-MAX_LABEL_CHARACTERS = 200
 NO_EXPLANATION = "none"
 """The condition without an explanation, whose name no explanation can take."""
 
@@ -41,16 +50,10 @@ Covariate = Annotated[float | str, BeforeValidator(_covariate)]
 WrittenExplanation = Annotated[Explanation, BeforeValidator(explanation_from)]
 
 
-class Case(Part):
+class Case(Content):
     """An item as a researcher brings it. It takes the short forms of the items file, and its own dump."""
 
     id: Label
-    input: str | dict[str, str]
-    """A text, or a record's fields in their order."""
-    prediction: Label | None = None
-    truth: Label | None = None
-    confidence: float | None = None
-    """The model's confidence in its prediction, from 0 to 1."""
     explanations: dict[Label, WrittenExplanation] = Field(default={}, max_length=MAX_EXPLANATIONS)
     covariates: dict[Name, Covariate] = Field(default={}, max_length=MAX_COVARIATES)
     stage: Label | None = None
@@ -59,6 +62,11 @@ class Case(Part):
     """In word rating, the tokens that can be asked about, counted from 0."""
     token_covariates: dict[Name, list[Covariate]] = Field(default={}, max_length=MAX_COVARIATES)
     """In word rating, a value for each token."""
+
+    @property
+    def content(self) -> Content:
+        """What a study stores of it as an item's data."""
+        return Content.model_construct(**{name: getattr(self, name) for name in Content.model_fields})
 
     @property
     def tokens(self) -> list[str]:
@@ -92,23 +100,44 @@ class Case(Part):
 
     @field_validator("input", mode="before")
     @classmethod
-    def _text_or_record(cls, value: object) -> str | dict[str, str]:
+    def _input_in_any_form(cls, value: object) -> object:
         if isinstance(value, dict):
-            return _record(value)
+            return _input_from_keys(value)
+        if isinstance(value, Part):
+            return value
+        if isinstance(value, list) and value and all(_is_pair(each) for each in value):
+            return record_from(dict(value))
         if is_missing(value):
             raise ValueError("must not be empty")
         if not isinstance(value, str):
-            raise ValueError(f"must be a text or an object of fields, not {quoted(value)}")
+            raise ValueError(f"must be a text, an object of fields, a picture or parts, not {quoted(value)}")
         text = tidy(value)
-        _require_at_most(len(text), MAX_TEXT_CHARACTERS, "characters")
-        _require_at_most(len(text.split()), MAX_TOKENS, "tokens")
-        return text
+        require_at_most(len(text), MAX_TEXT_CHARACTERS, "characters")
+        require_at_most(len(text.split()), MAX_TOKENS, "tokens")
+        return picture_from(text) if names_a_picture(text) else text
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _texts_or_pictures(cls, value: object) -> list[object]:
+        given = _listed(value)
+        if any(map(is_missing, given)):
+            raise ValueError("one of them is empty")
+        # An exam's option can be a file's name, but hardly all of its options.
+        are_pictures = all(isinstance(each, str) and names_a_picture(tidy(each)) for each in given)
+        return [_option(each, are_pictures) for each in given]
+
+    @field_validator("also_right", mode="before")
+    @classmethod
+    def _spellings(cls, value: object) -> list[str]:
+        return [as_text(each) for each in _listed(value) if not is_missing(each)]
 
     @field_validator("prediction", "truth", mode="before")
     @classmethod
-    def _class_as_text(cls, value: object) -> str | None:
+    def _class_as_text(cls, value: object, info: ValidationInfo) -> str | None:
         if is_missing(value):
             return None
+        if info.data.get("options"):
+            return as_text(value)
         # A data frame writes the class 1 as 1.0 once its column has a gap.
         return re.sub(r"^(-?\d+)[.,]00?$", r"\1", as_text(value))
 
@@ -156,7 +185,11 @@ class Case(Part):
                         f"the scores of {quoted(name)} number {len(explanation.scores)}, but the input's "
                         f"words {len(words)}. Give its tokens too"
                     )
-                self.explanations[name] = TokenScores(tokens=words, scores=explanation.scores)
+                self.explanations[name] = explanation.model_copy(update={"tokens": words})
+        # Only word rating takes random scores.
+        drawn = {name: each for name, each in self.explanations.items() if not isinstance(each, RandomScores)}
+        if fault := self.explanation_fault(drawn):
+            raise ValueError(fault)
         return self
 
     @model_validator(mode="after")
@@ -180,6 +213,46 @@ class Case(Part):
         return self
 
 
+FILE_KEYS = frozenset(Case.model_fields) - {"statement", "return_if_acted"}
+
+
+def _is_pair(value: object) -> bool:
+    return (
+        isinstance(value, list | tuple) and len(value) == 2 and all(isinstance(each, str) for each in value)
+    )
+
+
+def _input_from_keys(written: dict[Any, object]) -> object:
+    if written.get("type") in ("picture", "parts") and written.keys() & {"file", "parts"}:
+        return explanation_from(written)
+    if set(written) in ({"picture"}, {"picture", "description"}):
+        return explanation_from(written)
+    if isinstance(written.get("parts"), list):
+        if len(written) > 1:
+            raise ValueError('has other keys beside "parts". Make them a part too')
+        return parts_from(written["parts"], of_input=True)
+    return record_from(written)
+
+
+def _listed(value: object) -> list[object]:
+    if is_missing(value):
+        return []
+    if not isinstance(value, list):
+        raise ValueError(f'must be a list, as in ["Femur", "Tibia"], not {quoted(value)}')
+    return value
+
+
+def _option(written: object, is_picture: bool) -> str | Picture:
+    if not isinstance(written, dict | Picture):
+        return picture_from(as_text(written)) if is_picture else as_text(written)
+    if isinstance(written, dict) and set(written) == {"text"}:
+        return as_text(written["text"])
+    option = explanation_from(written)
+    if not isinstance(option, Picture) or option.brings_advice:
+        raise ValueError('each must be a text, or a picture as in {"picture": "a.png"}')
+    return option
+
+
 def _given(value: object) -> dict[str, object]:
     """The entries of an object that have a value."""
     if is_missing(value):
@@ -187,27 +260,3 @@ def _given(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         raise ValueError('must be an object that gives each a name, as in {"name": …}')
     return {str(name): entry for name, entry in value.items() if not is_missing(entry)}
-
-
-def _record(fields: dict[Any, object]) -> dict[str, str]:
-    _require_at_most(len(fields), MAX_FIELDS, "fields")
-    record = {}
-    for written_name, value in fields.items():
-        name = as_text(written_name)
-        if not 0 < len(name) <= MAX_LABEL_CHARACTERS:
-            raise ValueError(f"a field's name must have 1 to {MAX_LABEL_CHARACTERS} characters")
-        if name in record:
-            raise ValueError(f"two fields are called {quoted(name)}")
-        try:
-            record[name] = "" if is_missing(value) else as_text(value)
-        except ValueError as error:
-            raise ValueError(f"the field {quoted(name)} {error}") from error
-    if not any(record.values()):
-        raise ValueError("must not be empty")
-    _require_at_most(sum(map(len, record.values())), MAX_TEXT_CHARACTERS, "characters")
-    return record
-
-
-def _require_at_most(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise ValueError(f"has {count:,} {things}, but the limit is {limit:,}")

@@ -8,7 +8,7 @@ from pydantic import RootModel
 
 from explainee.files import Source, column_key, read_json, read_json_lines
 from explainee.files.workbook import is_workbook
-from explainee.items.case import MAX_ITEMS, Case
+from explainee.items.case import FILE_KEYS, MAX_ITEMS
 from explainee.items.entries import Entry, require_few_enough
 from explainee.items.values import quoted
 from explainee.wording import listed
@@ -38,7 +38,7 @@ def json_entries(source: Source) -> tuple[list[Entry], list[str]]:
             key = column_key(written_key)
             if key in entry.values:
                 raise entry.error(f"{key} is given twice.")
-            if key in Case.model_fields:
+            if key in FILE_KEYS:
                 entry.values[key] = value
             else:
                 unused[written_key] = None

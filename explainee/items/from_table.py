@@ -13,18 +13,23 @@ from explainee.errors import InputError
 from explainee.files import Table
 from explainee.files.marks import MISSING
 from explainee.items.entries import Entry
-from explainee.items.roles import holds_json, require_usable
+from explainee.items.explanations import names_a_picture
+from explainee.items.roles import counterfactual_columns, holds_json, require_usable
 from explainee.items.values import quoted
 from explainee.wording import counted, listed
 
 _ROLES_WITH_GAPS = ("prediction", "confidence", "truth", "explanation", "covariate", "stage")
 _GROUPS = {"field": "input", "explanation": "explanations", "covariate": "covariates"}
+_LISTS = {"option": "options", "also_right": "also_right"}
 _MAX_STEM_CHARACTERS = 150
+_INPUT = re.compile(r"""\{\s*["'](picture|parts)["']""")
 # Of numbers or of pairs. A list as Python or NumPy prints it counts, so that it is refused and not shown.
 _LIST = re.compile(r"\[\s*(?:[-+.\d][-+.\deE,\s]*|(?:[\[(]|np\.).*)\]", re.DOTALL)
 
 
-def table_entries(table: Table, roles: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
+def table_entries(
+    table: Table, roles: Mapping[str, str], *, quantities: bool = False
+) -> tuple[list[Entry], list[str]]:
     """The entries, and notes on what is left out. `roles` go by column key."""
     require_usable(table, roles)
     table, notes = _with_gaps_emptied(table, roles)
@@ -36,17 +41,53 @@ def table_entries(table: Table, roles: Mapping[str, str]) -> tuple[list[Entry], 
     if "id" not in roles.values():
         notes.append(f"No column is the id, so the items are numbered from {quoted(f'{stem}-1')}.")
     for column, role in roles.items():
-        if role == "unused":
+        if role in ("unused", "part"):
             continue
-        for entry, value in zip(entries, _values(table, column, role), strict=True):
+        is_quantity = quantities and role in ("truth", "prediction")
+        values = _quantities(table, column) if is_quantity else _values(table, column, role)
+        for entry, value in zip(entries, values, strict=True):
             if role in _GROUPS:
                 entry.values.setdefault(_GROUPS[role], {})[table.headers[column]] = value
+            elif role in _LISTS:
+                entry.values.setdefault(_LISTS[role], []).extend(
+                    value if isinstance(value, list) else [value]
+                )
             else:
                 entry.values[role] = value
+    _add_parts(table, [column for column, role in roles.items() if role == "part"], entries)
+    for options in (entry.values.get("options", []) for entry in entries):
+        # An item can have fewer options than the table has columns.
+        while options and options[-1] == "":
+            options.pop()
     unused = [quoted(table.headers[column]) for column, role in roles.items() if role == "unused"]
     if unused:
         notes.append(f"Columns that are not used: {listed(unused)}.")
     return entries, notes
+
+
+def _add_parts(table: Table, columns: list[str], entries: list[Entry]) -> None:
+    """Make each column's cell a part under the column's header. Any fields follow as one more part."""
+    headings = {column: table.headers[column] for column in columns}
+    if (changed := counterfactual_columns(table)) and set(changed.headings) == set(columns):
+        headings = changed.headings
+    cells = {column: _values(table, column, "part") for column in headings}
+    for index, entry in enumerate(entries if columns else []):
+        parts: list[object] = []
+        for column, heading in headings.items():
+            cell = cells[column][index]
+            if isinstance(cell, dict):
+                parts.append({"heading": heading} | cell)
+            elif cell:
+                parts.append({"heading": heading, "picture" if names_a_picture(cell) else "text": cell})
+        record = [{"fields": entry.values["input"]}] if "input" in entry.values else []
+        entry.values["input"] = {"parts": parts + record}
+
+
+def _quantities(table: Table, column: str) -> list[float]:
+    """A currency's sign may stand beside a price."""
+    bare = table.frame[column].str.replace(r"^\s*[$€£¥]\s*|\s*[$€£¥]\s*$", "", regex=True)
+    numbers = replace(table, frame=table.frame.assign(**{column: bare})).numbers(column, allow_blank=True)
+    return [float(f"{number:.15g}") for number in numbers]
 
 
 def _with_gaps_emptied(table: Table, roles: Mapping[str, str]) -> tuple[Table, list[str]]:
@@ -74,6 +115,14 @@ def _values(table: Table, column: str, role: str) -> list[Any]:
             return _covariates(table, column, cells)
         case "explanation":
             return [_explanation(table, column, cell, row) for row, cell in cells.items()]
+        case "input" | "part":
+            return [
+                _json(table, column, cell, row) if _INPUT.match(cell) else cell for row, cell in cells.items()
+            ]
+        case "option" | "also_right" if cells.str.fullmatch(r'(?s)|\[\s*["\'{].*\]').all():
+            return [_json(table, column, cell, row) if cell else [] for row, cell in cells.items()]
+        case "also_right":
+            return [cell.split("|") for cell in cells]
     return cells.tolist()
 
 
@@ -98,8 +147,10 @@ def _covariates(table: Table, column: str, cells: pd.Series) -> list[Any]:
 
 
 def _explanation(table: Table, column: str, cell: str, row: int) -> object:
-    if not holds_json(cell) and not _LIST.fullmatch(cell):
-        return cell
+    return _json(table, column, cell, row) if holds_json(cell) or _LIST.fullmatch(cell) else cell
+
+
+def _json(table: Table, column: str, cell: str, row: int) -> Any:
     try:
         return from_json(cell)
     except ValueError as error:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from explainee.design.questions import Choice, FreeText, Number, Option, Question, Scale, Slider
-from explainee.items.values import column_name, folded, quoted
-from explainee.wording import listed
+from explainee.design.questions import Checkboxes, Choice, FreeText, Number, Option, Question, Scale, Slider
+from explainee.items.values import column_name, quoted
+from explainee.wording import folded, listed
 
 DEFAULT_POINTS = 5
 # A wider range without a type is more likely meant as a slider or a number than as so many buttons.
@@ -15,6 +15,7 @@ MAX_LABEL_CHARACTERS = 200
 _WORDS_FOR_TYPES = {
     "scale": ("scale", "likert", "rating"),
     "choice": ("choice", "singlechoice", "radio"),
+    "checkboxes": ("checkboxes", "checkbox", "tickall", "multiselect"),
     "slider": ("slider",),
     "number": ("number", "numeric"),
     "text": ("text", "freetext", "open"),
@@ -27,6 +28,7 @@ _RANGE = ("minimum", "maximum")
 _APPLY_TO = {
     "scale": ("scale", "reverse", "points", "first", "lowest", "highest", *_LABELS, *_RANGE),
     "choice": ("right_answer", *_LABELS),
+    "checkboxes": _LABELS,
     "slider": ("lowest", "highest", "step", *_LABELS, *_RANGE),
     "number": ("step", *_RANGE),
     "text": (),
@@ -73,6 +75,8 @@ class QuestionRow:
                 return self._scale(common)
             case "choice":
                 return self._choice(common)
+            case "checkboxes":
+                return Checkboxes(**common, options=self._choice(common).options)
             case "slider":
                 lowest, highest = self._ends_of_a_slider()
                 return Slider(**common, **self._given(*_RANGE, "step"), lowest=lowest, highest=highest)

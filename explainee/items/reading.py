@@ -13,6 +13,7 @@ from explainee.items.case import MAX_ITEMS, Case
 from explainee.items.entries import Entry
 from explainee.items.from_json import is_json, json_entries
 from explainee.items.from_table import table_entries
+from explainee.items.options import settle_options
 from explainee.items.pieces import merge_pieces
 from explainee.items.roles import ROLES, USUAL_HEADERS, chosen_roles, guess_roles
 from explainee.items.tables import open_table
@@ -43,28 +44,41 @@ class TableHead:
     """The guess: a key of `ROLES` for each header."""
 
 
-def read_cases(source: Source, roles: Mapping[str, str] | None = None) -> CaseFile:
+def read_cases(
+    source: Source,
+    roles: Mapping[str, str] | None = None,
+    *,
+    quantities: bool = False,
+    leave_out: bool = False,
+) -> CaseFile:
     """Read and check every case, or raise `InputError`.
 
     source: The file.
     roles: For a table, a key of `ROLES` for each header that is used. Without it, the roles are guessed.
+    quantities: Whether truths and predictions are numbers, and not classes.
+    leave_out: Whether to skip the items whose options cannot be offered. Otherwise the file is refused.
     """
     source = Source.open(source, MAX_FILE_BYTES)
-    entries, notes = json_entries(source) if is_json(source) else _read_table(source, roles)
+    entries, notes = json_entries(source) if is_json(source) else _read_table(source, roles, quantities)
     if not entries:
         raise source.error("there are no items.")
     notes = [*source.understood.notes, *notes, *merge_pieces(entries)]
-    cases = [_case(entry) for entry in entries]
-    placed = list(zip(entries, cases, strict=True))
+    placed = [(entry, _case(entry)) for entry in entries]
     agreement.require_agreement(placed)
-    notes += agreement.unify_classes(cases)
-    notes += agreement.notes_on_classes(cases)
+    if quantities:
+        agreement.require_numbers(placed)
+    placed, on_options = settle_options(placed, leave_out=leave_out)
+    cases = [case for _, case in placed]
+    with_classes = [case for case in cases if not (case.options or quantities)]
+    notes += on_options + agreement.unify_classes(with_classes)
+    notes += agreement.notes_on_classes(with_classes)
+    notes += agreement.notes_on_pictures(placed)
     notes += agreement.notes_on_covariates(placed)
     notes += agreement.notes_on_gaps(placed)
     return CaseFile(cases, notes)
 
 
-def describe_table(source: Source) -> TableHead | None:
+def describe_table(source: Source, *, quantities: bool = False) -> TableHead | None:
     """None for JSON, which says itself what is what."""
     source = Source.open(source, MAX_FILE_BYTES)
     if is_json(source):
@@ -75,14 +89,18 @@ def describe_table(source: Source) -> TableHead | None:
         headers=list(table.headers.values()),
         rows=[[tidy(cell) for cell in row] for row in first_rows],
         row_count=len(table),
-        roles={table.headers[column]: role for column, role in guess_roles(table).items()},
+        roles={
+            table.headers[column]: role for column, role in guess_roles(table, quantities=quantities).items()
+        },
     )
 
 
-def _read_table(source: Source, by_header: Mapping[str, str] | None) -> tuple[list[Entry], list[str]]:
+def _read_table(
+    source: Source, by_header: Mapping[str, str] | None, quantities: bool
+) -> tuple[list[Entry], list[str]]:
     table = open_table(source, USUAL_HEADERS, MAX_ITEMS, "item")
-    roles = guess_roles(table) if by_header is None else chosen_roles(table, by_header)
-    entries, notes = table_entries(table, roles)
+    roles = guess_roles(table, quantities=quantities) if by_header is None else chosen_roles(table, by_header)
+    entries, notes = table_entries(table, roles, quantities=quantities)
     if by_header is None:
         notes.insert(0, _guess_described(table, roles))
     return entries, notes

@@ -1,7 +1,8 @@
 """What each column of a table of items is: a guess from its header, or what the researcher chose."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from explainee.files import Table, column_key
 from explainee.items.explanations import names_a_picture
@@ -10,11 +11,14 @@ from explainee.wording import listed
 
 ROLES = {
     "id": "Id",
-    "input": "Input text",
+    "input": "Input text or picture",
     "field": "Field of a record",
+    "part": "Part of the input",
+    "option": "Option",
     "prediction": "Prediction",
     "confidence": "Confidence",
-    "truth": "True class",
+    "truth": "True answer",
+    "also_right": "Also right, if typed",
     "explanation": "Explanation",
     "covariate": "Covariate",
     "stage": "Stage",
@@ -32,8 +36,31 @@ _HEADERS_OF_SINGLE_ROLES = {
     "stage": "stage phase",
 }
 _WORDS_FOR_EXPLANATIONS = frozenset(
-    {"explanation", "explanations", "rationale", "justification", "saliency", "attribution", "lime", "shap"}
+    {
+        "explanation",
+        "explanations",
+        "rationale",
+        "justification",
+        "saliency",
+        "attribution",
+        "lime",
+        "shap",
+        "reasoning",
+    }
 )
+_OPTION = re.compile(
+    r"((option|choice|answer|alternative)_?)?[a-h]|(option|choice|alternative)_?\d\d?|options|choices"
+)
+_ANSWER_HEADERS = {
+    "truth": ("correct_answer", "right_answer", "true_answer", "gold_answer", "correct_option", "solution"),
+    "prediction": ("model_answer", "llm_answer", "ai_answer", "predicted_answer"),
+}
+_WORDS_FOR_QUANTITIES = {
+    "prediction": {"predicted", "prediction", "pred", "estimate", "estimated", "forecast", "model", "ai"},
+    "truth": {"true", "actual", "real", "observed"},
+}
+_PICTURES = ("picture", "image", "img", "photo")
+_CHANGED_CASES = ("perturbation", "counterfactual", "changed", "edited")
 USUAL_HEADERS = frozenset(" ".join(_HEADERS_OF_SINGLE_ROLES.values()).split()) | _WORDS_FOR_EXPLANATIONS
 
 
@@ -42,29 +69,94 @@ def holds_json(cell: str) -> bool:
     return re.match(r"""\{\s*["']""", cell) is not None
 
 
-def guess_roles(table: Table) -> dict[str, str]:
-    """A role for each column, by its key."""
+def guess_roles(table: Table, *, quantities: bool = False) -> dict[str, str]:
+    """A role for each column, by its key. With `quantities`, the truths and predictions are numbers."""
     roles = dict.fromkeys(table.headers, "unused")
     filled = [column for column in roles if table.peek(column).any()]
-    for role, usual in _HEADERS_OF_SINGLE_ROLES.items():
-        candidates = [column for column in usual.split() if column in filled]
-        if candidates:
-            roles[candidates[0]] = role
-    for column in filled:
-        if roles[column] == "unused" and _looks_like_explanations(table, column):
+
+    def unused() -> list[str]:
+        return [column for column in filled if roles[column] == "unused"]
+
+    def assign(role: str, candidates: Iterable[str]) -> None:
+        if role not in roles.values() and (found := [each for each in candidates if each in unused()]):
+            roles[found[0]] = role
+
+    if changed := counterfactual_columns(table):
+        roles |= dict.fromkeys(changed.headings, "part") | {changed.prediction: "prediction"}
+        assign("id", _HEADERS_OF_SINGLE_ROLES["id"].split())
+        assign("stage", _HEADERS_OF_SINGLE_ROLES["stage"].split())
+    for role, usual in () if changed else _HEADERS_OF_SINGLE_ROLES.items():
+        assign(role, usual.split())
+    if quantities:
+        _guess_quantities(unused(), assign)
+    pictured = [
+        column for column in unused() if column in _PICTURES and names_a_picture(_first(table, column))
+    ]
+    if pictured and not changed:
+        # A question about a picture has both as its parts.
+        texts = [column for column, role in roles.items() if role == "input"]
+        roles |= dict.fromkeys([*texts, pictured[0]], "part" if texts else "input")
+    if {"input", "part"} & set(roles.values()):
+        options = [column for column in unused() if _OPTION.fullmatch(column)]
+        if len(options) > 1 or (options and _first(table, options[0]).startswith("[")):
+            roles |= dict.fromkeys(options, "option")
+        for role, usual_headers in _ANSWER_HEADERS.items():
+            assign(role, usual_headers)
+        if {"option", "truth"} & set(roles.values()):
+            assign("truth", ["answer"])
+            assign("prediction", ["answer"])
+    for column in unused():
+        if _looks_like_explanations(table, column):
             roles[column] = "explanation"
-    if "input" not in roles.values():
+    if not {"input", "part"} & set(roles.values()):
         # A second column of truths, say, must not be shown as a field.
-        others = [column for column in filled if roles[column] == "unused" and column not in USUAL_HEADERS]
-        for column in others:
-            roles[column] = "input" if len(others) == 1 else "field"
+        others = [column for column in unused() if column not in USUAL_HEADERS]
+        roles |= dict.fromkeys(others, "input" if len(others) == 1 else "field")
     return roles
+
+
+def _guess_quantities(columns: list[str], assign: Callable[[str, Iterable[str]], None]) -> None:
+    """Beside predicted_price, the truth is true_price, or else price."""
+    words = {column: set(re.findall(r"[^\W\d_]+", column)) for column in columns}
+    predicted = [column for column in columns if words[column] & _WORDS_FOR_QUANTITIES["prediction"]]
+    assign("prediction", predicted)
+    assign("truth", (column for column in columns if words[column] & _WORDS_FOR_QUANTITIES["truth"]))
+    subjects = [words[column] - _WORDS_FOR_QUANTITIES["prediction"] for column in predicted]
+    assign("truth", (column for column in columns if words[column] in subjects or column == "price"))
+
+
+class Counterfactual(NamedTuple):
+    headings: dict[str, str]
+    """What participants read above each column that is shown, in the order in which they are shown."""
+    prediction: str
+
+
+def counterfactual_columns(table: Table) -> Counterfactual | None:
+    """Recognise a table of originals and changed cases, with the model's output for each."""
+
+    def first_of(names: Iterable[str]) -> str | None:
+        return next((name for name in names if name in table), None)
+
+    changed = first_of(_CHANGED_CASES)
+    original = first_of(["original", *_HEADERS_OF_SINGLE_ROLES["input"].split()])
+    outputs = _HEADERS_OF_SINGLE_ROLES["prediction"].split()
+    before = first_of([*outputs, *(f"original_{each}" for each in outputs)])
+    after = first_of(f"{changed}_{each}" for each in outputs)
+    if not (changed and original and before and after):
+        return None
+    return Counterfactual(
+        {original: "Original", changed: "Changed", before: "The model's prediction for the original"}, after
+    )
+
+
+def _first(table: Table, column: str) -> str:
+    return next(filter(None, table.peek(column)))
 
 
 def _looks_like_explanations(table: Table, column: str) -> bool:
     if _WORDS_FOR_EXPLANATIONS.intersection(re.findall(r"[^\W\d_]+", column)):
         return True
-    first_cell = next(filter(None, table.peek(column)))
+    first_cell = _first(table, column)
     return holds_json(first_cell) or names_a_picture(first_cell)
 
 
@@ -87,12 +179,12 @@ def require_usable(table: Table, roles: Mapping[str, str]) -> None:
     for role in _HEADERS_OF_SINGLE_ROLES:
         headers = [quoted(table.headers[column]) for column in roles if roles[column] == role]
         if len(headers) > 1:
-            advice = " To show several, make each a field of a record." if role == "input" else ""
+            advice = " To show several, make each a part, or a field of a record." if role == "input" else ""
             raise table.source.error(f"only one column can be the {role}, but {listed(headers)} are.{advice}")
-    kinds_of_input = {"input", "field"}.intersection(roles.values())
-    if not kinds_of_input:
+    used = set(roles.values())
+    if not used & {"input", "field", "part"}:
         raise table.source.error("one column must be the input, or some must be the fields of a record.")
-    if len(kinds_of_input) > 1:
+    if "input" in used and used & {"field", "part"}:
         raise table.source.error(
-            "an item is a text or a record. Make the input a field too, or use no fields."
+            "an item is a text or a record, or has parts. Make the input a field or a part too."
         )

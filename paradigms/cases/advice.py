@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from explainee.design.questions import Answer, Choice, Scale
+from explainee.design.questions import Answer, Scale, Value, asks_for
 from explainee.design.stages import Check, Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts, references
 from paradigms.cases.task import CaseTrial
-from paradigms.cases.template import CaseTemplate, answer_with_chance
+from paradigms.cases.template import CaseTemplate, answer_with_chance, is_judged
 from studies.registry import register
 from studies.services import consent
 from studies.services.items import UNEXPLAINED
@@ -19,15 +19,40 @@ from studies.services.items import UNEXPLAINED
 FIRST, FINAL = "first_answer", "final_answer"
 
 
+class Advised(CaseTemplate):
+    """A study in which people answer with a model's advice, perhaps after answering alone."""
+
+    analysed = ("prediction",)
+
+    def problems(self) -> list[str]:
+        problems = super().problems()
+        asked_first = [
+            [question.column for question in stage.first_questions if asks_for(question) == "truth"]
+            for stage in self.study.stages.tasks
+        ]
+        if any(asked_first) and not all(FIRST in columns for columns in asked_first):
+            problems.append(
+                f"The report reads the first answer from a question called {FIRST}, in every task."
+            )
+        return problems
+
+    def columns(self) -> dict[str, str]:
+        return super().columns() | {
+            "advised": "1 if the prediction was shown before the final answer, else 0."
+        }
+
+    def export_row(self, trial: CaseTrial) -> dict[str, Any]:
+        return super().export_row(trial) | {"advised": int(trial.screen.shows_prediction)}
+
+
 @register
-class Advice(CaseTemplate):
+class Advice(Advised):
     name = kind = "advice"
     summary = (
         "People answer, see your model's advice, and answer again. Finds out which explanation "
         "makes a good team."
     )
     required_questions = (parts.class_question(FINAL, "", "truth"),)
-    analysed = ("prediction",)
     balanced_classes = ("truth",)
     references = (references.BANSAL,)
     procedure = (
@@ -87,46 +112,20 @@ class Advice(CaseTemplate):
             "stages": Stages(stages),
         }
 
-    def problems(self) -> list[str]:
-        problems = super().problems()
-        asked_first = [
-            [
-                question.column
-                for question in stage.first_questions
-                if getattr(question, "asks_for", None) == "truth"
-            ]
-            for stage in self.study.stages.tasks
-        ]
-        if any(asked_first) and not all(FIRST in columns for columns in asked_first):
-            problems.append(
-                f"The report reads the first answer from a question called {FIRST}, in every task."
-            )
-        return problems
-
-    def columns(self) -> dict[str, str]:
-        return super().columns() | {
-            "advised": "1 if the prediction was shown before the final answer, else 0."
-        }
-
-    def export_row(self, trial: CaseTrial) -> dict[str, Any]:
-        return super().export_row(trial) | {"advised": int(trial.screen.shows_prediction)}
-
     def simulate_task(self, trials: Sequence[CaseTrial], rng: random.Random) -> list[Answer]:
         skill = rng.gauss(0.65, 0.05)
         # Each condition sways this person more or less than others, by right advice and by wrong.
         sway: dict[tuple[str, bool], float] = defaultdict(lambda: rng.gauss(0, 0.1))
-        opinions: dict[str, str] = {}
+        opinions: dict[str, Value] = {}
         answers: list[Answer] = []
         for trial in trials:
             case, screen = trial.item.data, trial.screen
             answer: Answer = {}
             for question in screen.questions:
-                if not (isinstance(question, Choice) and question.asks_for == "truth"):
+                if not (is_judged(question) and asks_for(question) == "truth"):
                     continue
-                own = opinions.setdefault(
-                    trial.item.name, answer_with_chance(question, case.truth, skill, rng)
-                )
-                advice_is_right = case.prediction == case.truth
+                own = opinions.setdefault(trial.item.name, answer_with_chance(question, case, skill, rng))
+                advice_is_right = self.task.meant_prediction(case) == case.truth
                 readiness = 0.35
                 if screen.shows_explanation:
                     readiness = 0.8 if advice_is_right else 0.25
@@ -134,7 +133,7 @@ class Advice(CaseTemplate):
                 follows = (
                     screen.shows_prediction
                     and rng.random() < readiness
-                    and case.prediction in question.values
+                    and case.prediction in getattr(question, "values", [case.prediction])
                 )
                 answer[question.name] = case.prediction if follows else own
             answers.append(answer)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from explainee.design.part import Name
-from explainee.items.samples import SAMPLE_SOURCE
+from explainee.items.samples import SAMPLE_SOURCES
 from studies.task import Settings, Shown
 
 
 class CasesSettings(Settings):
-    public_names: ClassVar[Sequence[str]] = ("distinct_classes", "shown_fields")
+    public_names: ClassVar[Sequence[str]] = ("distinct_classes", "shown_fields", "side_by_side")
     neutral_sources = {"source": "the researcher's file"}
-    shipped_sources = (SAMPLE_SOURCE,)
+    shipped_sources: ClassVar[Sequence[str]] = SAMPLE_SOURCES
 
     source: str = "the researcher's file"
     """Where the cases came from."""
@@ -25,6 +25,10 @@ class CasesSettings(Settings):
     """The names that the researcher gave to the classes of their file, which further files get too."""
     distinct_classes: list[str] = []
     """The classes that the researcher confirmed to be different, although they look like synonyms."""
+    headings: dict[str, str] = {}
+    """What participants read above the parts of an input, by the heading in the researcher's file."""
+    side_by_side: bool = False
+    """Whether the parts of an input stand side by side. Otherwise they are stacked."""
 
 
 class ShownCase(Shown, extra="ignore"):
@@ -32,3 +36,5 @@ class ShownCase(Shown, extra="ignore"):
 
     other_condition: Name | None = None
     """In a comparison, the condition that stands second."""
+    option_order: list[int] | None = None
+    """Where options are shuffled, each one's place in the item, in the order in which they are shown."""

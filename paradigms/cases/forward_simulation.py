@@ -6,11 +6,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from explainee.design.questions import Answer, Choice
+from explainee.design.questions import Answer
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts, references
 from paradigms.cases.task import CaseTrial
-from paradigms.cases.template import CaseTemplate, answer_with_chance
+from paradigms.cases.template import CaseTemplate, answer_with_chance, is_judged
 from studies.registry import register
 from studies.services import consent
 from studies.services.items import UNEXPLAINED
@@ -106,7 +106,7 @@ class ForwardSimulation(CaseTemplate):
                         "Give it other items under Design."
                     )
         learnt, tested = (
-            {item.data.prediction for item in self.task.outline if item.stage in marks}
+            {self.task.classes(item).prediction for item in self.task.outline if item.stage in marks} - {None}
             for marks in (
                 {each.items for each in stages if each.role == role} for role in ("learning", "task")
             )
@@ -131,12 +131,9 @@ class ForwardSimulation(CaseTemplate):
             chance = skill + 0.2 * (screen.condition.key in explained)
             if screen.stage.name != stage_before:
                 chance += own_gains[screen.condition.key]
-            guesses = (each for each in screen.questions if isinstance(each, Choice) and each.asks_for)
+            guesses = filter(is_judged, screen.questions)
             answers.append(
-                {
-                    each.name: answer_with_chance(each, self.task.right_answer(trial.item, each), chance, rng)
-                    for each in guesses
-                }
+                {each.name: answer_with_chance(each, trial.item.data, chance, rng) for each in guesses}
             )
         return answers
 

@@ -1,6 +1,7 @@
 """Finding the fields of a record that give the answer away."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -27,15 +28,18 @@ def _values_with_classes(cases: Sequence[Content]) -> Iterator[tuple[str, Pairs]
     for part in ("truth", "prediction"):
         by_field: dict[str, Pairs] = defaultdict(list)
         for case in cases:
-            if not isinstance(case.input, str) and (label := getattr(case, part)):
-                for name, value in case.input:
+            if label := getattr(case, part):
+                for name, value in case.record:
                     by_field[name].append((value.strip().casefold(), label.casefold()))
         yield from by_field.items()
 
 
 def _tells_the_class(pairs: Pairs) -> bool:
     filled = [(value, label) for value, label in pairs if value]
-    if len(filled) > 1 and all(value == label for value, label in filled):
+    # A price may be written as $1,200 in one column and as 1200 in the other.
+    if len(filled) > 1 and all(
+        label in (value, re.sub(r"[\s,$€£]|\.0+$", "", value)) for value, label in filled
+    ):
         return True
     # Being empty can tell the class too, as with a date of default.
     return _determines(pairs) or _determines([(str(bool(value)), label) for value, label in pairs])

@@ -9,19 +9,17 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from explainee.design.conditions import Condition
-from explainee.design.conditions import Source as ExplanationSource
 from explainee.design.content import Content
-from explainee.design.displays import Bars, Heatmap, Highlights, Image, Reasons
 from explainee.design.questions import Answer, Choice
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts
-from paradigms.cases import stimulus
 from paradigms.cases.data import ShownCase
+from paradigms.cases.stimulus import Painter
 from paradigms.cases.task import CaseTask, CaseTrial
-from paradigms.cases.template import CaseTemplate
+from paradigms.cases.template import DISPLAYS, CaseTemplate
 from studies.registry import register
 from studies.services import consent
+from studies.services.items import FIRST_EXPLANATION
 from studies.task import Planned
 
 
@@ -52,12 +50,12 @@ class PairTask(CaseTask):
         sides = ""
         pair = {"left": trial.screen.condition, "right": study.condition(trial.shown.other_condition)}
         for side, condition in pair.items() if trial.screen.shows_explanation else ():
-            explanation = stimulus.explanation_html(self, condition, self.blocks_of(trial, condition))
+            explanation = Painter(self, condition).explanation_html(self.explanation_blocks(trial, condition))
             sides += f"<section><h2>{escape(question.captions[side])}</h2>{explanation}</section>"
-        facts = stimulus.facts_of(study, trial.item, trial.screen).html("case-facts", study.language)
+        facts = Painter(self, trial.screen.condition).facts_html(trial.screen)
         # In every language the first stands on the left, which is what the exports call it.
         return (
-            f'<div class="case">{stimulus.input_html(study, trial.item)}{facts}<div '
+            f'<div class="case">{self.case_html(trial)}{facts}<div '
             f'class="case-pair" dir="ltr">{sides}</div></div>'
         )
 
@@ -67,7 +65,7 @@ class Preference(CaseTemplate):
     name = kind = "preference"
     summary = "People choose between two of your explanations, side by side. Ranks them."
     task_type = PairTask
-    displays = (Heatmap, Bars, Highlights, Reasons, Image)
+    displays = DISPLAYS
     required_questions = (_question(""),)
     procedure = (
         "Participants saw two explanations of the same item side by side, and chose one. Pairs and sides "
@@ -95,14 +93,10 @@ class Preference(CaseTemplate):
             parts.demographics(),
             Debrief(text=parts.debrief(_("We study which kinds of explanation people find most helpful."))),
         ]
-        # It gives way to the explanations that the items bring.
-        first = Condition(
-            key="first", label="first", source=ExplanationSource(explanation="first"), display=Reasons()
-        )
         return {
             "title": _("Which explanation is better?"),
             "places": 48,
-            "conditions": [first],
+            "conditions": [FIRST_EXPLANATION],
             "stages": Stages(stages),
         }
 
@@ -114,6 +108,13 @@ class Preference(CaseTemplate):
             problems.append("Everyone compares all conditions, so the design must be within subjects.")
         if len({(each.shows_prediction, each.shows_confidence) for each in study.conditions}) > 1:
             problems.append("Two explanations share one prediction, so all conditions must show it alike.")
+        for item in self.task.outline:
+            cases = [self.task.case_in(item, each) for each in study.conditions]
+            if len({(case.prediction, case.confidence) for case in cases}) > 1:
+                problems.append(
+                    f"Two explanations share one prediction, but those of “{item.name}” bring their own."
+                )
+                break
         if not all(stage.shows_explanation for stage in study.stages.tasks):
             problems.append("A task hides the explanations that it asks about. Show them under Design.")
         return problems

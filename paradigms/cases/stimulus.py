@@ -1,132 +1,231 @@
-"""A case on a participant's screen, and in a paper's figure. Both are made from the same blocks."""
+"""Drawing a case's blocks: as safe HTML for a participant, and for a paper's figure."""
 
+import io
 from dataclasses import dataclass
 from html import escape
+from typing import TYPE_CHECKING
 
-from explainee.design import explanations
+from PIL import Image
+
+from explainee.design import widgets
 from explainee.design.conditions import Condition
-from explainee.design.content import Content
-from explainee.design.displays import Reasons, TokenDisplay
+from explainee.design.content import LETTERS, Content
+from explainee.design.explanations import Picture
+from explainee.design.questions import ItemChoice
 from explainee.design.screens import Screen
-from explainee.display import Picture
 from explainee.display.bidi import direction_of
-from explainee.display.tokens import font_class, runs_from_the_right, token_picture
-from paradigms.legend import colour_key, legend_for
-from paradigms.weights import strongest, weights_html
-from studies.material import TypedItem
-from studies.models import Study
+from explainee.display.overlay import as_png, coloured, data_address, drawn_over
+from explainee.display.tokens import font_class, runs_from_the_right
+from explainee.narrative.graphic import effect_bars
+from paradigms.cases.blocks import Block, Group, Overlaid, Prose, Record, Tokens, Weights
+from paradigms.legend import legend_for, signs_in_words
+from studies import markdown
+from studies.material import Material
 from studies.services.class_names import class_name
-from studies.task import Task
 
-CaseItem = TypedItem[Content]
-ExplanationBlock = str | Picture | list[tuple[str, float]] | explanations.Picture
+if TYPE_CHECKING:
+    from explainee.display.figure import Block as FigureBlock
+
+# A part of no more characters, such as a class, takes no column of its own. An answer of more is not bold.
+SHORT_TEXT = 40
 
 
 @dataclass(frozen=True)
-class Facts:
-    """Lines of a label and a value."""
+class Painter:
+    """Draws in the way of one condition."""
 
-    lines: list[tuple[str, str]]
+    material: Material
+    condition: Condition
+
+    def input_html(self, blocks: list[Block]) -> str:
+        return (
+            f'<div class="case-input notranslate" {self._language}>{self._html(blocks)}</div>'
+            if blocks
+            else ""
+        )
+
+    def explanation_html(self, blocks: list[Block]) -> str:
+        if not blocks:
+            return ""
+        font = font_class(getattr(self.condition.display, "font_size", None))
+        html = self._html(blocks, "explanation")
+        legends = dict.fromkeys(legend_for(self.material.study, each.display) for each in _coloured(blocks))
+        html = f'<div class="case-explanation notranslate {font}" {self._language}>{html}</div>'
+        return html + "".join(legends)
+
+    def statement_html(self, text: str) -> str:
+        language = self.material.study.text_language
+        attributes = f'translate="no" lang="{language}" dir="{direction_of(text, language)}"'
+        return f'<p class="statement notranslate" {attributes}>{escape(text)}</p>'
+
+    def facts_html(self, screen: Screen) -> str:
+        """Return what the screen may say of the model and the truth. Nothing else of them is sent."""
+        language, rows = self.material.study.language, ""
+        for label, text, is_open in self._facts(screen):
+            value = f'<bdi dir="{direction_of(text, language)}">{escape(text)}</bdi>'
+            if is_open and self.condition.markdown:
+                value = self._prose(text)
+            elif screen.case and screen.case.options:
+                value = self._caption(text, "")
+            rows += (
+                f"<div{' class=long' * (len(text) > SHORT_TEXT)}>"
+                f'<dt dir="{direction_of(label, language)}">{escape(label)}</dt><dd>{value}</dd></div>'
+            )
+        return f'<dl class="case-facts">{rows}</dl>' if rows else ""
+
+    def facts_text(self, screen: Screen) -> str:
+        return "\n".join(f"{label}: {text}" for label, text, _ in self._facts(screen))
+
+    def options_widget(self, question: ItemChoice, case: Content) -> str:
+        rows = []
+        for letter, value, option in zip(LETTERS, question.values, case.options, strict=False):
+            enlarges = ""
+            if isinstance(option, Picture):
+                image = self._image(option, f"{self._word('picture')} {letter}")
+                caption = f'<span class="caption"><span class="pictured">{image}</span></span>'
+                name = escape(f"{self._word('enlarge')} {letter}")
+                enlarges = f'<button type="button" class="enlarge beside" aria-label="{name}"></button>'
+            else:
+                caption = self._caption(option, "caption")
+            rows.append((letter, question.in_browser(value), caption, enlarges))
+        return widgets.own_options(question.name, rows)
+
+    def options_list(self, case: Content) -> str:
+        """Return the options for a screen on which no question offers them."""
+        entries = (
+            self._html([each]) if isinstance(each, Picture) else self._caption(each, "")
+            for each in case.options
+        )
+        return f'<ol class="option-list" type="A">{"".join(f"<li>{each}</li>" for each in entries)}</ol>'
+
+    def for_figure(self, blocks: list[Block]) -> "list[FigureBlock]":
+        drawn: list[FigureBlock] = []
+        for block in blocks:
+            match block:
+                case Prose():
+                    drawn.append(
+                        markdown.visible_text(self._prose(block.text))
+                        if self.condition.markdown
+                        else block.text
+                    )
+                case Record():
+                    drawn.append(block.text)
+                case Tokens():
+                    drawn.append(block.picture)
+                case Weights():
+                    drawn.append(block.weights)
+                case Picture():
+                    drawn.append(self._content(block))
+                case Overlaid():
+                    picture = Image.open(io.BytesIO(self._content(block.picture)))
+                    drawn.append(as_png(drawn_over(picture, block.scores, block.display)))
+                case Group():
+                    drawn += [
+                        each for heading, own in block.sections for each in (heading, *self.for_figure(own))
+                    ]
+        return drawn
+
+    def _facts(self, screen: Screen) -> list[tuple[str, str, bool]]:
+        """Return each fact's label and text, and whether that text is an open answer."""
+        case, facts = screen.case, []
+        assert case
+        if screen.shows_prediction and case.prediction:
+            facts.append((self._word("prediction"), *self._answer(case, case.prediction)))
+        if screen.shows_confidence and case.confidence is not None:
+            facts.append((self._word("confidence"), f"{case.confidence:.0%}", False))
+        if screen.shows_truth and case.truth is not None:
+            facts.append((self._word("truth"), *self._answer(case, case.truth)))
+        return facts
+
+    def _answer(self, case: Content, value: str) -> tuple[str, bool]:
+        study = self.material.study
+        if case.options:
+            place = case.option_values.index(value)
+            return LETTERS[place] + f". {value}" * isinstance(case.options[place], str), False
+        if question := study.stages.quantity_question:
+            return question.in_words(question.as_answer(value)), False
+        return class_name(study, value), not study.stages.class_questions and len(value.split()) > 1
+
+    def _html(self, blocks: list[Block], picture_word: str = "picture") -> str:
+        return "".join(self._block_html(block, picture_word) for block in blocks)
+
+    def _block_html(self, block: Block, picture_word: str) -> str:
+        study = self.material.study
+        match block:
+            case Prose():
+                return self._prose(block.text)
+            case Record():
+                return record_html(block.lines, study.text_language)
+            case Tokens():
+                return block.picture.html
+            case Weights():
+                positive, negative = signs_in_words(study)
+                return effect_bars(block.weights, [self._word("factor"), negative, positive])
+            case Picture():
+                return self._enlargeable(self._image(block, self._word(picture_word)))
+            case Overlaid():
+                under = self._image(block.picture, self._word("picture"))
+                address = data_address(coloured(block.scores, block.display))
+                over = f'<img src="{address}" alt="{escape(self._word("explanation"))}">'
+                return self._enlargeable(under + over, "overlaid")
+        sections = ""
+        for heading, own in block.sections:
+            is_short = len(own) == 1 and isinstance(own[0], Prose) and len(own[0].text) <= SHORT_TEXT
+            title = f'<p class="part-heading" dir="auto">{escape(heading)}</p>' if heading else ""
+            # The last part, if it is short and follows two others, is a footnote to them.
+            is_footnote = is_short and len(block.sections) > 2 and own is block.sections[-1][1]
+            sections += f"<div{' class=below' * is_footnote}>{title}{self._html(own, picture_word)}</div>"
+        return f'<div class="parts{" side-by-side" * block.side_by_side}">{sections}</div>'
+
+    def _prose(self, text: str) -> str:
+        direction = direction_of(text, self.material.study.text_language)
+        if self.condition.markdown:
+            html = markdown.item_html(text, self.material.picture_urls)
+            return f'<div class="case-text markdown" dir="{direction}">{html}</div>'
+        return f'<p class="case-text plain" dir="{direction}">{escape(text)}</p>'
+
+    def _caption(self, text: str, classes: str) -> str:
+        html = markdown.caption_html(text) if self.condition.markdown else escape(text)
+        language = self.material.study.text_language
+        attributes = f'translate="no" lang="{language}" dir="{direction_of(text, language)}"'
+        return f'<span class="{classes} notranslate" {attributes}>{html}</span>'
+
+    def _image(self, picture: Picture, name: str) -> str:
+        address = self.material.picture_urls.get(picture.file, "")
+        return f'<img src="{address}" alt="{escape(picture.description or name)}">'
+
+    def _enlargeable(self, images: str, classes: str = "") -> str:
+        return (
+            f'<button type="button" class="enlarge" title="{escape(self._word("enlarge"))}">'
+            f'<span class="pictured {classes}">{images}</span></button>'
+        )
+
+    def _content(self, picture: Picture) -> bytes:
+        return bytes(self.material.study.pictures.get(name=picture.file).content)
+
+    def _word(self, name: str) -> str:
+        return self.material.study.words[name]
 
     @property
-    def text(self) -> str:
-        return "\n".join(f"{label}: {value}" for label, value in self.lines)
-
-    def html(self, kind: str, language: str) -> str:
-        rows = "".join(
-            f'<div><dt dir="{direction_of(label, language)}">{escape(label)}</dt>'
-            f'<dd><bdi dir="{direction_of(value, language)}">{escape(value)}</bdi></dd></div>'
-            for label, value in self.lines
-        )
-        return f'<dl class="{kind}">{rows}</dl>' if rows else ""
+    def _language(self) -> str:
+        language = self.material.study.text_language
+        return f'translate="no" lang="{language}" dir="{"rtl" if runs_from_the_right(language) else "ltr"}"'
 
 
-def facts_of(study: Study, item: CaseItem, screen: Screen) -> Facts:
-    """What the screen may say of the model and the truth. Nothing else of them reaches the browser."""
-    words, case = study.words, item.data
-    lines = []
-    if screen.shows_prediction and case.prediction is not None:
-        lines.append((words["prediction"], class_name(study, case.prediction)))
-    if screen.shows_confidence and case.confidence is not None:
-        lines.append((words["confidence"], f"{case.confidence:.0%}"))
-    if screen.shows_truth and case.truth is not None:
-        lines.append((words["truth"], class_name(study, case.truth)))
-    return Facts(lines)
-
-
-def explanation_blocks(study: Study, item: CaseItem, condition: Condition) -> list[ExplanationBlock]:
-    explanation, display = item.explanation_in(condition), condition.display
-    if isinstance(explanation, explanations.TokenScores) and isinstance(display, TokenDisplay):
-        text = item.data.input if isinstance(item.data.input, str) else None
-        tokens = explanation.tokens or []
-        language, key = study.text_language, colour_key(study, display)
-        return [token_picture(tokens, explanation.scaled(), display, language=language, text=text, key=key)]
-    if isinstance(explanation, explanations.Picture):
-        return [explanation]
-    blocks: list[ExplanationBlock] = []
-    if isinstance(display, Reasons):
-        if display.text and (text := getattr(explanation, "text", "")):
-            blocks.append(text)
-        if display.weights and (weights := getattr(explanation, "weights", [])):
-            blocks.append(strongest(weights, display.top_k))
-    return blocks
-
-
-def repeats_the_input(item: CaseItem, blocks: list[ExplanationBlock]) -> bool:
-    """Whether the explanation is the whole text in colours, so that it need not stand there twice."""
-    text = item.data.input
-    picture = blocks[0] if blocks else None
-    if not (isinstance(text, str) and isinstance(picture, Picture)):
-        return False
-    return "".join("".join(picture.tokens).split()).casefold() == "".join(text.split()).casefold()
-
-
-def as_shown(study: Study, case: Content) -> Content:
-    """Return the case without the fields that are hidden from participants."""
-    if isinstance(case.input, str):
-        return case
-    hidden = study.settings.get("hidden_fields", ())
-    return case.model_copy(update={"input": [field for field in case.input if field[0] not in hidden]})
-
-
-def input_html(study: Study, item: CaseItem) -> str:
-    content = as_shown(study, item.data).input
-    inside = (
-        escape(content.strip())
-        if isinstance(content, str)
-        else Facts(content).html("record", study.text_language)
+def record_html(lines: list[tuple[str, str]], language: str) -> str:
+    rows = "".join(
+        f'<div><dt dir="{direction_of(label, language)}">{escape(label)}</dt>'
+        f'<dd><bdi dir="{direction_of(value, language)}">{escape(value)}</bdi></dd></div>'
+        for label, value in lines
     )
-    return f'<div class="case-input notranslate" translate="no" {_in_its_language(study)}>{inside}</div>'
+    return f'<dl class="record">{rows}</dl>'
 
 
-def input_text(study: Study, item: CaseItem) -> str:
-    content = as_shown(study, item.data).input
-    return content.strip() if isinstance(content, str) else Facts(content).text
-
-
-def explanation_html(task: Task, condition: Condition, blocks: list[ExplanationBlock]) -> str:
-    study, display = task.study, condition.display
-    html = legend = ""
+def _coloured(blocks: list[Block]) -> list[Tokens | Overlaid]:
+    found: list[Tokens | Overlaid] = []
     for block in blocks:
-        if isinstance(block, Picture):
-            html += block.html
-        elif isinstance(block, explanations.Picture):
-            description = escape(block.description or study.words["explanation"])
-            html += f'<img src="{task.picture_urls.get(block.file, "")}" alt="{description}">'
-        elif isinstance(block, str):
-            direction = direction_of(block, study.text_language)
-            html += f'<p class="case-reasons" dir="{direction}">{escape(block.strip())}</p>'
-        else:
-            html += weights_html(study, block)
-    if isinstance(display, TokenDisplay):
-        legend = legend_for(study, display)
-    font = font_class(getattr(display, "font_size", None))
-    return (
-        f'<div class="case-explanation notranslate {font}" translate="no" '
-        f"{_in_its_language(study)}>{html}</div>{legend}"
-    )
-
-
-def _in_its_language(study: Study) -> str:
-    direction = "rtl" if runs_from_the_right(study.text_language) else "ltr"
-    return f'lang="{study.text_language}" dir="{direction}"'
+        if isinstance(block, Group):
+            found += [each for _, own in block.sections for each in _coloured(own)]
+        elif isinstance(block, Tokens | Overlaid):
+            found.append(block)
+    return found

@@ -1,5 +1,8 @@
 """A decision study's settings."""
 
+from collections.abc import Sequence
+from typing import ClassVar
+
 from explainee.design.limits import Word, Wording
 from paradigms.cases.data import CasesSettings
 
@@ -10,7 +13,7 @@ SAMPLE_NAME = "Diabetes progression"
 class DecisionSettings(CasesSettings):
     public_names = ("act_on", "on_outcome", "wrong_percent", "fingerprint")
     neutral_sources = {"data_set": "the researcher's data set"}
-    shipped_sources = (SAMPLE_NAME,)
+    shipped_sources: ClassVar[Sequence[str]] = (SAMPLE_NAME,)
 
     act_on: Word | None = None
     """The class on which acting is right."""

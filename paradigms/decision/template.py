@@ -8,13 +8,12 @@ from django.utils.translation import gettext as _
 
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Reasons
-from explainee.design.questions import Answer, BaseQuestion, Choice, Option, Question, Scale
+from explainee.design.questions import Answer, Choice, Option, Question, Scale, Value
 from explainee.design.stages import Debrief, Instructions, Screening, Stages, Traps, Trials
 from explainee.errors import InputError
 from explainee.wording import counted
 from paradigms import references
-from paradigms.cases.stimulus import CaseItem
-from paradigms.cases.task import CaseTask, CaseTrial
+from paradigms.cases.task import CaseItem, CaseTask, CaseTrial
 from paradigms.decision import material, sample
 from paradigms.decision.dashboard import accuracy_so_far
 from paradigms.decision.data import EXPLANATION, DecisionSettings
@@ -167,10 +166,10 @@ class Decision(Template[CaseTask]):
                         "draws its cases from a justified data set, under Material."
                     )
 
-    def answers_from_material(self, item: CaseItem, question: BaseQuestion) -> list[str | None]:
+    def answers_from_material(self, trial: CaseTrial, question: Question) -> list[Value | None]:
         if question.name != "decision":
             return []
-        return ["act" if each == self.settings.act_on else "pass" for each in self.task.classes(item)]
+        return ["act" if each == self.settings.act_on else "pass" for each in self.task.classes(trial.item)]
 
     def launch_problems(self) -> list[str]:
         classes = [self.task.classes(item) for item in self.task.outline]

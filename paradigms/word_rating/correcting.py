@@ -53,7 +53,7 @@ def correct_for_participant(
 ) -> list[ShownSentence]:
     words = [trial.item.data.covariates[trial.shown.target] for trial, _ in calibration]
     rows = population.rows(words, [trial.shown.saliency for trial, _ in calibration])
-    belief = population.after(rows, [float(answer["rating"] or 0) for _, answer in calibration])
+    belief = population.after(rows, [float(str(answer["rating"] or 0)) for _, answer in calibration])
     person = Person(population, belief, len(calibration))
     reader = dict(zip(COEFFICIENTS, _rounded(belief.mean.tolist()), strict=True))
     fitted = []

@@ -191,9 +191,10 @@ class RatingTemplate(Template[WordRating]):
             else "randomly chosen token"
         )
         text = (
-            f"Each participant rated one {token} in each of {len(rated)} {language_name(study.text_language)}"
-            f" sentences of {span} tokens, from {settings.source}, in random order, on a scale from 1"
-            f" (“{scale.lowest}”) to 7 (“{scale.highest}”). The saliency scores {scores}."
+            f"Each participant rated one {token} in each of "
+            f"{self.task.count_shown_in(study.stages.main_task)} {language_name(study.text_language)} "
+            f"sentences of {span} tokens, from {settings.source}, in {order} order, on a scale from 1 "
+            f"(“{scale.lowest}”) to 7 (“{scale.highest}”). The saliency scores {scores}."
         )
         if settings.perception_model and any(
             each.is_corrected and not each.is_personal for each in study.conditions

@@ -143,6 +143,10 @@ class RecruitingForm(GuardedModelForm):
             self.fields.pop("screen_out_reward", None)
         if not study.stages.has_right_answers:
             self.fields.pop("right_answer_bonus", None)
+        if (question := study.stages.quantity_question) and (bonus := self.fields.get("right_answer_bonus")):
+            bonus.label = "Bonus for each exact answer"
+            rule = question.bonus_rule.replace("fell", "falls")
+            bonus.help_text = f"Each final answer earns up to this, {rule}. {bonus.help_text}"
         for name, field in self.fields.items():
             field.help_text = HELP_BY_ROUTE.get((self.route, name), field.help_text)
             field.disabled = not study.is_draft and name not in OPEN_AFTER_LAUNCH

@@ -150,7 +150,9 @@ def describe(study: Study) -> str:
     extras = extra_pay(study)
     if "screen_out" in extras:
         text += f" Those who were screened out were offered {extras['screen_out']}."
-    if "right_answer" in extras:
+    if "right_answer" in extras and (question := study.stages.quantity_question):
+        text += f" Each final answer earned a bonus of up to {extras['right_answer']}, {question.bonus_rule}."
+    elif "right_answer" in extras:
         text += f" Each right answer earned a bonus of {extras['right_answer']}."
     return text
 

@@ -15,6 +15,7 @@ from rest_framework.viewsets import GenericViewSet
 from editor import edits
 from explainee.errors import InputError
 from explainee.files import Source
+from explainee.items.options import UnusableOptions
 from explainee.items.reading import describe_table, read_cases
 from justification.models import DataSet
 from paradigms.cases.choices import change_classes
@@ -63,9 +64,13 @@ class Building(GenericViewSet):
             if name in query:
                 origin: Any = get_object_or_404(visible_to(researcher_of(request), model), pk=query[name])
                 source = items_file_of(origin, query.get("count"), study.seed)
-        table = describe_table(source)
+        quantities = task_of(study).template.reads_quantities
+        table = describe_table(source, quantities=quantities)
         roles = table and dict(table.roles) | dict(role.rsplit("=", 1) for role in query["role"])
-        read = read_cases(source, roles or None)
+        try:
+            read = read_cases(source, roles or None, quantities=quantities, leave_out=query["leave_out"])
+        except UnusableOptions as error:
+            raise InputError(f"{error} To do so, add leave_out=true.") from error
         if query["add"]:
             notes = items.add_explanations(study, read.cases, replace=query["replace"])
         else:

@@ -49,6 +49,10 @@ class ItemsQuerySerializer(FileQuerySerializer):
     replace = serializers.BooleanField(
         default=False, help_text="With add: overwrite explanations of the same names."
     )
+    leave_out = serializers.BooleanField(
+        default=False,
+        help_text="Skip the items whose options cannot be offered, instead of refusing the file.",
+    )
     role = serializers.ListField(
         child=serializers.RegexField(r".=\w+$"), default=list, help_text="For a table's column: HEADER=ROLE."
     )
@@ -77,6 +81,13 @@ class ClassesSerializer(serializers.Serializer):
         required=False,
         help_text="Whether participants see a record's field.",
     )
+    typed = serializers.BooleanField(required=False, help_text="Whether people type their answers.")
+    headings = serializers.DictField(
+        child=serializers.CharField(max_length=200, allow_blank=True),
+        required=False,
+        help_text="What participants read above the parts of an input, by the heading in your file.",
+    )
+    side_by_side = serializers.BooleanField(required=False, help_text="Of the parts of an input.")
 
 
 class DraftSerializer(serializers.Serializer):

@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 
     from studies.models import Study
 
+PICTURES_AT_ONCE = 50
+
 
 @click.command()
 @click.option(
     "--template",
-    help="sentiment-en, factcheck-de, three-displays, decision, forward-simulation, advice, preference, "
-    "heatmap-variants or personal-correction.",
+    help="sentiment-en, factcheck-de, three-displays, decision, forward-simulation, advice, estimation, "
+    "preference, explanation-rating, heatmap-variants or personal-correction.",
 )
 @click.option(
     "--study", "study_file", type=click.Path(path_type=Path), help="A study file, in place of a template."
@@ -40,6 +42,10 @@ if TYPE_CHECKING:
     help="A file of items, each of whose explanations becomes a condition. Repeat it for files that "
     "are named after their stages, as in reviews-learning.csv.",
 )
+@click.option("--leave-out", is_flag=True, help="Skip the items whose options cannot be offered.")
+@click.option(
+    "--per-participant", type=click.IntRange(1, 10_000), help="Make the items a pool, and give each so many."
+)
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="By default 0, or the study file's.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Write ratings.csv and the report here."
@@ -51,6 +57,8 @@ def command(
     participants: int,
     dropout: float,
     items: Sequence[Path],
+    leave_out: bool,
+    per_participant: int | None,
     seed: int | None,
     out: Path | None,
     as_json: bool,
@@ -71,7 +79,9 @@ def command(
         owner = User.objects.create_user(f"rehearsal-{secrets.token_hex(4)}", is_active=False)
         try:
             study = _draft(owner, template, study_file, participants, seed)
-            _choose_items(study, items)
+            _choose_items(study, items, leave_out)
+            if per_participant:
+                _make_a_pool(study, per_participant)
             check = lifecycle.check_launch(study)
             for line in [*(f"{name}: {fact}" for name, fact in check.facts.items()), *check.warnings]:
                 click.echo(line, err=True)
@@ -104,34 +114,47 @@ def _draft(
     return study
 
 
-def _choose_items(study: "Study", items: Sequence[Path]) -> None:
+def _make_a_pool(study: "Study", count: int) -> None:
+    from studies.services import drafts
+
+    with drafts.changing(study) as current:
+        for stage in current.stages.tasks:
+            stage.per_participant = count
+
+
+def _choose_items(study: "Study", items: Sequence[Path], leave_out: bool) -> None:
     from studies.registry import task_of
 
     for path in items:
-        _use_file(study, path, is_one_of_several=len(items) > 1)
+        _use_file(study, path, is_one_of_several=len(items) > 1, leave_out=leave_out)
     if not study.items.exists():
         task_of(study).template.use_sample_material()
 
 
-def _use_file(study: "Study", path: Path, *, is_one_of_several: bool) -> None:
-    """With the pictures that its explanations name, where they lie beside it."""
-    from explainee.design.explanations import Picture
+def _use_file(study: "Study", path: Path, *, is_one_of_several: bool, leave_out: bool) -> None:
+    """With the pictures that it names, where they lie beside it."""
     from explainee.files import Source
+    from explainee.items.options import UnusableOptions
     from explainee.items.reading import read_cases
-    from studies.services import items, pictures
+    from studies.registry import task_of
+    from studies.services import checks, items, pictures
 
     stage = items.stage_in_name(study, path.name) if is_one_of_several else ""
     if is_one_of_several and not stage:
         raise InputError(
             f"{path}: each of several files must be named after one of {', '.join(items.stages_of(study))}."
         )
-    read = read_cases(Source.open(path))
+    try:
+        quantities = task_of(study).template.reads_quantities
+        read = read_cases(Source.open(path), quantities=quantities, leave_out=leave_out)
+    except UnusableOptions as error:
+        raise InputError(f"{error} To do so, add --leave-out.") from error
     for note in [*read.notes, *items.use_cases(study, read.cases, f"the file “{path.name}”", stage)]:
         click.echo(note, err=True)
-    named = {
-        each.file for case in read.cases for each in case.explanations.values() if isinstance(each, Picture)
-    }
-    pictures.add(study, [Source(name, Source.open(path.parent / name).data) for name in sorted(named)])
+    missing = checks.missing_pictures(task_of(study))
+    for start in range(0, len(missing), PICTURES_AT_ONCE):
+        names = missing[start : start + PICTURES_AT_ONCE]
+        pictures.add(study, [Source(name, Source.open(path.parent / name).data) for name in names])
 
 
 def _write_report(study: "Study", folder: Path) -> None:

@@ -1,3 +1,4 @@
+import { enlargeOnTap } from "./enlarging.js";
 import { Questions } from "./questions.js";
 
 const LONGEST_PAUSE_MS = 8000;
@@ -293,6 +294,7 @@ history.scrollRestoration = "manual";
 
 if (document.body.dataset.link) rememberOrGoBack(document.body.dataset).catch(() => (document.body.hidden = false));
 ignoreCarriedOverInput();
+enlargeOnTap();
 if (byId("screen")) runScreen(byId("screen"));
 if (byId("trials")) runTrials(byId("trials"));
 else runText();

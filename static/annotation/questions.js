@@ -1,4 +1,4 @@
-// The questions of one screen. Each is a <fieldset> with radio buttons, a slider, a number or a text.
+// The questions of one screen. Each is a <fieldset> with radio buttons, checkboxes, a slider or a box to type in.
 
 import { plain, readings } from "./numerals.js";
 
@@ -17,6 +17,10 @@ const changed = (control) => control.dispatchEvent(new Event("input", { bubbles:
 // Returns "" while the question has no answer.
 function valueOf(question) {
   const control = controlOf(question);
+  if (control.type === "checkbox") {
+    const ticked = [...question.querySelectorAll(":checked")].map((box) => box.value);
+    return ticked.length ? ticked : "";
+  }
   if (control.type === "radio") return question.querySelector(":checked")?.value ?? "";
   return control.hasAttribute("data-untouched") ? "" : (control.value.toWellFormed?.() ?? control.value).trim();
 }
@@ -24,8 +28,8 @@ function valueOf(question) {
 // A slider has no answer until it is touched, so that its middle is nobody's by default.
 function setValue(question, value) {
   const control = controlOf(question);
-  if (control.type === "radio") {
-    for (const option of question.querySelectorAll("input")) option.checked = option.value === value;
+  if (control.type === "radio" || control.type === "checkbox") {
+    for (const option of question.querySelectorAll("input")) option.checked = [value].flat().includes(option.value);
   } else {
     control.value = value;
   }
@@ -218,6 +222,7 @@ export class Questions {
   // Handles a digit or a minus sign, which chooses the option that shows it. 0 also stands for 10.
   // Returns whether the key was used. A key that is typed into a box is not.
   press({ key, code, timeStamp }) {
+    if (/^[a-z]$/i.test(key) && this.pressLetter(key.toUpperCase())) return true;
     const typed = [...key].length === 1 ? plain(key) : "";
     // By its place too: an AZERTY keyboard's number row gives digits only with Shift.
     const character = /^\d$/.test(typed) ? typed : (/^Digit(\d)$/.exec(code)?.[1] ?? typed);
@@ -238,6 +243,15 @@ export class Questions {
     if (option) this.choose(question, option);
     this.spelling = { question, text, at: timeStamp, focused: document.activeElement };
     return true;
+  }
+
+  // An item's own options have letters, since a digit could be taken for an option that is a number.
+  pressLetter(letter) {
+    const focused = document.activeElement;
+    const question = focused.closest("fieldset") ?? this.firstEmpty() ?? this.all.at(-1);
+    const option = question && !isTypedIn(focused) && this.optionWith(question, letter);
+    if (option) this.choose(question, option);
+    return Boolean(option);
   }
 
   optionWith(question, text) {

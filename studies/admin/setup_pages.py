@@ -36,7 +36,10 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
             return redirect(study.page_url("material"))
     first = (task.load([row])[0] for row in study.items.all()[:ITEMS_LISTED].iterator(ITEMS_PER_QUERY))
     items = [(item.name, task.item_text(item), item.stage) for item in first]
-    return render_page(request, study, "studies/material.html", form=form, task=task, items=items)
+    missing = checks.missing_pictures(task) if task.template.hides_the_model else []
+    return render_page(
+        request, study, "studies/material.html", form=form, task=task, items=items, missing_pictures=missing
+    )
 
 
 @study_page("settings", tab="Settings", position=20)

@@ -86,6 +86,8 @@ class Participant(models.Model):
     consent = models.ForeignKey(ConsentVersion, models.RESTRICT, null=True, blank=True, related_name="+")
     order = models.PositiveSmallIntegerField(null=True, blank=True)
     """An index into `Study.orders`."""
+    pool_seat = models.PositiveIntegerField(null=True, blank=True)
+    """In a study with a pool, the seat whose items they got. They can fill no other."""
     instructions_read = models.PositiveSmallIntegerField(default=0)
     """How many of the study's stages of instructions they have passed."""
 

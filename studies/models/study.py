@@ -196,7 +196,7 @@ class Item(models.Model):
 
 
 class Picture(models.Model):
-    """For a study's instructions or explanations, which refer to it by its name."""
+    """For a study's instructions, items or explanations, which refer to it by its name."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pictures")
     name = models.CharField(max_length=200)

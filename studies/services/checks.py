@@ -1,11 +1,11 @@
 """What is wrong with a draft, and what deserves a second look."""
 
 import re
+from itertools import product, starmap
 
-from explainee.design.classes import Classes, accuracy
-from explainee.design.explanations import Picture
+from explainee.design.classes import Classes
 from explainee.design.part import require_different
-from explainee.design.questions import Choice, Question
+from explainee.design.questions import Probability, Question, asks_for
 from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Questionnaire, Trials, questions_of
 from explainee.display.languages import runs_from_the_right
 from explainee.errors import InputError
@@ -16,7 +16,7 @@ from studies.markdown import pictures_named_in
 from studies.models import Study
 from studies.registry import task_of
 from studies.services import columns, plans
-from studies.services.class_names import class_name, describe_classes
+from studies.services.class_names import class_name, describe_items
 from studies.task import Task
 
 # The templates mark in this way what only the researcher can say.
@@ -56,15 +56,16 @@ def _check_conditions(task: Task) -> None:
 
 def _check_stages(task: Task) -> None:
     def shape(question: Question) -> object:
-        if isinstance(question, Choice) and question.asks_for:
-            return question.name, question.column, question.optional, question.asks_for
+        if target := asks_for(question):
+            is_usable = isinstance(question, task.template.answer_types)
+            return question.name, question.column, question.optional, target, is_usable
         codes = {value: question.exported(value) for value in getattr(question, "values", ())}
         return question.name, question.column, question.optional, codes
 
     for stage in task.study.stages:
         about_an_item = [*stage.first_questions, *stage.questions] if isinstance(stage, Trials) else []
         for question in questions_of(stage):
-            if getattr(question, "asks_for", None) and not (
+            if (asks_for(question) or isinstance(question, Probability)) and not (
                 task.template.hides_the_model and question in about_an_item
             ):
                 raise InputError(
@@ -107,7 +108,7 @@ def preview_problems(task: Task) -> list[str]:
     return (
         _stage_problems(task)
         + _missing_explanations(task)
-        + _missing_pictures(task)
+        + _picture_problems(task)
         + task.template.problems()
     )
 
@@ -184,16 +185,17 @@ def _missing_explanations(task: Task) -> list[str]:
     return problems
 
 
-def _missing_pictures(task: Task) -> list[str]:
+def missing_pictures(task: Task) -> list[str]:
     study = task.study
     wanted = pictures_named_in(
         f"{study.stages.consent.text}\n\n{study.instructions}\n\n{study.stages.debrief.text}"
     )
-    for item in task.outline:
-        in_use = map(item.explanation_in, study.conditions)
-        wanted += [explanation.file for explanation in in_use if isinstance(explanation, Picture)]
-    missing = [name for name in dict.fromkeys(wanted) if name not in task.picture_urls]
-    if not missing:
+    wanted += [name for item in task.outline for name in task.pictures_of(item)]
+    return [name for name in dict.fromkeys(wanted) if name not in task.picture_urls]
+
+
+def _picture_problems(task: Task) -> list[str]:
+    if not (missing := missing_pictures(task)):
         return []
     return [f"Upload {counted(len(missing), 'missing picture')} under Design: {', '.join(missing[:5])}."]
 
@@ -235,7 +237,7 @@ def launch_warnings(task: Task) -> list[str]:
             f" unequal. {better} places would."
         )
     blocks = len(study.orders[0])
-    if any(task.stage_sizes[stage.items] % blocks for stage in study.stages.tasks):
+    if any(task.count_shown_in(stage) % blocks for stage in study.stages.tasks):
         warnings.append(f"The {noun}s do not divide by the {blocks} blocks, which will be unequal.")
     if 0 < study.stages.trap_count <= study.max_failed_traps:
         warnings.append("Participants may fail every trap, so the traps exclude nobody.")
@@ -284,7 +286,9 @@ def _class_warnings(task: Task) -> list[str]:
                 warnings.append(f"No {task.item_noun} for “{mark}” has the {kind} {names}.")
         if len(everywhere) == 1:
             warnings.append(f"Every {task.item_noun} has the same {kind}, so one answer is always right.")
-    right, judged = accuracy(_classes_in(task, task.study.stages.main_task))
+    pairs = product(task.outline_for(task.study.stages.main_task.items), task.study.conditions)
+    verdicts = [each for each in starmap(task.is_model_right, pairs) if each is not None]
+    right, judged = sum(verdicts), len(verdicts)
     if judged and right in (0, judged) and "truth" in task.template.balanced_classes:
         advice = "wrong" if right else "right"
         warnings.append(
@@ -293,13 +297,22 @@ def _class_warnings(task: Task) -> list[str]:
     return warnings
 
 
+def _pool_facts(task: Task, stage: Trials) -> str:
+    study, size, count = task.study, task.stage_sizes[stage.items], task.count_shown_in(stage)
+    if stage.role == "calibration" or count == size:
+        return ""
+    answers = study.places * count / (size * len(study.conditions))
+    times = f"{answers:g}" if answers.is_integer() else f"{int(answers)} or {int(answers) + 1}"
+    return f"They are drawn from {size:,}, each of which is shown {times} times in each condition. "
+
+
 def launch_facts(task: Task) -> dict[str, str]:
     """Return what a careful colleague would look at before a launch, by heading."""
     study, facts = task.study, {}
     for stage in study.stages.of_type(Trials):
         if count := task.count_shown_in(stage):
             traps = f" and {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
-            classes = describe_classes(study, _classes_in(task, stage))
+            classes = _pool_facts(task, stage) + describe_items(task, task.outline_for(stage.items))
             heading = f"{stage.role.capitalize()} “{stage.name}”"
             facts[heading] = f"{counted(count, task.item_noun)}{traps}. {classes}".strip()
     shown = {stage.items for stage in study.stages.of_type(Trials)} | explained_stages(study)

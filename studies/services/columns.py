@@ -7,7 +7,7 @@ from explainee.design import Role
 from explainee.design.questions import Question, Scale, scale_scores
 from explainee.design.stages import Questionnaire, questions_of
 from studies.models import Participant, Study
-from studies.specification import questionnaire_scores, right_column, task_questions
+from studies.specification import questionnaire_scores, task_questions
 from studies.task import Task
 
 Column = tuple[str, str]
@@ -80,7 +80,7 @@ def of_trials(task: Task) -> Iterator[Column]:
         "How many trials, traps aside, the participant had seen before. From 0, across blocks.",
     )
     yield from task.template.columns().items()
-    yield from _of_questions(task_questions(study), _task_scores(study))
+    yield from _of_questions(_as_asked(task, task_questions(study)), _task_scores(study))
     for name in sorted({name for each in study.items.values_list("covariates", flat=True) for name in each}):
         yield name, "A covariate of the item, from the researcher's file."
     yield TIME
@@ -98,7 +98,7 @@ def of_other_answers(task: Task) -> Iterator[Column]:
     """List the columns of a table with a row for each answer, in which no two questions can collide."""
     study = task.study
     stages = [stage for stage in study.stages if not isinstance(stage, Questionnaire)]
-    questions = [question for stage in stages for question in questions_of(stage)]
+    questions = _as_asked(task, [question for stage in stages for question in questions_of(stage)])
     meanings = dict.fromkeys(f"{question.name}: {question.codebook_entry}" for question in questions)
     own = [
         WORKER,
@@ -124,6 +124,17 @@ def of_other_answers(task: Task) -> Iterator[Column]:
     yield SIMULATED
 
 
+def _as_asked(task: Task, questions: Sequence[Question]) -> list[Question]:
+    """Return the questions as they are asked about an item of the main task, which may bring its options."""
+    study = task.study
+    case = (
+        task.sample_case(study.stages.main_task, study.conditions[0])
+        if study.stages.class_questions
+        else None
+    )
+    return [question.for_item(case) for question in questions]
+
+
 def _task_scores(study: Study) -> dict[str, list[Scale]]:
     """Return the questions behind each score's column. Where pages share a name, the item's own page wins."""
     scores = scale_scores(task_questions(study))
@@ -135,9 +146,7 @@ def _task_scores(study: Study) -> dict[str, list[Scale]]:
 
 def _of_questions(questions: Sequence[Question], scores: dict[str, list[Scale]]) -> Iterator[Column]:
     for question in questions:
-        yield question.column, question.codebook_entry
-        if column := right_column(question):
-            yield column, f"1 if {question.column} is the item's {getattr(question, 'asks_for', '')}, else 0."
+        yield from question.columns.items()
     for name, members in scores.items():
         listed = ", ".join(each.column + (" (reversed)" if each.reversed else "") for each in members)
         yield name, f"The mean of those that were answered of {listed}."

@@ -157,7 +157,7 @@ def clone(study: Study, owner: User, **changes: Any) -> Study:
     copy = Study.objects.create(owner=owner, **values | changes)
     copy.excluded_studies.set(study.excluded_studies.all())
     _add_items(copy, list(study.items.all()))
-    for picture in study.pictures.values("name", "digest", "media_type", "content"):
+    for picture in study.pictures.values("name", "digest", "media_type", "content").iterator(20):
         copy.pictures.create(**picture)
     study_cloned.send(Study, original=study, copy=copy)
     audit.record(copy, owner, "cloned", f"from study {study.pk}")

@@ -1,5 +1,6 @@
 """From the cases of an items file to a draft's items, and to the conditions and classes that follow."""
 
+import dataclasses
 import random
 import re
 from collections.abc import Iterable, Sequence
@@ -8,17 +9,18 @@ from itertools import count
 from django.utils.text import slugify
 from pydantic import ValidationError
 
-from explainee.design.classes import stratified_split
+from explainee.design.classes import Classes, stratified_split
 from explainee.design.conditions import MAX_CONDITIONS, Condition
 from explainee.design.conditions import Source as ExplanationSource
-from explainee.design.displays import usual_display
+from explainee.design.displays import Reasons, usual_display
 from explainee.design.explanations import Explanation
-from explainee.design.questions import MAX_OPTIONS, Option
+from explainee.design.questions import MAX_OPTIONS, Option, placeholder_options
 from explainee.design.stages import EXAMPLE_ITEMS, TEST_ITEMS, Trials
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
-from explainee.items.case import MAX_LABEL_CHARACTERS, Case
-from explainee.items.samples import SAMPLE_SOURCE
+from explainee.items.case import Case
+from explainee.items.samples import SAMPLE_SOURCES
+from explainee.items.values import MAX_LABEL_CHARACTERS
 from explainee.wording import counted, listed
 from studies.models import Item, Study
 from studies.phrases import language_name
@@ -27,8 +29,12 @@ from studies.services import checks, drafts, languages
 from studies.task import Task
 
 UNEXPLAINED = Condition(key="none", label="No explanation")
+FIRST_EXPLANATION = Condition(
+    key="first", label="first", source=ExplanationSource(explanation="first"), display=Reasons()
+)
+"""For a template without an unexplained condition. It gives way to the explanations that the items bring."""
 MOST_SET_ASIDE_FOR_LEARNING = 16
-CHOICES_ABOUT_A_FILE = ("class_names", "distinct_classes", "shown_fields")
+CHOICES_ABOUT_A_FILE = ("class_names", "distinct_classes", "shown_fields", "headings")
 """The settings that end when all items are replaced, since they were chosen with other items in view."""
 
 
@@ -58,7 +64,9 @@ def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "")
         task = task_of(current)
         offered_before = set(offered_explanations(task))
         sources = current.settings.get("sources", {}) if stage else {}
-        sources = {name: file for name, file in sources.items() if name != stage and file != SAMPLE_SOURCE}
+        sources = {
+            name: file for name, file in sources.items() if name != stage and file not in SAMPLE_SOURCES
+        }
         kept = list(current.items.filter(stage__in=sources))
         new = _items_of(task, cases, stage)
         notes += _tell_apart(new, kept)
@@ -68,9 +76,15 @@ def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "")
         sources |= dict.fromkeys((item.stage for item in new), source)
         settings = task.settings_for_cases(listed(sorted(set(sources.values())))) | {"sources": sources}
         drafts.replace_items(current, kept + new, settings)
+        was_typed = current.stages.has_typed_answers
+        task_of(current).template.fit_questions()
+        if current.stages.has_typed_answers and not was_typed:
+            notes.append(
+                "The items' answers are too many or too long for buttons, so people will type theirs."
+            )
         fit_design_to_items(current, offered_before)
         unused = sorted({item.stage for item in new} - set(stages_of(current)))
-        if unused and source != SAMPLE_SOURCE:
+        if unused and source not in SAMPLE_SOURCES:
             notes.append(f"No stage shows the items that are marked for {listed(unused)}.")
         if hidden := current.settings.get("hidden_fields"):
             notes.append(f"Participants will not see these fields: {listed(f'“{each}”' for each in hidden)}.")
@@ -78,8 +92,8 @@ def use_cases(study: Study, cases: Sequence[Case], source: str, stage: str = "")
 
 
 def _follow_language_of(study: Study, cases: Sequence[Case]) -> list[str]:
-    inputs = (case.input for case in cases)
-    text = " ".join(each if isinstance(each, str) else " ".join([*each, *each.values()]) for each in inputs)
+    texts = (getattr(part.content, "text", "") for case in cases for part in case.parts)
+    text = " ".join([*texts, *(words for case in cases for field in case.record for words in field)])
     language = languages.language_of_material(study, text)
     if language == study.text_language:
         return []
@@ -146,7 +160,12 @@ def _set_aside(task: Task, items: Sequence[Item], stage: str) -> str:
     if not 0 < wanted < len(tests):
         raise InputError(f"There are too few {noun}s to set some aside for “{stage}”.")
     most = wanted if stage == EXAMPLE_ITEMS else max(wanted, len(tests) // 2)
-    chosen = stratified_split([task.classes(item) for item in task.load(tests)], wanted, most)
+    # Items without shared classes are split by whether the model is right.
+    strata = [
+        classes if any(classes := task.classes(item)) else Classes(str(task.stratum(item)[:1]))
+        for item in task.load(tests)
+    ]
+    chosen = stratified_split(strata, wanted, most)
     for index in chosen:
         tests[index].stage = stage
     return f"Set aside for “{stage}”: {counted(len(chosen), noun)}."
@@ -188,7 +207,8 @@ def offered_conditions(task: Task) -> list[Condition]:
         key = free_key(name, (condition.key for condition in conditions))
         source = ExplanationSource(explanation=name)
         conditions.append(Condition(key=key, label=name[:100], source=source, display=display))
-    return conditions
+    # A new condition must not differ from the others in how it shows a text.
+    return [each.model_copy(update={"markdown": task.study.conditions[0].markdown}) for each in conditions]
 
 
 def free_key(label: str, taken: Iterable[str], fallback: str = "explanation") -> str:
@@ -227,17 +247,28 @@ def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
 
 
 def classes_of(task: Task) -> list[str]:
-    return sorted({name for item in task.outline for name in task.classes(item) if name})
+    """Return the classes that the items share, with those that only an explanation predicts."""
+    classes: set[str | None] = set()
+    for item in task.outline:
+        advised = (item.data.advised_by(each) for each in item.explanations.values() if each.prediction)
+        for version in (item, *(dataclasses.replace(item, data=case) for case in advised)):
+            classes.update(task.classes(version))
+    return sorted(filter(None, classes))
 
 
 def fit_classes(task: Task) -> None:
     asking = task.study.stages.class_questions
-    classes = classes_of(task) if task.template.hides_the_model else []
-    if asking and len(classes) > MAX_OPTIONS:
-        raise InputError(f"The items have {len(classes):,} classes, and a question can offer {MAX_OPTIONS}.")
+    classes = classes_of(task) if asking else []
+    if len(classes) > MAX_OPTIONS or any(len(name) > MAX_LABEL_CHARACTERS for name in classes):
+        raise InputError(
+            f"The items have {len(classes):,} classes. A question can offer {MAX_OPTIONS}, of up to "
+            f"{MAX_LABEL_CHARACTERS} characters each."
+        )
     if len({name.casefold() for name in classes}) < len(classes):
         raise InputError("Some of the items' classes differ only in letter case. Spell each in one way.")
-    for question in asking if len(classes) > 1 else []:
-        if set(question.values) != set(classes):
+    for question in asking:
+        if not classes:
+            question.options = placeholder_options()
+        elif len(classes) > 1 and set(question.values) != set(classes):
             labels = question.captions
             question.options = [Option(value=name, label=labels.get(name, name)) for name in classes]

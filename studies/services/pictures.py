@@ -21,12 +21,12 @@ TOO_MANY = (
 )
 
 
-def add(study: Study, files: Sequence[Source]) -> None:
+def add(study: Study, files: Sequence[Source], *, for_screen: bool = True) -> None:
     """Each takes the place of any picture of its name. If one is refused, none is stored."""
     if len(files) > MAX_PICTURES:
         raise InputError(TOO_MANY)
     # Before the lock, because decoding is slow.
-    pictures = {file.name: _read(file) for file in files}
+    pictures = {file.name: _read(file, for_screen) for file in files}
     with drafts.changing(study):
         study.pictures.filter(name__in=pictures).delete()
         for picture in pictures.values():
@@ -42,13 +42,13 @@ def remove(study: Study, name: str) -> None:
         study.pictures.filter(name=name).delete()
 
 
-def _read(file: Source) -> Picture:
+def _read(file: Source, for_screen: bool) -> Picture:
     try:
         TypeAdapter(PictureName).validate_python(file.name)
     except ValidationError:
         raise file.error(
             "its name must end in .png, .jpg or .jpeg, and have at most 200 characters."
         ) from None
-    clean = read_picture(file)
+    clean = read_picture(file, for_screen=for_screen)
     digest = hashlib.sha256(clean.content).hexdigest()
     return Picture(name=file.name, digest=digest, media_type=clean.media_type, content=clean.content)

@@ -1,5 +1,7 @@
 """What a study measures and plans to test, and keeping a draft's plan true to the rest of its design."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from explainee.analysis.catalogue import MEASURE_SETS, WORD_RATING
@@ -32,6 +34,8 @@ def measured_design(task: Task) -> AnalysisDesign:
         [each.name for each in task.template.required_questions] if task.study.kind in MEASURE_SETS else []
     )
     scores = columns.questionnaire_scores_of(task) if max(map(len, study.groups)) == 1 else {}
+    before = study.stages.test_before if study.kind == "forward-simulation" else None
+    tests = [stage.name for stage in study.stages.tasks if stage.name != before]
     return AnalysisDesign(
         task=task.study.kind,
         conditions=study.condition_labels,
@@ -41,6 +45,7 @@ def measured_design(task: Task) -> AnalysisDesign:
             *asked_questions(study, required),
             *(as_score(column, members, "study") for column, (_, members) in scores.items()),
         ),
+        tests=tuple(tests) if len(tests) > 1 else (),
         places=study.places,
     )
 
@@ -109,13 +114,24 @@ def counted_items(task: Task, measure: Measure) -> list[CountedItems]:
         items = task.outline_for(stage.items)
         counted = [True] * len(items)
         if measure.among and items:
+            # An item counts if it does in any condition, since each can bring advice of its own.
+            advised = [
+                replace(item, data=task.case_in(item, each)) for item in items for each in study.conditions
+            ]
             # Classes become numbers, as they do in an analysis.
-            facts = pd.DataFrame(map(task.template.item_row, items))
+            facts = pd.DataFrame(map(task.template.item_row, advised))
             texts = facts.select_dtypes(exclude="number")
             facts[list(texts)] = pd.factorize(texts.to_numpy().ravel())[0].reshape(texts.shape)
-            counted = list(evaluate(measure.among, facts) == 1)
+            counted = (
+                (evaluate(measure.among, facts) == 1).to_numpy().reshape(len(items), -1).any(axis=1).tolist()
+            )
         stages.append(
-            CountedItems(items=stage.items, counted=counted or [False], is_before=stage.name == before)
+            CountedItems(
+                items=stage.items,
+                counted=counted or [False],
+                per_participant=stage.per_participant,
+                is_before=stage.name == before,
+            )
         )
     return stages
 

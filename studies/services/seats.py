@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from explainee.errors import InputError
@@ -144,7 +144,7 @@ def follow_decision(study: Study, participant: Participant, turned_down: str) ->
     own.update(turned_down=turned_down)
     if turned_down:
         vacate(study, participant)
-    elif free := study.seats.filter(order=participant.order or 0, participant=None).first():
+    elif free := _seats_for(participant).filter(participant=None).first():
         _offer_to_waiting(free)
 
 
@@ -156,8 +156,14 @@ def vacate(study: Study, participant: Participant) -> None:
         _offer_to_waiting(seat)
 
 
-def _retake_seat(participant: Participant) -> None:
+def _seats_for(participant: Participant) -> QuerySet[Seat]:
+    """Return the seats whose design is that of the participant's trials."""
     seats = Seat.objects.filter(study_id=participant.study_id, order=participant.order or 0)
+    return seats if participant.pool_seat is None else seats.filter(number=participant.pool_seat)
+
+
+def _retake_seat(participant: Participant) -> None:
+    seats = _seats_for(participant)
     if (
         participant.exclusion_reason
         or participant.is_preview
@@ -173,6 +179,7 @@ def _offer_to_waiting(seat: Seat) -> None:
     seatless = Participant.objects.counted().filter(study_id=seat.study_id, order=seat.order, seat=None)
     waiting = seatless.filter(
         Q(exclusion_reason="") | Q(exclusion_reason=SURPLUS, turned_down=""),
+        Q(pool_seat=None) | Q(pool_seat=seat.number),
         status__in=[Status.ACTIVE, Status.COMPLETED],
     )
     heir = waiting.filter(status=Status.COMPLETED).order_by("finished_at").first() or waiting.first()

@@ -23,7 +23,7 @@ ITEMS = Size(140_000_000, 8_000_000, 1_000_000)
 # The design with the settings, which can hold a perception model.
 DESIGN = Size(25_000_000, 1_500_000, 250_000)
 # What is left over holds the pictures in Base64, and the lines between the parts.
-FILE = Size(MAX_STUDY_FILE_BYTES, 10_000_000, 1_500_000)
+FILE = Size(MAX_STUDY_FILE_BYTES, 11_000_000, 2_500_000)
 
 
 def compact_json(value: Any) -> str:

@@ -201,7 +201,9 @@ def _store(document: AnyStudyFile, owner: User, simulated: bool, *, is_first_ver
     study.save()
     drafts.set_material(study, [Item(**dict(item)) for item in document.items], document.settings)
     if document.pictures:
-        pictures.add(study, [_decoded(name, text) for name, text in document.pictures.items()])
+        # Each text goes as soon as it is decoded, since together they can take hundreds of megabytes.
+        files = [_decoded(name, document.pictures.pop(name)) for name in list(document.pictures)]
+        pictures.add(study, files, for_screen=False)
     # Later versions can hold an unfinished draft. In version 1, this is a faulty file.
     if is_first_version and document.items and (problems := task_of(study).template.problems()):
         raise InputError(problems[0])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from explainee.files import read_table
-from explainee.items.samples import sample_cases
+from explainee.items.samples import REVIEWS
 from explainee.perception.published import treebank_sentences
 from explainee.saliency import ScoredSentence
 from explainee.text import Sentence, word_covariates
@@ -34,7 +34,7 @@ def third_study_heatmaps(data):
 def texts_to_correct(data):
     """The third study's sentences with their attributions and with random scores, and long reviews."""
     study, rng = third_study(data), np.random.default_rng(0)
-    reviews = (case.explanations["integrated gradients"] for case in sample_cases())
+    reviews = (case.explanations["integrated gradients"] for case in REVIEWS.cases())
     scored = {
         "Study 3's attributions": [(each.forms, scores) for each, scores in study],
         "Random scores": [(each.forms, rng.random(len(scores)).tolist()) for each, scores in study],

@@ -1,13 +1,14 @@
 """How single questions were answered: counts of options, and means of numbers. Free text is only counted."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from explainee.analysis.questionnaires.groups import Group
-from explainee.design.questions import Choice, FreeText, Number, Question
+from explainee.design.questions import TICKS_JOINED_BY, Checkboxes, Choice, FreeText, Number, Question
 from explainee.report.content import Grid, Row
 from explainee.wording import listed, number
 
@@ -33,15 +34,20 @@ class Distribution:
 
     @property
     def is_numeric(self) -> bool:
-        return not isinstance(self.question, Choice | FreeText)
+        return not isinstance(self.question, Choice | Checkboxes | FreeText)
 
     @property
     def counts(self) -> list[tuple[str, int]]:
-        """Each option's label, and how many chose it. Empty unless the question is a choice."""
+        """Each option's label, and how many chose it. Empty unless the question has options."""
         question = self.question
-        if not isinstance(question, Choice):
+        if not isinstance(question, Choice | Checkboxes):
             return []
-        chosen = self.given.value_counts()
+        given = [
+            one.strip()
+            for each in self.given
+            for one in (each.split(TICKS_JOINED_BY) if isinstance(question, Checkboxes) else [each])
+        ]
+        chosen = Counter(given)
         return [
             (option.label, int(chosen.get(str(question.exported(option.value)).strip(), 0)))
             for option in question.options

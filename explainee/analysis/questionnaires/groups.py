@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from explainee.design.questions import Choice, FreeText, Question
+from explainee.design.questions import Checkboxes, Choice, FreeText, Question
 from explainee.files import Table, cells, column_key
 from explainee.stats.specification import EXCLUSION
 
@@ -86,7 +86,7 @@ def _column(table: Table, question: Question) -> pd.Series:
     if column not in table:
         raise table.source.error(f"no column named {question.column}.")
     given = table.labels(column, allow_blank=True)
-    if isinstance(question, Choice | FreeText):
+    if isinstance(question, Choice | Checkboxes | FreeText):
         return given.where(given != "")
     numbers = cells.to_numbers(given, ".")
     table.require(column, numbers.notna() | (given == ""), "must be a number")

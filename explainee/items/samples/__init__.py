@@ -1,6 +1,7 @@
-"""Sample items for the templates and their rehearsals: 40 short reviews, with a classifier's explanations."""
+"""Sample items for the templates and their rehearsals."""
 
 from importlib.resources import files
+from typing import NamedTuple
 
 from explainee.items.case import Case
 
@@ -14,7 +15,24 @@ SAMPLE_SOURCE = (
 )
 
 
-def sample_cases() -> list[Case]:
-    # Not through the reader of items files, whose tables would load pandas.
-    lines = files(__name__).joinpath("reviews.jsonl").read_text(encoding="utf-8").splitlines()
-    return [Case.model_validate_json(line) for line in lines]
+class Sample(NamedTuple):
+    file: str
+    source: str
+    """Completes "The items are from"."""
+
+    def cases(self) -> list[Case]:
+        # Not through the reader of items files, whose tables would load pandas.
+        lines = files(__name__).joinpath(self.file).read_text(encoding="utf-8").splitlines()
+        return [Case.model_validate_json(line) for line in lines]
+
+
+REVIEWS = Sample("reviews.jsonl", SAMPLE_SOURCE)
+FLATS = Sample(
+    "flats.jsonl",
+    "Explainee's sample of made-up flats and their monthly rents, whose predictions and weights come from a "
+    "linear regression on other made-up flats",
+)
+QUESTIONS = Sample(
+    "questions.jsonl", "Explainee's sample of model-written everyday questions and explanations"
+)
+SAMPLE_SOURCES = tuple(each.source for each in (REVIEWS, FLATS, QUESTIONS))

@@ -41,8 +41,14 @@ class CountedItems(BaseModel):
     """The name of its set of items. Stages that name the same set show the same items."""
     counted: list[bool] = Field(min_length=1)
     """For each item, whether it counts: following wrong advice needs an item with wrong advice."""
+    per_participant: int | None = Field(default=None, ge=1)
+    """If the items are a pool, how many of them one participant gets."""
     is_before: bool = False
     """It comes before the conditions differ, and the measure is the change since."""
+
+    @property
+    def trials(self) -> int:
+        return min(len(self.counted), self.per_participant or len(self.counted))
 
 
 class Assumptions(BaseModel):

@@ -96,7 +96,11 @@ class ComparisonCurve(PowerCurve[ComparisonPlan]):
     def _design_note(self) -> str:
         plan = self.plan
         group = next(group for group in plan.groups if plan.first in group)
-        items = sum(sum(stage.counted) for stage in plan.stages if not stage.is_before)
+        items = sum(
+            stage.trials * sum(stage.counted) / len(stage.counted)
+            for stage in plan.stages
+            if not stage.is_before
+        )
         return (
             f"The two are compared {'within' if plan.second in group else 'between'} subjects. A participant "
             f"gives {counted(round(items / len(group), 1), 'answer')} for this measure in each condition "

@@ -48,9 +48,9 @@ class ComparisonPlan(BasePlan):
         if self.first == self.second:
             raise PlanError("second", "Choose two different conditions.")
         blocks = max(map(len, self.groups))
-        if min(len(stage.counted) for stage in self.stages) < blocks:
+        if min(stage.trials for stage in self.stages) < blocks:
             raise PlanError("trials", f"A participant meets {blocks} conditions, and needs a trial in each.")
-        if self.participants[-1] * sum(len(stage.counted) for stage in self.stages) > MAX_ANSWERS:
+        if self.participants[-1] * sum(stage.trials for stage in self.stages) > MAX_ANSWERS:
             raise PlanError("participants", f"Participants times trials can be at most {MAX_ANSWERS:,}.")
         return self
 
@@ -94,16 +94,20 @@ class ComparisonPlan(BasePlan):
 
     @property
     def stages(self) -> list[CountedItems]:
-        """With another number of trials, the same share of the items counts."""
+        """With another number of trials, a pool stays as it is. Otherwise the same share counts."""
         if self.trials is None:
             return self.measure.stages
         stages = []
         for stage in self.measure.stages:
+            if stage.per_participant and self.trials <= len(stage.counted):
+                stages.append(stage.model_copy(update={"per_participant": self.trials}))
+                continue
             count = round(self.trials * sum(stage.counted) / len(stage.counted))
-            stages.append(stage.model_copy(update={"counted": [item < count for item in range(self.trials)]}))
+            counted = [item < count for item in range(self.trials)]
+            stages.append(stage.model_copy(update={"counted": counted, "per_participant": None}))
         return stages
 
     @property
     def screens(self) -> int:
-        added = len(self.stages[-1].counted) - len(self.measure.stages[-1].counted)
+        added = self.stages[-1].trials - self.measure.stages[-1].trials
         return self.study_screens + added * self.screens_per_trial

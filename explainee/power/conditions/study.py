@@ -16,7 +16,7 @@ def lay_out(plan: ComparisonPlan, participants: int) -> pd.DataFrame:
     most_items = max(len(stage.counted) for stage in plan.stages)
     tables = []
     for stage in plan.stages:
-        seating = deal(plan.groups, participants, len(stage.counted), plan.study_seed)
+        seating = deal(plan.groups, participants, stage.trials, plan.study_seed, pool=stage.counted)
         table = pd.DataFrame(
             {
                 "participant": seating.participant,

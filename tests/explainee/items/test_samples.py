@@ -6,13 +6,13 @@ import pytest
 from explainee.files import Source
 from explainee.items import samples
 from explainee.items.reading import read_cases
-from explainee.items.samples import SAMPLE_MODEL, sample_cases
+from explainee.items.samples import REVIEWS, SAMPLE_MODEL
 
 METHODS = ("integrated gradients", "occlusion")
 
 
 def test_each_stage_has_its_items():
-    assert Counter(case.stage for case in sample_cases()) == {
+    assert Counter(case.stage for case in REVIEWS.cases()) == {
         "example": 1,
         "practice": 3,
         "learning": 12,
@@ -22,7 +22,7 @@ def test_each_stage_has_its_items():
 
 @pytest.mark.parametrize(("stage", "right", "wrong"), [("learning", 4, 2), ("test", 8, 4)])
 def test_classes_and_mistakes_are_balanced(stage, right, wrong):
-    assert Counter((case.truth, case.prediction) for case in sample_cases() if case.stage == stage) == {
+    assert Counter((case.truth, case.prediction) for case in REVIEWS.cases() if case.stage == stage) == {
         ("positive", "positive"): right,
         ("negative", "negative"): right,
         ("positive", "negative"): wrong,
@@ -32,17 +32,17 @@ def test_classes_and_mistakes_are_balanced(stage, right, wrong):
 
 def test_the_file_is_an_items_file_without_gaps():
     read = read_cases(Source.open(f"{samples.__path__[0]}/reviews.jsonl"))
-    assert (read.cases, read.notes) == (sample_cases(), [])
+    assert (read.cases, read.notes) == (REVIEWS.cases(), [])
 
 
 def test_tokens_spell_the_review():
-    for case in sample_cases():
+    for case in REVIEWS.cases():
         for method in METHODS:
             assert "".join(case.explanations[method].tokens) == case.input.replace(" ", "")
 
 
 def test_a_summary_is_true_of_both_methods_and_keeps_the_prediction_hidden():
-    for case in sample_cases():
+    for case in REVIEWS.cases():
         summary = case.explanations["summary"].text
         supporting, _, opposing = (re.findall("“(.+?)”", part) for part in summary.partition(", while"))
         assert supporting
@@ -59,14 +59,14 @@ def pipeline():
 
 
 def test_predictions_are_the_classifiers(pipeline):
-    for case in sample_cases():
+    for case in REVIEWS.cases():
         [output] = pipeline(case.input)
         assert case.prediction == output["label"].lower()
         assert case.confidence == pytest.approx(output["score"], abs=1e-3)
 
 
 def test_occlusion_is_the_fall_of_the_predicted_logit(pipeline):
-    [case] = [case for case in sample_cases() if case.input.startswith("The soup was cold")]
+    [case] = [case for case in REVIEWS.cases() if case.input.startswith("The soup was cold")]
 
     def logit(tokens):
         outputs = pipeline(" ".join(tokens), function_to_apply="none", top_k=None)
