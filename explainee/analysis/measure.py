@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Kind = Literal["share", "mean", "head to head", "tracking"]
 Need = Literal["advice", "first answer", "answer alone", "test before", "one condition each"]
@@ -69,7 +71,7 @@ class Measure:
         """Whether its differences are told in percentage points."""
         return self.kind in ("share", "head to head")
 
-    def values(self, rows: pd.DataFrame) -> pd.Series:
+    def values(self, rows: "pd.DataFrame") -> "pd.Series":
         """Return each answer's value, which is NaN where the answer does not count."""
         values = evaluate(self.formula, rows)
         if self.among:
@@ -77,8 +79,10 @@ class Measure:
         return values
 
 
-def evaluate(formula: str, rows: pd.DataFrame) -> pd.Series:
+def evaluate(formula: str, rows: "pd.DataFrame") -> "pd.Series":
     """Return a formula's value in each row. What is not finite, as after a division by zero, is NaN."""
+    import pandas as pd
+
     functions: dict[str, Callable[..., Any]] = {
         "abs": abs,
         "same": lambda one, other: (one == other) + 0 * (one + other),

@@ -190,6 +190,7 @@ class RatingTemplate(Template[WordRating]):
             if any(item.data.targets for item in rated)
             else "randomly chosen token"
         )
+        order = "a fixed" if study.stages.main_task.fixed_order else "random"
         text = (
             f"Each participant rated one {token} in each of "
             f"{self.task.count_shown_in(study.stages.main_task)} {language_name(study.text_language)} "

@@ -73,4 +73,6 @@ def test_from_a_csv_through_four_conditions_to_the_report(live, page, loans, tmp
             for rows in (answers[answers["condition"] == condition] for condition in study.condition_labels)
         ]
         assert list(measures[measures["measure"] == name]["estimate"]) == pytest.approx(expected)
-        assert report.locator(f"#{name} td").all_inner_texts() == [f"{value:.1%}" for value in expected]
+        assert report.locator(f"#measure-{name} td").all_inner_texts() == [
+            f"{value:.1%}" for value in expected
+        ]

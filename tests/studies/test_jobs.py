@@ -12,7 +12,7 @@ from tests.support.races import at_once
 @pytest.fixture
 def start(researcher, monkeypatch):
     def start(handler):
-        monkeypatch.setitem(jobs.JOB_KINDS, "test", jobs.JobKind(handler, "short", False, (), True))
+        monkeypatch.setitem(jobs.JOB_KINDS, "test", jobs.JobKind(handler, "short", False, (), True, None))
         return jobs.start("test", "A job", owner=researcher)
 
     return start

@@ -354,7 +354,7 @@ def test_practice_comes_before_the_first_test_of_a_forward_simulation(researcher
     add_stage(study, "practice")
     names = [stage.name for stage in study.stages if stage.type == "trials"]
     assert names == ["first-learning", "practice", "before", "second-learning", "after"]
-    assert task_of(study).stage_before == "before"
+    assert study.stages.test_before.name == "before"
     index = [getattr(stage, "name", "") for stage in study.stages].index("practice")
     assert Tab(panel, f"{study.page_url('stage')}?index={index}").page.find("h2", string="Practice")
 

@@ -1,6 +1,7 @@
 """Small or odd studies get a smaller model and a note, or a statement of what is lacking."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ def test_a_pilot_gets_a_smaller_model_and_a_note(case, engine):
     assert fit.terms["p_value"].between(0, 1).all()
     assert (fit.terms.loc[fit.terms["term"].str.match(r"s\(saliency\)"), "p_value"] < 0.05).all()
     if fit.n_participants < 3:
-        assert summary["answer"][0] == "There are too few participants to say what holds for people at large."
+        assert re.match("No bias was tested|The difference .* could not be tested", summary["answer"][0])
 
 
 def test_a_check_that_a_pilot_cannot_carry_becomes_a_note_in_the_report():

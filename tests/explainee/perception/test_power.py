@@ -150,7 +150,9 @@ def test_the_table_has_wilson_intervals_costs_and_the_size_that_is_enough():
     assert list(curve.table["cost"]) == [40, 80, 120]
     # Wilson's interval of 10 in 10 starts at 10 / (10 + 1.96²), and that of 5 is 0.5 ± 1.96 / 2√(10 + 1.96²).
     assert list(curve.table["lower"][1:]) == pytest.approx([0.2366, 0.7225], abs=1e-4)
-    assert curve.enough("word_length") == 30
+    # The 8 hits at 10 do not last, so the size is read between 20 and 30. With 10 in 10 taken as 95%, the
+    # probits are 0 and 1.645, 80% is 0.842, and (√20 + 0.842 / 1.645 × (√30 − √20))² = 24.9.
+    assert curve.enough("word_length") == 25
     assert "25% of them are paid but replaced" in " ".join(curve.notes())
 
 
