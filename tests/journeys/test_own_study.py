@@ -1,16 +1,14 @@
 """A researcher builds a study from their own items in Chromium, and people take it."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from recruiting.services import lifecycle
 from studies.models import Study
 from tests.support import journey
 from tests.support.items import draft_of, edit_design, json_lines, made_up_cases, stage_named
+from tests.support.journey import PHONE, serious_faults
 from tests.support.studies import Visitor, fill_blanks, participate
-
-PHONE = {"width": 360, "height": 640}
 
 
 def start_study(page, live, template):
@@ -136,15 +134,6 @@ def test_an_advice_study_on_texts_with_signed_highlights(live, page, tmp_path):
     assert sum("xp-highlights" in html and "Against the prediction" in html for html in seen) == 2 + 3
     participate(study)
     expect(report_of(page, live, study)).to_contain_text("by 2 participants on 6 items")
-
-
-def serious_faults(page):
-    violations = Axe().run(page).response["violations"]
-    return [
-        (found["id"], found["nodes"][0]["html"])
-        for found in violations
-        if found["impact"] in ("serious", "critical")
-    ]
 
 
 def question(kind, name, **more):

@@ -1,5 +1,9 @@
 """A participant's steps in a real browser. `page` may be a frame."""
 
+from axe_playwright_python.sync_playwright import Axe
+
+LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 640}
+
 
 def begin(page, link=None):
     if link:
@@ -29,3 +33,12 @@ def rate(page, rating=None):
 def rate_all(page):
     while rate(page) is not None:
         pass
+
+
+def serious_faults(page):
+    violations = Axe().run(page).response["violations"]
+    return [
+        (found["id"], found["nodes"][0]["html"])
+        for found in violations
+        if found["impact"] in ("serious", "critical")
+    ]

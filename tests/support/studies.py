@@ -120,6 +120,12 @@ class Visitor:
             let_time_pass(self.address, body["time_ms"])
         return self.client.post(self.api, body, content_type="application/json")
 
+    def read_instructions_before(self, trial):
+        participant = self.participant
+        pages = participant.study.stages.instructions_before(trial.stage)
+        for page in range(max(participant.instructions_read, 1), pages):
+            self.press("start", page=page)
+
     def answer(self, count=None, careful=True, **more):
         """Answer the next `count` trials, or all that are left."""
         participant = self.participant
