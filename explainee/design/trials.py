@@ -70,7 +70,7 @@ def plan_trials(
         sets = [dealt[(index + shift) % len(order) :: len(order)] for index in range(len(order))]
     slots: list[Slot] = []
     for condition in order:
-        own_set = sets[conditions.index(condition)]
+        own_set = sets[conditions.index(condition) % len(order)]
         for item in sorted(own_set) if fixed_order else _shuffled(own_set, rng):
             slots.append(Slot(Role.TASK, item, condition, len(slots)))
     if interleaved:

@@ -34,9 +34,12 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
                 return redirect(study.page_url(next_page))
             messages.success(request, f"The study now has {counted(study.items.count(), task.item_noun)}.")
             return redirect(study.page_url("material"))
-    first = (task.load([row])[0] for row in study.items.all()[:ITEMS_LISTED].iterator(ITEMS_PER_QUERY))
-    items = [(item.name, task.item_text(item), item.stage) for item in first]
-    missing = checks.missing_pictures(task) if task.template.hides_the_model else []
+    items, names_pictures = [], False
+    for row in study.items.all()[:ITEMS_LISTED].iterator(ITEMS_PER_QUERY):
+        (item,) = task.load([row])
+        items.append((item.name, task.item_text(item), item.stage))
+        names_pictures = names_pictures or bool(task.pictures_of(item))
+    missing = checks.missing_pictures(task) if names_pictures else []
     return render_page(
         request, study, "studies/material.html", form=form, task=task, items=items, missing_pictures=missing
     )

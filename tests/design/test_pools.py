@@ -45,9 +45,9 @@ def test_every_item_ends_with_three_answers_in_each_condition_although_many_leav
         if does_leave:
             leavers.append(visitor.answer(rng.randrange(2)).participant)
         else:
-            # All but the last answer go straight into the database, which is much quicker.
+            # The task's answers go straight into the database, which is much quicker.
             tasks = visitor.participant.trials.filter(role="task")
-            tasks.update(answer={"answer": "good"}, answered_at=timezone.now(), time_ms=3000)
+            tasks.update(answer={"final_answer": "good"}, answered_at=timezone.now(), time_ms=3000)
             Participant.objects.filter(pk=visitor.participant.pk).update(instructions_read=2)
             visitor.answer()
 

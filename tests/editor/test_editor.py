@@ -60,14 +60,17 @@ def test_a_file_changes_nothing_until_its_reading_is_accepted(panel, researcher)
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (json_lines(made_up_cases(1001)), "1,000"),
+        (json_lines(made_up_cases(2001)), "2,000"),
         (json_lines(made_up_cases(2, input="word " * 1001)), "1,001 tokens, but the limit is 1,000"),
         (json_lines(made_up_cases(2, id="same")), "same"),
         (
             json_lines(made_up_cases(2, covariates={"condition": 1})),
             "two columns of an export are called 'condition'",
         ),
-        (json_lines(made_up_cases(202, classes=[str(number) for number in range(101)])), "101 classes"),
+        (
+            json_lines(made_up_cases(202, classes=[str(number) for number in range(101)])),
+            "101 different numbers as classes",
+        ),
         (b'{"id": 1, "input": "Fine"}\n{"id": 2', "row 2"),
     ],
     ids=["items", "tokens", "ids", "column", "classes", "cut off"],

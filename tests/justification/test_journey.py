@@ -16,7 +16,8 @@ def decide_all(page, link, number):
     seen, position = set(), begin(page, link)
     while position is not None:
         statement, text, graphic = page.evaluate(
-            "['.statement', '.justification', 'rect'].map(s => document.querySelector(s)?.outerHTML)"
+            "['.statement', '.case-explanation .case-text', 'rect'].map(s => "
+            "document.querySelector(s)?.outerHTML)"
         )
         if number == 0 and text and graphic and (True, True) not in seen:
             faults = Axe().run(page).response["violations"]

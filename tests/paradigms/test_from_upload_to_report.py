@@ -21,6 +21,11 @@ def mean_by_condition(ratings, values):
     return by_person.groupby("condition").mean().to_dict()
 
 
+def rows_of(done):
+    """Without a column of ids, an item is named after its file and its number."""
+    return done.own_ids.str.rpartition("-")[2].astype(int) - 1
+
+
 def test_exam_questions_that_repeat_an_option_are_named_and_can_be_left_out(researcher, reference_data):
     file = reference_data / "advice" / "chatgpt-advice-questions.csv"
     table = pd.read_csv(file, dtype=str, na_filter=False)
@@ -43,14 +48,14 @@ def test_exam_questions_from_a_pool_are_exported_with_the_options_themselves(res
     done = Rehearsed(building.exam(researcher, reference_data, rows=60).draft())
 
     ratings = done.ratings
-    rows = table.loc[ratings.item_id.str.removeprefix("row ").astype(int) - 2].to_dict("records")
+    rows = table.loc[rows_of(done)].to_dict("records")
     for row, answer in zip(rows, ratings.astype(str).itertuples(), strict=True):
         options = {letter: row[f"choice_{letter}"].strip() for letter in "ABCD"}
         assert (answer.truth, answer.prediction) == (options[row["correct_answer"]], options[row["answer"]])
-        assert answer.answer in options.values() and sorted(answer.option_order) == list("ABCD")
+        assert answer.final_answer in options.values() and sorted(answer.option_order) == list("ABCD")
     assert set(ratings.groupby("worker_id").size()) == {8} and ratings.option_order.nunique() > 12
     assert done.measure("accuracy") == pytest.approx(
-        mean_by_condition(ratings, ratings.answer == ratings.truth)
+        mean_by_condition(ratings, ratings.final_answer == ratings.truth)
     )
     assert "pool" in done.methods and "8 " in done.methods
 
@@ -96,7 +101,7 @@ def test_paintings_with_the_occlusion_maps_of_a_real_image_model(researcher, ref
 
     ratings = done.ratings
     assert done.measure("accuracy") == pytest.approx(
-        mean_by_condition(ratings, ratings.answer == ratings.truth)
+        mean_by_condition(ratings, ratings.final_answer == ratings.truth)
     )
     right = np.mean([case["prediction"] == case["truth"] for case in cases])
     assert done.measure("model_accuracy") == pytest.approx({"none": right, "occlusion": right})
@@ -114,10 +119,12 @@ def test_counterfactual_items_ask_for_the_prediction_on_the_changed_text(researc
 
     tests = done.ratings[done.ratings.stage.isin(["before", "after"])]
     changed = dict(zip(sheet.id.astype(str), sheet.perturbation_model, strict=True))
-    assert list(tests.prediction) == [changed[str(name).removeprefix("test-")] for name in tests.item_id]
+    assert list(tests.prediction) == [
+        changed[name.removeprefix("test-")] for name in done.own_ids[tests.index]
+    ]
     after = tests[tests.stage == "after"]
     assert done.measure("accuracy") == pytest.approx(
-        mean_by_condition(after, after.answer == after.prediction)
+        mean_by_condition(after, after.guess == after.prediction)
     )
 
 
@@ -127,12 +134,12 @@ def test_a_table_of_prices_gives_error_deviation_and_weight_of_advice(researcher
     done = Rehearsed(building.numeric_advice(researcher, reference_data, rows=24).draft())
 
     ratings = done.ratings
-    rows = table.iloc[ratings.item_id.str.removeprefix("row ").astype(int) - 2]
+    rows = table.iloc[rows_of(done)]
     assert (list(ratings.truth), list(ratings.prediction)) == (
         list(rows["Price"]),
         list(rows["Predicted price"]),
     )
-    first, final, advice = ratings.first_answer, ratings.answer, ratings.prediction
+    first, final, advice = ratings.first_answer, ratings.final_answer, ratings.prediction
     expected = {
         "absolute_error": (final - ratings.truth).abs(),
         "deviation": (final - advice).abs(),
@@ -150,7 +157,7 @@ def test_a_stated_probability_gives_a_brier_score_and_a_calibration_curve(resear
     is_right = ratings.prediction == ratings.truth
     assert ratings.likely.between(0, 1).all() and list(ratings.likely_happened) == list(is_right)
     expected = mean_by_condition(ratings, (ratings.likely - is_right) ** 2)
-    assert done.measure("likely_brier") == pytest.approx(expected, rel=1e-4)
+    assert done.measure("brier_score") == pytest.approx(expected, rel=1e-4)
     curve = done.table("calibration-curve.csv")
     assert (curve.n.sum(), (curve.n * curve.observed).sum()) == pytest.approx((len(ratings), is_right.sum()))
     assert "Calibration of the answers" in done.job.read("report.html").decode()
@@ -172,5 +179,5 @@ def test_several_tests_are_reported_apart(researcher, reference_data):
     levels = done.table("split-measures.csv").query("measure == 'accuracy'")
     for stage, rows in done.ratings.groupby("stage"):
         reported = levels[levels.split == stage].set_index("condition").estimate.to_dict()
-        assert reported == pytest.approx(mean_by_condition(rows, rows.answer == rows.prediction))
+        assert reported == pytest.approx(mean_by_condition(rows, rows.guess == rows.prediction))
     assert set(levels.split) == {"before", "after"}

@@ -127,7 +127,7 @@ def test_an_estimate_earns_its_share_of_the_bonus_by_its_closeness(researcher):
     trials = visitor.participant.trials.filter(role="task").order_by("position")
     for trial in trials:
         guess = {"100": "100", "200": "210", "300": "500"}[trial.item.name]
-        assert visitor.send(trial.position, {"answer": guess}).status_code == 200
+        assert visitor.send(trial.position, {"final_answer": guess}).status_code == 200
 
     # Errors of 0, 10 and 200, of which 40 earns nothing: 1 + 0.75 + 0.
     assert right_answers(task_of(built.study), list(trials.all())) == 1.75
@@ -145,7 +145,9 @@ def test_open_answers_are_typed_and_marked_whatever_their_case(researcher):
     trials = visitor.participant.trials.filter(role="task").order_by("position")
     for trial, typed in zip(trials, (" town  {}.", "t{}", "nowhere"), strict=True):
         assert "Town" not in visitor.client.get(visitor.api).text
-        assert visitor.send(trial.position, {"answer": typed.format(trial.item.name)}).status_code == 200
+        assert (
+            visitor.send(trial.position, {"final_answer": typed.format(trial.item.name)}).status_code == 200
+        )
 
     assert right_answers(task_of(built.study), list(trials.all())) == 2
 
@@ -157,7 +159,11 @@ def test_open_answers_are_typed_and_marked_whatever_their_case(researcher):
         ("advice", {"options": ["yes", "no"]}, "row 1.*“good”, is none of the options"),
         ("advice", {"options": ["good", "bad", "x" * 1001]}, "row 1.*1,000"),
         ("advice", {"explanations": {"map": {"map": [[1]]}}}, "row 1.*drawn over the input's picture"),
-        ("advice", {"input": "a.png", "explanations": {"map": {"map": [[1], [1, 2]]}}}, "row 1.*same"),
+        (
+            "advice",
+            {"input": "a.png", "explanations": {"map": {"map": [[1], [1, 2]]}}},
+            "row 1.*the first has 1",
+        ),
         ("estimation", {}, "r0.*where a number is needed"),
     ],
 )
@@ -168,5 +174,5 @@ def test_material_that_cannot_be_shown_as_meant_is_refused(researcher, template,
 
 def test_prices_do_not_become_buttons_in_silence(researcher):
     cases = [{"input": "A flat", "truth": 100 + n, "prediction": 200 + n} for n in range(12)]
-    with pytest.raises(InputError, match="all 24 as buttons.*estimation"):
+    with pytest.raises(InputError, match=r"all 24 as buttons.*estimation"):
         Builder(researcher, "advice").use_cases(cases).only_the_task().launch()

@@ -279,7 +279,7 @@ def test_arabic_material_runs_from_the_right(researcher, interface):
         and "Arabic, and is read from right to left" in checked(study).facts["Language"]
     )
     pages = [page for _, page in screens(study)]
-    reasons = [each for page in pages for each in page.select(".case-reasons")]
+    reasons = [each for page in pages for each in page.select(".case-explanation .case-text")]
     heatmaps = [each for page in pages for each in page.select(".xp-heatmap")]
     assert reasons[0].text.startswith("BERT") and heatmaps
     assert {each["dir"] for each in reasons + heatmaps} == {"rtl"}
@@ -354,7 +354,7 @@ def test_practice_comes_before_the_first_test_of_a_forward_simulation(researcher
     add_stage(study, "practice")
     names = [stage.name for stage in study.stages if stage.type == "trials"]
     assert names == ["first-learning", "practice", "before", "second-learning", "after"]
-    assert study.stages.test_before.name == "before"
+    assert study.stages.test_before == "before"
     index = [getattr(stage, "name", "") for stage in study.stages].index("practice")
     assert Tab(panel, f"{study.page_url('stage')}?index={index}").page.find("h2", string="Practice")
 

@@ -56,12 +56,14 @@ def test_the_published_schema_is_the_one_that_the_server_gives(client):
         "advice",
         "preference",
         "heatmap-variants",
+        "estimation",
+        "explanation-rating",
     ],
 )
 def test_the_schema_takes_each_templates_file_but_not_with_a_faulty_item(make_study, template):
     document = json.loads(export_study(make_study(template, items=4, launch=False)))
     validator = jsonschema.Draft202012Validator(PUBLISHED_SCHEMA)
-    assert document["version"] == 2 and validator.is_valid(document | {"$schema": "study.schema.json"})
+    assert document["version"] == 3 and validator.is_valid(document | {"$schema": "study.schema.json"})
     document["items"][0]["data"]["colour"] = "red"
     assert not validator.is_valid(document)
 

@@ -48,7 +48,7 @@ class Builder:
         return self
 
     def use_cases(self, cases):
-        return self.use("items.jsonl", json_lines(cases))
+        return self.use("items.jsonl", json_lines({"id": number} | each for number, each in enumerate(cases)))
 
     def add_pictures(self, contents):
         files = [SimpleUploadedFile(name, content) for name, content in contents.items()]
@@ -122,8 +122,10 @@ def fact_checking(researcher, data):
 
 def stated_uncertainty(researcher, data):
     """Steyvers et al. (2025): how likely is it that the model's answer is right?"""
-    built = Builder(researcher, "explanation-rating").save("material", samples="on")
+    explanations = {"sure": "I am **certain** of this.", "unsure": "I am not sure, but this seems likely."}
+    built = Builder(researcher, "explanation-rating").use_cases(made_up_cases(12, explanations=explanations))
     built.ask("test", "probability", name="likely", text="How likely is it that the model is right?")
+    built.save("plan", outcome="brier_score")
     for _ in range(2):
         built.save("design", action=f"remove stages {built.index_of('test')} questions 0")
     return built

@@ -90,6 +90,12 @@ class Rehearsed:
     def table(self, name):
         return pd.read_csv(self.bundle.open(name))
 
+    @property
+    def own_ids(self):
+        """The researcher's id of the item in each row of `ratings`."""
+        key = pd.read_csv(io.BytesIO(self.job.read("item-key.csv")), index_col=0, dtype=str)
+        return self.ratings.item_id.map(key.iloc[:, 0])
+
     def measure(self, name):
         measures = self.table("measures.csv")
         return measures[measures.measure == name].set_index("condition").estimate.to_dict()

@@ -19,7 +19,7 @@ def corners(heatmap):
 
 
 def test_each_cell_is_as_opaque_as_its_score_is_large_and_has_its_signs_colour():
-    positive, negative = map(np.array, PALETTES["red"])
+    positive, negative = map(np.array, PALETTES["red-blue"])
     shares = 0.8 * np.array([[1], [0.5], [0], [0.25]])
     expected = shares * [positive, positive, positive, negative] + (1 - shares) * 255
     assert corners(explainee.heatmap(WHITE, GRID)) == pytest.approx(expected, abs=2)
@@ -28,7 +28,7 @@ def test_each_cell_is_as_opaque_as_its_score_is_large_and_has_its_signs_colour()
 def test_the_top_share_leaves_the_other_cells_clear():
     drawn = corners(explainee.heatmap(WHITE, GRID, top_share=0.5, opacity=1))
     assert list((drawn == 255).all(axis=1)) == [False, False, True, True]
-    assert tuple(drawn[0]) == tuple(PALETTES["red"][0])
+    assert tuple(drawn[0]) == tuple(PALETTES["red-blue"][0])
 
 
 @needs.torch

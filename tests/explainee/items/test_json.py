@@ -86,7 +86,7 @@ def test_short_forms_of_explanations(written, meant):
 
 def test_a_record_keeps_its_fields_in_order():
     [case] = read({"input": {"Job": "cook", "Age": 41.0, "Owner": True, "Debt": None}}).cases
-    assert list(case.input.items()) == [("Job", "cook"), ("Age", "41"), ("Owner", "true"), ("Debt", "")]
+    assert case.input == [("Job", "cook"), ("Age", "41"), ("Owner", "true"), ("Debt", "")]
 
 
 def test_classes_and_gaps_of_a_data_frame():
@@ -126,7 +126,7 @@ def test_targets_and_token_covariates():
     [
         ({"id": 1}, "the id '1' is also that of row 1"),
         ({"input": " "}, "input: must not be empty"),
-        ({"input": ["two", "words"]}, "must be a text or an object of fields"),
+        ({"input": ["two", "words"]}, "must be a text, an object of fields"),
         ({"input": "a\0"}, "null character"),
         ({"input": "word " * 1_001}, "has 1,001 tokens, but the limit is 1,000"),
         ({"input": "字" * 20_001}, "has 20,001 characters, but the limit is 20,000"),
@@ -171,9 +171,9 @@ def test_a_broken_file_is_refused(content, cause):
 
 
 def test_the_limits_of_a_file():
-    assert len(read(*[{}] * 1_000).cases) == 1_000
+    assert len(read(*[{}] * 2_000).cases) == 2_000
     assert len(read({"input": "word " * 1_000}).cases[0].tokens) == 1_000
-    with pytest.raises(InputError, match="limit of 1,000 items"):
-        read(*[{}] * 1_001)
+    with pytest.raises(InputError, match="limit of 2,000 items"):
+        read(*[{}] * 2_001)
     with pytest.raises(InputError, match="limit of 50 MB"):
         read_cases(Source("items.jsonl", b" " * 50_000_001))

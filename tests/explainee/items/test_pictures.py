@@ -83,8 +83,8 @@ REFUSED = {
     "damaged or cut off": PNGS["RGB"][:60],
     "cut off. Save it again": JPEGS["RGB"][:-30],
     "animated": saved(chart(), "PNG", save_all=True, append_images=[chart().rotate(180)]),
-    "4,097 × 1 pixels, but the limit is 4,096": saved(Image.new("1", (4_097, 1)), "PNG"),
-    "limit of 5 MB": PNGS["RGB"] + bytes(5_000_000),
+    "16,001 × 1 pixels, but the limit is 16,000": saved(Image.new("1", (16_001, 1)), "PNG"),
+    "limit of 30 MB": PNGS["RGB"] + bytes(30_000_000),
 }
 
 

@@ -93,7 +93,7 @@ def test_a_right_answer_is_found_in_any_letter_case():
         ("name,type\na,scale", "no column named text"),
         ("text,scale,revrese\na,trust,yes", "the column 'revrese' is unknown"),
         ("text,wording\na,b", "both give a question's text"),
-        ("text,type\na,matrix", "row 2: the type must be scale, choice, slider, number or text"),
+        ("text,type\na,matrix", "row 2: the type must be scale, choice, checkboxes, slider, number or text"),
         ("text,scale,reverse\na,trust,maybe", "row 2: reverse ('maybe') must be yes or no"),
         ("text,reverse\na,yes", "row 2: a reverse-keyed question needs the name of its scale score"),
         ("text,scale\nIt fails. (R),trust", "row 2: participants would see the mark"),

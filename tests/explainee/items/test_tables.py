@@ -79,7 +79,7 @@ def test_chosen_roles_replace_the_guess():
     )
     file = read_cases(source, {"text": "field", "job": "field", "Pay": "covariate", "Zip": "covariate"})
     first = file.cases[0]
-    assert (first.id, first.input, first.truth) == ("items-1", {"text": "a", "Job": "cook"}, None)
+    assert (first.id, first.input, first.truth) == ("items-1", [("text", "a"), ("Job", "cook")], None)
     assert first.covariates == {"pay": 1250.5, "zip": "01067"}
     assert "Columns that are not used: 'label'." in file.notes
 
@@ -89,7 +89,7 @@ def test_chosen_roles_replace_the_guess():
 def test_a_value_that_sounds_like_a_header_is_a_value(save, title):
     rows = [["Age", "Job", "Pay"], ["30", "nurse", "1"], ["41", "model", "2"], ["52", "cook", "3"]]
     cases = read_cases(save([*title, *rows])).cases
-    assert [case.input for case in cases] == [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    assert [case.input for case in cases] == [list(zip(rows[0], row, strict=True)) for row in rows[1:]]
 
 
 def test_one_column_of_sentences_with_commas():
@@ -149,10 +149,10 @@ REFUSED = {
     "row 2: label ('#REF!') is a spreadsheet's error": workbook(A=[["text", "label"], ["a", "#REF!"]]),
     "not a readable .xlsx workbook": Source("items.xlsx", SAVED["workbook"].data[:1_000]),
     "an old .xls workbook": Source("items.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)),
-    "limit of 1,000 items": text_file([["text"], *["a"] * 1_001]),
+    "limit of 2,000 items": text_file([["text"], *["a"] * 2_001]),
     "items.csv: has more than the limit of 250 columns": text_file(WIDE),
     "items.xlsx: has more than the limit of 250 columns": workbook(A=WIDE),
-    "items.tsv: has more than the limit of 1,000 items": Source("items.tsv", b"text\n" * 200_001),
+    "items.tsv: has more than the limit of 2,000 items": Source("items.tsv", b"text\n" * 200_001),
     "row 44: more cells than the header has": workbook(A=[HEADER, *BODY, *[[]] * 40, {"XFD": "stray"}]),
     "larger than the limit of 10 MB": Source("items.csv", b"a" * 10_000_001),
 }
