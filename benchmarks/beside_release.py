@@ -1,4 +1,4 @@
-"""Ratings a second of this checkout, beside those of the release ee99486 in one run.
+"""Ratings a second of this checkout, beside those of the release fbc1fe2 in one run.
 
 ./run python benchmarks/beside_release.py [--database SQLite|PostgreSQL] [--rounds 6] [--participants 50]
 
@@ -26,7 +26,7 @@ from benchmarks.hosting.browser import Browser, take_study
 from benchmarks.releases import ROOT, checkout_of
 from tests.support.services import wait_until
 
-RELEASE = "ee99486"
+RELEASE = "fbc1fe2"
 LEAST_SHARE = 0.95
 WARM_UP_PARTICIPANTS = 16
 IDLE_CORES = 0.15
@@ -97,14 +97,18 @@ def wait_until_idle(pids: list[int]) -> None:
     wait_until(is_idle, what="the servers to be idle")
 
 
+def without_blanks(study_file: str) -> str:
+    return re.sub(r'\[\[[^\[\]"]+\]\]', "a benchmark", study_file)
+
+
 def study_file_of(release: Contestant, trials: int) -> dict:
     """The release's `sentiment-en`. A script neither reads the traps nor waits, so those rules are off."""
     draft = release.api("studies/", {"template": "sentiment-en", "sample_material": True})
-    study_file = release.api(f"studies/{draft['id']}/exports/study.json")
+    text = json.dumps(release.api(f"studies/{draft['id']}/exports/study.json"))
+    study_file = json.loads(without_blanks(text))
     return study_file | {
-        "consent": re.sub(r"\[\[.+?\]\]", "a benchmark", study_file["consent"]),
         "items": study_file["items"][:trials],
-        "max_failed_traps": study_file["traps"],
+        "max_failed_traps": 3,
         "min_median_seconds": 0,
         "seed": 1,
     }

@@ -8,11 +8,10 @@ arrive at the two studies in turns, over HTTP, and the figure is the ratio of th
 
 import argparse
 import json
-import re
 import time
 from statistics import median
 
-from benchmarks.beside_release import Contestant, serving, wait_until_idle
+from benchmarks.beside_release import Contestant, serving, wait_until_idle, without_blanks
 from benchmarks.hosting import servers
 from benchmarks.hosting.browser import Browser
 from benchmarks.releases import ROOT
@@ -24,7 +23,7 @@ def launch(server: Contestant, size: int, places: int) -> str:
     """Launch the template advice with copies of its sample items, and return the study's key."""
     draft = server.api("studies/", {"template": "advice", "sample_material": True})
     text = json.dumps(server.api(f"studies/{draft['id']}/exports/study.json"))
-    file = json.loads(re.sub(r"\[\[[^\[\]\"]+\]\]", "a benchmark", text))
+    file = json.loads(without_blanks(text))
     tests = [item for item in file["items"] if item["stage"] == "test"]
     copies = [tests[number % len(tests)] | {"name": f"copy-{number}"} for number in range(size)]
     file["items"] = [item for item in file["items"] if item not in tests] + copies

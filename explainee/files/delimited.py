@@ -81,7 +81,16 @@ class _Text:
             rows = self._quoted(self.lines())
         except _Misquoted as fault:
             return self._despite(fault)
-        return self._unless_swallowed(rows) if self.last_lines else rows
+        if self.last_lines and (literal := self._unless_swallowed(rows)) is not rows:
+            return literal
+        return list(self._numbered_as_in_a_spreadsheet(rows)) if self.last_lines else rows
+
+    def _numbered_as_in_a_spreadsheet(self, rows: list[Row]) -> Iterator[Row]:
+        """A row counts once, however many lines its cells have."""
+        further_lines = 0
+        for line, cells in rows:
+            yield line - further_lines, cells
+            further_lines += self.last_lines.get(line, line) - line
 
     def lines(self) -> Iterator[str]:
         most = self.limits.columns

@@ -1,6 +1,7 @@
 """Published designs, built in the panel and taken in Chromium, at the sizes of a laptop and of a phone."""
 
 import io
+import re
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def kinds_of_screen(page, live, study):
                 continue
             seen.add(kind)
             visitor.answer(
-                visitor.participant.trials.filter(position__lt=trial.position, answer=None).count()
+                visitor.participant.trials.filter(position__lt=trial.position, answer__isnull=True).count()
             )
             visitor.read_instructions_before(trial)
             page.goto(live.url + visitor.address)
@@ -44,10 +45,6 @@ def test_each_design_fits_both_screens_and_passes_the_accessibility_check(live, 
         for size in (LAPTOP, PHONE):
             page.set_viewport_size(size)
             assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
-            page.screenshot(
-                path=f"/tmp/shots/{design.__name__}-{trial.stage}-{trial.role}-{trial.condition}-{size['width']}.png",
-                full_page=True,
-            )
         assert serious_faults(page) == []
     assert conditions == set(study.condition_labels)
 
@@ -58,7 +55,7 @@ def test_a_picture_is_enlarged_by_a_tap_and_chosen_by_its_letter(live, page, ref
     trial = next(kinds_of_screen(page, live, study))
     small = page.locator("label img").nth(1).bounding_box()["width"]
 
-    page.get_by_role("button", name="Enlarge B").click()
+    page.get_by_role("button", name=re.compile("Enlarge.* B$")).click()
     assert page.locator("dialog[open] img").bounding_box()["width"] > 1.5 * small
     page.keyboard.press("Escape")
     expect(page.locator("#trial input:checked")).to_have_count(0)

@@ -35,7 +35,7 @@ def test_exam_questions_that_repeat_an_option_are_named_and_can_be_left_out(rese
 
     page = built.offer(file.name, file.read_bytes()).send()
 
-    assert all(f"{row}" in page.text.replace(",", "") for row in repeating) and "given twice" in page.text
+    assert all(f"row {row}" in page.text for row in repeating) and "given twice" in page.text
     assert not built.study.items.exists()
     assert "now has 1,248 items" in page.send(leave_out="on").text
 

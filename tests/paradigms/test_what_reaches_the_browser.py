@@ -145,10 +145,8 @@ def test_open_answers_are_typed_and_marked_whatever_their_case(researcher):
     trials = visitor.participant.trials.filter(role="task").order_by("position")
     for trial, typed in zip(trials, (" town  {}.", "t{}", "nowhere"), strict=True):
         assert "Town" not in visitor.client.get(visitor.api).text
-        assert (
-            visitor.send(trial.position, {"final_answer": typed.format(trial.item.name)}).status_code == 200
-        )
-
+        answer = {"final_answer": typed.format(trial.item.name), "sureness": 3}
+        assert visitor.send(trial.position, answer).status_code == 200
     assert right_answers(task_of(built.study), list(trials.all())) == 2
 
 

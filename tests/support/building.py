@@ -227,7 +227,7 @@ def counterfactual(researcher, data, each=4):
     built.ask("second-learning", "scale", name="sense", text="Does this make sense?", **ends)
     for name in ("first-learning", "before", "second-learning", "after"):
         built.stage(name, per_participant=each)
-    return built
+    return built.save("classes", side_by_side="on")
 
 
 def rating(researcher, data):
