@@ -35,7 +35,7 @@ class Reply(NamedTuple):
 
 
 class TrialManager(models.Manager["Trial"]):
-    """The last three methods use raw SQL, because the ORM took half of an answer's CPU time."""
+    """The methods after `ratings` use raw SQL, because the ORM took half of an answer's CPU time."""
 
     def ratings(self) -> models.QuerySet["Trial"]:
         """The answered trials that are exported and analysed."""
@@ -68,6 +68,25 @@ class TrialManager(models.Manager["Trial"]):
             )
             rows = cursor.fetchall()
         return [OpenTrial._make([*row, json.loads(shown), previous]) for *row, shown, previous in rows]
+
+    def next_two_at(self, participant_id: int, position: int) -> list[OpenTrial]:
+        """The same, but without a search if they begin at this position, as they nearly always do."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT id, position, stage, role, item_id, condition, shown, answered_at"
+                " FROM annotation_trial WHERE participant_id = %s AND position BETWEEN %s AND %s"
+                " ORDER BY position",
+                [participant_id, position - 1, position + 1],
+            )
+            rows = cursor.fetchall()
+        # Trials are answered in their order, so all before an answered one are answered too.
+        if [row[-1] is None for row in rows] != [False, True, True]:
+            return self.next_two(participant_id)
+        times = [row[-1] for row in rows]
+        return [
+            OpenTrial._make([*row, json.loads(shown), previous])
+            for (*row, shown, _), previous in zip(rows[1:], times, strict=False)
+        ]
 
     def write_answer(self, trial: OpenTrial, answer: Answer, reply: Reply) -> bool:
         """Says whether it was the first."""

@@ -12,7 +12,7 @@ from annotation.models import OpenTrial, Reply, Trial
 from annotation.services import calibration, comprehension, frozen, quality, rendering
 from explainee.design import Role
 from explainee.design.questions import Answer
-from studies.limits import MAX_COMMENT_CHARACTERS
+from studies.limits import MAX_COMMENT_CHARACTERS, MAX_SCREENS
 from studies.models import Participant, Study
 from studies.registry import task_of
 from studies.services import seats
@@ -57,7 +57,7 @@ def store(pseudonym: str, reply: Reply) -> Step:
         return Step()
     task = _task(participant)
     study = task.study
-    waiting = Trial.objects.next_two(participant.pk)
+    waiting = Trial.objects.next_two_at(participant.pk, min(reply.position, MAX_SCREENS))
     if waiting and reply.position >= waiting[0].position:
         trial = waiting.pop(0)
         if reply.position > trial.position or _instructions_come_first(participant, study, trial):

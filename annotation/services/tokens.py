@@ -1,7 +1,9 @@
 """The signed token that stands in for a cookie. It opens one participant's pages and nothing else."""
 
 import re
+from functools import lru_cache
 
+from django.conf import settings
 from django.core.signing import BadSignature, Signer
 from django.urls import reverse
 
@@ -17,9 +19,15 @@ def token_for(participant: Participant) -> str:
 
 def pseudonym_in(token: str) -> str | None:
     try:
-        return Signer(salt=SALT, sep=".").unsign(token)
+        return _verified(token, settings.SECRET_KEY)
     except BadSignature:
         return None
+
+
+@lru_cache(maxsize=2_048)
+def _verified(token: str, key: str) -> str:
+    """Every answer brings its token again. A false one raises, and so is not remembered."""
+    return Signer(key=key, salt=SALT, sep=".").unsign(token)
 
 
 def preview_pseudonym(study: Study) -> str:

@@ -60,7 +60,7 @@ def _chart(name: str, question: str, table: pd.DataFrame, answers: Answers) -> C
         axes.scatter(
             rows["stated"], rows["observed"], 4 + 60 * rows["n"] / table["n"].max(), colour, clip_on=False
         )
-    axes.set(xlim=(0, 1), ylim=(0, 1))
+    axes.set(xlim=(0, 1.04), ylim=(0, 1.04))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     if len(answers.labels) > 1:

@@ -56,7 +56,9 @@ class Sentences:
             sentences = [f"No significant {subject} was found in {measure.label}."]
         if significant.empty and len(given := tests[tests["p_these_items"] < ALPHA]):
             items = counted(given["n_items"].max(), self.answers.specification.item.label)
-            sentences.append(f"There is one for these {items} alone, but it is not shown to hold for others.")
+            sentences.append(
+                f"There is a significant one for these {items} alone, but it is not shown to hold for others."
+            )
         if 0 < untested < len(tests):
             sentences.append(f"{counted(untested, 'comparison')} could not be tested.")
         return " ".join([*sentences, *self._attrition_caution()])

@@ -8,6 +8,7 @@ from functools import lru_cache
 from html import escape
 
 
+@lru_cache(maxsize=256)
 def direction(text: str) -> str:
     """Return the attribute `dir` for a text. One with letters of both directions follows its page."""
     kinds = set(map(unicodedata.bidirectional, set(re.sub(r"\{\w+\}", "", text))))

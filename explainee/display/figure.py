@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from PIL import Image, ImageOps
@@ -16,8 +16,17 @@ from explainee.display.token_layout import CHARACTER, draw_picture, monospaced_w
 from explainee.errors import InputError
 from explainee.wording import capitalised
 
-Block = str | Picture | list[tuple[str, float]] | bytes
-"""A text, tokens with their scores, features with their weights, or the content of a PNG or JPEG file."""
+
+@dataclass(frozen=True)
+class Gallery:
+    """Small pictures beside each other."""
+
+    pictures: Sequence[tuple[str, bytes]]
+    """Each one's heading, and the content of its file."""
+
+
+Block = str | Picture | list[tuple[str, float]] | bytes | Gallery
+"""A text, tokens with their scores, features with their weights, a PNG or JPEG file, or several."""
 
 PANEL_WIDTH = 640
 PADDING = 16
@@ -31,6 +40,7 @@ POINTS_PER_PIXEL = 0.39
 # With more panels than this, there are three columns and shorter blocks.
 FEW_PANELS = 12
 TALL_BLOCK, SHORT_BLOCK = 480, 290
+GALLERY_COLUMNS = 4
 
 
 def stimulus_figure(panels: Sequence[tuple[str, Sequence[Block]]], format: Literal["svg", "pdf"]) -> bytes:
@@ -106,7 +116,21 @@ def _block(block: Block, max_height: float) -> Drawing:
         return _tokens(block, max_height)
     if isinstance(block, bytes):
         return _image(block, max_height)
-    return _weights(block, max_height)
+    return _gallery(block) if isinstance(block, Gallery) else _weights(block, max_height)
+
+
+def _gallery(gallery: Gallery) -> Drawing:
+    columns = min(max(len(gallery.pictures), 3), GALLERY_COLUMNS)
+    side = (CONTENT_WIDTH + PADDING) / columns - PADDING
+    drawing, top = Drawing(), 0.0
+    for index, (heading, content) in enumerate(gallery.pictures):
+        if index and not index % columns:
+            top = drawing.height + PADDING
+        left = index % columns * (side + PADDING)
+        title = draw_text(heading, side, size=FEATURE_SIZE, max_lines=1)
+        drawing.place(title, left, top)
+        drawing.place(_image(content, side, side), left, top + title.height)
+    return drawing
 
 
 def _tokens(picture: Picture, max_height: float) -> Drawing:
@@ -166,14 +190,14 @@ def _weights(weights: Sequence[tuple[str, float]], max_height: float) -> Drawing
     return drawing
 
 
-def _image(content: bytes, max_height: float) -> Drawing:
+def _image(content: bytes, max_height: float, max_width: float = CONTENT_WIDTH) -> Drawing:
     """At its own size, or smaller to fit."""
     try:
         file = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
         image = ImageOps.exif_transpose(file).convert("RGBA")
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError("A picture in a stimulus figure must be a whole PNG or JPEG file.") from error
-    scale = min(1, CONTENT_WIDTH / image.width, max_height / image.height)
+    scale = min(1, max_width / image.width, max_height / image.height)
     width, height = image.width * scale, image.height * scale
     # Two of its pixels to one of ours are enough for print, and keep the file small.
     image.thumbnail((max(1, 2 * width), max(1, 2 * height)))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _FROM_THE_RIGHT = {"ar", "he", "fa", "ur", "ps", "sd", "ug", "yi", "dv", "ckb"}
 _SCRIPTS_FROM_THE_RIGHT = {"arab", "aran", "hebr", "thaa", "syrc", "nkoo", "adlm"}
@@ -23,6 +24,7 @@ def is_unspaced(language: str) -> bool:
     return name in _WITHOUT_SPACES and script != "latn"
 
 
+@lru_cache
 def _name_and_script(language: str) -> tuple[str, str]:
     name, *subtags = re.split("[-_]", language.lower())
     has_script = bool(subtags) and len(subtags[0]) == 4 and subtags[0].isalpha()

@@ -56,7 +56,7 @@ class Advice(Advised):
     balanced_classes = ("truth",)
     references = (references.BANSAL,)
     procedure = (
-        "In an advice task (as in Bansal et al., 2021), participants decided on the true class of each item."
+        "In an advice task (as in Bansal et al., 2021), participants decided on the true answer to each item."
     )
     habits = (
         "Alone they are right in about 65% of cases. Where the model disagrees, they switch to it in 35%; "

@@ -120,10 +120,24 @@ class Painter:
                     picture = Image.open(io.BytesIO(self._content(block.picture)))
                     drawn.append(as_png(drawn_over(picture, block.scores, block.display)))
                 case Group():
-                    drawn += [
-                        each for heading, own in block.sections for each in (heading, *self.for_figure(own))
-                    ]
+                    drawn += self._group_for_figure(block)
         return drawn
+
+    def _group_for_figure(self, group: Group) -> "list[FigureBlock]":
+        from explainee.display.figure import Gallery
+
+        sections = [(heading, self.for_figure(own)) for heading, own in group.sections]
+        pictures = [(heading, each) for heading, own in sections for each in own if isinstance(each, bytes)]
+        if len(pictures) == len(sections) > 1 and all(len(own) == 1 for _, own in sections):
+            return [Gallery(pictures)]
+        return [each for heading, own in sections for each in (heading, *own)]
+
+    def options_for_figure(self, case: Content) -> "list[FigureBlock]":
+        sections: list[tuple[str, list[Block]]] = [
+            (letter, [option]) if isinstance(option, Picture) else (f"{letter}. {option}", [])
+            for letter, option in zip(LETTERS, case.options, strict=False)
+        ]
+        return self._group_for_figure(Group(sections, side_by_side=True))
 
     def _facts(self, screen: Screen) -> list[tuple[str, str, bool]]:
         """Return each fact's label and text, and whether that text is an open answer."""

@@ -224,13 +224,7 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
         case, painter = trial.item.data, Painter(self, trial.screen.condition)
         explaining = self.explanation_blocks(trial, trial.screen.condition)
         facts = self._statement(trial) or painter.facts_text(trial.screen)
-        options: list[FigureBlock] = []
-        for letter, option in zip(LETTERS, case.options, strict=False):
-            options += (
-                [letter, *painter.for_figure([option])]
-                if isinstance(option, Picture)
-                else [f"{letter}. {option}"]
-            )
+        options = painter.options_for_figure(case)
         if blocks.repeats_the_input(case, explaining):
             return [*painter.for_figure(explaining), *options, facts]
         shown = painter.for_figure(blocks.input_blocks(self.settings, case))

@@ -21,7 +21,10 @@ from studies.services.plans import plan_outcomes
 from tests.support.commands import explainee
 from tests.support.studies import logged_in
 
-COMPARING = ["three-displays", "heatmap-variants", "decision", "forward-simulation", "advice", "preference"]
+COMPARING = [
+    *("three-displays", "heatmap-variants", "decision", "forward-simulation", "advice"),
+    *("estimation", "explanation-rating", "preference"),
+]
 # People choose between two explanations, so they must meet both.
 DESIGNS = [(name, True) for name in COMPARING] + [(name, False) for name in COMPARING[:-1]]
 

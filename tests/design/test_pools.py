@@ -7,8 +7,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from analysis.services.power_plans import comparison_plan, measures_of
 from annotation.models import Trial
 from explainee.design.pools import Pool
+from explainee.power.conditions.study import lay_out
 from studies.models import Participant
 from tests.support.building import Builder
 from tests.support.items import made_up_cases
@@ -89,3 +91,12 @@ def test_each_participant_gets_the_pools_share_of_classes_and_of_the_models_erro
         assert sum(is_wrong for is_wrong, _ in dealt) == 5
         assert abs(sum(label for _, label in dealt) - 10) <= 1
         assert all(sum(strata[item][0] for item in own) in (2, 3) for own in sets)
+
+
+@pytest.mark.parametrize("within", [True, False], ids=["within", "between"])
+def test_a_power_plan_deals_the_pool_as_evenly_as_the_study(researcher, within):
+    study = pooled(researcher, 40, each=8, places=20, within=within)
+    answers = lay_out(comparison_plan(study, measures_of(study)["accuracy"]), 20)
+    # 20 people × 8 items ÷ (40 items × 2 conditions)
+    assert set(answers.groupby("participant").size()) == {8}
+    assert list(answers.groupby(["item", "condition"]).size()) == [2] * 80

@@ -1,6 +1,8 @@
 """Published material of each kind, from its upload in the panel to the report of simulated participants."""
 
 import io
+import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -181,3 +183,12 @@ def test_several_tests_are_reported_apart(researcher, reference_data):
         reported = levels[levels.split == stage].set_index("condition").estimate.to_dict()
         assert reported == pytest.approx(mean_by_condition(rows, rows.guess == rows.prediction))
     assert set(levels.split) == {"before", "after"}
+
+
+def test_pictures_as_options_stand_in_one_row_of_the_stimulus_figure(researcher, reference_data):
+    done = Rehearsed(building.image_saliency(researcher, reference_data).draft())
+
+    figure = ElementTree.fromstring(done.bundle.read("figures/stimuli.svg"))
+    case, *options = [float(image.get("y")) for image in figure.findall(".//{*}image")][:4]
+    assert len(set(options)) == 1 and options[0] > case
+    assert not re.search("|".join(STYLES), done.bundle.read("data/ratings.csv").decode())
