@@ -40,7 +40,7 @@ def table_entries(
     ]
     if "id" not in roles.values():
         notes.append(f"No column is the id, so the items are numbered from {quoted(f'{stem}-1')}.")
-    for column, role in roles.items():
+    for column, role in _with_options_in_order(roles).items():
         if role in ("unused", "part"):
             continue
         is_quantity = quantities and role in ("truth", "prediction")
@@ -63,6 +63,15 @@ def table_entries(
     if unused:
         notes.append(f"Columns that are not used: {listed(unused)}.")
     return entries, notes
+
+
+def _with_options_in_order(roles: Mapping[str, str]) -> dict[str, str]:
+    """The letter B must name the column choice_B, wherever that stands in the table."""
+    options = [column for column, role in roles.items() if role == "option"]
+    if all(re.search(r"((^|_|option|choice|answer)[a-z]|\d)$", column) for column in options):
+        options.sort(key=lambda column: (len(column), column))
+    others = {column: role for column, role in roles.items() if role != "option"}
+    return others | dict.fromkeys(options, "option")
 
 
 def _add_parts(table: Table, columns: list[str], entries: list[Entry]) -> None:

@@ -92,6 +92,13 @@ def test_a_value_that_sounds_like_a_header_is_a_value(save, title):
     assert [case.input for case in cases] == [list(zip(rows[0], row, strict=True)) for row in rows[1:]]
 
 
+@pytest.mark.parametrize("headers", [["choice_B", "choice_A"], ["B", "A"], ["Option 2", "Option 1"]])
+def test_a_letter_names_the_option_of_its_column_wherever_that_stands(headers):
+    rows = [["question", *headers, "correct_answer"], ["Which is longer?", "Tibia", "Femur", "A"]]
+    [case] = read_cases(text_file(rows)).cases
+    assert (case.options, case.truth) == (["Femur", "Tibia"], "Femur")
+
+
 def test_one_column_of_sentences_with_commas():
     cases = read_cases(Source("items.csv", b"text\nSlow, long, dull\nFine\n")).cases
     assert [case.input for case in cases] == ["Slow, long, dull", "Fine"]
