@@ -51,6 +51,24 @@ def test_a_script_builds_launches_and_analyses_its_own_study(api, run_jobs):
     assert {"report.html", "scales.csv"} <= set(api.get(f"/api/v1/jobs/{job}/").json()["files"])
 
 
+def test_a_script_leaves_out_items_with_unusable_options_and_arranges_parts(api):
+    address = f"/api/v1/studies/{api.post('/api/v1/studies/', {'template': 'advice'}).json()['id']}/"
+    case = {"input": {"parts": [{"heading": "Claim", "text": "Ice floats."}, "Why?"]}, "truth": "A"}
+    file = json_lines(
+        case | {"id": last, "prediction": "B", "options": ["Air", last]} for last in ("Air", "Salt")
+    )
+
+    def send(query):
+        return api.post(f"{address}items/?{query}", file, content_type="application/octet-stream")
+
+    assert "row 1: the option “Air” is given twice" in send("name=q.jsonl").json()["detail"]
+    assert send("name=q.jsonl&leave_out=true").status_code == 200
+    changes = {"headings": {"Claim": "Statement"}, "side_by_side": True}
+    assert api.patch(address + "classes/", changes, format="json").status_code == 200
+    study = Study.objects.get()
+    assert [item.name for item in study.items.all()] == ["Salt"] and changes.items() <= study.settings.items()
+
+
 def test_rehearse_takes_a_file_of_items_and_writes_the_report(tmp_path):
     (tmp_path / "items.jsonl").write_bytes(json_lines(made_up_cases(6)))
     options = ["--items", tmp_path / "items.jsonl", "--participants", 6, "--out", tmp_path / "out", "--json"]
