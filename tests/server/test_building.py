@@ -52,7 +52,9 @@ def test_a_script_builds_launches_and_analyses_its_own_study(api, run_jobs):
 
 
 def test_a_script_leaves_out_items_with_unusable_options_and_arranges_parts(api):
-    address = f"/api/v1/studies/{api.post('/api/v1/studies/', {'template': 'advice'}).json()['id']}/"
+    address = (
+        f"/api/v1/studies/{api.post('/api/v1/studies/', {'template': 'advice'}, format='json').json()['id']}/"
+    )
     case = {"input": {"parts": [{"heading": "Claim", "text": "Ice floats."}, "Why?"]}, "truth": "A"}
     file = json_lines(
         case | {"id": last, "prediction": "B", "options": ["Air", last]} for last in ("Air", "Salt")
