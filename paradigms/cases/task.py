@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from explainee.design.classes import Classes, are_open_ended, likely_synonyms
 from explainee.design.conditions import Condition
 from explainee.design.content import LETTERS, Content
-from explainee.design.explanations import Explanation, Picture, pieces_of
+from explainee.design.explanations import Explanation, Justification, Picture, pieces_of
 from explainee.design.pools import Stratum
 from explainee.design.questions import ItemChoice, Question
 from explainee.design.screens import Screen
@@ -41,9 +41,8 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
     def item_text(self, item: CaseItem) -> str:
         case = item.data
         if case.statement:
-            return " ".join(
-                [case.statement, *(getattr(each, "text", "") for each in item.explanations.values())]
-            )
+            texts = (each.text for each in item.explanations.values() if isinstance(each, Justification))
+            return " ".join([case.statement, *texts])
         options = (f"{letter}. {each}" for letter, each in zip(LETTERS, case.option_values, strict=False))
         return "\n".join([blocks.plain_text(blocks.input_blocks(self.settings, case)), *options]).strip()
 

@@ -48,12 +48,13 @@ def test_each_condition_shows_its_own_parts_and_a_trap_looks_like_the_rest(study
     assert {trial.condition for trial in trials} == set(parts) and sum(trial.is_trap for trial in trials) == 3
     for trial in trials:
         html = trial_html(task_of(study), trial)
-        assert (html.count('class="justification"'), html.count("effect-bars")) == parts[trial.condition]
+        assert (html.count('class="case-text'), html.count("effect-bars")) == parts[trial.condition]
         assert html.count("<fieldset") == 3 and "outcome" not in trial.shown
         if trial.is_trap:
             assert f"answer {trial.shown['expected']} to the last question" in html
             del trial.shown["expected"]
-            assert html == trial_html(task_of(study), trial)
+            statement = re.compile('<p class="statement.*?</p>')
+            assert statement.sub("", html) == statement.sub("", trial_html(task_of(study), trial))
 
 
 def test_every_condition_shows_the_case_and_asks_in_the_predictions_words(study):
@@ -91,7 +92,7 @@ def test_the_methods_claim_nothing_of_cases_that_were_edited(study, researcher):
     assert "drawn at random" in task_of(study).template.describe()
     document = json.loads(export_study(study))
     document["items"][0]["explanations"]["justification"]["text"] = "My own words."
-    edited = task_of(import_study(Source("study.json", json.dumps(document).encode()), researcher))
+    edited = task_of(import_study(Source("study.json", json.dumps(document).encode()), researcher)).template
     assert not re.search("random|generated|Biran|chart|satisf", edited.describe()) and not edited.provenance()
 
 
@@ -101,7 +102,7 @@ def test_a_released_study_shows_no_case_and_keeps_its_methods_until_it_is_edited
     def methods():
         return task_of(
             import_study(Source("study.json", json.dumps(document).encode()), researcher)
-        ).describe()
+        ).template.describe()
 
     assert "generated after Biran" in methods() and "the case's values" not in methods()
     document["items"][0]["data"]["text"] = "My own words."

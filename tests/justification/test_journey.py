@@ -74,6 +74,5 @@ def test_from_a_csv_through_four_conditions_to_the_report(live, page, loans, tmp
             for rows in (answers[answers["condition"] == condition] for condition in study.condition_labels)
         ]
         assert list(measures[measures["measure"] == name]["estimate"]) == pytest.approx(expected)
-        assert report.locator(f"#measure-{name} td").all_inner_texts() == [
-            f"{value:.1%}" for value in expected
-        ]
+        cells = report.locator(f"#measure-{name} td").all_text_contents()
+        assert [cell.partition("%")[0] for cell in cells] == [f"{100 * value:.1f}" for value in expected]

@@ -166,6 +166,13 @@ def test_bonuses_that_were_promised_before_the_upgrade_are_paid_after_it(site):
         assert bonuses[name] == ("due", 5 * right.count("1"))
 
 
+def in_version_3(document):
+    """What the changelog says has changed."""
+    for item in document["items"] if document["kind"] == "decision" else []:
+        item["data"]["input"], item["data"]["truth"] = item["data"].pop("record"), item["data"].pop("outcome")
+    return document | {"version": 3}
+
+
 @in_place
 def test_a_study_file_holds_the_same_study_as_the_database(site):
     """The migrations and the file's upgrade step must agree."""
@@ -177,7 +184,8 @@ def test_a_study_file_holds_the_same_study_as_the_database(site):
         )
         assert_kept({name: from_database}, {name: from_file}, tolerance=1e-9)
         if site.release == SECOND:
-            assert_kept({name: json.loads(site.release.study_file(name))}, {name: from_file}, tolerance=1e-9)
+            released = in_version_3(json.loads(site.release.study_file(name)))
+            assert_kept({name: released}, {name: from_file}, tolerance=1e-9)
 
 
 @in_place

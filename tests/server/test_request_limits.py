@@ -32,7 +32,7 @@ def draft(make_study):
         ("POST", "studies/{}/items/", 100),
         ("POST", "studies/{}/questions/", 100),
         ("PUT", "studies/{}/pictures/a.png", 100),
-        ("POST", "studies/import/", 250),
+        ("POST", "studies/import/", 500),
         ("POST", "participation/{}/answers/", 1),
     ],
 )
@@ -75,7 +75,7 @@ def test_the_panel_names_the_limit_on_a_form(panel, draft):
     assert "limit of 25,000 fields" in refusal(settings, {"a": [1] * 25_001})
     assert "limit of 25 MB" in refusal(settings, "a=1", content_type=FORM, CONTENT_LENGTH="25000001")
     assert "limit of 25 MB" in refusal(settings, {"title": "a" * 25_000_001})
-    assert "limit of 250 MB" in refusal("/admin/studies/study/import/", CONTENT_LENGTH="250000001")
+    assert "limit of 500 MB" in refusal("/admin/studies/study/import/", CONTENT_LENGTH="500000001")
     assert "limit of 64 kB" in refusal("/admin/login/", {"username": "a" * 64_001})
     assert Study.objects.get().title == draft.title
 

@@ -167,7 +167,7 @@ def test_a_study_file_gives_the_same_study(make_study, colleague, take_part, tem
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "version"),
+        ({"version": 4}, "version"),
         ({"places": 10**6}, "places"),
         ({"kind": "poetry"}, "kind"),
         ({"conditions": ["bars", "bars"]}, "conditions"),
