@@ -1,6 +1,6 @@
 """Ratings a second of this checkout, beside those of the release fbc1fe2 in one run.
 
-./run python benchmarks/beside_release.py [--database SQLite|PostgreSQL] [--rounds 6] [--participants 50]
+./run python -m benchmarks.beside_release [--database SQLite|PostgreSQL] [--rounds 6] [--participants 50]
 
 Both run `explainee serve`, import the same study file, and are then reached through HTTP alone. In each round
 scripted participants who never pause take a new study of 150 trials, arrival and consent included. The two
