@@ -10,7 +10,8 @@ from studies.models.study import ConsentVersion, Study
 
 
 def new_pseudonym() -> str:
-    return secrets.token_hex(6)
+    # With a letter first, since a spreadsheet would read 012345678901 or 1234e5678901 as a number.
+    return secrets.choice("abcdef") + secrets.token_hex(6)[1:]
 
 
 def new_completion_code() -> str:

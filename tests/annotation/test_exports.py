@@ -11,6 +11,7 @@ from explainee.files import read_table
 from explainee.text import Sentence, Token
 from paradigms.word_rating import material
 from recruiting.services import lifecycle
+from studies.models.participant import new_pseudonym
 from tests.support import needs
 from tests.support.studies import Visitor
 
@@ -126,3 +127,9 @@ def test_simulated_answers_cannot_enter_a_real_study(make_study):
     with pytest.raises(ValueError, match="real participants"):
         simulation.fill_with_simulated(study)
     assert not study.participants.exists()
+
+
+def test_no_pseudonym_can_be_read_as_a_number():
+    # Of twelve random hexadecimal digits, about one in 130 could.
+    pseudonyms = pd.Series([new_pseudonym() for _ in range(5_000)])
+    assert pseudonyms.is_unique and not pseudonyms.str.fullmatch(r"\d+(e\d+)?").any()
