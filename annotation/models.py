@@ -70,7 +70,7 @@ class TrialManager(models.Manager["Trial"]):
         return [OpenTrial._make([*row, json.loads(shown), previous]) for *row, shown, previous in rows]
 
     def next_two_at(self, participant_id: int, position: int) -> list[OpenTrial]:
-        """The same, but without a search if they begin at this position, as they nearly always do."""
+        """Return what `next_two` does. This is faster if the first open trial is at `position`."""
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT id, position, stage, role, item_id, condition, shown, answered_at"

@@ -1,4 +1,4 @@
-"""Analysing a study in a worker. Its task does the statistics, and all the rest is shared."""
+"""Analysing a study in a worker, and storing its report and files."""
 
 from collections.abc import Mapping
 from dataclasses import replace

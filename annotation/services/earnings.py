@@ -16,7 +16,7 @@ from studies.task import Task
 
 
 def right_answers(task: Task, trials: Sequence[Trial]) -> float:
-    """Count them in the tasks, and an estimate by how close it is. A first answer does not count."""
+    """Count the right final answers in the tasks. An estimate counts from 0 to 1, by how close it is."""
     credits = []
     for trial in trials:
         if trial.role == Role.TASK and trial.item_id and trial.answer:

@@ -26,7 +26,7 @@ def pseudonym_in(token: str) -> str | None:
 
 @lru_cache(maxsize=2_048)
 def _verified(token: str, key: str) -> str:
-    """Every answer brings its token again. A false one raises, and so is not remembered."""
+    """Return the pseudonym in a token. Valid tokens are cached, since every answer sends one again."""
     return Signer(key=key, salt=SALT, sep=".").unsign(token)
 
 

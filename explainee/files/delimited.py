@@ -81,9 +81,10 @@ class _Text:
             rows = self._quoted(self.lines())
         except _Misquoted as fault:
             return self._despite(fault)
-        if self.last_lines and (literal := self._unless_swallowed(rows)) is not rows:
-            return literal
-        return list(self._numbered_as_in_a_spreadsheet(rows)) if self.last_lines else rows
+        if not self.last_lines:
+            return rows
+        checked = self._unless_swallowed(rows)
+        return list(self._numbered_as_in_a_spreadsheet(rows)) if checked is rows else checked
 
     def _numbered_as_in_a_spreadsheet(self, rows: list[Row]) -> Iterator[Row]:
         """A row counts once, however many lines its cells have."""

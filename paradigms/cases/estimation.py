@@ -16,7 +16,7 @@ from explainee.items import samples
 from explainee.items.values import is_quantity
 from paradigms import parts, references
 from paradigms.cases.advice import FINAL, FIRST, Advised
-from paradigms.cases.task import CaseItem, CaseTrial
+from paradigms.cases.task import CaseItem, CaseTrial, answers_of
 from paradigms.items_form import use_samples
 from studies.registry import register
 from studies.services import consent
@@ -98,7 +98,7 @@ class Estimation(Advised):
     def check(self, items: Sequence[CaseItem]) -> None:
         super().check(items)
         for item in items:
-            if unfit := [text for text in _answers_of(item) if not is_quantity(text)]:
+            if unfit := [text for text in answers_of(item) if not is_quantity(text)]:
                 raise InputError(f"The item “{item.name}” has “{unfit[0][:60]}” where a number is needed.")
 
     @property
@@ -108,7 +108,7 @@ class Estimation(Advised):
     def fit_questions(self) -> None:
         """Ask for a probability where the truth is 0 or 1, and otherwise for a number in a generous range."""
         truths = self._truths
-        values = [float(text) for item in self.task.outline for text in _answers_of(item)]
+        values = [float(text) for item in self.task.outline for text in answers_of(item)]
         if not truths:
             return
         is_probability = set(truths) <= {0, 1} and all(0 <= each <= 1 for each in values)
@@ -172,11 +172,6 @@ class Estimation(Advised):
                 answer[question.name] = round(value) if getattr(question, "whole", True) else value
             answers.append(dict(answer))
         return answers
-
-
-def _answers_of(item: CaseItem) -> list[str]:
-    holders = (item.data, *item.explanations.values())
-    return list(filter(None, [item.data.truth, *(each.prediction for each in holders)]))
 
 
 def _rounded_up(value: float) -> float:

@@ -230,6 +230,12 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
         return [*shown, *options, facts, *painter.for_figure(explaining)]
 
 
+def answers_of(item: CaseItem) -> list[str]:
+    """Return the item's truth and its prediction, and any predictions that its explanations bring."""
+    predictions = (each.prediction for each in (item.data, *item.explanations.values()))
+    return list(filter(None, [item.data.truth, *predictions]))
+
+
 def with_classes_renamed(
     case: Content, explanations: dict[str, Explanation], names: dict[str, str]
 ) -> tuple[Content, dict[str, Explanation]]:

@@ -36,7 +36,7 @@ from explainee.wording import counted, listed
 from paradigms import parts
 from paradigms.cases import blocks, giveaways
 from paradigms.cases.data import CasesSettings
-from paradigms.cases.task import CaseItem, CaseTask, CaseTrial
+from paradigms.cases.task import CaseItem, CaseTask, CaseTrial, answers_of
 from paradigms.items_form import ItemsForm, use_samples
 from studies.forms import MaterialForm
 from studies.models import Study
@@ -112,11 +112,10 @@ class CaseTemplate(Template[CaseTask]):
         return list(dict.fromkeys(problems + self._number_problems()))
 
     def _number_problems(self) -> list[str]:
-        """Where one question asks for a number, all of an item's answers are shown as numbers."""
+        """If a question asks for a number, every truth and prediction must be a number too."""
         question = self.study.stages.quantity_question
         for item in self.task.outline if question else []:
-            holders = (item.data, *item.explanations.values())
-            for text in filter(None, [item.data.truth, *(each.prediction for each in holders)]):
+            for text in answers_of(item):
                 if not is_quantity(text) or item.data.options:
                     return [
                         f"A question asks for a number, but the item “{item.name}” has the answer "

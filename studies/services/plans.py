@@ -34,8 +34,7 @@ def measured_design(task: Task) -> AnalysisDesign:
         [each.name for each in task.template.required_questions] if task.study.kind in MEASURE_SETS else []
     )
     scores = columns.questionnaire_scores_of(task) if max(map(len, study.groups)) == 1 else {}
-    before = study.stages.test_before if study.kind == "forward-simulation" else None
-    tests = [stage.name for stage in study.stages.tasks if stage.name != before]
+    tests = [stage.name for stage in study.stages.tasks if stage.name != _test_before(task)]
     return AnalysisDesign(
         task=task.study.kind,
         conditions=study.condition_labels,
@@ -48,6 +47,11 @@ def measured_design(task: Task) -> AnalysisDesign:
         tests=tuple(tests) if len(tests) > 1 else (),
         places=study.places,
     )
+
+
+def _test_before(task: Task) -> str | None:
+    """Return the name of the test that a forward simulation's change in accuracy is measured from."""
+    return task.study.stages.test_before if task.study.kind == "forward-simulation" else None
 
 
 def measures(task: Task) -> list[Measure]:
@@ -96,9 +100,7 @@ def compared_on(task: Task, outcome: str) -> list[str]:
 def counted_items(task: Task, measure: Measure) -> list[CountedItems]:
     """Return each task whose answers a measure uses, with the items that count towards it."""
     study = task.study
-    tasks, before = study.stages.tasks, None
-    if task.study.kind == "forward-simulation":
-        before = study.stages.test_before
+    tasks, before = study.stages.tasks, _test_before(task)
     if "advised" in measure.columns:
         tasks = [stage for stage in tasks if stage.shows_prediction] or tasks
     for column, asked in measured_design(task).question_measures.items():
