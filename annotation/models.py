@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 
 from django.db import connection, models
 from django.utils import timezone
+from typing_extensions import TypedDict
 
 from explainee.design import Role
+from explainee.design.events import EventKind
 from explainee.design.questions import Answer
+from studies.limits import MAX_EVENT_CHARACTERS
 from studies.models import Item, Participant
 
 
@@ -25,6 +28,15 @@ class OpenTrial(NamedTuple):
     """When the trial before it was answered. The server sends no trial earlier than that."""
 
 
+class ReportedEvent(TypedDict):
+    key: str
+    """Chosen by the browser, and the same in every request that repeats the event."""
+    kind: EventKind
+    target: str
+    value: str
+    time_ms: int
+
+
 class Reply(NamedTuple):
     position: int
     answer: Answer
@@ -32,6 +44,8 @@ class Reply(NamedTuple):
     comment: str = ""
     away_ms: int = 0
     automated: bool = False
+    events: Sequence[ReportedEvent] = ()
+    """Those of the trial that the server has not acknowledged yet."""
 
 
 class TrialManager(models.Manager["Trial"]):
@@ -146,3 +160,19 @@ class Trial(models.Model):
     @property
     def is_trap(self) -> bool:
         return self.role == Role.TRAP
+
+
+class Event(models.Model):
+    """Something that happened during a trial. `explainee.design.events` says what each kind holds."""
+
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="events", db_index=False)
+    key = models.CharField(max_length=50)
+    kind = models.CharField(max_length=20)
+    target = models.CharField(max_length=MAX_EVENT_CHARACTERS, blank=True)
+    value = models.CharField(max_length=MAX_EVENT_CHARACTERS, blank=True)
+    time_ms = models.PositiveIntegerField(default=0)
+    """From the painting of the stimulus, by the browser's clock, bounded by the server's."""
+    received_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "key"], name="one_event_a_key")]

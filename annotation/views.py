@@ -1,6 +1,6 @@
 """The participant's pages. One address shows whichever step they are at, so reload and back are harmless."""
 
-from typing import Any
+from typing import Any, cast
 
 from csp.utils import build_policy
 from django.conf import settings
@@ -26,6 +26,12 @@ from studies.phrases import shipped_phrases
 from studies.services import consent, seats
 
 Status = Participant.Status
+DISPLAY_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src "
+    "'unsafe-inline'; img-src data: blob:; media-src data: blob:; font-src data:; frame-src 'none'; "
+    "form-action 'none'; base-uri 'none'; webrtc 'block'"
+)
+"""An own display inherits this from the frame around it. There, `frame-src` keeps it from navigating."""
 Screen = tuple[str, dict[str, Any]]
 """A template under annotation/screens, and its context."""
 
@@ -58,7 +64,11 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _first_instructions(study: Study) -> str:
-    return rendering.instructions_html(frozen.task_for(study), study.stages.of_type(Instructions)[0], [])
+    """Return the first page for somebody who has no condition yet. It names no model if some have none."""
+    way = min(study.itineraries, key=lambda each: any(condition.has_a_model for condition in each.conditions))
+    return rendering.instructions_html(
+        frozen.task_for(study), cast(Instructions, study.stages[way.pages[0]]), []
+    )
 
 
 def _earlier_page(request: HttpRequest, study: Study) -> JsonResponse:
@@ -131,12 +141,12 @@ def _screen(participant: Participant, token: str) -> Screen:
             study = participant.study
             conditions = study.orders[participant.order or 0]
             html = rendering.instructions_html(frozen.task_for(study), instructions, conditions)
-            return "instructions", {"html": html, "bonus": recruiting.extra_pay(study).get("right_answer")}
+            return "instructions", {"html": html, "bonus": recruiting.bonus_told(study, conditions)}
         step = answers.next_step(participant.pseudonym)
         if step.position is not None:
             Participant.objects.filter(pk=participant.pk).update(page_loads=F("page_loads") + 1)
             last = participant.trials.aggregate(last=Max("position"))["last"]
-            api = reverse("answers", args=[token])
+            api = {name: reverse(name, args=[token]) for name in ("answers", "advice", "events")}
             return "trials", {"step": step, "total": last + 1, "api": api}
         participant.refresh_from_db()
     return _ending(participant)
@@ -197,3 +207,26 @@ def picture(request: HttpRequest, key: str) -> HttpResponse:
     """`key` is the digest of its content, which only those who were shown the picture know."""
     found = get_object_or_404(Picture.objects.filter(digest=key)[:1])
     return HttpResponse(bytes(found.content), found.media_type)
+
+
+@require_GET
+@cache_control(max_age=3600)
+@xframe_options_exempt
+def display_frame(request: HttpRequest) -> HttpResponse:
+    """Return the empty frame in which static/annotation/displays.js starts an own display."""
+    response = render(request, "annotation/display_frame.html")
+    response["Content-Security-Policy"] = DISPLAY_POLICY
+    response["X-DNS-Prefetch-Control"] = "off"
+    # Browsers that know this header close the connections which the policy does not cover.
+    response["Connection-Allowlist"] = "()"
+    return response
+
+
+@require_GET
+@cache_control(max_age=365 * 24 * 3600, private=True, immutable=True)
+def own_display(request: HttpRequest, study: int, digest: str) -> HttpResponse:
+    """Return a display's HTML as plain text, so that it never runs outside its frame."""
+    displays = get_object_or_404(Study.objects.only("conditions"), pk=study).own_displays
+    if not (found := [display.html for display in displays if display.digest == digest]):
+        raise Http404
+    return HttpResponse(found[0], "text/plain; charset=utf-8")

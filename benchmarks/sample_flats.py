@@ -46,13 +46,29 @@ def main():
         summary = (
             f"An average flat costs {rents.mean():.0f} a month. What sets this one apart most:\n\n{reasons}"
         )
+        ranges = zip(
+            FEATURES, features.tolist(), known.min(axis=0).tolist(), known.max(axis=0).tolist(), strict=True
+        )
+        model = {
+            "intercept": round(rents.mean() - slopes @ known.mean(axis=0), 2),
+            "features": [
+                {
+                    "name": name,
+                    "value": value,
+                    "min": min(least, value),
+                    "max": max(most, value),
+                    "slope": round(slope, 3),
+                }
+                for (name, value, least, most), slope in zip(ranges, slopes, strict=True)
+            ],
+        }
         item = {
             "id": f"flat-{number + 1}",
             "stage": stage,
             "input": {"parts": ["What is this flat's monthly rent, in euros?", {"fields": record}]},
             "truth": rent,
             "prediction": round(rents.mean() + sum(weights.values()), -1),
-            "explanations": {"weights": weights, "summary": summary},
+            "explanations": {"weights": weights, "summary": summary, "linear model": {"data": model}},
         }
         lines.append(json.dumps(item, ensure_ascii=False) + "\n")
     TARGET.write_text("".join(lines), encoding="utf-8")

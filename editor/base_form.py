@@ -2,16 +2,20 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
+from django import forms
 from pydantic import BaseModel, ValidationError
 
 from editor import edits
 from editor.edits import Json
+from explainee.design.conditions import EVERYONE, WITH_A_MODEL, WITHOUT_A_MODEL
 from explainee.errors import InputError
 from studies.forms import GuardedForm
 from studies.models import Study
+from studies.registry import task_of
 from studies.services import drafts
 
 NAME_RULE = "Use only Latin letters, digits and single hyphens or underscores between them"
+CHOSEN = "chosen"
 
 
 class DesignForm(GuardedForm):
@@ -48,6 +52,30 @@ class DesignForm(GuardedForm):
     def number(self, name: str) -> int | None:
         digits = self.query.get(name, "")
         return int(digits) if digits.isdecimal() and len(digits) < 5 else None
+
+    def offer_audience(self, label: str, help_text: str) -> None:
+        """Add the fields that say who gets the stage or the question in `initial`."""
+        rules = (
+            [EVERYONE, WITH_A_MODEL, WITHOUT_A_MODEL]
+            if task_of(self.study).template.hides_the_model
+            else [EVERYONE]
+        )
+        choices = {rule: rule.capitalize() for rule in rules} | {CHOSEN: "The conditions that I choose"}
+        self.fields["shown_to"] = forms.ChoiceField(
+            label=label, choices=choices.items(), required=False, help_text=help_text
+        )
+        self.fields["conditions"] = forms.MultipleChoiceField(
+            choices=self.study.condition_labels.items(), required=False, widget=forms.CheckboxSelectMultiple
+        )
+        if isinstance(audience := self.initial.get("shown_to"), list):
+            self.initial = {**self.initial, "shown_to": CHOSEN, "conditions": audience}
+
+    def take_audience(self) -> Json:
+        """Take the fields of `offer_audience` out of the cleaned values, and return what they say."""
+        rule, keys = self.cleaned_data.pop("shown_to", None), self.cleaned_data.pop("conditions", None)
+        if rule == CHOSEN and not keys:
+            raise InputError("Conditions: Tick at least one.")
+        return {"shown_to": keys if rule == CHOSEN else rule} if rule else {}
 
     def checked(self, part: type[BaseModel], values: Json) -> Json:
         """The part as JSON. What is wrong with it is said in the words of this form."""

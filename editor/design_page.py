@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotation.services.plan_text import describe_plan
-from annotation.services.procedure import describe_explanation
+from annotation.services.procedure import describe_explanation, only_for, summarise_procedure
 from editor import edits
 from editor.base_form import DesignForm
 from editor.edits import Json
@@ -47,7 +47,9 @@ class ButtonsForm(DesignForm):
         index = int(path[-1])
         edits.at(parts, index)
         if verb == "remove":
-            del parts[index]
+            removed = parts.pop(index)
+            if path[0] == "conditions":
+                edits.follow_conditions(design, {removed["key"]: []})
         else:
             edits.move(parts, index, STEPS[verb])
 
@@ -56,6 +58,7 @@ class ButtonsForm(DesignForm):
 class StageRow:
     title: str
     detail: str
+    audience: str
     is_fixed: bool
     pages: list[tuple[str, str, list[Question]]]
     """For each list of questions that it can have: the list's attribute, its label and its questions."""
@@ -76,7 +79,10 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         study,
         "editor/design.html",
         form=ButtonsForm(None, None, study=study, query={}),
-        conditions=[(condition, describe_explanation(condition)) for condition in study.conditions],
+        conditions=[
+            (condition, describe_explanation(condition) + summarise_procedure(condition))
+            for condition in study.conditions
+        ],
         stages=[_row(task, stage) for stage in study.stages],
         plan=describe_plan(task),
         new_stages={
@@ -84,7 +90,9 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
             for name, (label, _) in edits.NEW_STAGES.items()
             if name != "calibration" or task_of(study).template.calibrates
         },
-        question_types=list(QUESTION_TYPES),
+        question_types=[
+            name for name in QUESTION_TYPES if name != "highlight" or task.template.hides_the_model
+        ],
         pictures=study.pictures.defer("content"),
         without_items=checks.stages_without_items(task) if task.stage_sizes[TEST_ITEMS] else [],
         task=task,
@@ -97,15 +105,16 @@ def _row(task: Task, stage: Stage) -> StageRow:
     if isinstance(stage, Trials):
         title = f"{stage.role.capitalize()} “{stage.name}”"
         size = task.stage_sizes[stage.items]
-        detail = f"{stage.count_shown(size):,} of " * (stage.count_shown(size) < size) + counted(
-            size, task.item_noun
-        )
+        count = task.count_shown_in(stage) if task.has_item_sets else stage.count_shown(size)
+        detail = f"{count:,} of " * (count < size) + counted(size, task.item_noun)
         detail += f", {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
     elif isinstance(stage, Instructions):
         detail = stage.text.partition("\n")[0].lstrip("# ")
     offered = [page for page in PAGE_LABELS if page != "first_questions" or task.template.hides_the_model]
     pages = [(page, PAGE_LABELS[page], getattr(stage, page)) for page in offered if hasattr(stage, page)]
-    return StageRow(title, detail, stage.type in ("consent", "screening", "debrief"), pages)
+    return StageRow(
+        title, detail, only_for(task.study, stage), stage.type in ("consent", "screening", "debrief"), pages
+    )
 
 
 @study_page("pictures", when=lambda study: study.is_draft)

@@ -1,11 +1,12 @@
 """Changes to a design, which is plain JSON here. `drafts.change_design` checks what comes of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
 from django.utils import translation
 
+from explainee.design.conditions import EVERYONE
 from explainee.design.stages import PAGES, TEST_ITEMS
 from explainee.errors import InputError
 from explainee.files import Source
@@ -55,7 +56,12 @@ def repoint_traps(design: Json) -> None:
         if traps := stage.get("traps"):
             asked = stage["first_questions"] or stage["questions"]
             asked = sorted(asked, key=lambda question: question["type"] not in WITH_BUTTONS)
-            usable = [question["name"] for question in asked if question["type"] != "checkboxes"]
+            usable = [
+                question["name"]
+                for question in asked
+                if question["type"] not in ("checkboxes", "highlight")
+                and question.get("shown_to", EVERYONE) == EVERYONE
+            ]
             if usable and traps["question"] not in usable:
                 traps["question"] = usable[0]
 
@@ -65,6 +71,13 @@ def follow_renamed_question(design: Json, before: Json, after: Json) -> None:
     plan = design["plan"]
     if plan and plan["outcome"] == before.get("column"):
         plan["outcome"] = after["column"]
+
+
+def follow_conditions(design: Json, successors: Mapping[str, Sequence[str]]) -> None:
+    """Give what was only for some conditions to those that take their place, which may be none."""
+    for part in (*design["stages"], *all_questions(design)):
+        if isinstance(keys := part.get("shown_to"), list):
+            part["shown_to"] = list(dict.fromkeys(new for key in keys for new in successors.get(key, [key])))
 
 
 def first_task(design: Json) -> int:

@@ -6,15 +6,13 @@ from typing import Any
 from django import forms
 
 from editor import edits
-from editor.base_form import DesignForm
+from editor.base_form import CHOSEN, DesignForm
 from editor.edits import Json
 from explainee.errors import InputError
 from explainee.wording import capitalised
 from studies.registry import task_of
 from studies.services import plans
 from studies.specification import baseline_of
-
-CHOSEN = "chosen"
 
 
 class PlanForm(DesignForm):

@@ -14,7 +14,7 @@ from paradigms import parts
 from studies import phrases
 from studies.admin.uploads import SourceField
 from studies.registry import task_of
-from studies.services.items import classes_of
+from studies.services.items import attributions_of, classes_of
 
 QUESTION_TYPES: dict[str, type[questions.BaseQuestion]] = {
     "choice": questions.Choice,
@@ -24,6 +24,7 @@ QUESTION_TYPES: dict[str, type[questions.BaseQuestion]] = {
     "probability": questions.Probability,
     "number": questions.Number,
     "text": questions.FreeText,
+    "highlight": questions.Highlight,
 }
 WHAT_IS_SHOWN = ("shows_prediction", "shows_explanation", "shows_truth", "feedback", "shuffles_options")
 USUAL_POINTS = 5
@@ -39,13 +40,19 @@ class StageForm(DesignForm):
         fixed += (
             ["role", "per_participant"] if self.stage.get("role") == "calibration" else ["calibration_trials"]
         )
-        self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", *fixed))
+        self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", "shown_to", *fixed))
         if isinstance(role := self.own.get("role"), forms.ChoiceField):
             role.choices = [(name, name.capitalize()) for name in ("task", "practice", "learning")]
         self.fields |= self.own
         self.initial = dict(self.stage)
         if self.kind is stages.Trials:
             self._offer_traps()
+        elif issubclass(self.kind, stages.ForSome):
+            self.offer_audience(
+                "Who gets it",
+                "Within subjects, instructions or a check for some conditions come right before their "
+                "blocks.",
+            )
 
     def _offer_traps(self) -> None:
         language = self.study.language
@@ -67,7 +74,7 @@ class StageForm(DesignForm):
     def edit(self, design: Json) -> None:
         data = self.cleaned_data
         stage = design["stages"][self.index]
-        stage |= {name: data[name] for name in self.own}
+        stage |= {name: data[name] for name in self.own} | self.take_audience()
         if self.kind is stages.Trials and (data["trap_count"] or stage["traps"]):
             stage["traps"] = self.traps | {"count": data["trap_count"], "text": data["trap_text"]}
             edits.repoint_traps(design)
@@ -87,7 +94,7 @@ class QuestionForm(DesignForm):
             raise InputError("Choose the type of question to add.")
         self.kind = QUESTION_TYPES[self.question["type"]]
         self.heading = f"{'New question' if self.index is None else 'Question'}: {self.question['type']}"
-        self.fields |= fields_of(self.kind, skip=("column", "options", *self._not_offered()))
+        self.fields |= fields_of(self.kind, skip=("column", "options", "shown_to", *self._not_offered()))
         self.fields["name"].help_text = "Its column in the exports. Empty takes one from its text."
         self.fields["text"].label = "Question"
         self.initial = {"points": USUAL_POINTS} | self.question
@@ -98,6 +105,10 @@ class QuestionForm(DesignForm):
                 self.fields["right_answer"].help_text = "The option that is right, as it is written above."
                 labels = {each["value"]: each["label"] for each in self.question.get("options", [])}
                 self.initial["right_answer"] = labels.get(self.question.get("right_answer"))
+        if self.kind is questions.Highlight and self.index is None:
+            self.initial["compared_with"] = attributions_of(task_of(self.study))
+        if self.design["stages"][self.stage]["type"] == "trials":
+            self.offer_audience("Ask it of", "A question about the model is only for people with one.")
         self.order_fields(["seen", "text", "asks_for", "options", "right_answer"])
 
     def _not_offered(self) -> list[str]:
@@ -118,7 +129,8 @@ class QuestionForm(DesignForm):
         return [name for name, is_offered in offered.items() if not is_offered]
 
     def edit(self, design: Json) -> None:
-        question = self.question | self.cleaned_data
+        audience = self.take_audience()
+        question = self.question | self.cleaned_data | audience
         question["name"] = question["name"] or edits.free_name(design, " ".join(question["text"].split()[:3]))
         if question["name"] != self.question.get("name"):
             question["column"] = question["name"]
@@ -134,8 +146,9 @@ class QuestionForm(DesignForm):
             edits.questions_at(design, self.stage, self.page).append(question)
         # Stages that repeat a question keep it the same.
         for each in edits.all_questions(design):
-            if each["name"] == self.question.get("name"):
-                each |= question
+            if each is not question and each["name"] == self.question.get("name"):
+                each.clear()
+                each.update(question)
         edits.follow_renamed_question(design, self.question, question)
 
     def _options(self, question: Json) -> list[Json]:

@@ -13,6 +13,7 @@ MODULES = (
     "cases.estimation",
     "cases.preference",
     "cases.rating",
+    "cases.rationales",
     "word_rating.variants",
     "word_rating.personal",
 )

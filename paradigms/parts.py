@@ -2,8 +2,9 @@
 
 from django.utils.translation import gettext as _
 
+from explainee.design.conditions import WITHOUT_A_MODEL
 from explainee.design.questions import AsksFor, Choice, Number, Option, Question, Scale, placeholder_options
-from explainee.design.stages import Questionnaire, Traps
+from explainee.design.stages import Instructions, Questionnaire, Traps
 
 
 def paragraphs(*texts: str) -> str:
@@ -15,6 +16,12 @@ def reading_reminder() -> str:
         "Please read each question, because a few of them ask for a particular answer. If you are "
         "interrupted, open the same page again and you will go on where you stopped."
     )
+
+
+def instructions_without_a_model(task: str) -> Instructions:
+    """Return the first page for people whose conditions all hide the model."""
+    text = paragraphs(_("## What you will do"), task, reading_reminder())
+    return Instructions(text=text, example=True, shown_to=WITHOUT_A_MODEL)
 
 
 def debrief(purpose: str) -> str:

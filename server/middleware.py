@@ -65,7 +65,9 @@ def _most_bytes(request: HttpRequest) -> int:
 
 
 def _is_answer(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/v1/participation/") and request.path.endswith("/answers/")
+    """Say whether a request carries a participant's answer or events, or asks for their advice."""
+    path = request.path
+    return path.startswith("/api/v1/participation/") and path.endswith(("/answers/", "/events/", "/advice/"))
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -82,6 +82,16 @@ def _opening_new_tabs(html: str) -> str:
     return html.replace("<a href=", '<a target="_blank" rel="noreferrer" href=')
 
 
+def links_in(text: str) -> list[str]:
+    """Return the web addresses that an item's text links to."""
+    inline = (
+        child for token in _items.parse(text if "://" in text else "") for child in token.children or ()
+    )
+    return [
+        link for token in inline if token.type == "link_open" and "://" in (link := str(token.attrs["href"]))
+    ]
+
+
 def pictures_named_in(text: str) -> list[str]:
     """Those given by a bare file name."""
     inline = (child for token in _pages.parse(text if "![" in text else "") for child in token.children or ())

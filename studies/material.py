@@ -1,14 +1,14 @@
 """A study's items and pictures, loaded as sparingly as each page allows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from explainee.design.conditions import Condition
+from explainee.design.conditions import Condition, ItemSet
 from explainee.design.explanations import Explanation, Map, TokenScores
 from explainee.design.limits import STORED
 from explainee.design.stages import Trials
@@ -33,6 +33,14 @@ class TypedItem(Generic[DataType]):
 
     def explanation_in(self, condition: Condition) -> Explanation | None:
         return self.explanations.get(condition.source.explanation) if condition.source else None
+
+
+@dataclass(frozen=True)
+class Share:
+    """Those of a participant's conditions that draw on the same items, and how many of these they get."""
+
+    conditions: list[Condition]
+    count: int
 
 
 class Material(Generic[DataType]):
@@ -73,8 +81,18 @@ class Material(Generic[DataType]):
     def with_few_items(self, count: int) -> Self:
         """Return a copy that knows only the first `count` items of each stage, as a preview needs."""
         few = type(self)(self.study)
-        rows = (row for stage in self.stage_sizes for row in self.study.items.filter(stage=stage)[:count])
-        few.items = few.load(rows)
+        if self.has_item_sets:
+            keys = {
+                key
+                for stage in self.stage_sizes
+                for condition in self.study.conditions
+                for key in self.keys_in(stage, condition)[:count]
+            }
+            few.items = few.load(self.study.items.filter(pk__in=keys))
+        else:
+            few.items = few.load(
+                row for stage in self.stage_sizes for row in self.study.items.filter(stage=stage)[:count]
+            )
         return few
 
     def load(self, rows: Iterable[Item]) -> list[TypedItem[DataType]]:
@@ -100,13 +118,64 @@ class Material(Generic[DataType]):
         return [item for item in self.outline if item.stage == stage]
 
     def shown_in(self, stage: Trials) -> list[TypedItem[DataType]]:
-        return self.items_for(stage.items)
+        """Return the items that a stage shows in any condition."""
+        return self.in_sets_of(self.study.conditions, self.items_for(stage.items))
 
-    def count_shown_in(self, stage: Trials) -> int:
-        """Return how many items one participant gets in a stage."""
+    def count_shown_in(self, stage: Trials, group: Sequence[str] | None = None) -> int:
+        """Return how many items one participant gets in a stage: one of this group, or else at most."""
         if stage.role == "calibration":
             return len(self.shown_in(stage))
-        return stage.count_shown(self.stage_sizes[stage.items])
+        if not self.has_item_sets:
+            return stage.count_shown(self.stage_sizes[stage.items])
+        groups = [group] if group else self.study.groups
+        return max(sum(share.count for share in self.shares_in(stage, each)) for each in groups)
+
+    # Item sets
+
+    @cached_property
+    def has_item_sets(self) -> bool:
+        return any(condition.item_set for condition in self.study.conditions)
+
+    @cached_property
+    def covariates_by_stage(self) -> Mapping[str, dict[int, dict[str, str | float]]]:
+        """For each mark, the covariates of its items by their keys. This loads none of their content."""
+        found: dict[str, dict[int, dict[str, str | float]]] = {}
+        for key, stage, covariates in self.study.items.values_list("pk", "stage", "covariates"):
+            found.setdefault(stage, {})[key] = covariates
+        return found
+
+    def item_set_in(self, mark: str, condition: Condition) -> ItemSet | None:
+        """Return the condition's item set, unless the items of this mark all lack its covariate."""
+        if (wanted := condition.item_set) is None:
+            return None
+        is_known = any(wanted.covariate in each for each in self.covariates_by_stage.get(mark, {}).values())
+        return wanted if is_known else None
+
+    def keys_in(self, mark: str, condition: Condition) -> list[int]:
+        """Return the keys of the items of a mark that a condition can show."""
+        wanted, items = self.item_set_in(mark, condition), self.covariates_by_stage.get(mark, {})
+        return [key for key, covariates in items.items() if wanted is None or wanted.holds(covariates)]
+
+    def in_sets_of(
+        self, conditions: Sequence[Condition], items: list[TypedItem[DataType]]
+    ) -> list[TypedItem[DataType]]:
+        """Return those of one mark's items that any of the conditions can show."""
+        if not (items and self.has_item_sets):
+            return items
+        keys = {key for condition in conditions for key in self.keys_in(items[0].stage, condition)}
+        return [item for item in items if item.pk in keys]
+
+    def shares_in(self, stage: Trials, group: Sequence[str]) -> list[Share]:
+        """Divide a participant's conditions by their item sets, and say how many items each part gets."""
+        alike: dict[ItemSet | None, list[Condition]] = {}
+        for condition in map(self.study.condition, group):
+            alike.setdefault(self.item_set_in(stage.items, condition), []).append(condition)
+        shares = []
+        for wanted, conditions in alike.items():
+            size = len(self.keys_in(stage.items, conditions[0])) if wanted else self.stage_sizes[stage.items]
+            most = stage.per_participant and max(1, stage.per_participant * len(conditions) // len(group))
+            shares.append(Share(conditions, min(size, most or size)))
+        return shares
 
 
 class _ItemsOnDemand(dict[int, TypedItem[DataType]]):

@@ -94,6 +94,22 @@ PHRASES = {
         "You earn a bonus of up to {amount} for each final answer in the main task. The closer it is to the "
         "truth, the more you earn."
     ),
+    "case_bonus": _("Bonus for this case: up to {amount}"),
+    "events_recorded": _(
+        "We also record, with the times, what you open, enlarge, follow or change on the study's pages, "
+        "and when you copy, paste or leave this tab. We record neither your keystrokes nor the text that "
+        "you copy."
+    ),
+    "show_advice": _("Show the model's advice"),
+    "until_advice": _("Seconds until the model's advice appears: {seconds}"),
+    "until_answer": _("Seconds until you can go on: {seconds}"),
+    "until_end": _("Seconds left: {seconds}"),
+    "time_is_up": _("The time for this screen is up. Please go on when you are ready."),
+    "how_to_highlight": _(
+        "Click or tap words, or drag across them. With a keyboard, use the arrow keys and the space bar."
+    ),
+    "own_display": _("Interactive display"),
+    "display_failed": _("This part could not be shown. Please answer as well as you can without it."),
 }
 FOR_THE_SCRIPT = ("clear", "not_a_number", "not_whole", "out_of_range", "which_number", "between", "close")
 """The phrases that the scripts in static/annotation put on the page."""

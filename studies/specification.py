@@ -4,10 +4,11 @@ import textwrap
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from explainee.analysis.design import AskedQuestion
+from explainee.analysis.design import AskedQuestion, HighlightedText
 from explainee.design.questions import (
     Checkboxes,
     ClosedQuestion,
+    Highlight,
     NumericQuestion,
     Probability,
     Question,
@@ -30,10 +31,12 @@ def task_questions(study: Study) -> list[Question]:
 
 
 def baseline_of(study: Study) -> str | None:
-    """The key of the condition without an explanation."""
+    """Return the key of the condition without an explanation, or else of the first of several procedures."""
     unexplained = [condition for condition in study.conditions if not condition.source]
     # With the bare prediction and without the model at all, the explanations are compared with the former.
     unexplained.sort(key=lambda condition: not condition.shows_prediction)
+    if study.varies_procedure and not any(condition.shows_prediction for condition in unexplained):
+        return study.conditions[0].key
     return unexplained[0].key if unexplained else None
 
 
@@ -93,6 +96,20 @@ def asked_questions(study: Study, left_out: Collection[str]) -> list[AskedQuesti
                 )
             )
     return asked
+
+
+def highlighted_texts(study: Study) -> list[HighlightedText]:
+    return [
+        HighlightedText(
+            column=each.column,
+            text=_short(each.text),
+            language=study.text_language,
+            share_column=each.share_column,
+            attributions=each.attribution_columns,
+        )
+        for each in task_questions(study)
+        if isinstance(each, Highlight)
+    ]
 
 
 def _short(text: str) -> str:

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
-from explainee.design import Role, Slot
+from explainee.design import Slot
 from explainee.design.classes import Classes
 from explainee.design.conditions import Condition
 from explainee.design.content import Content
 from explainee.design.explanations import Explanation
+from explainee.design.itinerary import Itinerary
 from explainee.design.limits import STORED
 from explainee.design.part import Part
 from explainee.design.pools import Pool, Stratum
@@ -46,6 +47,10 @@ class Settings(BaseModel, use_attribute_docstrings=True):
     """The settings that name a file or data set, each with the words that are published in its place."""
     shipped_sources: ClassVar[Sequence[str]] = ()
     """The names of the material that comes with Explainee, which need no such words."""
+
+    @property
+    def links_can_be_followed(self) -> bool:
+        return False
 
     @classmethod
     def public(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -101,7 +106,7 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         super().__init__(study)
         self.template = KINDS[study.kind](self)
         self.item_noun = self.template.item_noun
-        self._pools: dict[tuple[str, int, int], Pool] = {}
+        self._pools: dict[tuple[int, int, int], Pool] = {}
 
     @cached_property
     def settings(self) -> SettingsType:
@@ -152,7 +157,10 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
 
     def sample_case(self, stage: Trials, condition: Condition) -> Content | None:
         """Return a stage's first item as a condition shows it, to describe the stage by."""
-        first = self.load(self.study.items.filter(stage=stage.items)[:1])
+        rows = self.study.items.filter(stage=stage.items)
+        if condition.item_set:
+            rows = rows.filter(pk__in=self.keys_in(stage.items, condition)[:1])
+        first = self.load(rows[:1])
         return self.case_in(first[0], condition) if first else None
 
     def is_model_right(self, item: TypedItem[DataType], condition: Condition) -> bool | None:
@@ -167,17 +175,41 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         """Return the names of the pictures that some condition shows with the item."""
         return []
 
+    def links_in(self, trial: TrialView[DataType, ShownType]) -> list[str]:
+        """Return the web addresses that a trial links to."""
+        return []
+
+    def word_scores(self, item: TypedItem[DataType]) -> Mapping[str, Sequence[float]]:
+        """Return the size of each word's score, for each attribution that highlights are compared with."""
+        return {}
+
     def sets_for(
-        self, stage: Trials, items: Sequence[TypedItem[DataType]], seat: int
-    ) -> list[list[int]] | None:
-        """Return, for each of its conditions, which of a pool's items a seat gets. None if it gets all."""
-        count, blocks = stage.count_shown(len(items)), len(self.study.groups[0])
-        if count == len(items):
-            return None
-        key = stage.items, len(items), blocks
+        self, items: Sequence[TypedItem[DataType]], count: int, blocks: int, seat: int
+    ) -> list[list[int]]:
+        """Deal `count` items of a pool to a seat, and return their indexes for each of its blocks."""
+        key = items[0].pk, len(items), blocks
         if key not in self._pools:
             self._pools[key] = Pool(list(map(self.stratum, items)), blocks, self.study.seed)
         return self._pools[key].sets_of(seat, count)
+
+    # Stages
+
+    def itinerary(self, order: int | None) -> Itinerary:
+        """Return the stages of one of `Study.orders`, which take turns through the groups as seats do."""
+        return self._itineraries[(order or 0) % len(self._itineraries)]
+
+    @cached_property
+    def _itineraries(self) -> list[Itinerary]:
+        return self.study.itineraries
+
+    @cached_property
+    def is_timed(self) -> bool:
+        return any(condition.is_timed for condition in self.study.conditions)
+
+    @cached_property
+    def varies_bonus_within(self) -> bool:
+        """Whether one participant can meet conditions with different bonuses."""
+        return any(len({each.bonus_percent for each in way.conditions}) > 1 for way in self._itineraries)
 
     # Trials
 
@@ -232,7 +264,7 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         """Return safe HTML to answer with, or nothing if the question's own serves."""
         return ""
 
-    def bare_trap_html(self, stage_index: int, expected: Value) -> str:
+    def bare_trap_html(self, stage_index: int, questions: Sequence[Question], expected: Value) -> str:
         """Return a trap that has no item, because a later stage asks about every item again."""
         stage = cast(Trials, self.study.stages[stage_index])
         placeholders = {name.strip("{}"): "…" for name in self.template.required_placeholders.values()}
@@ -242,7 +274,7 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
                 placeholders,
                 trap_text(stage, question, expected) if question is stage.trap_question else None,
             )
-            for question in stage.asked(Role.TRAP)
+            for question in questions
         )
 
     def placeholders(self, trial: TrialView[DataType, ShownType]) -> dict[str, str]:

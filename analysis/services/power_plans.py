@@ -19,9 +19,16 @@ from studies.registry import task_of
 from studies.services import plans
 from studies.specification import baseline_of
 
+WITH_ITEM_SETS = (
+    "Power cannot be simulated where conditions have item sets of their own. Plan it for a clone without "
+    "them, and take that as an upper bound: different items make a comparison less certain."
+)
+
 
 def bias_plan(study: Study, model: PerceptionModel, trials: int | None = None, **settings: Any) -> Plan:
     """For a word-rating study. `settings` are further fields of `Plan`."""
+    if task_of(study).has_item_sets:
+        raise PlanError("study", WITH_ITEM_SETS)
     if not (words := _words(study)):
         raise PlanError("study", "It has no sentences yet.")
     try:
@@ -58,6 +65,8 @@ def measures_of(study: Study) -> dict[str, Assumptions]:
     task = task_of(study)
     if len(study.conditions) < 2:
         raise InputError("The study has only one condition, so there is no difference to plan for.")
+    if task.has_item_sets:
+        raise InputError(WITH_ITEM_SETS)
     if not all(task.stage_sizes[stage.items] for stage in study.stages.tasks):
         raise InputError(f"The study's tasks need their {task.item_noun}s first. Choose them under Material.")
     measures = {}

@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 
+from annotation.services import events
 from annotation.services.progress import blanks_by_condition, progress_of
 from recruiting.services import lifecycle, recruiting
 from studies.admin.pages import PANELS, render_page, study_page
@@ -28,5 +29,6 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
             for key, label in study.condition_labels.items()
         ],
         panels=[task.template.dashboard(), *(panel(study) for panel in PANELS)],
+        display_failures=events.display_failures(study),
         link=recruiting.link_to_hand_out(study),
     )

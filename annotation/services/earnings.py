@@ -9,8 +9,7 @@ from annotation.models import Trial
 from annotation.services.rendering import asked_in
 from explainee.design import Role
 from explainee.design.questions import asks_for
-from recruiting.recruiters.routes import recruitment_of
-from recruiting.services import bonuses, entitlements
+from recruiting.services import bonuses, entitlements, recruiting
 from studies.models import Participant, Study
 from studies.task import Task
 
@@ -30,8 +29,13 @@ def right_answers(task: Task, trials: Sequence[Trial]) -> float:
 def propose_for_right_answers(
     study: Study, task: Task, participant: Participant, trials: Sequence[Trial]
 ) -> None:
-    if each := recruitment_of(study).right_answer_bonus:
-        amount = min(round(each * right_answers(task, trials)), bonuses.LARGEST_BONUS)
+    each = recruiting.bonuses_by_condition(study)
+    if any(each.values()):
+        earned = (
+            bonus * right_answers(task, [trial for trial in trials if trial.condition == key])
+            for key, bonus in each.items()
+        )
+        amount = min(round(math.fsum(earned)), bonuses.LARGEST_BONUS)
         earned_by = "close estimates" if study.stages.quantity_question else "right answers"
         reason = f"Your bonus for {earned_by} in our study. Thank you."
         bonuses.propose_bonuses(

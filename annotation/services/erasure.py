@@ -114,6 +114,8 @@ def _entered_bonuses(study: Study) -> QuerySet[Payment]:
 
 
 def _purge(study: Study, participant: Participant, status: Status) -> None:
+    # With the trials locked, no event can join them between the deletion of their events and their own.
+    list(participant.trials.select_for_update().values_list("pk"))
     participant.trials.all().delete()
     participant.status = status
     participant.exclusion_reason = participant.exclusion_note = ""

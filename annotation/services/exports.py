@@ -4,19 +4,22 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from statistics import fmean
 from typing import Any, cast
 
 from django.db.models import Q, QuerySet
 
-from annotation.models import Trial
+from annotation.models import Event, Trial
+from annotation.services import events
 from annotation.services.rendering import asked_in, view_of
-from explainee.analysis.design import DESIGN_COLUMN
+from explainee.analysis.design import DESIGN_COLUMN, FAILED_DISPLAY_COLUMN, FLAGS_COLUMN
 from explainee.design import Role, order_name
+from explainee.design.events import EventKind
 from explainee.design.questions import (
     Answer,
     Choice,
+    Highlight,
     Marking,
     Question,
     Value,
@@ -35,12 +38,14 @@ from studies.task import Task
 Cells = dict[str, Any]
 RATINGS, CALIBRATION, OTHER_ANSWERS = "ratings.csv", "calibration.csv", "other-answers.csv"
 PARTICIPANTS, COMMENTS, CODEBOOK = "participants.csv", "comments.csv", "codebook.csv"
+EVENTS = "events.csv"
 COLUMNS: dict[str, Callable[[Task], Iterable[columns.Column]]] = {
     RATINGS: columns.of_ratings,
     CALIBRATION: columns.of_trials,
     OTHER_ANSWERS: columns.of_other_answers,
     PARTICIPANTS: columns.of_participants,
     COMMENTS: columns.of_comments,
+    EVENTS: columns.of_events,
 }
 TRIALS_PER_QUERY = 5000
 # The screens whose answers also join the rows of their item or their block.
@@ -59,10 +64,13 @@ class Tables:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.study = task.study
+        self._happened: Mapping[int, set[str]] = {}
+        """The kinds of event in each trial of the participants who are being written."""
 
     def names(self) -> list[str]:
         """List the tables that this study can have rows in."""
-        return [name for name in COLUMNS if name != CALIBRATION or self.study.stages.calibrations]
+        optional = {CALIBRATION: bool(self.study.stages.calibrations), EVENTS: self.study.records_events}
+        return [name for name in COLUMNS if optional.get(name, True)]
 
     def columns(self, table: str) -> dict[str, str]:
         """Return each column's entry in the codebook."""
@@ -75,6 +83,7 @@ class Tables:
             COMMENTS: lambda: self._trial_rows(None),
             OTHER_ANSWERS: self._other_answer_rows,
             PARTICIPANTS: self._participant_rows,
+            EVENTS: self._event_rows,
         }[table]()
         names = list(self.columns(table))
         return csv_lines(names, (list(map(row.get, names)) for row in rows))
@@ -96,6 +105,9 @@ class Tables:
     def comment_cell(self, comment: str) -> str:
         return comment
 
+    def event_cells(self, event: Event) -> Cells:
+        return {"event": event.kind, "target": event.target, "value": event.value, "time_ms": event.time_ms}
+
     def item_cells(self, trial: Trial) -> Cells:
         """Return what the tables say about the item of a trial that has one."""
         view = view_of(self.task, trial)
@@ -115,6 +127,14 @@ class Tables:
     def _own_columns(self) -> dict[str, str]:
         return self.task.template.columns()
 
+    @cached_property
+    def _event_columns(self) -> dict[str, str]:
+        return dict(columns.of_procedure(self.task))
+
+    @cached_property
+    def _counts_both_screens(self) -> bool:
+        return columns.counts_both_screens(self.study)
+
     def _batches(self, size: int) -> Iterator[list[Participant]]:
         """Yield a few participants at a time, by short queries, so that a slow download holds no cursor."""
         last = 0
@@ -127,6 +147,7 @@ class Tables:
         for batch in self._batches(max(1, TRIALS_PER_QUERY // max(10, self.study.items.count()))):
             identities = {participant.pk: self._identity(participant) for participant in batch}
             answered = Trial.objects.filter(wanted, participant_id__in=identities, answered_at__isnull=False)
+            self._happened = events.kinds_by_trial(identities) if self._event_columns else {}
             # As named tuples, which for a million rows is far quicker than models.
             rows = answered.order_by("participant_id", "position").values_list(named=True)
             for pk, trials in groupby(cast(Iterable[Trial], rows), lambda trial: trial.participant_id):
@@ -139,6 +160,7 @@ class Tables:
             "worker_id": participant.pseudonym,
             "condition_order": "" if order is None else order_name(study.orders[order]),
             "exclusion_reason": participant.exclusion_reason or unfinished,
+            FLAGS_COLUMN: " ".join(participant.flags),
             "simulated": study.simulated,
         }
 
@@ -172,17 +194,17 @@ class Tables:
                     if scores and each.role == Role.QUESTIONNAIRE
                 )
             )
-            firsts = {
-                (each.stage, each.item_id): each.answer for each in trials if each.role == Role.FIRST_ANSWER
-            }
+            firsts = {(each.stage, each.item_id): each for each in trials if each.role == Role.FIRST_ANSWER}
             identity |= {column: replies.get(name) for column, name in scores.items()}
             for trial in (each for each in trials if (each.role == role if role else each.comment)):
+                first = firsts.get((trial.stage, trial.item_id))
                 yield {
                     **identity,
                     **self._trial_cells(trial),
+                    **(self._procedure_cells(trial, first) if role else {}),
                     **joined.get((trial.stage, trial.condition, trial.item_id), {}),
                     **joined.get((trial.stage, trial.condition, None), {}),
-                    **self._answer_cells(trial, firsts.get((trial.stage, trial.item_id))),
+                    **self._answer_cells(trial, first.answer if first else None),
                 }
 
     def _trial_cells(self, trial: Trial) -> Cells:
@@ -192,10 +214,44 @@ class Tables:
             "stage": stage.name if isinstance(stage, Trials) else stage.type,
             "display_index": trial.display_index,
             "completion_time_ms": trial.time_ms,
+            "time_away_ms": trial.away_ms,
             "comment": self.comment_cell(trial.comment),
             "trap": trial.role == Role.TRAP,
             **(self.item_cells(trial) if trial.item_id else {}),
         }
+
+    def _procedure_cells(self, trial: Trial, first: Trial | None) -> Cells:
+        """Return what sums up a trial's events, with those on the screen of its first answer."""
+        cells: Cells = {}
+        if first and self._counts_both_screens:
+            cells["completion_time_ms"] = (trial.time_ms or 0) + (first.time_ms or 0)
+            cells["time_away_ms"] = (trial.away_ms or 0) + (first.away_ms or 0)
+        if not self._event_columns:
+            return cells
+        kinds = {kind for each in (trial, first) if each for kind in self._happened.get(each.id, ())}
+        view = view_of(self.task, trial)
+        is_on_request = view.screen.holds_back_advice and view.screen.condition.advice == "on request"
+        summary = {
+            "advice_opened": int(EventKind.ADVICE in kinds) if is_on_request else None,
+            "timed_out": int(EventKind.TIMED_OUT in kinds) if view.screen.most_seconds else None,
+            "shows_link": int(bool(self.task.links_in(view)))
+            if "shows_link" in self._event_columns
+            else None,
+            "followed_link": int(EventKind.FOLLOWED in kinds),
+            FAILED_DISPLAY_COLUMN: int(EventKind.DISPLAY_FAILED in kinds),
+        }
+        return cells | {name: summary[name] for name in self._event_columns}
+
+    def _event_rows(self) -> Iterator[Cells]:
+        """Yield the events of all trials, also of one that was left without an answer."""
+        for batch in self._batches(20):
+            identities = {participant.pk: self._identity(participant) for participant in batch}
+            own = Event.objects.filter(trial__participant__in=batch).exclude(kind=EventKind.STARTED)
+            order = ("trial__participant", "trial__position", "time_ms", "pk")
+            for trial, happened in groupby(own.select_related("trial").order_by(*order), attrgetter("trial")):
+                screen = {"screen": trial.position, "role": trial.role}
+                cells = identities[trial.participant_id] | self._trial_cells(trial) | screen
+                yield from (cells | self.event_cells(event) for event in happened)
 
     def _marked(self, trial: Trial, first: Answer | None = None) -> tuple[list[Question], Answer, Marking]:
         """Return a trial's questions and answers, and what marks them. `first` is its first answers."""
@@ -205,9 +261,14 @@ class Tables:
             for each in questions
             if (value := given.get(each.name)) is not None
         }
-        judged = filter(asks_for, self.study.stages.asked_in(trial.stage, Role.FIRST_ANSWER)) if first else ()
+        judged = (
+            filter(asks_for, cast(Trials, self.study.stages[trial.stage]).first_questions) if first else ()
+        )
         first_answer = next(((first or {}).get(each.name) for each in judged), None)
-        return questions, dict(answer), marking_of(questions, dict(answer), case, first_answer)
+        marking = marking_of(questions, dict(answer), case, first_answer)
+        if case and any(isinstance(each, Highlight) for each in questions):
+            marking = marking._replace(word_scores=self.task.word_scores(view_of(self.task, trial).item))
+        return questions, dict(answer), marking
 
     def _answer_cells(self, trial: Trial, first: Answer | None = None) -> Cells:
         questions, answer, marking = self._marked(trial, first)

@@ -1,6 +1,7 @@
 """A participant's steps from arrival to their first trial. Each is safe to repeat."""
 
 import random
+from typing import cast
 
 from django.db.models import F, Q
 from django.db.models.functions import Coalesce
@@ -131,10 +132,10 @@ def try_again(participant: Participant) -> None:
 
 def unread_instructions(participant: Participant) -> Instructions | None:
     """The next page of instructions, if it comes before the participant's next trial."""
-    stages, read = participant.study.stages, participant.instructions_read
+    way = frozen.task_for(participant.study).itinerary(participant.order)
     waiting = Trial.objects.next_two(participant.pk)
-    if waiting and stages.instructions_before(waiting[0].stage) > read:
-        return stages.of_type(Instructions)[read]
+    if waiting and way.pages_before(waiting[0].stage) > participant.instructions_read:
+        return cast(Instructions, way.stages[way.pages[participant.instructions_read]])
     return None
 
 

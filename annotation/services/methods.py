@@ -37,6 +37,9 @@ METHOD_REFERENCES = {
         "Lee, D. S. (2009). Training, wages, and sample selection: Estimating sharp bounds on treatment "
         "effects. The Review of Economic Studies, 76(3), 1071–1102."
     ),
+    "Krippendorff": (
+        "Krippendorff, K. (2019). Content Analysis: An Introduction to Its Methodology (4th ed.). Sage."
+    ),
     "Terry": (
         "Bradley, R. A., and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The method "
         "of paired comparisons. Biometrika, 39(3/4), 324–345."

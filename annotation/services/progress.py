@@ -3,10 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median
+from typing import cast
 
 from annotation.models import Trial
 from explainee.analysis.attrition import ATTENDANCE, is_uneven
 from explainee.design import Role, order_name
+from explainee.design.stages import Trials
 from studies.models import Participant, Study
 from studies.services import plans
 from studies.task import Task
@@ -118,17 +120,22 @@ def blanks_by_condition(task: Task) -> Counter[str]:
     study = task.study
     design = plans.measured_design(task)
     outcome = study.plan.outcome if study.plan else design.measures[0].key
-    # A task's own measures rest on questions that must be answered.
+    # A task's own measures rest on questions that must be answered, unless the time runs out.
+    can_time_out = any(condition.most_seconds for condition in study.conditions)
     columns = [column for column, measure in design.question_measures.items() if measure.key == outcome]
     blanks: Counter[str] = Counter()
     for index, stage in enumerate(study.stages):
         for role in (Role.FIRST_ANSWER, Role.TASK, Role.BLOCK) if stage in study.stages.tasks else ():
-            asked = study.stages.asked_in(index, role)
-            asked = [each for each in asked if {each.column, getattr(each, "score", None)} & set(columns)]
-            if asked and all(each.optional for each in asked):
+            asked = cast(Trials, stage).asked(role)
+            if columns:
+                asked = [each for each in asked if {each.column, getattr(each, "score", None)} & set(columns)]
+            elif role != Role.TASK or not can_time_out:
+                continue
+            if asked and (can_time_out or all(each.optional for each in asked)):
                 trials = Trial.objects.filter(
                     participant__in=study.participants.usable(), stage=index, role=role
                 )
                 for condition, answer in trials.values_list("condition", "answer").iterator():
-                    blanks[condition] += all((answer or {}).get(each.name) is None for each in asked)
+                    given = [answer[each.name] for each in asked if answer and each.name in answer]
+                    blanks[condition] += bool(given) and all(value is None for value in given)
     return blanks

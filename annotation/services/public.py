@@ -16,11 +16,13 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from annotation.models import Trial
+from annotation.models import Event, Trial
 from annotation.services import exports
-from explainee.analysis.design import DESIGN_COLUMN
+from explainee.analysis.design import DESIGN_COLUMN, FLAGS_COLUMN
 from explainee.design import Role
-from explainee.design.displays import Display, Reasons
+from explainee.design.conditions import Condition
+from explainee.design.displays import Display, OwnDisplay, Reasons
+from explainee.design.events import EventKind
 from explainee.design.explanations import (
     Explanation,
     FeatureWeights,
@@ -49,7 +51,15 @@ DESIGN_FIELDS = (
     *("max_same_answer_percent", "idle_minutes"),
 )
 _IN_EVERY_TABLE = ("worker_id", "condition_order", "exclusion_reason", "simulated")
-_OF_A_TRIAL = (*_IN_EVERY_TABLE, "stage", "display_index", "completion_time_ms", "comment")
+_OF_A_TRIAL = (
+    *_IN_EVERY_TABLE,
+    "stage",
+    "display_index",
+    "completion_time_ms",
+    "time_away_ms",
+    "comment",
+    FLAGS_COLUMN,
+)
 # Beside these, a table has the columns of the design's questions and factors, and those of the public items.
 COLUMNS = {
     exports.RATINGS: (*_OF_A_TRIAL, DESIGN_COLUMN),
@@ -59,6 +69,7 @@ COLUMNS = {
         *_OF_A_TRIAL,
         *("screen", "role", "attempt", "question", "answer", "right_answer", "is_right"),
     ),
+    exports.EVENTS: (*_IN_EVERY_TABLE, "screen", "stage", "role", "time_ms", "event", "target", "value"),
     exports.PARTICIPANTS: (
         *_IN_EVERY_TABLE,
         *("status", "consent_version", "minutes", "median_seconds", "failed_traps", "reloads", "flags"),
@@ -84,6 +95,8 @@ class PublicStudy:
         # Large items are loaded only once.
         self.described.items = self.private.items
         self.picture_names: dict[str, str] = {}
+        self.set_covariates = {each.item_set.covariate for each in study.conditions if each.item_set}
+        """They decided who saw an item, so they are part of the design."""
         self.items = self._public_items()
         self.task = task_of(self.study)
         """The task for the tables. It knows only the public items."""
@@ -115,7 +128,10 @@ class PublicStudy:
         private, study = self.private, self.study
         shown = {item.pk for stage in study.stages.of_type(Trials) for item in private.shown_in(stage)}
         if EXAMPLE_ITEMS in checks.explained_stages(study):
-            shown |= {item.pk for item in private.items_for(EXAMPLE_ITEMS)[:1]}
+            examples = private.items_for(EXAMPLE_ITEMS)
+            shown |= {
+                item.pk for each in study.conditions for item in private.in_sets_of([each], examples)[:1]
+            }
         # An earlier release may have chosen other items for a calibration.
         calibration = Trial.objects.filter(participant__study=study, role=Role.CALIBRATION)
         shown |= set(calibration.values_list("item_id", flat=True).distinct())
@@ -137,6 +153,9 @@ class PublicStudy:
                 stage=item.stage,
                 data=self._neutral(data[item.pk], item),
                 explanations=self._shown_explanations(item, data[item.pk]),
+                covariates={
+                    name: item.covariates[name] for name in self.set_covariates & item.covariates.keys()
+                },
             )
             for number, item in enumerate(sorted(shown, key=rank), start=1)
         ]
@@ -145,15 +164,23 @@ class PublicStudy:
         displays: dict[str, list[Display | None]] = defaultdict(list)
         if item.stage in checks.explained_stages(self.study):
             for condition in self.study.conditions:
-                if condition.source and condition.source.explanation in item.explanations:
+                has_it = condition.source and condition.source.explanation in item.explanations
+                if condition.source and has_it and self._can_show(condition, item):
                     displays[condition.source.explanation].append(condition.display)
         shown = {name: self._as_shown(item.explanations[name], each) for name, each in displays.items()}
+        for name in (name for each in self.study.stages.highlight_questions for name in each.compared_with):
+            if isinstance(compared := item.explanations.get(name), TokenScores):
+                shown[name] = compared
         for name in {each.source.explanation for each in self.study.conditions if each.source} - shown.keys():
             # Its advice counts also where the explanation itself is hidden.
             if (unshown := item.explanations.get(name)) and unshown.prediction and "prediction" in data:
                 shown[name] = Parts(parts=[], prediction=unshown.prediction, confidence=unshown.confidence)
         unused = {part for part in ("prediction", "confidence") if part not in data}
         return {name: self._with_neutral_names(each, item, unused) for name, each in sorted(shown.items())}
+
+    def _can_show(self, condition: Condition, item: TypedItem) -> bool:
+        wanted = self.private.item_set_in(item.stage, condition)
+        return wanted is None or wanted.holds(item.covariates)
 
     def _with_neutral_names(self, explanation: Explanation, item: TypedItem, unused: set[str]) -> Explanation:
         if isinstance(explanation, Parts) and not explanation.parts:
@@ -165,6 +192,9 @@ class PublicStudy:
 
     def _neutral(self, value: Any, item: TypedItem, key: str = "") -> Any:
         """Return JSON of an item, in which every picture goes by its neutral name."""
+        if key == "data":
+            # An own display gets this as it is, and finds no picture by a name in it.
+            return value
         if isinstance(value, dict):
             return {name: self._neutral(each, item, name) for name, each in value.items()}
         if key in ("parts", "options"):
@@ -179,7 +209,8 @@ class PublicStudy:
 
     def _as_shown(self, explanation: Explanation, displays: list[Display | None]) -> Explanation:
         """Keep the parts of an explanation that at least one of its displays shows."""
-        if not isinstance(explanation, Justification | FeatureWeights):
+        is_given_whole = any(isinstance(each, OwnDisplay) for each in displays)
+        if is_given_whole or not isinstance(explanation, Justification | FeatureWeights):
             return explanation
         reasons = [each for each in displays if isinstance(each, Reasons)]
         weights = explanation.weights
@@ -228,6 +259,7 @@ class PublicTables(exports.Tables):
         super().__init__(public.task)
         self.free_text = free_text
         self._picture_names = public.picture_names
+        self._set_covariates = public.set_covariates
         self._private = exports.Tables(public.private)
         self._analysed = set(analysed) - {self.task.item_column}
 
@@ -240,6 +272,7 @@ class PublicTables(exports.Tables):
         listed = {*COLUMNS[table], task.item_column, task.condition_column, *task.template.columns()}
         listed |= {*self.study.factors, *scale_scores(questions), *columns.questionnaire_scores_of(task)}
         listed |= {name for each in questions for name in each.columns}
+        listed |= {*dict(columns.of_procedure(task)), *self._set_covariates}
         entries = {name: entry for name, entry in super().columns(table).items() if name in listed}
         if table == exports.RATINGS:
             entries |= {
@@ -267,6 +300,13 @@ class PublicTables(exports.Tables):
 
     def comment_cell(self, comment: str) -> str:
         return comment if self.free_text or not comment else WITHHELD
+
+    def event_cells(self, event: Event) -> exports.Cells:
+        """An own display can report what somebody typed, and its error message can quote that."""
+        cells = super().event_cells(event)
+        is_own = event.kind in (EventKind.DISPLAY, EventKind.DISPLAY_FAILED)
+        is_plain = re.fullmatch(r"|true|false|null|-?[\d.]{1,20}(e[-+]?\d+)?", event.value)
+        return cells | {"value": WITHHELD} if is_own and not (is_plain or self.free_text) else cells
 
     def item_cells(self, trial: Trial) -> exports.Cells:
         cells = super().item_cells(trial)

@@ -24,6 +24,7 @@ PARTS_FORMAT = b"explainee-bundle-parts, version 1"
 CONTENTS = """\
 data/                 Answers and participants under random pseudonyms. codebook.csv explains every column.
                       ratings.csv holds the tasks, and other-answers.csv learning, practice, checks and traps.
+                      events.csv, if the study recorded events, has what people opened, followed or changed.
                       A cell that a spreadsheet would run as a formula starts with an apostrophe.
 study.json            Design, texts and material. Any Explainee can import it.
 consent/              Every version of the consent text.
@@ -125,10 +126,12 @@ def _stimulus_figures(task: Task) -> dict[str, bytes]:
     study, panels = task.study, []
     for condition in study.conditions:
         screen = rendering.explaining_screen(task, condition)
-        if not task.shown_in(screen.stage):
+        if not task.in_sets_of([condition], task.shown_in(screen.stage)):
             # A practice stage without items was skipped.
             screen = Screen(study.stages.main_task, Role.TASK, condition)
-        view = rendering.example_view(task, task.shown_in(screen.stage)[0], screen)
+        view = rendering.example_view(
+            task, task.in_sets_of([condition], task.shown_in(screen.stage))[0], screen
+        )
         panels.append((condition.label, task.figure_blocks(view)))
     return {
         "figures/stimuli.svg": stimulus_figure(panels, "svg"),

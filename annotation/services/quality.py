@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from annotation.models import Trial
 from annotation.services import earnings, frozen
+from annotation.services.flags import describe_flags, flags_of
+from annotation.services.procedure import is_for_anyone, only_for
 from annotation.services.rendering import asked_in, example_view, view_of
 from explainee.design import Role
 from explainee.design.questions import Question
@@ -23,7 +25,6 @@ Status = Participant.Status
 LEAST_TRIALS_FOR_FLAT_RULE = 10
 ONE_SIDED_PERCENT = 75
 """Where more of the items than this call for one answer, giving it throughout is no sign of carelessness."""
-LONG_AWAY_SECONDS = 60
 REASONS = {"traps": "failed traps", "speed": "too fast", "flat": "flat answers"}
 
 
@@ -79,11 +80,7 @@ def judge(study: Study, participant: Participant, trials: Sequence[Trial]) -> No
         "flat": _has_flat_answers(study, rated),
     }
     participant.broken_rules = [rule for rule, is_broken in broken.items() if is_broken]
-    flags = {
-        "away": sum(trial.away_ms or 0 for trial in trials) > LONG_AWAY_SECONDS * 1000,
-        "automation": any(trial.automated for trial in trials),
-    }
-    participant.flags = [flag for flag, raised in flags.items() if raised]
+    participant.flags = flags_of(study, participant, trials)
 
 
 def _watched_question(study: Study) -> Question:
@@ -155,11 +152,11 @@ def describe_rules(study: Study) -> list[str]:
         rules.append("Participants had to read three of four dot plates that screen for colour vision.")
     if screening.min_window_width:
         rules.append(f"Participants needed a window at least {screening.min_window_width} pixels wide.")
-    for check in study.stages.of_type(Check):
+    for check in (each for each in study.stages.of_type(Check) if is_for_anyone(study, each)):
         rules.append(
             "Participants who did not pass a comprehension check of "
-            f"{counted(len(check.questions), 'question')} in {counted(check.attempts, 'attempt')} were "
-            "screened out."
+            f"{counted(len(check.questions), 'question')} in {counted(check.attempts, 'attempt')}"
+            f"{only_for(study, check)} were screened out."
         )
     if traps := study.stages.trap_count:
         rules.append(
@@ -168,7 +165,7 @@ def describe_rules(study: Study) -> list[str]:
         )
     if seconds := study.min_median_seconds:
         rules.append(f"Participants with a median time under {seconds:g} s a trial were excluded.")
-    rules += _describe_flat_rule(study)
+    rules += [*_describe_flat_rule(study), describe_flags(study)]
     rules.append(
         f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, went to a new "
         "participant in the same group."

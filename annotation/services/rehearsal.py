@@ -17,9 +17,10 @@ from django.db.models import F
 from django.urls import reverse
 
 from annotation.models import Trial
-from annotation.services import screening, simulation, tokens
+from annotation.services import frozen, screening, simulation, tokens
 from annotation.services.progress import progress_of
 from explainee.design import Role
+from explainee.design.events import EventKind
 from explainee.design.questions import Answer
 from explainee.errors import InputError
 from explainee.progress import Progress, silent
@@ -158,11 +159,15 @@ class _Visit:
         self._read_instructions(page, 0)
         pages_read = 1
         trials = _patiently(lambda: list(participant.trials.order_by("position")))
+        way = _patiently(lambda: frozen.launched_task(self.study.key).itinerary(own.get().order))
         replies, sent = simulation.replies(self.study, trials, self.number, careful=self.careful), Sent()
         for trial, reply in list(zip(trials, replies, strict=True))[: int(self.share_answered * len(trials))]:
-            while pages_read < self.study.stages.instructions_before(trial.stage):
+            while pages_read < way.pages_before(trial.stage):
                 self._read_instructions(page, pages_read)
                 pages_read += 1
+            for event in (each for each in reply.events if each["kind"] == EventKind.ADVICE):
+                asking = {"position": trial.position, "time_ms": event["time_ms"]}
+                self._request("POST", reverse("advice", args=[token]), json=asking)
             step = self._request("POST", reverse("answers", args=[token]), json=reply._asdict()).json()
             was_last_attempt = trial.role == Role.CHECK and step["position"] is None
             if was_last_attempt and _patiently(own.get).failed_a_check:

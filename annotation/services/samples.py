@@ -5,6 +5,7 @@ import random
 from django.template.loader import render_to_string
 
 from annotation.services import rendering, screening
+from annotation.services.procedure import only_for
 from annotation.services.simulation import made_up_answers
 from annotation.services.trials import build_trials
 from explainee.design import Role
@@ -18,9 +19,10 @@ HEADINGS = {
     Role.TASK: "Trial",
     Role.FIRST_ANSWER: "First answer",
     Role.BLOCK: "After a block",
+    Role.INSTRUCTIONS: "Instructions before a block",
     Role.CHECK: "Comprehension check",
 }
-BY_CONDITION = (Role.TASK, Role.PRACTICE, Role.LEARNING)
+BY_CONDITION = (Role.TASK, Role.PRACTICE, Role.LEARNING, Role.INSTRUCTIONS)
 
 
 def sample_screens(task: Task, only_condition: str = "") -> list[dict[str, str]]:
@@ -37,9 +39,15 @@ def sample_screens(task: Task, only_condition: str = "") -> list[dict[str, str]]
             heading = HEADINGS.get(Role(trial.role), trial.role.capitalize())
             if trial.role in BY_CONDITION:
                 heading += f": {study.condition(trial.condition).label}"
-            if heading not in screens[trial.stage]:
+            of_stage = screens[trial.shown["page"] if trial.role == Role.INSTRUCTIONS else trial.stage]
+            if heading not in of_stage:
                 recalled = answer_before if rendering.recalls_an_answer(task, trial) else None
-                screens[trial.stage][heading] = rendering.trial_html(task, trial, recalled)
+                of_stage[heading] = rendering.trial_html(task, trial, recalled)
+                if trial.item_id and (screen := rendering.view_of(task, trial).screen).holds_back_advice:
+                    later = rendering.Clock(1000 * screen.wait_seconds, has_advice=True)
+                    of_stage[f"{heading}, with the advice"] = rendering.trial_html(
+                        task, trial, recalled, later
+                    )
     return screens
 
 
@@ -54,14 +62,20 @@ def _page(task: Task, index: int) -> dict[str, str]:
         case Screening() if stage.is_on:
             template, context = "screen", {"plates": screening.plates(Participant(study=study))}
         case Instructions():
-            html = rendering.instructions_html(task, stage, list(study.condition_labels))
+            readers = [each.key for way in study.itineraries if index in way.pages for each in way.conditions]
+            if not readers:
+                return {}
+            html = rendering.instructions_html(task, stage, readers)
+            bonuses = (recruiting.bonus_told(study, group) for group in study.groups if group[0] in readers)
+            # Each group reads only its own bonus.
             template, context = (
                 "instructions",
-                {"html": html, "bonus": recruiting.extra_pay(study).get("right_answer")},
+                {"html": html, "bonus": " / ".join(dict.fromkeys(filter(None, bonuses)))},
             )
         case Debrief():
             template, context = "end", {}
         case _:
             return {}
     context |= rendering.page_context(task, template)
-    return {stage.type.capitalize(): render_to_string(f"annotation/screens/{template}.html", context)}
+    heading = stage.type.capitalize() + only_for(study, stage)
+    return {heading: render_to_string(f"annotation/screens/{template}.html", context)}

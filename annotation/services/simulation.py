@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import cast
 
@@ -10,15 +11,17 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from annotation.models import Reply, Trial
+from annotation.models import Event, Reply, ReportedEvent, Trial
 from annotation.services import answers, calibration, frozen, journey, quality
 from annotation.services.rendering import asked_in, view_of
 from explainee.design import Role
+from explainee.design.events import EventKind
 from explainee.design.questions import (
     Answer,
     Checkboxes,
     Choice,
     ClosedQuestion,
+    ItemHighlight,
     NumericQuestion,
     Question,
     Scale,
@@ -27,11 +30,12 @@ from explainee.design.questions import (
 from explainee.design.stages import Trials
 from studies.models import Participant, Study
 from studies.services import consent
-from studies.task import Task
+from studies.task import Task, TrialView
 
 # The medians of log-normal times. Nobody waits for them: they are what a browser would have reported.
 CAREFUL_MS = 4500
 CARELESS_MS = 500
+SHARE_ASKING_FOR_ADVICE, SHARE_FOLLOWING_A_LINK = 0.6, 0.3
 
 
 def made_up_answers(task: Task, trials: Sequence[Trial], seed: int, *, careful: bool) -> list[Answer]:
@@ -50,7 +54,7 @@ def _answers(task: Task, trials: Sequence[Trial], seed: int, careful: bool) -> l
     """The task's, with random values for what it leaves open. The careful pass traps and checks."""
     stages, rng = task.study.stages, random.Random(seed)
     simulated = iter(
-        task.template.simulate([view_of(task, each) for each in trials if each.item_id], seed, careful)
+        task.template.simulate([_as_seen(task, each, seed) for each in trials if each.item_id], seed, careful)
     )
     given = []
     for trial in trials:
@@ -64,6 +68,31 @@ def _answers(task: Task, trials: Sequence[Trial], seed: int, careful: bool) -> l
                 )
         given.append(answer)
     return given
+
+
+def _as_seen(task: Task, trial: Trial, seed: int) -> TrialView:
+    """Return a trial as this simulated participant saw it, who does not always ask for advice."""
+    view = view_of(task, trial)
+    if view.screen.holds_back_advice and view.screen.condition.advice == "on request":
+        asks = random.Random(f"advice/{seed}/{trial.position}").random() < SHARE_ASKING_FOR_ADVICE
+        return replace(view, screen=replace(view.screen, advice_is_due=asks))
+    return view
+
+
+def _events(task: Task, trial: Trial, seed: int, time_ms: int) -> list[ReportedEvent]:
+    """Return the advice that a simulated participant gets, and any link that they follow."""
+    if trial.item_id is None or not (task.is_timed or task.settings.links_can_be_followed):
+        return []
+    view = _as_seen(task, trial, seed)
+    happened: list[tuple[EventKind, str, int]] = []
+    if view.screen.holds_back_advice and view.screen.advice_is_due:
+        happened.append((EventKind.ADVICE, view.screen.condition.advice, 1000 * view.screen.wait_seconds))
+    if random.Random(f"link/{seed}/{trial.position}").random() < SHARE_FOLLOWING_A_LINK:
+        happened += [(EventKind.FOLLOWED, link, time_ms // 2) for link in task.links_in(view)[:1]]
+    return [
+        ReportedEvent(key=kind, kind=kind, target=target, value="", time_ms=at or time_ms // 3)
+        for kind, target, at in happened
+    ]
 
 
 def _careful_value(question: Question, rng: random.Random, seed: int) -> Value:
@@ -82,6 +111,8 @@ def _any_value(question: Question, rng: random.Random) -> Value:
         return rng.choice(question.values)
     if isinstance(question, Checkboxes):
         return [each for each in question.values if rng.random() < 0.3] or [question.values[-1]]
+    if isinstance(question, ItemHighlight):
+        return [place for place in question.words if rng.random() < 0.2] or [rng.choice(list(question.words))]
     if isinstance(question, NumericQuestion):
         whole = range(math.ceil(question.minimum), math.floor(question.maximum) + 1)
         return rng.choice(whole) if whole else question.minimum
@@ -95,11 +126,14 @@ def replies(study: Study, trials: Sequence[Trial], number: int, *, careful: bool
     seed = study.seed * 100_000 + number
     rng = random.Random(seed)
     median_ms = max(CAREFUL_MS, 2000 * study.min_median_seconds) if careful else CARELESS_MS
-    given = made_up_answers(frozen.launched_task(study.key), trials, seed, careful=careful)
-    return [
-        Reply(trial.position, answer, round(median_ms * rng.lognormvariate(0, 0.45)))
-        for trial, answer in zip(trials, given, strict=True)
-    ]
+    task, made = frozen.launched_task(study.key), []
+    for trial, answer in zip(trials, made_up_answers(task, trials, seed, careful=careful), strict=True):
+        time_ms = round(median_ms * rng.lognormvariate(0, 0.45))
+        if task.is_timed and trial.item_id:
+            screen = view_of(task, trial).screen
+            time_ms = min(time_ms + 1000 * screen.least_seconds, 1000 * (screen.most_seconds or 10**6))
+        made.append(Reply(trial.position, answer, time_ms, events=_events(task, trial, seed, time_ms)))
+    return made
 
 
 def fill_with_simulated(study: Study, careless: int = 0) -> None:
@@ -118,11 +152,13 @@ def _simulate_one(study: Study, number: int, *, careful: bool) -> None:
     journey.pass_instructions(participant, 0)
     trials = list(participant.trials.order_by("position"))
     answered: list[Trial] = []
-    for trial, reply in zip(trials, replies(study, trials, number, careful=careful), strict=True):
+    way = frozen.launched_task(study.key).itinerary(study.participants.get(pk=participant.pk).order)
+    own_replies = replies(study, trials, number, careful=careful)
+    for trial, reply in zip(trials, own_replies, strict=True):
         if trial.role == Role.CHECK:
             # A check decides what comes after it, so it takes the participants' own path.
             _save_answers(participant, answered)
-            participant.instructions_read = study.stages.instructions_before(trial.stage)
+            participant.instructions_read = way.pages_before(trial.stage)
             participant.save(update_fields=["instructions_read"])
             answers.store(participant.pseudonym, reply)
             if study.participants.filter(pk=participant.pk, status=Participant.Status.SCREENED_OUT).exists():
@@ -132,6 +168,8 @@ def _simulate_one(study: Study, number: int, *, careful: bool) -> None:
         trial.time_ms, trial.away_ms, trial.answered_at = reply.time_ms, 0, timezone.now()
         answered.append(trial)
     _save_answers(participant, answered)
+    pairs = zip(trials, own_replies, strict=True) if study.records_events else ()
+    Event.objects.bulk_create(Event(trial=trial, **event) for trial, reply in pairs for event in reply.events)
     quality.complete(participant)
     took = timedelta(milliseconds=sum(trial.time_ms or 0 for trial in trials))
     Participant.objects.filter(pk=participant.pk).update(arrived_at=F("arrived_at") - took)

@@ -4,11 +4,15 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import cast
 
 from annotation.models import Trial
 from explainee.design import Role, plan_trials
+from explainee.design.conditions import EVERYONE
+from explainee.design.itinerary import Itinerary
 from explainee.design.screens import Screen
-from explainee.design.stages import Check, Questionnaire, Trials
+from explainee.design.stages import Check, Instructions, Questionnaire, Trials
+from studies.material import TypedItem
 from studies.task import Planned, Shown, Task
 
 PREVIEW_TRIALS_PER_BLOCK = 3
@@ -19,29 +23,61 @@ def build_trials(task: Task, seat: int, rng: random.Random, *, shortened: bool =
     if shortened:
         task = for_preview(task)
     trials: list[Trial] = []
+    way = task.itinerary(seat)
     for index, stage in enumerate(task.study.stages):
         own: list[Trial] = []
+        if not way.has_in_its_place(index):
+            continue
         if isinstance(stage, Questionnaire):
-            own = [Trial(role=Role.QUESTIONNAIRE, shown={})]
+            own = [Trial(stage=index, role=Role.QUESTIONNAIRE, shown={})]
         elif isinstance(stage, Check):
-            # Those that are not needed go when the check is passed.
-            own = [Trial(role=Role.CHECK, shown={"attempt": n + 1}) for n in range(stage.attempts)]
+            own = _attempts(way, index, way.pages)
         elif isinstance(stage, Trials):
             tasks_before = sum(trial.role == Role.TASK for trial in trials)
             planned = _plan(task, stage, seat, rng, tasks_before, shortened)
             planned, bare = _protect_later_items(task, index, planned, rng)
-            own = list(_screens(stage, planned, task.build(planned, rng)))
+            own = list(_screens(index, planned, task.build(planned, rng)))
             for trap in (trial for trial in own if bare and trial.role == Role.TRAP):
                 question, expected = stage.trap_question, trap.shown["expected"]
                 if expected not in getattr(question, "values", [expected]):
                     # It was one of the item's own options, which go with the item.
                     expected = question.draw_trap_answer(rng)
                 trap.item_id, trap.shown = None, {"expected": expected}
+            own = list(_introduced(way, index, own, {each.stage for each in trials}))
         for trial in own:
-            trial.stage = index
             trial.position = len(trials)
             trials.append(trial)
     return trials
+
+
+def _attempts(way: Itinerary, index: int, pages_read: Sequence[int]) -> list[Trial]:
+    """Return a screen for each attempt at a check. Those that are not needed go when it is passed."""
+    own_pages = [page for page in pages_read if getattr(way.stages[page], "shown_to", None) != EVERYONE]
+    shown = {"own_pages": own_pages} if own_pages else {}
+    attempts = range(1, cast(Check, way.stages[index]).attempts + 1)
+    return [Trial(stage=index, role=Role.CHECK, shown={"attempt": number} | shown) for number in attempts]
+
+
+def _introduced(way: Itinerary, index: int, screens: Sequence[Trial], taken: set[int]) -> Iterator[Trial]:
+    """Put a condition's own instructions before its first screen of a stage, and any check not `taken`."""
+    met = set()
+    for screen in screens:
+        if screen.condition not in met:
+            met.add(screen.condition)
+            own = way.before_block(index, screen.condition)
+            pages = [earlier for earlier in own if isinstance(way.stages[earlier], Instructions)]
+            for earlier in own:
+                if earlier in pages:
+                    yield Trial(
+                        stage=index,
+                        role=Role.INSTRUCTIONS,
+                        condition=screen.condition,
+                        shown={"page": earlier},
+                    )
+                elif earlier not in taken:
+                    taken.add(earlier)
+                    yield from _attempts(way, earlier, [*way.pages, *pages])
+        yield screen
 
 
 def for_preview(task: Task) -> Task:
@@ -83,22 +119,18 @@ def _plan(
     study = task.study
     groups = study.groups
     seat_in_group, group = divmod(seat, len(groups))
-    items = task.shown_in(stage)
-    traps = stage.trap_count
-    if shortened:
-        items = items[: PREVIEW_TRIALS_PER_BLOCK * len(groups[group])]
-        traps = min(traps, 1)
+    items, sets = _deal(task, stage, groups[group], seat_in_group, shortened)
     slots = plan_trials(
         items=len(items),
         conditions=groups[group],
         within_subjects=True,
-        traps=traps,
+        traps=min(stage.trap_count, 1) if shortened else stage.trap_count,
         seat=seat_in_group,
         study_seed=study.seed,
         rng=rng,
         interleaved=stage.interleaved,
         fixed_order=stage.fixed_order,
-        sets=task.sets_for(stage, items, seat_in_group),
+        sets=sets,
     )
     planned = []
     for slot in slots:
@@ -109,20 +141,44 @@ def _plan(
     return planned
 
 
-def _screens(stage: Trials, planned: Sequence[Planned], shown: Sequence[Shown]) -> Iterator[Trial]:
+def _deal(
+    task: Task, stage: Trials, group: Sequence[str], seat: int, shortened: bool
+) -> tuple[list[TypedItem], list[list[int]] | None]:
+    """Return a stage's items for one seat, and which of them each of its conditions gets.
+
+    The second value is None where the seat gets them all, and all of its conditions draw on the same ones.
+    """
+    shares, shown = task.shares_in(stage, group), task.shown_in(stage)
+    items: list[TypedItem] = []
+    sets: dict[str, list[int]] = {key: [] for key in group}
+    for share in shares:
+        own, blocks = task.in_sets_of(share.conditions, shown), len(share.conditions)
+        own = own[: PREVIEW_TRIALS_PER_BLOCK * blocks] if shortened else own
+        count = min(share.count, len(own))
+        if len(shares) == 1 and count == len(own):
+            return own, None
+        for condition, dealt in zip(
+            share.conditions, task.sets_for(own, count, blocks, seat) if own else (), strict=False
+        ):
+            sets[condition.key] = [len(items) + index for index in dealt]
+        items += own
+    return items, list(sets.values())
+
+
+def _screens(index: int, planned: Sequence[Planned], shown: Sequence[Shown]) -> Iterator[Trial]:
     """Each planned trial, between its first answer and its feedback, and each block's questions."""
     pairs = zip(planned, shown, strict=True)
-    for condition, block in groupby(pairs, lambda pair: pair[0].slot.condition):
+    for key, block in groupby(pairs, lambda pair: pair[0].slot.condition):
         for trial, content in block:
-            slot = trial.slot
+            slot, stage, condition = trial.slot, trial.screen.stage, trial.screen.condition
             stored = content.model_dump(mode="json", exclude_none=True)
-            same = {"item_id": trial.item.pk, "condition": condition, "shown": stored}
-            if stage.first_questions and not slot.is_trap:
+            same = {"stage": index, "item_id": trial.item.pk, "condition": key, "shown": stored}
+            if stage.first_questions and not slot.is_trap and stage.asked_in(Role.FIRST_ANSWER, condition):
                 yield Trial(role=Role.FIRST_ANSWER, **same)
             yield Trial(
                 role=slot.role, display_index=slot.display_index if slot.role == Role.TASK else None, **same
             )
             if stage.feedback and not slot.is_trap:
                 yield Trial(role=Role.FEEDBACK, **same)
-        if stage.block_questions:
-            yield Trial(role=Role.BLOCK, condition=condition, shown={})
+        if stage.asked_in(Role.BLOCK, condition):
+            yield Trial(stage=index, role=Role.BLOCK, condition=key, shown={})

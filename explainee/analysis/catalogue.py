@@ -1,5 +1,6 @@
 """What each kind of study measures. To add a measure, add it here, and nowhere else."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from explainee.analysis.measure import Measure
@@ -33,6 +34,33 @@ TIME = Measure(
     "mean",
     is_adjusted=False,
 )
+
+OF_EVENTS = {
+    "advice_opened": Measure(
+        "advice_opened",
+        "the share of opened advice",
+        "the share of cases in which people ask for the advice",
+        "advice_opened",
+        needs=("advice on request",),
+        can_simulate=False,
+    ),
+    "followed_link": Measure(
+        "followed_link",
+        "following links",
+        "the share of cases with a link in which people follow one",
+        "where(followed_link, shows_link)",
+        can_simulate=False,
+    ),
+    "timed_out": Measure(
+        "timed_out",
+        "running out of time",
+        "the share of cases in which the time runs out",
+        "timed_out",
+        needs=("time limit",),
+        can_simulate=False,
+    ),
+}
+"""What any kind of study can measure from its events, by the column that it then exports."""
 
 # Advice. A condition with advice may have a stage without, whose answers are given alone.
 _COUNTS_AS_FINAL = "same(advised, max_in_condition(advised))"
@@ -416,11 +444,38 @@ def probability_measures(stated: str, happened: str, prefix: str, about: str) ->
     ]
 
 
+RATIONALES = MeasureSet(question="Which words do people give as their reasons?", answer_noun="rationale")
+
+
+def highlight_measures(
+    number: int, share_column: str, attributions: Mapping[str, str], about: str
+) -> list[Measure]:
+    """Return the agreement of one question's marks with each attribution, and the share that is marked."""
+    agreements = [
+        Measure(
+            column,
+            f"the agreement with “{name}”{about}",
+            "the chance that a marked word has a larger score than an unmarked one, where 0.5 is no "
+            "agreement",
+            f"agreement_{number}_{place}",
+            "mean",
+            span=1,
+            can_simulate=False,
+        )
+        for place, (name, column) in enumerate(attributions.items(), start=1)
+    ]
+    share = Measure(
+        share_column, f"the share of marked words{about}", "", f"marked_{number}", can_simulate=False
+    )
+    return [*agreements, share]
+
+
 MEASURE_SETS = {
     "advice": ADVICE,
     "estimation": ESTIMATION,
     "forward-simulation": FORWARD_SIMULATION,
     "preference": PREFERENCE,
+    "rationales": RATIONALES,
     "decision": DECISION,
     "word-rating": WORD_RATING,
     "heatmap-variants": HEATMAP_VARIANTS,

@@ -9,11 +9,19 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from explainee.analysis.catalogue import MEASURE_SETS, TIME, MeasureSet, probability_measures
+from explainee.analysis.catalogue import (
+    MEASURE_SETS,
+    OF_EVENTS,
+    TIME,
+    MeasureSet,
+    highlight_measures,
+    probability_measures,
+)
 from explainee.analysis.measure import Measure
 from explainee.wording import column_key
 
 DESIGN_COLUMN = "analysis_design"
+FLAGS_COLUMN, FAILED_DISPLAY_COLUMN = "participant_flags", "display_failed"
 BIASES = "biases"
 """The outcome of a plan that is about the covariates of word ratings, and compares no conditions."""
 EVERYONE = "all"
@@ -53,6 +61,17 @@ class AskedQuestion(_Record):
     asked_after: Literal["trial", "block", "study"] = "trial"
 
 
+class HighlightedText(_Record):
+    """A question whose answer is the item's text, with some of its words marked."""
+
+    column: str
+    text: str
+    language: str = "en"
+    share_column: str
+    attributions: dict[str, str] = {}
+    """The column of the agreement with each, by its name."""
+
+
 class AnalysisDesign(_Record):
     format: Literal["explainee-analysis-design"] = "explainee-analysis-design"
     version: Literal[1] = 1
@@ -65,6 +84,9 @@ class AnalysisDesign(_Record):
     factors: dict[str, dict[str, str]] = {}
     """For each factor's name, each condition's level by its key."""
     questions: tuple[AskedQuestion, ...] = ()
+    highlights: tuple[HighlightedText, ...] = ()
+    events: tuple[str, ...] = ()
+    """The keys of those measures in `OF_EVENTS` that the study has."""
     token_covariates: dict[str, Literal["number", "category"]] = {}
     stage_before: str | None = None
     """The name of the stage that tested people before any explanation."""
@@ -85,7 +107,12 @@ class AnalysisDesign(_Record):
     @property
     def measures(self) -> list[Measure]:
         """The task's own, the main one first. Then come the questions, and the time."""
-        questions = [*self.probability_measures, *self.question_measures.values()]
+        questions = [
+            *(measure for each in self.highlight_measures.values() for measure in each),
+            *self.probability_measures,
+            *self.question_measures.values(),
+            *(measure for key, measure in OF_EVENTS.items() if key in self.events),
+        ]
         is_taken = any(column_key(each.key) == TIME.key for each in questions)
         return [
             *self.measure_set.measures,
@@ -105,7 +132,20 @@ class AnalysisDesign(_Record):
             columns[f"question_{number}"] = question.column
             if question.event_column:
                 columns[f"happened_{number}"] = question.event_column
-        return columns
+        return columns | {each.formula: each.key for own in self.highlight_measures.values() for each in own}
+
+    @property
+    def highlight_measures(self) -> dict[str, list[Measure]]:
+        """By the question's column. The agreements come first, and the share of marked words last."""
+        return {
+            each.column: highlight_measures(
+                number,
+                each.share_column,
+                each.attributions,
+                f" in “{each.column}”" * (len(self.highlights) > 1),
+            )
+            for number, each in enumerate(self.highlights, start=1)
+        }
 
     @property
     def probabilities(self) -> dict[int, AskedQuestion]:

@@ -34,9 +34,16 @@ class Sentences:
         }
 
     def headline(self) -> str:
+        return " ".join([self.claim(), *self._attrition_caution()]) if self._has_tests else self.claim()
+
+    @property
+    def _has_tests(self) -> bool:
+        return not self.found.main_tests.empty or bool(self.design.plan and self.design.plan.interaction)
+
+    def claim(self) -> str:
         """Return what the main tests say. They are one family, so Holm's adjustment covers the headline."""
         measure, tests, plan = self.answers.main, self.found.main_tests, self.design.plan
-        if tests.empty and not (plan and plan.interaction):
+        if not self._has_tests:
             return self._only_level(measure)
         significant, untested = tests[tests["p_adjusted"] < ALPHA], tests["p_adjusted"].isna().sum()
         subject = "interaction" if plan and plan.interaction else "difference between the conditions"
@@ -61,7 +68,7 @@ class Sentences:
             )
         if 0 < untested < len(tests):
             sentences.append(f"{counted(untested, 'comparison')} could not be tested.")
-        return " ".join([*sentences, *self._attrition_caution()])
+        return " ".join(sentences)
 
     def main_points(self) -> list[Point]:
         """Return the figures behind the headline: of every main test, or of the strongest of many."""
@@ -71,7 +78,7 @@ class Sentences:
             if len(tests) <= MOST_ON_FIRST_SCREEN
             else tests.sort_values("p_value")[:MOST_ON_FIRST_SCREEN]
         )
-        points = [Point(self._detail(test), f"{self.subject(test)}:") for test in told.itertuples()]
+        points = [Point(self.detail(test), f"{self.subject(test)}:") for test in told.itertuples()]
         return points + self._attrition_points()
 
     def other_points(self) -> list[Point]:
@@ -170,7 +177,7 @@ class Sentences:
         interval = numbers.span(test.lower, test.upper)
         return f"{numbers.difference(test.difference)} (95% CI {interval}, {_adjusted_p(test)})"
 
-    def _detail(self, test: Any) -> str:
+    def detail(self, test: Any) -> str:
         if math.isnan(test.difference):
             return "too few answers count towards this measure to compare them."
         numbers = self.numbers[test.measure]

@@ -11,7 +11,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Kind = Literal["share", "mean", "head to head", "tracking"]
-Need = Literal["advice", "first answer", "answer alone", "test before", "one condition each"]
+Need = Literal[
+    "advice",
+    "first answer",
+    "answer alone",
+    "advice on request",
+    "time limit",
+    "test before",
+    "one condition each",
+]
 
 
 @dataclass(frozen=True)

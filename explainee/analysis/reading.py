@@ -10,7 +10,7 @@ from explainee.analysis import attrition, cleaning, scales
 from explainee.analysis.answers import Answers
 from explainee.analysis.catalogue import PREFERENCE, TIME
 from explainee.analysis.cells import Axis
-from explainee.analysis.design import BIASES, DESIGN_COLUMN, EVERYONE, AnalysisDesign
+from explainee.analysis.design import BIASES, DESIGN_COLUMN, EVERYONE, FLAGS_COLUMN, AnalysisDesign
 from explainee.analysis.families import Reading, is_scale, read_outcome
 from explainee.analysis.measure import Measure, evaluate
 from explainee.analysis.roles import CONDITIONS, MODEL_RIGHT, STAGE, Roles, completed
@@ -57,7 +57,7 @@ class _Reader:
         ids = {column_key(name) for name in (roles.participant, roles.item) if name}
         coded = [key for key in (roles.columns if roles.outcome else table.headers) if key not in ids]
         self.table = cleaning.without_codes(table, coded, roles.missing or (), self.notes)
-        self.used = {*roles.columns, EXCLUSION, DESIGN_COLUMN, "simulated"}
+        self.used = {*roles.columns, EXCLUSION, DESIGN_COLUMN, FLAGS_COLUMN, "simulated"}
         self.reading: Reading | None = None
 
     def answers(self) -> Answers:
@@ -198,7 +198,9 @@ class _Reader:
             measure = replace(measure, label=f"the share of “{reading.counted}” in “{header}”", kind="share")
         further = [TIME] if roles.time and header != TIME.key else []
         self._read_columns(further, {})
-        self.design = self.design.model_copy(update={"task": "", "questions": ()})
+        self.design = self.design.model_copy(
+            update={"task": "", "questions": (), "highlights": (), "events": ()}
+        )
         return [measure, *further]
 
     def _read_columns(self, measures: Iterable[Measure], sources: Mapping[str, str]) -> None:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from explainee import __version__
-from explainee.analysis import attrition, grids
+from explainee.analysis import attrition, grids, highlights
 from explainee.analysis.calibration import calibration_section
-from explainee.analysis.catalogue import HEAD_TO_HEAD
+from explainee.analysis.catalogue import HEAD_TO_HEAD, OF_EVENTS
 from explainee.analysis.figures import measure_chart, measures_chart
 from explainee.analysis.findings import MOST_ON_FIRST_SCREEN, Sentences
+from explainee.analysis.rechecks import rechecks_of
 from explainee.analysis.statistics import Statistics
 from explainee.report.canvas import Chart, styled
 from explainee.report.content import Block, Point, Report, Section, Text
@@ -34,6 +35,10 @@ TEAM = (
     "and significant. Holm's adjustment covers all such tests, except that one against a condition without "
     "advice is that comparison of conditions, with its adjustment."
 )
+WHETHER_OPENED = (
+    "Where advice came on request, every answer counts for its condition, whether or not the advice was "
+    "opened."
+)
 EXPLORATORY = (
     "The rest is exploratory. Each measure is adjusted on its own, so among many tests a significant "
     "difference can be chance. Confirm it in a new study."
@@ -43,7 +48,7 @@ CHOSEN_AFTERWARDS = (
     "not allow for other analyses that were tried."
 )
 # The ids of the sections that hold no result, and of those that a plan on biases covers.
-_WITHOUT_RESULTS = ("planned", "apa", "attrition", "notes", "data", "diagnostics", "sample")
+_WITHOUT_RESULTS = ("planned", "rechecks", "apa", "attrition", "notes", "data", "diagnostics", "sample")
 _ON_BIASES = ("verdicts", "readers")
 
 
@@ -64,23 +69,50 @@ class Reporting:
         return len(self.told.answers.labels) == 1 and bool(model and model.headline())
 
     @cached_property
+    def leading_highlights(self) -> highlights.Highlights | None:
+        """The marked words that the headline is about, where there are no conditions to compare."""
+        answers = self.told.answers
+        if len(answers.labels) > 1 or self.leads_with_covariates or not self.analysis.highlights:
+            return None
+        first = self.analysis.highlights[0]
+        return first if answers.main in answers.design.highlight_measures[first.question.column] else None
+
+    @cached_property
+    def rechecks(self) -> list[tuple[Text, list[Point]]]:
+        """For each kind of doubtful answer, whether the headline holds without it, and the figures then."""
+        model, rechecks = self.analysis.model, rechecks_of(self.analysis.found)
+        if self.leads_with_covariates and model:
+            return [each.of_covariates(model) for each in rechecks]
+        if self.leading_highlights:
+            return [each.of_highlights(self.leading_highlights) for each in rechecks]
+        return [each.of_conditions() for each in rechecks]
+
+    @cached_property
     def first_screen(self) -> list[Text | Point]:
         analysis, told, model = self.analysis, self.told, self.analysis.model
         if self.leads_with_covariates and model:
             headline, points = model.headline(), model.main_points()[:MOST_ON_FIRST_SCREEN]
+        elif self.leading_highlights:
+            headline, points = self.leading_highlights.headline(), self.leading_highlights.points()
         else:
             headline, points = told.headline(), told.main_points()
         warnings = [CHOSEN_AFTERWARDS] if analysis.exploratory else []
         if analysis.is_interim:
             headline = f"Interim result. {headline}"
             warnings.append(self._interim())
-        return [Text(headline, "headline"), *points, *(Text(each, "warning") for each in warnings)]
+        verdicts = (verdict for verdict, _ in self.rechecks)
+        return [Text(headline, "headline"), *points, *verdicts, *(Text(each, "warning") for each in warnings)]
 
     @cached_property
     def other_findings(self) -> list[Text | Point]:
         analysis, model = self.analysis, self.analysis.model
         points = [
             *([analysis.preferences.point()] if analysis.preferences else []),
+            *(
+                Point(each.headline(), f"Marks for “{each.question.text}”:")
+                for each in analysis.highlights
+                if each is not self.leading_highlights
+            ),
             *self.told.other_points(),
         ]
         is_marked = [Text(EXPLORATORY, "aside")] if self.told.design.plan and points else []
@@ -100,6 +132,8 @@ class Reporting:
         sentences += [
             f"{capitalised(each.label)} is {each.definition}." for each in answers.measures if each.definition
         ]
+        sentences += [WHETHER_OPENED] if OF_EVENTS["advice_opened"] in answers.measures else []
+        sentences += [highlights.METHOD] if analysis.highlights else []
         sentences += [design.measure_set.method, INFERENCE, *self._plan_method()]
         sentences += [FAMILIES] if len(found.pairs) > 1 else []
         if design.smallest_effect:
@@ -180,6 +214,8 @@ class Reporting:
 
     def _definition(self) -> list[Text]:
         main = self.told.answers.main
+        if self.leading_highlights:
+            return [Text(highlights.KEY, "aside")]
         is_told = main.definition and not self.leads_with_covariates
         return [Text(f"{capitalised(main.label)} is {main.definition}.", "aside")] if is_told else []
 
@@ -187,6 +223,8 @@ class Reporting:
         analysis, main = self.analysis, self.told.answers.main
         if self.leads_with_covariates and analysis.model:
             return analysis.model.chart()
+        if self.leading_highlights:
+            return self.leading_highlights.chart()
         if main == HEAD_TO_HEAD and analysis.preferences:
             return analysis.preferences.chart()
         return measure_chart(self.told.found, main)
@@ -213,6 +251,9 @@ class Reporting:
         counted_from = "Blanks are those of the analysed participants, on the main measure's question."
         if not answers.knows_all_starters:
             counted_from += " Whoever has no row in the table is not counted."
+        rechecked: list[Block] = []
+        for verdict, points in self.rechecks:
+            rechecked += [Text(verdict.text), *points] if points else []
         has_planned = plan and len(found.main_tests) and (plan.pairs or plan.interaction)
         return [
             Section(
@@ -221,6 +262,8 @@ class Reporting:
                 [grids.planned(told), Text(self._plan_method()[0], "aside")] if has_planned else [],
             ),
             Section("findings", "Other findings", self.other_findings),
+            Section("rechecks", "Without doubtful answers", rechecked),
+            *(each.section(number) for number, each in enumerate(self.analysis.highlights, start=1)),
             *([preferences.section()] if preferences else []),
             Section("estimates", "Measures", levels),
             Section(

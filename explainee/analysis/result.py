@@ -147,6 +147,9 @@ class Analysis(Statistics):
         tables |= {name: table for name, table in optional.items() if len(table)}
         if self.preferences:
             tables |= {"pairs.csv": self.preferences.pairs, "ranking.csv": self.preferences.ranking}
+        for highlights in self.highlights:
+            for name, table in highlights.tables().items():
+                tables[name] = pd.concat([tables[name], table]) if name in tables else table
         tables = {
             name: table.assign(simulated=self.simulated)
             for name, table in (tables | {"attrition.csv": self.attrition}).items()

@@ -7,8 +7,10 @@ from functools import cached_property
 from explainee.analysis.answers import Answers
 from explainee.analysis.catalogue import HEAD_TO_HEAD
 from explainee.analysis.comparisons import Comparisons
+from explainee.analysis.highlights import Highlights
 from explainee.analysis.model import Model
 from explainee.analysis.preference import Preferences
+from explainee.files import column_key
 from explainee.report.content import Section
 from explainee.report.publication import software_versions
 
@@ -41,6 +43,17 @@ class Statistics:
     @cached_property
     def preferences(self) -> Preferences | None:
         return Preferences(self.found) if HEAD_TO_HEAD in self.answers.measures else None
+
+    @cached_property
+    def highlights(self) -> list[Highlights]:
+        """One for each question that highlights words, unless another outcome was asked for."""
+        answers = self.answers
+        return [
+            Highlights(answers, each)
+            for each in answers.design.highlights
+            if answers.design.highlight_measures[each.column][-1] in answers.measures
+            and column_key(each.column) in answers.table
+        ]
 
     @property
     def engine(self) -> str | None:

@@ -28,6 +28,7 @@ from explainee.wording import folded
 
 LETTERS = ascii_uppercase
 """They name an item's options, in the order in which those are shown."""
+BETWEEN_TEXTS = "\n\n"
 
 
 class Content(Part):
@@ -74,6 +75,17 @@ class Content(Part):
         return [
             field for each in self.parts if isinstance(each.content, Fields) for field in each.content.fields
         ]
+
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        """The heading and the words of each part that is a text, with line feeds for all line breaks."""
+        written = (each for each in self.parts if isinstance(each.content, Text))
+        return [(each.heading, "\n".join(getattr(each.content, "text", "").splitlines())) for each in written]
+
+    @property
+    def text(self) -> str | None:
+        """All of its texts as one, in which words can be highlighted."""
+        return BETWEEN_TEXTS.join(text for _, text in self.texts) or None
 
     @property
     def pictures(self) -> list[Picture]:

@@ -1,5 +1,6 @@
 """How an explanation is shown."""
 
+import hashlib
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,6 +12,7 @@ Palette = Literal["red-blue", "blue-orange", "purple-green", "green-red"]
 """The colours of positive and of negative scores. Only green-red is unsafe for colour-blind readers."""
 ColourScale = Literal["score", "rank"]
 FONT_SIZES = range(10, 41)
+MAX_OWN_DISPLAY_CHARACTERS = 1_000_000
 
 
 class BaseDisplay(Part):
@@ -109,8 +111,22 @@ class Arranged(BaseDisplay):
     """Otherwise they are stacked. A phone stacks what is too wide for it."""
 
 
+class OwnDisplay(BaseDisplay):
+    """The researcher's own page, which runs in a sandboxed frame and gets the item's data by message."""
+
+    type: Literal["own"] = "own"
+    draws = (explanations.BaseExplanation,)
+    html: str = Field(min_length=1, max_length=MAX_OWN_DISPLAY_CHARACTERS)
+    """One HTML file with all of its scripts and styles in it. The frame can load nothing."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.html.encode()).hexdigest()
+
+
 Display = Annotated[
-    Heatmap | Bars | Highlights | Reasons | Image | Overlay | Arranged, Field(discriminator="type")
+    Heatmap | Bars | Highlights | Reasons | Image | Overlay | Arranged | OwnDisplay,
+    Field(discriminator="type"),
 ]
 
 

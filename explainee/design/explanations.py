@@ -1,8 +1,9 @@
 """What an item can hold as an explanation. A positive score or weight speaks for the prediction."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from explainee.design.limits import AtMost, Wording
 from explainee.design.part import Label, Part, PictureName
@@ -14,6 +15,7 @@ MAX_RECORD_FIELDS = 500
 MAX_OPTION_CHARACTERS = 1_000
 MAX_PARTS = 20
 MAX_MAP_CHARACTERS = 100_000
+MAX_DATA_CHARACTERS = 100_000
 
 Token = Annotated[str, Field(min_length=1, max_length=200)]
 Weight = Annotated[tuple[Wording, float], Field(strict=False)]
@@ -117,6 +119,19 @@ class Fields(BaseExplanation):
     fields: Record
 
 
+class Data(BaseExplanation):
+    """Any JSON, which only the researcher's own display can show."""
+
+    type: Literal["data"] = "data"
+    data: JsonValue
+
+    @model_validator(mode="after")
+    def _is_small_and_finite(self) -> Self:
+        if len(json.dumps(self.data, ensure_ascii=False, allow_nan=False)) > MAX_DATA_CHARACTERS:
+            raise ValueError(f"the data can have at most {MAX_DATA_CHARACTERS:,} characters as JSON")
+        return self
+
+
 Piece = Annotated[
     Text | Fields | Picture | TokenScores | FeatureWeights | Justification | Map, Field(discriminator="type")
 ]
@@ -149,7 +164,7 @@ class Parts(BaseExplanation):
 
 
 Explanation = Annotated[
-    TokenScores | RandomScores | Text | FeatureWeights | Justification | Picture | Map | Parts,
+    TokenScores | RandomScores | Text | FeatureWeights | Justification | Picture | Map | Parts | Data,
     Field(discriminator="type"),
 ]
 

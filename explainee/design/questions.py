@@ -4,12 +4,13 @@ import math
 import random
 import re
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from explainee.design import numerals, widgets
+from explainee.design import marks, numerals, widgets
+from explainee.design.conditions import EVERYONE, Audience
 from explainee.design.content import LETTERS, Content
 from explainee.design.limits import Between, QuestionText, Wording
 from explainee.design.part import Label, Name, Part, require_different
@@ -43,6 +44,8 @@ class Marking(NamedTuple):
     first_answer: Value | None = None
     is_own_answer_right: bool | None = None
     """Of the question on the same screen that has a right answer."""
+    word_scores: Mapping[str, Sequence[float]] = {}
+    """For highlighting, the size of each word's score in each of the item's attributions, by its name."""
 
 
 class BaseQuestion(Part):
@@ -56,6 +59,8 @@ class BaseQuestion(Part):
     """Whether it may be skipped."""
     demographic: bool = False
     """Whether its answers describe the sample, in the report's table of demographics and the methods."""
+    shown_to: Audience = Field(default=EVERYONE, exclude_if=lambda audience: audience == EVERYONE)
+    """In a stage of trials, the conditions in which it is asked."""
 
     @property
     @abstractmethod
@@ -100,7 +105,7 @@ class BaseQuestion(Part):
 
     @property
     def needs(self) -> set[str]:
-        """What each item must have for it: of truth and prediction."""
+        """What each item must have for it: of truth, prediction and text."""
         return {target} if (target := asks_for(self)) else set()
 
     def right_answer_in(self, case: Content | None) -> Value | None:
@@ -674,8 +679,105 @@ class FreeText(BaseQuestion):
         return widgets.text(self.name, MAX_TEXT_ANSWER_CHARACTERS, one_line=bool(self.asks_for))
 
 
+class Highlight(BaseQuestion):
+    """Any number of the words of the item's text. Unless it is optional, at least one must be marked."""
+
+    type: Literal["highlight"] = "highlight"
+    compared_with: list[Label] = Field(default=[], max_length=MAX_CHECKBOXES, title="Attributions to compare")
+    """The names of the items' token scores that the marks are compared with. Nobody has to see them."""
+
+    @property
+    def family(self) -> None:
+        return None
+
+    @property
+    def needs(self) -> set[str]:
+        return {"text"}
+
+    @property
+    def answers_described(self) -> str:
+        return f"The item's text, with each marked word between {marks.OPENS} and {marks.CLOSES}."
+
+    @property
+    def share_column(self) -> str:
+        return f"{self.column}_share"
+
+    @property
+    def attribution_columns(self) -> dict[str, str]:
+        """The column of the agreement with each attribution, by its name."""
+        endings = ["_".join(re.findall("[a-z0-9]+", name.lower())) for name in self.compared_with]
+        if not all(endings) or len(set(endings)) < len(endings):
+            endings = [str(number) for number in range(1, len(endings) + 1)]
+        return {
+            name: f"{self.column}_auc_{end}" for name, end in zip(self.compared_with, endings, strict=True)
+        }
+
+    @property
+    def columns(self) -> dict[str, str]:
+        agreement = {
+            column: f"The chance that a marked word has a larger score in “{name}” than an unmarked one "
+            "(AUC). Empty if every word was marked."
+            for name, column in self.attribution_columns.items()
+        }
+        return super().columns | {self.share_column: "The share of the words that were marked."} | agreement
+
+    def for_item(self, case: Content | None) -> "Highlight":
+        fields: dict[str, Any] = dict(self) | {"item_text": (case and case.text) or ""}
+        return ItemHighlight.model_construct(**fields)
+
+    def _value_of(self, given: str) -> Value:
+        return [given]
+
+    def _widget(self) -> str:
+        return ""
+
+
+class ItemHighlight(Highlight):
+    """The question about one item. An answer lists each marked word by its place, such as "4-8"."""
+
+    item_text: str
+
+    @property
+    def words(self) -> dict[str, marks.Span]:
+        return {f"{start}-{end}": (start, end) for start, end in marks.words_in(self.item_text)}
+
+    def clean(self, given: object) -> Value | None:
+        chosen, words = set(given) if isinstance(given, list) else {given} if given else set(), self.words
+        if self.optional and not chosen:
+            return None
+        if not chosen or not chosen <= words.keys():
+            raise InputError(
+                f"{self.name} must be a list of one or more of the text's words, by their places."
+            )
+        return [place for place in words if place in chosen]
+
+    def exported(self, value: Value) -> Value:
+        return marks.with_marks(self.item_text, _spans(value))
+
+    def cells(self, value: Value, marking: Marking) -> Cells:
+        _, is_marked = marks.read_marks(str(self.exported(value)))
+        cells = super().cells(value, marking) | {self.share_column: round(sum(is_marked) / len(is_marked), 6)}
+        for name, column in self.attribution_columns.items():
+            area = (
+                marks.area_under_curve(scores, is_marked)
+                if (scores := marking.word_scores.get(name))
+                else None
+            )
+            cells[column] = None if area is None else round(area, 6)
+        return cells
+
+    def in_words(self, value: Value) -> str:
+        return " · ".join(self.item_text[start:end] for start, end in _spans(value))
+
+
+def _spans(value: Value) -> list[marks.Span]:
+    assert isinstance(value, list)
+    return [(int(start), int(end)) for start, end in (place.split("-") for place in value)]
+
+
 Question = Annotated[
-    Scale | Choice | Checkboxes | Slider | Probability | Number | FreeText, Field(discriminator="type")
+    Scale | Choice | Checkboxes | Slider | Probability | Number | FreeText | Highlight,
+    Field(discriminator="type"),
 ]
 
 

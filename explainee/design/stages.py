@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, RootModel, model_validator
 
+from explainee.design.conditions import EVERYONE, Audience, Condition, includes
 from explainee.design.limits import PageText, Wording
 from explainee.design.part import Label, Name, Part, require_different
 from explainee.design.questions import (
@@ -13,6 +14,7 @@ from explainee.design.questions import (
     Checkboxes,
     Choice,
     FreeText,
+    Highlight,
     NumericQuestion,
     Probability,
     Question,
@@ -51,6 +53,9 @@ class Consent(Part):
     type: Literal["consent"] = "consent"
     text: PageText = Field(min_length=1)
     """Markdown."""
+    records_events: bool = Field(default=False, title="Record events")
+    """What people open, enlarge, follow, change, copy or paste. A sentence below this text tells them so.
+    A study with time limits, advice that is held back or an own display always records events."""
 
 
 class Screening(Part):
@@ -66,7 +71,14 @@ class Screening(Part):
         return self.colour_vision or self.min_window_width > 0
 
 
-class Instructions(Part):
+class ForSome(Part):
+    """A stage that only some participants may get."""
+
+    shown_to: Audience = EVERYONE
+    """A rule, or the keys of the conditions whose participants get it."""
+
+
+class Instructions(ForSome):
     """A page to read."""
 
     type: Literal["instructions"] = "instructions"
@@ -76,7 +88,7 @@ class Instructions(Part):
     """Show an item below the text, as each of the participant's conditions shows it."""
 
 
-class Check(Part):
+class Check(ForSome):
     """A comprehension check. Whoever fails every attempt is screened out, and paid for their time."""
 
     type: Literal["check"] = "check"
@@ -146,11 +158,15 @@ class Trials(Part):
             raise ValueError("mixed conditions have no blocks to ask about")
         if self.feedback and not any(map(asks_for, self.questions)):
             raise ValueError("feedback needs a question that asks for the truth or the prediction")
-        usable = [each.name for each in self.asked(Role.TRAP) if not isinstance(each, Checkboxes)]
+        usable = [
+            each.name
+            for each in self.asked(Role.TRAP)
+            if not isinstance(each, Checkboxes | Highlight) and each.shown_to == EVERYONE
+        ]
         if self.traps and self.traps.question not in usable:
             raise ValueError(
                 f"the traps ask about {self.traps.question!r}, which is none of the questions with one "
-                "answer on a trial's first screen"
+                "answer that everyone gets on a trial's first screen"
             )
         for page in (self.first_questions, self.questions):
             is_sure = any(isinstance(each, Probability) and "own" in each.event for each in page)
@@ -170,9 +186,15 @@ class Trials(Part):
                 return self.first_questions or self.questions
             case Role.BLOCK:
                 return self.block_questions
-            case Role.FEEDBACK:
+            case Role.FEEDBACK | Role.INSTRUCTIONS:
                 return []
         return self.questions
+
+    def asked_in(self, role: str, condition: Condition) -> list[Question]:
+        """Return the questions of a screen in one condition."""
+        if role == Role.FIRST_ANSWER and not condition.asks_first:
+            return []
+        return [each for each in self.asked(role) if includes(each.shown_to, [condition])]
 
     @property
     def trap_count(self) -> int:
@@ -187,7 +209,7 @@ class Trials(Part):
         return min(items, self.per_participant or items)
 
 
-class Questionnaire(Part):
+class Questionnaire(ForSome):
     """One page of questions that are asked once. Their columns are in participants.csv."""
 
     type: Literal["questionnaire"] = "questionnaire"
@@ -246,6 +268,8 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
             each for stage in self.root if not isinstance(stage, Trials) for each in questions_of(stage)
         ]
         require_different([*in_trials, *(question.name for question in others)], "questions")
+        if any(question.shown_to != EVERYONE for question in others):
+            raise ValueError("outside trials, choose who gets the whole stage, and not who gets one question")
         return self
 
     def __iter__(self) -> Iterator[Stage]:  # type: ignore[override]
@@ -264,19 +288,12 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
         is_unexplained = not any(stage.shows_explanation for stage in trials[: trials.index(first) + 1])
         return first.name if is_unexplained and len(self.tasks) > 1 else None
 
-    def asked_in(self, index: int, role: str) -> list[Question]:
-        stage = self.root[index]
-        return stage.asked(role) if isinstance(stage, Trials) else questions_of(stage)
-
     def texts(self) -> Iterator[tuple[Part, str]]:
         """Yield each text that participants read, as the part that holds it and the attribute's name."""
         options = [option for each in self.questions for option in getattr(each, "options", [])]
         traps = [stage.traps for stage in self.of_type(Trials) if stage.traps]
         for part in (*self.root, *self.questions, *options, *traps):
             yield from ((part, name) for name in TEXT_ATTRIBUTES if hasattr(part, name))
-
-    def instructions_before(self, index: int) -> int:
-        return sum(isinstance(stage, Instructions) for stage in self.root[:index])
 
     @property
     def questions(self) -> list[Question]:
@@ -286,6 +303,10 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
     def class_questions(self) -> list[Choice]:
         """The questions whose options are the items' classes."""
         return [each for each in self.questions if isinstance(each, Choice) and each.asks_for]
+
+    @property
+    def highlight_questions(self) -> list[Highlight]:
+        return [each for each in self.questions if isinstance(each, Highlight)]
 
     @property
     def consent(self) -> Consent:

@@ -20,6 +20,8 @@ class Role(StrEnum):
     """The screen after a trial, which tells the right answer."""
     BLOCK = "block"
     """The questions after a condition's block."""
+    INSTRUCTIONS = "instructions"
+    """A condition's own instructions, before its block."""
     QUESTIONNAIRE = "questionnaire"
     CHECK = "check"
     """One attempt at a comprehension check."""

@@ -59,6 +59,16 @@ def own_options(name: str, options: Sequence[tuple[str, str, str, str]]) -> str:
     return f'<div class="own-options">{rows}</div>'
 
 
+def markable(name: str, text: str, words: Sequence[tuple[int, int]], start: int, end: int) -> str:
+    """Return a stretch of a text, in which each word is the label of a checkbox."""
+    html = ""
+    for first, last in (word for word in words if start <= word[0] < end):
+        box = f'<input type="checkbox" name="{name}" value="{first}-{last}" tabindex="-1">'
+        html += f"{escape(text[start:first])}<label>{box}{escape(text[first:last])}</label>"
+        start = last
+    return html + escape(text[start:end])
+
+
 def slider(name: str, minimum: float, maximum: float, step: float, lowest: str, highest: str) -> str:
     return (
         f'<input type="range" name="{name}" min="{minimum:.12g}" max="{maximum:.12g}" step="{step:.12g}"'

@@ -46,6 +46,13 @@ def greys_of(scores: Map) -> Image.Image:
     raise ValueError(f"a map must be a greyscale PNG of at most {MAX_SIDE} pixels a side")
 
 
+def scores_of(scores: Map) -> list[list[float]]:
+    """Return the map's rows of scores, from −1 to 1."""
+    greys = greys_of(scores)
+    values = [round((grey - ZERO) / STEPS, 2) for grey in greys.tobytes()]
+    return [values[start : start + greys.width] for start in range(0, len(values), greys.width)]
+
+
 def coloured(scores: Map, display: Overlay) -> Image.Image:
     """Return the map in the display's colours, each as opaque as its score is large."""
     image = greys_of(scores)

@@ -21,6 +21,7 @@ _KINDS = {
     "picture": "a picture",
     "map": "a map",
     "parts": "a list of parts",
+    "data": "data for an own display",
 }
 _CLASSES_NAMED = 5
 

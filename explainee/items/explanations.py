@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from explainee.design.explanations import (
     MAX_PARTS,
+    Data,
     Explanation,
     FeatureWeights,
     Fields,
@@ -26,7 +27,7 @@ from explainee.items.values import as_text, is_missing, is_number, quoted, recor
 MAX_FEATURE_NAME_CHARACTERS = 200
 FORMS = (
     'a text, {"tokens", "scores"}, {"features", "weights"}, {"text", "features", "weights"}, {"picture"}, '
-    '{"map"}, {"parts"}, '
+    '{"map"}, {"parts"}, {"data"}, '
     "an object with a number for each feature, a list of scores, or a list of [feature, weight] pairs"
 )
 
@@ -140,6 +141,8 @@ def _from_keys(written: dict[str, Any]) -> Explanation:
         return _map(written["map"])
     if keys == {"parts"}:
         return parts_from(written["parts"])
+    if keys == {"data"}:
+        return Data(data=written["data"])
     if keys == {"text"}:
         return Text(text=as_text(written["text"]))
     raise ValueError(f"must be {FORMS}. Its keys are {quoted(', '.join(map(str, written)))}")

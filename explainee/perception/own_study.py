@@ -54,7 +54,7 @@ def read_own_study(table: AnswerTable, design: AnalysisDesign) -> Ratings:
         values = _values(table, covariate)
         added.append(_for_the_model(covariate, number, categorical=values.dtype == object))
         columns[added[-1].column] = values
-    remarks = _remarks(paper, added)
+    remarks = (*paper.remarks, *_remarks(paper, added))
     word_groups = []
     if added and (words := _rated_words(paper.table)) is not None:
         if words.nunique() <= MAX_RATED_WORDS:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from explainee.analysis import scales
-from explainee.analysis.design import DESIGN_COLUMN
+from explainee.analysis.design import DESIGN_COLUMN, FAILED_DISPLAY_COLUMN, FLAGS_COLUMN
 from explainee.analysis.tables import AnswerTable, TableInput, open_table, unused_notes
+from explainee.files.cells import BLANKS
 from explainee.perception.columns import (
     COVARIATES,
     DISPLAY,
@@ -22,11 +23,13 @@ from explainee.perception.columns import (
     WORKER,
 )
 from explainee.stats.specification import EXCLUSION, Covariate, Specification
+from explainee.wording import counted
 
 # What our exports hold to describe a rating, and not to explain it.
 DESCRIPTIVE = (
     *("token", "sentence", "shown_saliency", "signed_saliency", "stage", "comment"),
     *("language", "covariate_recipe", "simulated", DESIGN_COLUMN),
+    *("time_away_ms", "timed_out", FLAGS_COLUMN, FAILED_DISPLAY_COLUMN),
 )
 SHORT_SCALE_TOP = 5
 
@@ -70,6 +73,13 @@ def open_ratings(ratings: TableInput) -> AnswerTable:
 
 
 def ratings_in(table: AnswerTable) -> Ratings:
+    remarks: tuple[str, ...] = ()
+    if (
+        "timed_out" in table
+        and (is_blank := table.peek(RATING).isin(BLANKS) & (table.peek("timed_out") == "1")).any()
+    ):
+        table = replace(table, frame=table.frame[~is_blank])
+        remarks = (f"Left out: {counted(is_blank.sum(), 'trial')} whose time ran out before a rating.",)
     ratings_given = scales.read_numbers(table, RATING)
     outcome = replace(PAPER.outcome, scale=_scale(table, ratings_given))
     frame = pd.DataFrame({RATING: ratings_given.astype(int), WORKER: table.labels(WORKER)})
@@ -92,6 +102,7 @@ def ratings_in(table: AnswerTable) -> Ratings:
         language=_single_value(table, "language"),
         covariate_recipe=_single_value(table, "covariate_recipe"),
         specification=replace(PAPER, outcome=outcome),
+        remarks=remarks,
         unused=tuple(table.headers[key] for key in others if table.is_filled(key)),
     )
 

@@ -52,6 +52,19 @@ class Chart:
         return self._drawings[simulated]
 
 
+@dataclass(frozen=True)
+class DrawnChart:
+    """A figure that `explainee.display` has drawn. It must itself say if its data are simulated."""
+
+    name: str
+    caption: str
+    drawing: bytes
+    wide = True
+
+    def svg(self, *, simulated: bool) -> bytes:
+        return self.drawing
+
+
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw inside this. Matplotlib's settings are global, and a notebook has its own."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from explainee.report.canvas import Chart
+from explainee.report.canvas import Chart, DrawnChart
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Grid:
     """A wide table spans a paper's two columns."""
 
 
-Block = Text | Point | Grid | Chart
+Block = Text | Point | Grid | Chart | DrawnChart
 
 
 @dataclass(frozen=True)

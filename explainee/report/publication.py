@@ -11,7 +11,7 @@ import matplotlib
 import vl_convert
 
 from explainee import __version__
-from explainee.report.canvas import Chart
+from explainee.report.canvas import Chart, DrawnChart
 from explainee.report.content import Cell, Grid, Report
 
 # More rows than this do not fit on a page, so the table may break.
@@ -47,7 +47,7 @@ def publication_files(report: Report) -> dict[str, bytes]:
     """Return all but the PDF figures, by relative path."""
     blocks = [block for section in report.sections for block in section.blocks]
     grids = [block for block in blocks if isinstance(block, Grid) and block.rows]
-    charts = [block for block in blocks if isinstance(block, Chart)]
+    charts = [block for block in blocks if isinstance(block, Chart | DrawnChart)]
     texts = {f"tables/{grid.name}.tex": latex_table(grid, simulated=report.simulated) for grid in grids}
     texts["figures/captions.txt"] = "".join(f"{chart.name}: {chart.caption}\n" for chart in charts)
     texts["methods.txt"] = report.methods + "\n"

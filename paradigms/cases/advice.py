@@ -7,6 +7,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from explainee.design.conditions import WITH_A_MODEL, Condition
+from explainee.design.plan import Plan
 from explainee.design.questions import Answer, Scale, Value, asks_for
 from explainee.design.stages import Check, Debrief, Instructions, Screening, Stage, Stages, Trials
 from paradigms import parts, references
@@ -14,7 +16,7 @@ from paradigms.cases.task import CaseTrial
 from paradigms.cases.template import CaseTemplate, answer_with_chance, is_judged
 from studies.registry import register
 from studies.services import consent
-from studies.services.items import UNEXPLAINED
+from studies.services.items import FIRST_EXPLANATION, UNEXPLAINED
 
 FIRST, FINAL = "first_answer", "final_answer"
 
@@ -38,7 +40,7 @@ class Advised(CaseTemplate):
 
     def columns(self) -> dict[str, str]:
         return super().columns() | {
-            "advised": "1 if the prediction was shown before the final answer, else 0."
+            "advised": "1 if the prediction was shown before the final answer, or could be asked for, else 0."
         }
 
     def export_row(self, trial: CaseTrial) -> dict[str, Any]:
@@ -87,10 +89,11 @@ class Advice(Advised):
             right_answer="sometimes",
         )
         stages: list[Stage] = [
-            consent.standard(_("You will decide on cases, with the advice of a computer model.")),
+            consent.standard(_("You will decide on a series of cases."), names_a_model=False),
             Screening(),
-            Instructions(text=introduction, example=True),
-            Check(questions=[check]),
+            Instructions(text=introduction, example=True, shown_to=WITH_A_MODEL),
+            parts.instructions_without_a_model(_("You will decide on a series of cases.")),
+            Check(questions=[check], shown_to=WITH_A_MODEL),
             _trials("practice", role="practice", feedback=True),
             Instructions(
                 text=parts.paragraphs(
@@ -106,7 +109,7 @@ class Advice(Advised):
             ),
         ]
         return {
-            "title": _("Deciding with a model's advice"),
+            "title": _("Deciding on cases"),
             "places": 48,
             "conditions": [UNEXPLAINED],
             "stages": Stages(stages),
@@ -138,6 +141,67 @@ class Advice(Advised):
                 answer[question.name] = case.prediction if follows else own
             answers.append(answer)
         return answers
+
+
+@register
+class CognitiveForcing(Advice):
+    name = "cognitive-forcing"
+    summary = (
+        "Compares four ways to give your model's advice: at once, on request, after a wait, and after a "
+        "first answer. Finds out which keeps people from following wrong advice."
+    )
+
+    @classmethod
+    def design(cls) -> dict[str, Any]:
+        ways: dict[str, tuple[str, dict[str, Any], str]] = {
+            "at-once": ("At once", {}, _("The model's advice appears together with each case.")),
+            "on-request": (
+                "On request",
+                {"advice": "on request"},
+                _("The model's advice is hidden. If you want to see it, press the button below the case."),
+            ),
+            "after-a-wait": (
+                "After a wait",
+                {"advice": "after a wait"},
+                _("The model's advice appears after a wait. Please think about the case meanwhile."),
+            ),
+            "after-a-first-answer": (
+                "After a first answer",
+                {"asks_first": True},
+                _(
+                    "You first give your own answer. Then you see the model's advice, and can keep or "
+                    "change your answer."
+                ),
+            ),
+        }
+        design = super().design()
+        stages: Stages = design["stages"]
+        stages.of_type(Instructions)[0].text = parts.paragraphs(
+            _("## What you will do"),
+            _("You will decide on a series of cases, with the advice of a computer model."),
+            _("**The model is sometimes wrong.** The decision is always yours."),
+            parts.reading_reminder(),
+        )
+        for stage in stages.of_type(Trials):
+            stage.questions[0].text = _("What is your decision?")
+        before_the_check = stages.root.index(stages.of_type(Check)[0])
+        stages.root[before_the_check:before_the_check] = [
+            Instructions(text=parts.paragraphs(_("## The advice"), text), shown_to=[key])
+            for key, (_label, _fields, text) in ways.items()
+        ]
+        stages.debrief.text = parts.debrief(
+            _("We study whether the way in which advice is given helps people to tell good advice from bad.")
+        )
+        shared = dict(FIRST_EXPLANATION) | {"asks_first": False}
+        return design | {
+            "places": 160,
+            "within_subjects": False,
+            "conditions": [
+                Condition.model_validate(shared | fields | {"key": key, "label": label})
+                for key, (label, fields, _text) in ways.items()
+            ],
+            "plan": Plan(outcome="followed_wrong_advice", comparisons="baseline"),
+        }
 
 
 def _trials(name: str, **fields: Any) -> Trials:

@@ -1,10 +1,19 @@
 """What of a case is on a screen, as blocks. A participant's page and a paper's figure both draw these."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from explainee.design import explanations
 from explainee.design.content import Content
-from explainee.design.displays import Arranged, Display, Overlay, Reasons, TokenDisplay, usual_display
+from explainee.design.displays import (
+    Arranged,
+    Display,
+    Overlay,
+    OwnDisplay,
+    Reasons,
+    TokenDisplay,
+    usual_display,
+)
 from explainee.display import Picture as TokenPicture
 from explainee.display.tokens import token_picture
 from paradigms.cases.data import CasesSettings
@@ -53,7 +62,14 @@ class Group:
     side_by_side: bool
 
 
-Block = Prose | Record | Tokens | Weights | Overlaid | Group | explanations.Picture
+@dataclass(frozen=True)
+class Own:
+    display: OwnDisplay
+    item: dict[str, Any]
+    """What the display is told."""
+
+
+Block = Prose | Record | Tokens | Weights | Overlaid | Group | Own | explanations.Picture
 
 
 def as_shown(settings: CasesSettings, case: Content) -> Content:
@@ -80,10 +96,14 @@ def as_shown(settings: CasesSettings, case: Content) -> Content:
     return case
 
 
-def input_blocks(settings: CasesSettings, case: Content) -> list[Block]:
-    sections = [(each.heading, _plain_blocks(each.content)) for each in as_shown(settings, case).parts]
+def input_blocks(settings: CasesSettings, case: Content, *, with_texts: bool = True) -> list[Block]:
+    sections = [
+        (each.heading, _plain_blocks(each.content) if with_texts or each.content.type != "text" else [])
+        for each in as_shown(settings, case).parts
+    ]
     if isinstance(case.input, explanations.Parts):
-        return [Group([each for each in sections if each[1]], settings.side_by_side)]
+        filled = [each for each in sections if each[1]]
+        return [Group(filled, settings.side_by_side)] if filled or with_texts else []
     return sections[0][1]
 
 

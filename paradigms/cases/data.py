@@ -9,7 +9,7 @@ from studies.task import Settings, Shown
 
 
 class CasesSettings(Settings):
-    public_names: ClassVar[Sequence[str]] = ("distinct_classes", "shown_fields", "side_by_side")
+    public_names: ClassVar[Sequence[str]] = ("distinct_classes", "shown_fields", "side_by_side", "has_links")
     neutral_sources = {"source": "the researcher's file"}
     shipped_sources: ClassVar[Sequence[str]] = SAMPLE_SOURCES
 
@@ -29,6 +29,12 @@ class CasesSettings(Settings):
     """What participants read above the parts of an input, by the heading in the researcher's file."""
     side_by_side: bool = False
     """Whether the parts of an input stand side by side. Otherwise they are stacked."""
+    has_links: bool = False
+    """Whether any item links to a web address. It follows from the items."""
+
+    @property
+    def links_can_be_followed(self) -> bool:
+        return self.has_links
 
 
 class ShownCase(Shown, extra="ignore"):

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from explainee.analysis.measure import Measure
+from explainee.design.conditions import WITH_A_MODEL
 from explainee.design.questions import LARGEST_NUMBER, Answer, Number, NumericQuestion, Probability, Question
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages, Traps, Trials
 from explainee.errors import InputError
@@ -71,10 +72,12 @@ class Estimation(Advised):
         main_task = parts.paragraphs(
             _("## The main task"), _("From here on, you are not told the right answers.")
         )
+        task = _("You will estimate a number for each of a series of cases.")
         stages: list[Stage] = [
-            consent.standard(_("You will make estimates, with the advice of a computer model.")),
+            consent.standard(task, names_a_model=False),
             Screening(),
-            Instructions(text=introduction, example=True),
+            Instructions(text=introduction, example=True, shown_to=WITH_A_MODEL),
+            parts.instructions_without_a_model(task),
             _trials("practice", role="practice", feedback=True),
             Instructions(text=main_task),
             _trials("test", traps=Traps(question=FIRST, text=parts.trap_text(typed=True))),
@@ -86,7 +89,7 @@ class Estimation(Advised):
             ),
         ]
         return {
-            "title": _("Estimating with a model's advice"),
+            "title": _("Making estimates"),
             "places": 48,
             "conditions": [UNEXPLAINED],
             "stages": Stages(stages),

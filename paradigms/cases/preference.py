@@ -108,6 +108,10 @@ class Preference(CaseTemplate):
             problems.append("Everyone compares all conditions, so the design must be within subjects.")
         if len({(each.shows_prediction, each.shows_confidence) for each in study.conditions}) > 1:
             problems.append("Two explanations share one prediction, so all conditions must show it alike.")
+        if study.varies_procedure or study.conditions[0].advice != "at once":
+            problems.append(
+                "Two conditions share each screen, so all must proceed alike, with advice at once."
+            )
         for item in self.task.outline:
             cases = [self.task.case_in(item, each) for each in study.conditions]
             if len({(case.prediction, case.confidence) for case in cases}) > 1:

@@ -9,16 +9,17 @@ from PIL import Image
 
 from explainee.design import widgets
 from explainee.design.conditions import Condition
-from explainee.design.content import LETTERS, Content
+from explainee.design.content import BETWEEN_TEXTS, LETTERS, Content
 from explainee.design.explanations import Picture
-from explainee.design.questions import ItemChoice
+from explainee.design.questions import ItemChoice, ItemHighlight
 from explainee.design.screens import Screen
 from explainee.display.bidi import direction_of
 from explainee.display.overlay import as_png, coloured, data_address, drawn_over
 from explainee.display.tokens import font_class, runs_from_the_right
 from explainee.narrative.graphic import effect_bars
-from paradigms.cases.blocks import Block, Group, Overlaid, Prose, Record, Tokens, Weights
+from paradigms.cases.blocks import Block, Group, Overlaid, Own, Prose, Record, Tokens, Weights
 from paradigms.legend import legend_for, signs_in_words
+from paradigms.own_display import IN_A_FIGURE, own_display_html
 from studies import markdown
 from studies.material import Material
 from studies.services.class_names import class_name
@@ -90,6 +91,19 @@ class Painter:
             rows.append((letter, question.in_browser(value), caption, enlarges))
         return widgets.own_options(question.name, rows)
 
+    def highlight_widget(self, question: ItemHighlight, case: Content) -> str:
+        """Return the case's texts, letter for letter, with a checkbox behind each word."""
+        language, words, start, html = self.material.study.text_language, list(question.words.values()), 0, ""
+        for heading, text in case.texts:
+            markable = widgets.markable(question.name, question.item_text, words, start, start + len(text))
+            html += f'<p class="part-heading" dir="auto">{escape(heading)}</p>' if heading else ""
+            # A screen reader reads the text through first, without a checkbox at every word.
+            html += f'<p class="read-aloud">{escape(text)}</p>'
+            html += f'<p dir="{direction_of(text, language)}">{markable}</p>'
+            start += len(text) + len(BETWEEN_TEXTS)
+        hint = f'<p class="hint">{escape(self._word("how_to_highlight"))}</p>'
+        return f'<div class="markable notranslate" {self._language}>{html}</div>{hint}'
+
     def options_list(self, case: Content) -> str:
         """Return the options for a screen on which no question offers them."""
         entries = (
@@ -119,6 +133,8 @@ class Painter:
                 case Overlaid():
                     picture = Image.open(io.BytesIO(self._content(block.picture)))
                     drawn.append(as_png(drawn_over(picture, block.scores, block.display)))
+                case Own():
+                    drawn.append(IN_A_FIGURE)
                 case Group():
                     drawn += self._group_for_figure(block)
         return drawn
@@ -175,6 +191,8 @@ class Painter:
             case Weights():
                 positive, negative = signs_in_words(study)
                 return effect_bars(block.weights, [self._word("factor"), negative, positive])
+            case Own():
+                return own_display_html(study, block.display, block.item)
             case Picture():
                 return self._enlargeable(self._image(block, self._word(picture_word)))
             case Overlaid():

@@ -1,26 +1,38 @@
 """The task that shows a case, perhaps with the model's prediction and an explanation of it."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from explainee.design.classes import Classes, are_open_ended, likely_synonyms
-from explainee.design.conditions import Condition
+from explainee.design.conditions import Condition, includes
 from explainee.design.content import LETTERS, Content
-from explainee.design.explanations import Explanation, Justification, Picture, pieces_of
+from explainee.design.displays import OwnDisplay
+from explainee.design.explanations import (
+    BaseExplanation,
+    Explanation,
+    Justification,
+    Parts,
+    Picture,
+    TokenScores,
+    pieces_of,
+)
+from explainee.design.marks import words_in
 from explainee.design.pools import Stratum
-from explainee.design.questions import ItemChoice, Question
+from explainee.design.questions import Highlight, ItemChoice, ItemHighlight, Question
 from explainee.design.screens import Screen
 from explainee.design.stages import EXAMPLE_ITEMS, Trials, questions_of
 from explainee.items.case import Case
+from explainee.pieces.spacing import split_text
 from paradigms.cases import blocks, giveaways
 from paradigms.cases.blocks import Block
 from paradigms.cases.data import CasesSettings, ShownCase
 from paradigms.cases.stimulus import Painter
-from studies.markdown import pictures_named_in
+from paradigms.own_display import as_written
+from studies.markdown import links_in, pictures_named_in
 from studies.material import TypedItem
 from studies.task import Planned, Task, TrialView, trap_text
 
@@ -125,12 +137,40 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
         present = {name for item in items for name, _ in item.data.record}
         hidden = [name for name in self.settings.hidden_fields if name in present]
         hidden += self.revealing_fields(items)
-        return {"hidden_fields": hidden} if hidden != self.settings.hidden_fields else {}
+        has_links = any(_links(item.data, item.explanations.values()) for item in items)
+        found = {"hidden_fields": hidden, "has_links": has_links}
+        return {name: value for name, value in found.items() if value != getattr(self.settings, name)}
+
+    def links_in(self, trial: CaseTrial) -> list[str]:
+        condition = trial.screen.condition
+        is_drawn_by_us = trial.screen.shows_explanation and not isinstance(condition.display, OwnDisplay)
+        explanation = trial.item.explanation_in(condition) if is_drawn_by_us else None
+        return _links(trial.item.data, filter(None, [explanation])) if condition.markdown else []
+
+    def word_scores(self, item: CaseItem) -> Mapping[str, Sequence[float]]:
+        if item.pk not in self._word_scores:
+            text = blocks.as_shown(self.settings, item.data).text or ""
+            found = {
+                name: _sizes_by_word(text, each)
+                for name, each in item.explanations.items()
+                if isinstance(each, TokenScores)
+            }
+            self._word_scores[item.pk] = {name: sizes for name, sizes in found.items() if sizes}
+        return self._word_scores[item.pk]
+
+    @cached_property
+    def _word_scores(self) -> dict[int, dict[str, list[float]]]:
+        return {}
+
+    @cached_property
+    def _has_highlighting(self) -> bool:
+        return bool(self.study.stages.highlight_questions)
 
     def needed_in(self, stage: Trials, condition: Condition) -> set[str]:
         """Return what each item of the stage must have: of truth, prediction and confidence."""
         screen = Screen(stage, stage.role, condition)
-        needed = {part for question in questions_of(stage) for part in question.needs}
+        asked = (each for each in questions_of(stage) if includes(each.shown_to, [condition]))
+        needed = {part for question in asked for part in question.needs}
         needed.update(getattr(self.template, "analysed", ()) if stage.role == "task" else ())
         shown = {"truth": screen.shows_truth}
         if getattr(self.template, "needs_a_model", True) or self._has_predictions:
@@ -168,6 +208,9 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
 
     def view(self, item: CaseItem, screen: Screen, shown: ShownCase) -> CaseTrial:
         case = self.case_in(item, screen.condition)
+        if self._has_highlighting:
+            # Marks are stored by their place in the text as it is shown, which is also the published one.
+            case = blocks.as_shown(self.settings, case)
         if shown.option_order:
             case = case.model_copy(update={"options": [case.options[place] for place in shown.option_order]})
         return TrialView(
@@ -176,12 +219,36 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
 
     def explanation_blocks(self, trial: CaseTrial, condition: Condition) -> list[Block]:
         explanation = trial.item.explanation_in(condition) if trial.screen.shows_explanation else None
+        if explanation and isinstance(condition.display, OwnDisplay):
+            return [blocks.Own(condition.display, self._told_to_a_display(trial, explanation))]
         return blocks.explanation_blocks(self.study, trial.item.data, explanation, condition.display)
+
+    def _told_to_a_display(self, trial: CaseTrial, explanation: Explanation) -> dict[str, Any]:
+        """Return what an own display gets, which is what the screen may show and nothing more."""
+        screen, case, urls = trial.screen, blocks.as_shown(self.settings, trial.item.data), self.picture_urls
+        offered = {
+            value: value if isinstance(option, str) else f"picture-{letter}"
+            for letter, value, option in zip(LETTERS, case.option_values, case.options, strict=False)
+        }
+        facts = {
+            "prediction": screen.shows_prediction and offered.get(case.prediction or "", case.prediction),
+            "confidence": screen.shows_confidence and case.confidence,
+            "truth": screen.shows_truth and offered.get(case.truth or "", case.truth),
+        }
+        return {
+            "input": as_written(case.input if isinstance(case.input, Parts) else case.parts[0].content, urls),
+            "options": list(offered.values()),
+            **{name: fact for name, fact in facts.items() if fact is not False and fact is not None},
+            "explanation": as_written(explanation, urls),
+        }
 
     def case_html(self, trial: CaseTrial) -> str:
         """Return the input, with its options unless a question on the screen offers them."""
         painter, case = Painter(self, trial.screen.condition), trial.item.data
-        return painter.input_html(blocks.input_blocks(self.settings, case)) + self._listed_options(trial)
+        # A question that highlights holds the texts itself.
+        with_texts = not any(isinstance(each, Highlight) for each in trial.screen.questions)
+        shown = blocks.input_blocks(self.settings, case, with_texts=with_texts)
+        return painter.input_html(shown) + self._listed_options(trial)
 
     def _listed_options(self, trial: CaseTrial) -> str:
         is_offered = any(isinstance(each, ItemChoice) for each in trial.screen.questions)
@@ -215,9 +282,11 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
         return f'<div class="decision-questions">{questions}</div>'
 
     def widget_for(self, question: Question, trial: CaseTrial) -> str:
-        if not isinstance(question, ItemChoice):
-            return ""
-        return Painter(self, trial.screen.condition).options_widget(question, trial.item.data)
+        if isinstance(question, ItemHighlight):
+            return Painter(self, trial.screen.condition).highlight_widget(question, trial.item.data)
+        if isinstance(question, ItemChoice):
+            return Painter(self, trial.screen.condition).options_widget(question, trial.item.data)
+        return ""
 
     def figure_blocks(self, trial: CaseTrial) -> "list[FigureBlock]":
         case, painter = trial.item.data, Painter(self, trial.screen.condition)
@@ -228,6 +297,24 @@ class CaseTask(Task[CasesSettings, Content, ShownCase]):
             return [*painter.for_figure(explaining), *options, facts]
         shown = painter.for_figure(blocks.input_blocks(self.settings, case))
         return [*shown, *options, facts, *painter.for_figure(explaining)]
+
+
+def _links(case: Content, explanations: Iterable[BaseExplanation]) -> list[str]:
+    pieces = [
+        *(each.content for each in case.parts),
+        *(piece for each in explanations for piece in pieces_of(each)),
+    ]
+    return [link for piece in pieces for link in links_in(getattr(piece, "text", ""))]
+
+
+def _sizes_by_word(text: str, attribution: TokenScores) -> list[float]:
+    """Return the largest size of score in each word, or nothing if the text lacks one of the tokens."""
+    if not (split := split_text(text, attribution.tokens or [])):
+        return []
+    sizes: list[float] = []
+    for token, gap, score in zip(*split, attribution.scores, strict=False):
+        sizes += [0] * len(gap) + [abs(score)] * len(token)
+    return [max(sizes[start:end], default=0) for start, end in words_in(text)]
 
 
 def answers_of(item: CaseItem) -> list[str]:

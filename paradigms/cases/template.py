@@ -11,13 +11,15 @@ from django.utils import translation
 
 from explainee.design.classes import Classes
 from explainee.design.content import LETTERS, Content
-from explainee.design.displays import Arranged, Bars, Heatmap, Highlights, Image, Overlay, Reasons
+from explainee.design.displays import Arranged, Bars, Heatmap, Highlights, Image, Overlay, OwnDisplay, Reasons
 from explainee.design.explanations import Map, Picture, pieces_of
+from explainee.design.marks import words_in
 from explainee.design.questions import (
     MAX_OPTIONS,
     Answer,
     Choice,
     FreeText,
+    ItemHighlight,
     NumericQuestion,
     Probability,
     Question,
@@ -39,6 +41,8 @@ from paradigms.cases.data import CasesSettings
 from paradigms.cases.task import CaseItem, CaseTask, CaseTrial, answers_of
 from paradigms.items_form import ItemsForm, use_samples
 from studies.forms import MaterialForm
+from studies.limits import MAX_HIGHLIGHTED_WORDS
+from studies.markdown import pictures_named_in
 from studies.models import Study
 from studies.phrases import is_shipped, language_name
 from studies.services.class_names import class_name, describe_accuracy, labels_of_classes
@@ -46,7 +50,7 @@ from studies.task import Settings, Task
 from studies.template import Template
 
 UNDER_CLASSES = "under Material, “Classes and fields”"
-DISPLAYS = (Heatmap, Bars, Highlights, Reasons, Image, Overlay, Arranged)
+DISPLAYS = (Heatmap, Bars, Highlights, Reasons, Image, Overlay, Arranged, OwnDisplay)
 LONGEST_CLASS = 200
 NAMES_A_PLACE = re.compile(r"\b([Oo]ption|[Aa]nswer( is)?|[Cc]hoice|Both) \(?[A-E]\b|(All|None) of the above")
 
@@ -98,9 +102,8 @@ class CaseTemplate(Template[CaseTask]):
     def problems(self) -> list[str]:
         problems = []
         for stage, condition in product(self.study.stages.of_type(Trials), self.study.conditions):
-            cases = {
-                item.name: self.task.case_in(item, condition) for item in self.task.outline_for(stage.items)
-            }
+            items = self.task.in_sets_of([condition], self.task.outline_for(stage.items))
+            cases = {item.name: self.task.case_in(item, condition) for item in items}
             for part in sorted(self.task.needed_in(stage, condition)):
                 if lacking := [name for name, case in cases.items() if getattr(case, part) is None]:
                     problems.append(
@@ -109,7 +112,47 @@ class CaseTemplate(Template[CaseTask]):
                     )
             for question in filter(asks_for, questions_of(stage)):
                 problems += _unanswerable(question, cases)
-        return list(dict.fromkeys(problems + self._number_problems()))
+        return list(dict.fromkeys(problems + self._number_problems() + self._highlight_problems()))
+
+    @property
+    def _highlighted_items(self) -> list[CaseItem]:
+        asking = self.study.stages.highlight_questions
+        marks = {
+            each.items
+            for each in self.study.stages.of_type(Trials)
+            if any(map(asking.__contains__, questions_of(each)))
+        }
+        return [item for item in self.task.outline if item.stage in marks] if asking else []
+
+    def _highlight_problems(self) -> list[str]:
+        for item in self._highlighted_items:
+            if (text := item.data.text) and not 0 < len(words_in(text)) <= MAX_HIGHLIGHTED_WORDS:
+                return [
+                    f"The item “{item.name}” has {len(words_in(text)):,} words, and a text to highlight "
+                    f"must have 1 to {MAX_HIGHLIGHTED_WORDS:,}. Change or remove it under Material."
+                ]
+            if text and pictures_named_in(text):
+                return [
+                    f"The text of “{item.name}” names a picture, but a text to highlight is shown letter for "
+                    "letter. Make the picture a part of its own."
+                ]
+        return []
+
+    def _attribution_warnings(self) -> list[str]:
+        """An attribution can be compared with people's marks only if its tokens are found in the text."""
+        keys = [item.pk for item in self._highlighted_items]
+        scored = [
+            (item.name, self.task.word_scores(item)) for item in map(self.task.items_by_pk.__getitem__, keys)
+        ]
+        names = dict.fromkeys(
+            name for each in self.study.stages.highlight_questions for name in each.compared_with
+        )
+        return [
+            f"The marks cannot be compared with “{name}” in {counted(len(lacking), 'item')}, such as "
+            f"“{lacking[0]}”, because it is missing there or its tokens are not those of the text."
+            for name in names
+            if (lacking := [item for item, scores in scored if name not in scores])
+        ]
 
     def _number_problems(self) -> list[str]:
         """If a question asks for a number, every truth and prediction must be a number too."""
@@ -173,11 +216,17 @@ class CaseTemplate(Template[CaseTask]):
         if not any(question.needs for question in self.study.stages.questions):
             return []
         shown = [blocks.as_shown(self.task.settings, item.data) for item in self.task.outline]
-        return self._letters_warning() + [
-            f"The field “{name}” is shown, and its value alone tells the true or the predicted class of "
-            f"every item. You can hide it {UNDER_CLASSES}."
-            for name in dict.fromkeys(giveaways.revealing_fields(shown) + giveaways.separating_fields(shown))
-        ]
+        return (
+            self._letters_warning()
+            + self._attribution_warnings()
+            + [
+                f"The field “{name}” is shown, and its value alone tells the true or the predicted class of "
+                f"every item. You can hide it {UNDER_CLASSES}."
+                for name in dict.fromkeys(
+                    giveaways.revealing_fields(shown) + giveaways.separating_fields(shown)
+                )
+            ]
+        )
 
     def _letters_warning(self) -> list[str]:
         shuffled = {stage.items for stage in self.study.stages.of_type(Trials) if stage.shuffles_options}
@@ -233,12 +282,26 @@ class CaseTemplate(Template[CaseTask]):
                     )
                     point = round(min(1, max(0, share)) * (question.points - 1))
                     answer[question.name] = int(question.keyed(question.first + point))
+                elif isinstance(question, ItemHighlight):
+                    answer[question.name] = self._simulated_marks(trial, question, rng)
                 elif isinstance(question, Probability) and question.name not in answer:
                     marking = marking_of(trial.screen.questions, answer, trial.item.data, None)
                     # People are too sure, and an explanation helps them to tell the two outcomes apart.
                     gap = (0.1 + self.lift(trial.screen) / 2) * (1 if question.has_happened(marking) else -1)
                     answer[question.name] = round(100 * min(1, max(0, rng.gauss(0.6 + mood + gap, 0.15))))
         return answers
+
+    def _simulated_marks(self, trial: CaseTrial, question: ItemHighlight, rng: random.Random) -> list[str]:
+        """Mark about a quarter of the words: those that the first attribution favours, or else long ones."""
+        words, known = question.words, self.task.word_scores(trial.item)
+        lengths = [end - start for start, end in words.values()]
+        sizes = next((known[name] for name in question.compared_with if name in known), lengths)
+        appeal = {
+            place: size / (max(sizes) or 1) + rng.gauss(0, 0.25)
+            for place, size in zip(words, sizes, strict=True)
+        }
+        marked = sorted(appeal, key=appeal.__getitem__)[-max(1, round(len(words) * rng.uniform(0.1, 0.4))) :]
+        return [place for place in words if place in marked]
 
     def lift(self, screen: Screen) -> float:
         """Return what a simulated participant adds to any rating on a screen, as a share of its scale."""

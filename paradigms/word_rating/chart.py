@@ -20,6 +20,8 @@ def ratings_against_saliency(study: Study) -> str:
     means = (
         Trial.objects.ratings()
         .filter(participant__in=counted)
+        # A rating stays blank if its time runs out.
+        .exclude(answer__rating=None)
         .values("condition", bin=Least(Floor(saliency * BINS), BINS - 1.0))
         .annotate(x=Avg(saliency), y=Avg(Cast(KT("answer__rating"), FloatField())))
         .order_by("bin")

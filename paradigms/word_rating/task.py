@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from explainee.correction.readers import Population, published_readers
-from explainee.design.displays import Heatmap, TokenDisplay
+from explainee.design.displays import Heatmap, OwnDisplay, TokenDisplay
 from explainee.design.explanations import Explanation, TokenScores
 from explainee.design.questions import Answer
 from explainee.design.stages import Trials
@@ -17,6 +17,7 @@ from explainee.items.case import Case
 from explainee.perception.columns import DISPLAY, SENTENCE
 from explainee.text import LANGUAGES
 from paradigms.legend import colour_key, legend_for
+from paradigms.own_display import IN_A_FIGURE, own_display_html
 from paradigms.word_rating import correcting, material
 from paradigms.word_rating.correcting import WordTrial
 from paradigms.word_rating.data import (
@@ -139,6 +140,13 @@ class WordRating(Task[WordRatingSettings, SentenceData, ShownSentence]):
         )
 
     def stimulus(self, trial: WordTrial) -> str:
+        if display := _own_display_of(trial):
+            shown = trial.shown
+            item = {
+                "input": " ".join(shown.tokens),
+                "explanation": {"tokens": shown.tokens, "scores": shown.drawn},
+            }
+            return own_display_html(self.study, display, item | {"target": shown.target})
         legend = legend_for(self.study, display_of(trial))
         return (
             '<div class="stimulus" '
@@ -146,13 +154,19 @@ class WordRating(Task[WordRatingSettings, SentenceData, ShownSentence]):
         )
 
     def figure_blocks(self, trial: WordTrial) -> "list[Block]":
-        return [self._picture(trial)]
+        return [IN_A_FIGURE if _own_display_of(trial) else self._picture(trial)]
 
     def placeholders(self, trial: WordTrial) -> dict[str, str]:
         return {"word": showable(trial.shown.tokens[trial.shown.target])}
 
 
+def _own_display_of(trial: WordTrial) -> OwnDisplay | None:
+    display = trial.screen.condition.display
+    return display if isinstance(display, OwnDisplay) and trial.screen.stage.role != "calibration" else None
+
+
 def display_of(trial: WordTrial) -> TokenDisplay:
-    if trial.screen.stage.role == "calibration":
+    """Return the trial's display. An own one counts as showing every score, as the plain heatmap does."""
+    if trial.screen.stage.role == "calibration" or _own_display_of(trial):
         return Heatmap()
     return cast(TokenDisplay, trial.screen.condition.display)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from explainee.correction.readers import COEFFICIENTS
-from explainee.design.displays import Bars, Heatmap, Highlights
+from explainee.design.displays import Bars, Heatmap, Highlights, OwnDisplay
 from explainee.design.explanations import TokenScores
 from explainee.design.questions import Answer, Scale
 from explainee.design.stages import Trials
@@ -28,9 +28,6 @@ from paradigms.word_rating.task import Sentence, WordRating, display_of
 from studies.phrases import language_name
 from studies.template import Template
 
-if TYPE_CHECKING:
-    pass
-
 SAYS_RANDOM = "random|zufäll|zufall|azar|aleatori|hasard|aléatoire|随机|عشوائ"
 
 
@@ -41,7 +38,7 @@ def rating_question(text: str = "", lowest: str = "", highest: str = "") -> Scal
 class RatingTemplate(Template[WordRating]):
     task_type = WordRating
     settings_type = WordRatingSettings
-    displays = (Heatmap, Bars, Highlights)
+    displays = (Heatmap, Bars, Highlights, OwnDisplay)
     item_noun = "sentence"
     calibrates = True
     required_questions = (rating_question(),)

@@ -1,13 +1,13 @@
 """What the rest of Explainee asks of a study's recruiter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from django.conf import settings
 from django.contrib.auth.models import User
 
 from explainee.design.stages import Check
 from explainee.errors import InputError
-from explainee.wording import counted
+from explainee.wording import counted, listed
 from recruiting.recruiters.base import Arrival, Exit, Origins, PlatformRecruiter
 from recruiting.recruiters.link import LinkRecruiter
 from recruiting.recruiters.routes import recruiter_of, recruitment_of, uses_platform
@@ -79,6 +79,12 @@ def problems(study: Study, price: Price | None) -> list[str]:
     if study.stages.of_type(Check) and recruitment.reward and not recruitment.screen_out_reward:
         return [
             "Those who fail the comprehension check are paid for their time. Enter how much under Recruiting."
+        ]
+    has_own_bonuses = any(condition.bonus_percent != 100 for condition in study.conditions)
+    if has_own_bonuses and not study.simulated and not any(bonuses_by_condition(study).values()):
+        return [
+            "A condition has a share of the study's bonus, but the study has none. Enter the bonus for each "
+            "right answer under Recruiting, or set every condition's bonus to 100% under Design."
         ]
     try:
         confirmation(study, price)
@@ -158,13 +164,33 @@ def describe(study: Study) -> str:
 
 
 def extra_pay(study: Study) -> dict[str, str]:
-    """What the study offers for a "screen_out" and for each "right_answer", where it does."""
-    recruitment = recruitment_of(study)
-    amounts = {
-        "screen_out": prices.screen_outs(study)[0],
-        "right_answer": recruitment.right_answer_bonus if study.stages.has_right_answers else 0,
-    }
-    return {name: format_money(amount, recruitment.currency) for name, amount in amounts.items() if amount}
+    """Return, in words, what the study offers for a "screen_out" and for each "right_answer", if it does."""
+    currency, extras = recruitment_of(study).currency, {}
+    if amount := prices.screen_outs(study)[0]:
+        extras["screen_out"] = format_money(amount, currency)
+    labels: dict[int, list[str]] = {}
+    for key, bonus in bonuses_by_condition(study).items():
+        labels.setdefault(bonus, []).append(f"“{study.condition_labels[key]}”")
+    if any(labels):
+        extras["right_answer"] = listed(
+            format_money(bonus, currency) + f" in {listed(names)}" * (len(labels) > 1)
+            for bonus, names in labels.items()
+        )
+    return extras
+
+
+def bonuses_by_condition(study: Study) -> dict[str, int]:
+    """Return what a right answer earns in each condition. It is rounded here, so that the amount which
+    participants are told is the amount which they are paid."""
+    usual = recruitment_of(study).right_answer_bonus if study.stages.has_right_answers else 0
+    return {each.key: (usual * each.bonus_percent + 50) // 100 for each in study.conditions}
+
+
+def bonus_told(study: Study, conditions: Iterable[str]) -> str | None:
+    """Return the bonus that these conditions share, in words. None if they have none, or differ in it."""
+    bonuses = bonuses_by_condition(study)
+    amount, *others = {bonuses[key] for key in conditions}
+    return format_money(amount, recruitment_of(study).currency) if amount and not others else None
 
 
 def _criteria(recruitment: Recruitment) -> list[str]:

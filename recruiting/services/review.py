@@ -27,6 +27,9 @@ REMARKS = {
     "speed": "too fast",
     "flat": "flat answers",
     "away": "long away from the tab",
+    "often_away": "left the tab in many trials",
+    "copied": "copied the text of several cases",
+    "pasted": "pasted an answer from elsewhere",
     "automation": "signs of automation",
     "remarks_erased": "had broken a rule or been flagged before their answers were erased",
 }

@@ -7,6 +7,10 @@ const SAME_NUMBER_MS = 1000;
 const LEAST_DRAG_PIXELS = 8;
 const LINE_PIXELS = 40;
 
+export const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+// Safari marks the Enter that ends a composition, as of Chinese text, only by this code.
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 const words = JSON.parse(document.getElementById("words").textContent);
 const controlOf = (question) => question.querySelector("input, textarea");
 const isTypedIn = (control) => control.matches("textarea, input[type=text]");
@@ -155,6 +159,7 @@ export class Questions {
   constructor(area) {
     this.area = area;
     this.spelling = null;
+    this.areDisabled = false;
     keepSlidersStillWhileScrolling(area);
     keepScrollKeysForScrolling(area);
     for (const type of ["input", "click", "keydown"]) {
@@ -177,7 +182,34 @@ export class Questions {
   }
 
   set answer(values) {
-    for (const question of this.all) setValue(question, values[controlOf(question).name] ?? "");
+    for (const question of this.all) {
+      setValue(question, values[controlOf(question).name] ?? "");
+      question.dataset.settled = valueOf(question);
+    }
+  }
+
+  // Enters an answer that an own display reports. It is then checked like any other.
+  fill(name, value) {
+    const question = this.all.find((each) => controlOf(each).name === name);
+    const isPlain = (each) => ["string", "number"].includes(typeof each);
+    if (!question || ![value].flat().every(isPlain)) return;
+    const control = controlOf(question);
+    // A further 0 keeps three decimals from being read as a thousand.
+    const text = (each) => (typeof each === "number" && readings(String(each)).length > 1 ? `${each}0` : String(each));
+    const longest = control.maxLength > 0 ? control.maxLength : Infinity;
+    setValue(question, Array.isArray(value) ? value.map(String) : text(value).slice(0, longest));
+    changed(control);
+  }
+
+  disable() {
+    this.areDisabled = true;
+    for (const question of this.all) question.disabled = true;
+  }
+
+  // Returns the question that a digit or a letter answers. Words are not marked with those keys.
+  forAKey() {
+    const keyed = this.all.filter((each) => !each.querySelector(".markable"));
+    return keyed.find((each) => each.contains(document.activeElement)) ?? keyed.find(isEmpty) ?? keyed.at(-1);
   }
 
   // Gives each optional choice, scale and slider a button that takes its answer back.
@@ -232,7 +264,7 @@ export class Questions {
     const focused = document.activeElement;
     const continues = earlier?.focused === focused && this.optionWith(earlier.question, earlier.text + character);
     if (!continues && isTypedIn(focused)) return false;
-    const question = continues ? earlier.question : (focused.closest("fieldset") ?? this.firstEmpty() ?? this.all.at(-1));
+    const question = continues ? earlier.question : this.forAKey();
     if (!question) return false;
     if (isTypedIn(controlOf(question))) {
       controlOf(question).focus();
@@ -248,7 +280,7 @@ export class Questions {
   // An item's own options have letters, since a digit could be taken for an option that is a number.
   pressLetter(letter) {
     const focused = document.activeElement;
-    const question = focused.closest("fieldset") ?? this.firstEmpty() ?? this.all.at(-1);
+    const question = this.forAKey();
     const option = question && !isTypedIn(focused) && this.optionWith(question, letter);
     if (option) this.choose(question, option);
     return Boolean(option);

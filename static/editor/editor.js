@@ -14,10 +14,18 @@ function showOptions() {
   }
 }
 
-// The plan's pairs are ticked only if no rule chooses them.
-function showPairs() {
-  const pairs = form.querySelector("[name=pairs]");
-  if (pairs) pairs.closest(".field").hidden = form.elements.comparisons.value !== "chosen";
+// Each of these fields counts only while another has a certain value.
+const DEPENDENT_FIELDS = {
+  pairs: ["comparisons", "chosen"],
+  conditions: ["shown_to", "chosen"],
+  wait_seconds: ["advice", "after a wait"],
+};
+
+function showDependentFields() {
+  for (const [name, [other, value]] of Object.entries(DEPENDENT_FIELDS)) {
+    const field = form.querySelector(`[name=${name}]`)?.closest(".field");
+    if (field) field.hidden = form.elements[other].value !== value;
+  }
 }
 
 async function refresh() {
@@ -39,11 +47,11 @@ async function refresh() {
 if (form) {
   form.addEventListener("input", () => {
     showOptions();
-    showPairs();
+    showDependentFields();
     clearTimeout(timer);
     timer = setTimeout(refresh, TYPING_PAUSE_MS);
   });
   showOptions();
-  showPairs();
+  showDependentFields();
   refresh();
 }

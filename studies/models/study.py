@@ -6,7 +6,9 @@ from django.db import models
 from django.urls import reverse
 
 from explainee.design.conditions import Condition, Conditions
+from explainee.design.displays import OwnDisplay
 from explainee.design.explanations import Explanation
+from explainee.design.itinerary import Itinerary
 from explainee.design.orders import between_groups, orders_of_groups
 from explainee.design.plan import Plan
 from explainee.design.stages import TEST_ITEMS, Instructions, Stages
@@ -159,6 +161,24 @@ class Study(Owned):
     @property
     def orders(self) -> list[tuple[str, ...]]:
         return orders_of_groups(self.groups)
+
+    @property
+    def itineraries(self) -> list[Itinerary]:
+        """One for each of `groups`."""
+        return [Itinerary(self.stages, list(map(self.condition, group))) for group in self.groups]
+
+    @property
+    def varies_procedure(self) -> bool:
+        return len({condition.procedure for condition in self.conditions}) > 1
+
+    @property
+    def own_displays(self) -> list[OwnDisplay]:
+        return [each.display for each in self.conditions if isinstance(each.display, OwnDisplay)]
+
+    @property
+    def records_events(self) -> bool:
+        is_timed = any(condition.is_timed for condition in self.conditions)
+        return self.stages.consent.records_events or is_timed or bool(self.own_displays)
 
     @property
     def factors(self) -> list[str]:

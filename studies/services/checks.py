@@ -5,7 +5,7 @@ from itertools import product, starmap
 
 from explainee.design.classes import Classes
 from explainee.design.part import require_different
-from explainee.design.questions import Probability, Question, asks_for
+from explainee.design.questions import Highlight, Probability, Question, asks_for
 from explainee.design.stages import EXAMPLE_ITEMS, Check, Instructions, Questionnaire, Trials, questions_of
 from explainee.display.languages import runs_from_the_right
 from explainee.errors import InputError
@@ -15,7 +15,7 @@ from studies.limits import MAX_SCREENS
 from studies.markdown import pictures_named_in
 from studies.models import Study
 from studies.registry import task_of
-from studies.services import columns, plans
+from studies.services import columns, plans, procedure_checks
 from studies.services.class_names import class_name, describe_items
 from studies.task import Task
 
@@ -43,6 +43,7 @@ def _check_conditions(task: Task) -> None:
     study = task.study
     for condition in study.conditions:
         shows_as_usual = condition.shows_prediction and not condition.shows_confidence
+        shows_as_usual &= condition.advice == "at once"
         display = type(condition.display) if condition.display else None
         if display not in task.template.displays or not (task.template.hides_the_model or shows_as_usual):
             raise InputError(f"conditions: a {task.study.kind} study cannot show {condition.key!r}.")
@@ -56,18 +57,20 @@ def _check_conditions(task: Task) -> None:
 
 def _check_stages(task: Task) -> None:
     def shape(question: Question) -> object:
+        always = question.name, question.column, question.optional, question.shown_to
         if target := asks_for(question):
             is_usable = isinstance(question, task.template.answer_types)
-            return question.name, question.column, question.optional, target, is_usable
+            return *always, target, is_usable
         codes = {value: question.exported(value) for value in getattr(question, "values", ())}
-        return question.name, question.column, question.optional, codes
+        return *always, codes
 
     for stage in task.study.stages:
         about_an_item = [*stage.first_questions, *stage.questions] if isinstance(stage, Trials) else []
         for question in questions_of(stage):
-            if (asks_for(question) or isinstance(question, Probability)) and not (
-                task.template.hides_the_model and question in about_an_item
-            ):
+            has_an_item = task.template.hides_the_model and question in about_an_item
+            if isinstance(question, Highlight) and not has_an_item:
+                raise InputError(f"stages: {question.name!r} has no text here whose words could be marked.")
+            if (asks_for(question) or isinstance(question, Probability)) and not has_an_item:
                 raise InputError(
                     f"stages: {question.name!r} cannot ask for an item's truth or prediction here."
                 )
@@ -83,8 +86,8 @@ def _check_stages(task: Task) -> None:
         for question in task.template.required_questions if stage.role in ("task", "calibration") else ():
             if shape(question) not in map(shape, stage.questions):
                 raise InputError(
-                    f"stages: the task of a {task.study.kind} study must ask {question.name!r}, with the "
-                    "answers that it has in the template. Its words can change."
+                    f"stages: the task of a {task.study.kind} study must ask everyone {question.name!r}, "
+                    "with the answers that it has in the template. Its words can change."
                 )
 
 
@@ -107,6 +110,7 @@ def preview_problems(task: Task) -> list[str]:
         return [f"The study has no {task.item_noun}s yet. Choose them under Material."]
     return (
         _stage_problems(task)
+        + procedure_checks.preview_problems(task)
         + _missing_explanations(task)
         + _picture_problems(task)
         + task.template.problems()
@@ -116,7 +120,10 @@ def preview_problems(task: Task) -> list[str]:
 def design_problems(task: Task) -> list[str]:
     """Return what keeps anyone from taking the study, or else what keeps it from answering its question."""
     return preview_problems(task) or (
-        _too_many_screens(task) + _plan_without_items(task) + task.template.launch_problems()
+        _too_many_screens(task)
+        + _plan_without_items(task)
+        + procedure_checks.launch_problems(task)
+        + task.template.launch_problems()
     )
 
 
@@ -173,8 +180,9 @@ def _missing_explanations(task: Task) -> list[str]:
             continue
         lacking = [
             item
-            for item in task.outline
-            if item.stage in stages and not condition.display.can_show(item.explanation_in(condition))
+            for mark in sorted(stages)
+            for item in task.in_sets_of([condition], task.outline_for(mark))
+            if not condition.display.can_show(item.explanation_in(condition))
         ]
         if lacking:
             others = f", nor do {counted(len(lacking) - 1, 'other')}" if lacking[1:] else ""
@@ -260,9 +268,10 @@ def launch_warnings(task: Task) -> list[str]:
         warnings.append(
             "A practice stage comes after the first task, so what it teaches enters any change between tasks."
         )
-    if len(study.conditions) == 1 and not study.conditions[0].source and task.stage_sizes:
+    could_explain = task.stage_sizes and any(task.template.displays)
+    if len(study.conditions) == 1 and not study.conditions[0].source and could_explain:
         warnings.append("No condition shows an explanation, so the report has nothing to compare.")
-    return warnings + _class_warnings(task) + task.template.warnings()
+    return warnings + _class_warnings(task) + procedure_checks.warnings(task) + task.template.warnings()
 
 
 def _classes_in(task: Task, stage: Trials) -> list[Classes]:
@@ -301,6 +310,9 @@ def _pool_facts(task: Task, stage: Trials) -> str:
     study, size, count = task.study, task.stage_sizes[stage.items], task.count_shown_in(stage)
     if stage.role == "calibration" or count == size:
         return ""
+    if task.has_item_sets:
+        sets = (f"{len(task.keys_in(stage.items, each)):,} for “{each.label}”" for each in study.conditions)
+        return f"They are drawn from item sets of {listed(sets)}. "
     answers = study.places * count / (size * len(study.conditions))
     times = f"{answers:g}" if answers.is_integer() else f"{int(answers)} or {int(answers) + 1}"
     return f"They are drawn from {size:,}, each of which is shown {times} times in each condition. "

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from explainee.analysis.design import DESIGN_COLUMN
+from explainee.analysis.design import DESIGN_COLUMN, FAILED_DISPLAY_COLUMN, FLAGS_COLUMN
 from explainee.design import Role
+from explainee.design.events import MEANINGS
 from explainee.design.questions import Question, Scale, scale_scores
 from explainee.design.stages import Questionnaire, questions_of
 from studies.models import Participant, Study
@@ -13,7 +14,9 @@ from studies.task import Task
 Column = tuple[str, str]
 
 # A task's answers are in ratings.csv and a questionnaire's in participants.csv. Feedback asks nothing.
-OTHER_ROLES = [role for role in Role if role not in (Role.TASK, Role.QUESTIONNAIRE, Role.FEEDBACK)]
+OTHER_ROLES = [
+    role for role in Role if role not in (Role.TASK, Role.QUESTIONNAIRE, Role.FEEDBACK, Role.INSTRUCTIONS)
+]
 
 WORKER = ("worker_id", "The participant's random pseudonym.")
 SIMULATED = ("simulated", "True if no person gave these answers.")
@@ -30,6 +33,11 @@ TIME = (
     "From the painting of the stimulus to the answer, by the browser's clock, but at most the time since the "
     "previous answer by the server's.",
 )
+FLAGS = (
+    "away: over a minute in other tabs. often_away: left the tab in many trials. copied: copied the case. "
+    "pasted: pasted an answer. automation: signs of a program. Flags exclude nobody."
+)
+SCREEN = ("screen", "The screen's place among the participant's screens. A later screen has a higher number.")
 ABOUT_A_PARTICIPANT = (
     WORKER,
     ("status", f"How far they came: one of {', '.join(Participant.Status.values)}."),
@@ -41,7 +49,7 @@ ABOUT_A_PARTICIPANT = (
     ("median_seconds", "Their median time for a trial."),
     ("failed_traps", "How many traps they failed."),
     ("reloads", "How often they loaded the trials' page again."),
-    ("flags", "away: over a minute in other tabs. automation: signs of a program. Flags exclude nobody."),
+    ("flags", FLAGS),
     EXCLUSION,
     SIMULATED,
 )
@@ -83,8 +91,52 @@ def of_trials(task: Task) -> Iterator[Column]:
     yield from _of_questions(_as_asked(task, task_questions(study)), _task_scores(study))
     for name in sorted({name for each in study.items.values_list("covariates", flat=True) for name in each}):
         yield name, "A covariate of the item, from the researcher's file."
-    yield TIME
+    yield from of_procedure(task)
+    both = " It includes the time for any first answer." * counts_both_screens(study)
+    yield TIME[0], TIME[1] + both
+    yield "time_away_ms", "The part of that time in which the tab was hidden."
     yield "comment", "What the participant wrote about this trial."
+    yield FLAGS_COLUMN, f"The participant's flags. {FLAGS}"
+    yield EXCLUSION
+    yield SIMULATED
+
+
+def counts_both_screens(study: Study) -> bool:
+    """Where only some conditions ask for a first answer, a fair comparison of times must include it."""
+    return any(
+        len({bool(stage.asked_in(Role.FIRST_ANSWER, each)) for each in study.conditions}) > 1
+        for stage in study.stages.tasks
+    )
+
+
+def of_procedure(task: Task) -> Iterator[Column]:
+    """Yield the columns that sum up a trial's events, for the features that the study uses."""
+    study = task.study
+    if any(condition.advice == "on request" for condition in study.conditions):
+        yield "advice_opened", "1 if the advice was asked for, else 0. Empty unless it came on request."
+    if any(condition.most_seconds for condition in study.conditions):
+        yield (
+            "timed_out",
+            "1 if the time ran out, which can leave answers blank, else 0. Empty without a limit.",
+        )
+    if study.records_events and task.settings.links_can_be_followed:
+        yield "shows_link", "1 if the case or its explanation has a link, else 0."
+        yield "followed_link", "1 if the participant followed a link, else 0."
+    if study.own_displays:
+        yield FAILED_DISPLAY_COLUMN, "1 if the own display failed in this trial, else 0. events.csv says why."
+
+
+def of_events(task: Task) -> Iterator[Column]:
+    yield WORKER
+    yield SCREEN
+    yield "stage", "The name of the stage of trials, or else the kind of stage."
+    yield "role", f"What the screen was for: one of {', '.join(Role)}."
+    yield task.item_column, "The item's id, if the screen showed an item."
+    yield task.condition_column, f"One of {', '.join(task.study.condition_labels)}. Empty outside trials."
+    yield "time_ms", "When it happened, counted from the painting of the screen by the browser's clock."
+    yield "event", " ".join(f"{kind}: {meaning}" for kind, meaning in MEANINGS.items())
+    yield "target", "What the event was about."
+    yield "value", "What else the event tells."
     yield EXCLUSION
     yield SIMULATED
 
@@ -102,7 +154,7 @@ def of_other_answers(task: Task) -> Iterator[Column]:
     meanings = dict.fromkeys(f"{question.name}: {question.codebook_entry}" for question in questions)
     own = [
         WORKER,
-        ("screen", "The screen's place among the participant's screens. A later screen has a higher number."),
+        SCREEN,
         ("stage", "The name of the stage of trials, or check for a comprehension check."),
         ("role", f"What the screen was for: one of {', '.join(OTHER_ROLES)}."),
         ("attempt", "In a comprehension check, the number of the attempt, from 1."),

@@ -13,8 +13,8 @@ from explainee.design.classes import Classes, stratified_split
 from explainee.design.conditions import MAX_CONDITIONS, Condition
 from explainee.design.conditions import Source as ExplanationSource
 from explainee.design.displays import Reasons, usual_display
-from explainee.design.explanations import Explanation
-from explainee.design.questions import MAX_OPTIONS, Option, placeholder_options
+from explainee.design.explanations import Explanation, TokenScores
+from explainee.design.questions import MAX_CHECKBOXES, MAX_OPTIONS, Option, placeholder_options
 from explainee.design.stages import EXAMPLE_ITEMS, TEST_ITEMS, Trials
 from explainee.errors import InputError
 from explainee.files.documents import first_problem
@@ -204,11 +204,19 @@ def offered_conditions(task: Task) -> list[Condition]:
     for name, explanations in offered_explanations(task).items():
         # Signed, if any item's scores are.
         display = max(map(usual_display, explanations), key=lambda each: getattr(each, "signed", False))
+        if not any(map(display.can_show, explanations)):
+            continue
         key = free_key(name, (condition.key for condition in conditions))
         source = ExplanationSource(explanation=name)
         conditions.append(Condition(key=key, label=name[:100], source=source, display=display))
     # A new condition must not differ from the others in how it shows a text.
     return [each.model_copy(update={"markdown": task.study.conditions[0].markdown}) for each in conditions]
+
+
+def attributions_of(task: Task) -> list[str]:
+    """Return the names of the items' token scores, with which highlighted words can be compared."""
+    explanations = (each for item in task.outline for each in item.explanations.items())
+    return sorted({name for name, each in explanations if isinstance(each, TokenScores)})[:MAX_CHECKBOXES]
 
 
 def free_key(label: str, taken: Iterable[str], fallback: str = "explanation") -> str:
@@ -222,9 +230,18 @@ def fit_design_to_items(study: Study, offered_before: set[str]) -> None:
     """Needs `drafts.changing`. Conditions follow the items' explanations, and options their classes."""
     task = task_of(study)
     fit_classes(task)
+    for question in study.stages.highlight_questions:
+        question.compared_with = attributions_of(task)
     names = list(offered_explanations(task))
     gone = [each for each in study.conditions if each.source and each.source.explanation not in names]
-    if gone and len(names) == 1 and task.template.presets and None not in task.template.displays:
+    if study.varies_procedure and len({each.source.explanation for each in gone if each.source}) <= 1:
+        # Conditions that differ in what people do stay as they are, and show the first new explanation.
+        first = next((each for each in offered_conditions(task) if each.source), UNEXPLAINED)
+        new = {"source": first.source, "display": first.display}
+        study.conditions = [
+            each.model_copy(update=new) if each in gone else each for each in study.conditions
+        ]
+    elif gone and len(names) == 1 and task.template.presets and None not in task.template.displays:
         # Variants of one display stay as they are, and show the new scores.
         renamed = {"explanation": names[0]}
         study.conditions = [

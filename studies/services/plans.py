@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from explainee.analysis.catalogue import MEASURE_SETS, WORD_RATING
+from explainee.analysis.catalogue import MEASURE_SETS, OF_EVENTS, WORD_RATING
 from explainee.analysis.design import BIASES, AnalysisDesign, AnalysisPlan
 from explainee.analysis.measure import Measure, Need, evaluate
-from explainee.design.conditions import Condition
+from explainee.design import Role
+from explainee.design.conditions import EVERYONE, Condition, includes
 from explainee.design.plan import Plan
 from explainee.design.stages import questions_of
 from explainee.errors import InputError
 from explainee.power.conditions.assumptions import CountedItems
 from studies.services import columns
-from studies.specification import as_score, asked_questions, baseline_of
+from studies.specification import as_score, asked_questions, baseline_of, highlighted_texts
 from studies.task import Task
 
 MEND = "Change the analysis plan under Design."
@@ -44,6 +45,8 @@ def measured_design(task: Task) -> AnalysisDesign:
             *asked_questions(study, required),
             *(as_score(column, members, "study") for column, (_, members) in scores.items()),
         ),
+        highlights=tuple(highlighted_texts(study)),
+        events=tuple(name for name, _ in columns.of_procedure(task) if name in OF_EVENTS),
         tests=tuple(tests) if len(tests) > 1 else (),
         places=study.places,
     )
@@ -67,11 +70,14 @@ def measures(task: Task) -> list[Measure]:
 def _offered(task: Task, condition: Condition) -> set[Need]:
     study = task.study
     tasks = study.stages.tasks
-    asks_first = any(each.column == "first_answer" for stage in tasks for each in stage.first_questions)
+    asked_first = (each for stage in tasks for each in stage.asked_in(Role.FIRST_ANSWER, condition))
+    asks_first = any(each.column == "first_answer" for each in asked_first)
     offered: dict[Need, bool] = {
         "advice": condition.shows_prediction and any(stage.shows_prediction for stage in tasks),
         "first answer": asks_first,
         "answer alone": asks_first or not all(stage.shows_prediction for stage in tasks),
+        "advice on request": condition.advice == "on request",
+        "time limit": condition.most_seconds is not None,
         "test before": study.stages.test_before is not None,
         "one condition each": max(map(len, study.groups)) == 1,
     }
@@ -94,7 +100,22 @@ def plan_outcomes(task: Task) -> dict[str, str]:
 def compared_on(task: Task, outcome: str) -> list[str]:
     """Return the keys of the conditions that the design lets the report compare on an outcome."""
     needs = [set(each.needs) for each in measures(task) if each.key == outcome]
-    return [each.key for each in task.study.conditions if needs and needs[0] <= _offered(task, each)]
+    return [
+        each.key
+        for each in task.study.conditions
+        if needs and needs[0] <= _offered(task, each) and _is_asked_in(task, outcome, each)
+    ]
+
+
+def _is_asked_in(task: Task, outcome: str, condition: Condition) -> bool:
+    """Say whether a condition asks a question behind the outcome, if it rests on questions of its own."""
+    audiences = [
+        getattr(stage, "shown_to", question.shown_to)
+        for stage in task.study.stages
+        for question in questions_of(stage)
+        if outcome in (*question.columns, getattr(question, "score", None))
+    ]
+    return any(includes(audience, [condition]) for audience in audiences or [EVERYONE])
 
 
 def counted_items(task: Task, measure: Measure) -> list[CountedItems]:
@@ -143,7 +164,7 @@ def natural_plan(task: Task) -> Plan | None:
     study, (*outcomes, _) = task.study, plan_outcomes(task)
     if MEASURE_SETS.get(task.study.kind) is WORD_RATING and len(study.conditions) > 1:
         outcomes.remove(BIASES)
-    has_baseline = any(not condition.source for condition in study.conditions)
+    has_baseline = baseline_of(study) is not None
     return Plan(outcome=outcomes[0], comparisons="baseline" if has_baseline else "all") if outcomes else None
 
 

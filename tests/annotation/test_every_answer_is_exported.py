@@ -16,7 +16,7 @@ from explainee.errors import InputError
 from recruiting.services import lifecycle
 from studies.services import drafts
 from tests.support.items import Rehearsed, draft_of, edit_design, made_up_cases, stage_named
-from tests.support.studies import Visitor
+from tests.support.studies import Visitor, questions_in
 
 SHAPES = {
     "scale": {"points": 5, "lowest": "Little", "highest": "Much"},
@@ -91,7 +91,7 @@ def answer_at_random(study, random):
         if trial is None:
             break
         sent, expected = {}, []
-        for asked in study.stages.asked_in(trial.stage, trial.role):
+        for asked in questions_in(study, trial):
             choices = VALUES.get(asked.type) if asked.name[0] == "q" else None
             choices = choices or [(str(value), str(asked.exported(value))) for value in asked.values]
             sent[asked.name], cell = random.choice(choices + [("", "")] * asked.optional)

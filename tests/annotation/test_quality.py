@@ -64,7 +64,7 @@ def always_answering(study, **answer):
             visitor.answer(1)
         elif visitor.send(trial.position, answer).status_code != 200:
             read = visitor.participant.instructions_read
-            assert read < study.stages.instructions_before(trial.stage)
+            assert read < study.itineraries[0].pages_before(trial.stage)
             visitor.press("start", page=read)
     assert visitor.participant.status == "completed"
     return visitor.participant.exclusion_reason

@@ -6,6 +6,9 @@ from django.db import connection
 from tests.release import pages
 from tests.release.installation import trials_of
 from tests.support import other_browsers
+from tests.support.building import Builder
+from tests.support.items import made_up_cases
+from tests.support.studies import Visitor
 
 ITEMS, TRAPS = 4, 2
 COMMENT = "Hard to say: 3 or 4, größer?"
@@ -91,3 +94,33 @@ def test_from_the_link_to_the_completion_code(live, tab, template):
     assert {trial["position"]: trial["comment"] for trial in trials if trial["comment"]} == journey.comments
     assert sum(trial["display_index"] is None for trial in trials) == TRAPS
     assert all(trial["time_ms"] > 0 for trial in trials)
+
+
+def test_an_own_display_runs_without_the_page_and_words_can_be_marked(live, tab):
+    html = """<script>explainee.onItem((item) => {
+        let token = "nothing";
+        try { token = parent.parent.document.body.dataset.token } catch {}
+        explainee.answer("why", `${item.explanation} It read ${token}.`);
+        explainee.answer("final_answer", item.prediction);
+    })</script>"""
+    cases = made_up_cases(2, explanations={"llm": "Because."})
+    built = Builder(live.researcher, "advice").use_cases(cases).only_the_task().without_first_answer()
+    built.save("design", action="remove conditions 0").stage("test", trap_count=0, fixed_order="on")
+    built.ask("test", "text", name="why", text="Why?").ask("test", "highlight", name="words", text="Where?")
+    visitor = Visitor(built.own_display(html, "llm").launch()).begin()
+    visitor.read_instructions_before(trial := visitor.participant.trials.get(position=0))
+
+    tab.open(live.url + visitor.address)
+    tab.trial_position()
+    tab.click("[name=sureness][value='2']")
+    tab.click(".markable label:nth-child(2)")
+    tab.click("#send")
+    tab.trial_position(after=0)
+
+    trial.refresh_from_db()
+    assert trial.answer == {
+        "final_answer": "bad",
+        "sureness": 2,
+        "why": "Because. It read nothing.",
+        "words": ["4-8"],
+    }

@@ -11,7 +11,7 @@ from studies.models import Recruitment
 from tests.recruiting.conftest import mturk, prolific, use_market  # noqa: F401
 from tests.support.items import draft_of, edit_design, made_up_cases, stage_named
 from tests.support.platforms.market import sync
-from tests.support.studies import Visitor, fill_blanks
+from tests.support.studies import Visitor, fill_blanks, questions_in
 
 RIGHT, WRONG = {"check_model": "sometimes"}, {"check_model": "always"}
 
@@ -36,7 +36,7 @@ def all_screens(study):
         trial = visitor.participant.trials.filter(answer__isnull=True).earliest("position")
         screens.append((f"{trial.stage} {trial.role}", page + visitor.client.get(visitor.api).text))
         # The same answers, whatever is right.
-        questions = study.stages.asked_in(trial.stage, trial.role)
+        questions = questions_in(study, trial)
         answer = {
             each.name: getattr(each, "right_answer", None) or getattr(each, "values", [20])[0]
             for each in questions

@@ -31,7 +31,7 @@ from studies.services import drafts, items
 from studies.services.study_file import export_study, import_study
 from tests.support.forms import Tab
 from tests.support.items import draft_of, edit_design, json_lines, made_up_cases, stage_named
-from tests.support.studies import Visitor, fill_blanks
+from tests.support.studies import Visitor, fill_blanks, questions_in
 
 MATERIAL = Path(__file__).parent / "material"
 NEWS_ROLES = {
@@ -341,7 +341,7 @@ def test_no_trap_shows_an_item_that_is_still_to_be_answered(make_study, template
         assert len(traps) == study.stages.trap_count > 0
         for trap, page in traps:
             later = [trial for trial, _ in pages[trap.position :] if not trial.is_trap]
-            asked = {each.item_id for each in later if study.stages.asked_in(each.stage, each.role)}
+            asked = {each.item_id for each in later if questions_in(study, each)}
             assert trap.item_id not in asked - {None}
             assert "To show that you" in page.text or "Um zu zeigen" in page.text
     lifecycle.launch(study, study.owner)

@@ -1,9 +1,12 @@
 """Building a study with the admin panel's own forms, and the published designs that are built so."""
 
+from pathlib import Path
+
 import pandas as pd
 from django.core.files.uploadedfile import SimpleUploadedFile
 from sklearn.linear_model import LinearRegression
 
+from explainee.items.samples import REVIEWS
 from recruiting.services import lifecycle
 from studies.models import Study
 from tests.support.forms import Tab
@@ -11,6 +14,7 @@ from tests.support.items import json_lines, made_up_cases
 from tests.support.studies import fill_blanks, logged_in
 
 STYLES = ("baroque", "renaissance", "romanticism")
+WHAT_IF = (Path(__file__).parents[2] / "static" / "editor" / "what-if.html").read_text()
 
 
 class Builder:
@@ -78,6 +82,26 @@ class Builder:
 
     def condition(self, key, **fields):
         return self.save("condition", f"index={list(self.study.condition_labels).index(key)}", **fields)
+
+    def own_display(self, html, key=None, **fields):
+        """Give a condition an own display, or else add one that has it."""
+        file = SimpleUploadedFile("display.html", html.encode())
+        if key:
+            return self.condition(key, display="own", html_file=file, **fields)
+        return self.save("condition", display="own", html_file=file, **fields)
+
+    def add_instructions(self, text, *conditions):
+        """Add a page for some conditions, right before the main task."""
+        self.add_stage("instructions")
+        audience = {"shown_to": "chosen", "conditions": list(conditions)}
+        return self.save("stage", f"index={self.index_of('test') - 1}", text=text, **audience)
+
+    def pay(self, **amounts):
+        return self.save("recruiting", **amounts)
+
+    def use_samples(self):
+        self.panel.post(self.study.page_url("material"), {"samples": "on"})
+        return self
 
     def only_the_task(self):
         """Take away the example, the check and the practice, which need items of their own."""
@@ -246,3 +270,39 @@ DESIGNS = (
     *(exam, fact_checking, stated_uncertainty, answers_with_sources, image_saliency),
     *(sessions, numeric_advice, counterfactual, rating),
 )
+
+
+def cognitive_forcing(researcher, data=None, wait=2, count=6):
+    """Buçinca et al. (2021): advice at once, on request, after a wait or a first answer, or no model."""
+    built = Builder(researcher, "cognitive-forcing").use_cases(made_up_cases(count)).only_the_task()
+    built.save("condition", label="Alone", explanation="", shows_prediction=False, asks_first=False)
+    return built.condition("after-a-wait", wait_seconds=wait).stage("test", trap_count=1)
+
+
+def costs_and_benefits(researcher, data, count=8):
+    """Vasconcelos et al. (2023): pictures in an easy and a hard set, each with its instructions and bonus."""
+    pictures = dict(list(paintings_in(data).items())[:count])
+    cases = [
+        case | {"covariates": {"difficulty": ("easy", "hard")[2 * number // count], "owner": "Ada Lovelace"}}
+        for number, case in enumerate(painting_cases(pictures))
+    ]
+    built = Builder(researcher, "advice").use_cases(cases).add_pictures(pictures).only_the_task()
+    built.without_first_answer().stage("test", trap_count=0).pay(right_answer_bonus="0.05")
+    built.save("arrangement", second_factor="item_set difficulty", who_sees_what="second")
+    built.add_instructions("These paintings are hard, and pay more.", "none-hard", "map-hard")
+    return built.condition("none-hard", bonus_percent=250).condition("map-hard", bonus_percent=250)
+
+
+def rationales(researcher, data=None, count=6):
+    """Sen et al. (2020): people mark their reasons, which are compared with a real model's attributions."""
+    cases = [each.model_dump(mode="json", exclude={"stage"}) for each in REVIEWS.cases()[:count]]
+    return Builder(researcher, "rationales").use_cases(cases).stage("test", trap_count=1)
+
+
+def new_visualisation(researcher, data=None, count=4):
+    """The shipped what-if display, against the same model's weights as bars."""
+    built = Builder(researcher, "estimation").use_samples().only_the_task().without_first_answer()
+    for _ in range(2):
+        built.save("design", action="remove conditions 0")
+    built.own_display(WHAT_IF, label="What if", explanation="linear model")
+    return built.stage("test", per_participant=count, trap_count=0)

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import F
 from django.test import Client
 
-from annotation.models import Trial
+from annotation.models import Event, Trial
 from annotation.services import tokens
 from annotation.services.simulation import made_up_answers
 from explainee.design.stages import Stages
@@ -65,6 +65,12 @@ def edit_stages(study, values):
     study.save(update_fields=["stages", "conditions"])
 
 
+def questions_in(study, trial):
+    """Return a trial's questions as the design has them, in a study that asks everyone the same."""
+    stage = study.stages[trial.stage]
+    return stage.asked(trial.role) if stage.type == "trials" else stage.questions
+
+
 def run_queued_jobs():
     """Run the jobs here and now, for tests that are not about the worker."""
     while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
@@ -76,6 +82,8 @@ def let_time_pass(address, milliseconds):
     pseudonym, wait = tokens.pseudonym_in(address.split("/")[2]), timedelta(milliseconds=milliseconds)
     answered = Trial.objects.filter(participant__pseudonym=pseudonym, answered_at__isnull=False)
     last = Trial.objects.filter(pk__in=answered.order_by("-position").values("pk")[:1])
+    clocks = Event.objects.filter(trial__participant__pseudonym=pseudonym, kind="started")
+    clocks.update(received_at=F("received_at") - wait)
     if not last.update(answered_at=F("answered_at") - wait):
         Participant.objects.filter(pseudonym=pseudonym).update(
             consented_at=F("consented_at") - wait, started_at=F("started_at") - wait
@@ -102,6 +110,10 @@ class Visitor:
     def api(self):
         return f"/api/v1/participation/{self.address.split('/')[2]}/answers/"
 
+    def post(self, route, **body):
+        """Send JSON to the participant's `advice` or `events`."""
+        return self.client.post(self.api.replace("answers", route), body, content_type="application/json")
+
     def page(self):
         return self.client.get(self.address).text
 
@@ -122,7 +134,7 @@ class Visitor:
 
     def read_instructions_before(self, trial):
         participant = self.participant
-        pages = participant.study.stages.instructions_before(trial.stage)
+        pages = task_of(participant.study).itinerary(participant.order).pages_before(trial.stage)
         for page in range(max(participant.instructions_read, 1), pages):
             self.press("start", page=page)
 
@@ -131,9 +143,12 @@ class Visitor:
         participant = self.participant
         trials = list(participant.trials.filter(answer__isnull=True).order_by("position"))
         answers = made_up_answers(task_of(participant.study), trials, participant.pk, careful=careful)
-        stages, pages_read = participant.study.stages, max(participant.instructions_read, 1)
+        way, pages_read = (
+            task_of(participant.study).itinerary(participant.order),
+            max(participant.instructions_read, 1),
+        )
         for trial, answer in list(zip(trials, answers, strict=True))[:count]:
-            for page in range(pages_read, stages.instructions_before(trial.stage)):
+            for page in range(pages_read, way.pages_before(trial.stage)):
                 self.press("start", page=page)
                 pages_read += 1
             assert self.send(trial.position, answer, **more).status_code == 200
