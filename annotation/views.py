@@ -59,7 +59,9 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
         return redirect(tokens.page_of(journey.arrive(study, arrival)))
     except journey.NotAdmitted as refusal:
         # Whoever accepted the task on a platform needs a way back, unless they may still get in.
-        way_out = None if str(refusal) == "not_open" else recruiting.exit_for_refused(study, arrival)
+        way_out = (
+            None if str(refusal) in ("not_open", "busy") else recruiting.exit_for_refused(study, arrival)
+        )
         return _notice(request, study, str(refusal), is_stranger=not arrival.platform_id, exit=way_out)
 
 
@@ -85,8 +87,11 @@ def _earlier_page(request: HttpRequest, study: Study) -> JsonResponse:
 @xframe_options_exempt
 def participate(request: HttpRequest, token: str) -> HttpResponse:
     people = Participant.objects.select_related("study").defer("study__settings")
+    # A preview links to the panel, which a tunnel's listener does not have.
+    has_previews = settings.LISTENER != "participants"
+    people = people if has_previews else people.counted()
     if (participant := people.filter(pseudonym=tokens.pseudonym_in(token) or "").first()) is None:
-        if previewed := tokens.study_previewed_by(token):
+        if has_previews and (previewed := tokens.study_previewed_by(token)):
             return _page(request, previewed, "preview_ended")
         return _notice(request, None, "bad_link", status=404)
     if limits.over_rate(f"participant:{participant.pseudonym}", limits.REQUESTS_PER_PARTICIPANT):

@@ -16,7 +16,7 @@ from editor.edits import Json
 from editor.preview import preview_html
 from editor.stage_forms import QUESTION_TYPES
 from explainee.design.questions import Question
-from explainee.design.stages import TEST_ITEMS, Instructions, Stage, Trials
+from explainee.design.stages import EXAMPLE_ITEMS, TEST_ITEMS, Instructions, Trials, order_fault
 from explainee.errors import InputError
 from explainee.files import Source
 from explainee.wording import counted
@@ -60,11 +60,14 @@ class StageRow:
     detail: str
     audience: str
     is_fixed: bool
+    impossible_moves: list[str]
+    lacking: tuple[str, int] | None
+    """If it has no items, their mark, and how many test items are usually set aside for it."""
     pages: list[tuple[str, str, list[Question]]]
     """For each list of questions that it can have: the list's attribute, its label and its questions."""
 
 
-@study_page("design", tab="Design", position=15)
+@study_page("design", tab="Design")
 def design(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         with drafts.changing(study) as current:
@@ -83,7 +86,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
             (condition, describe_explanation(condition) + summarise_procedure(condition))
             for condition in study.conditions
         ],
-        stages=[_row(task, stage) for stage in study.stages],
+        stages=[_row(task, index) for index in range(len(study.stages.root))],
         plan=describe_plan(task),
         new_stages={
             name: label
@@ -94,13 +97,13 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
             name for name in QUESTION_TYPES if name != "highlight" or task.template.hides_the_model
         ],
         pictures=study.pictures.defer("content"),
-        without_items=checks.stages_without_items(task) if task.stage_sizes[TEST_ITEMS] else [],
         task=task,
         preview=preview_html(study),
     )
 
 
-def _row(task: Task, stage: Stage) -> StageRow:
+def _row(task: Task, index: int) -> StageRow:
+    stage = task.study.stages[index]
     title, detail = stage.type.capitalize(), getattr(stage, "heading", "")
     if isinstance(stage, Trials):
         title = f"{stage.role.capitalize()} “{stage.name}”"
@@ -112,9 +115,26 @@ def _row(task: Task, stage: Stage) -> StageRow:
         detail = stage.text.partition("\n")[0].lstrip("# ")
     offered = [page for page in PAGE_LABELS if page != "first_questions" or task.template.hides_the_model]
     pages = [(page, PAGE_LABELS[page], getattr(stage, page)) for page in offered if hasattr(stage, page)]
+    mark = EXAMPLE_ITEMS if getattr(stage, "example", False) else getattr(stage, "items", TEST_ITEMS)
+    tests = task.stage_sizes[TEST_ITEMS]
+    lacks_items = tests and not task.stage_sizes[mark]
     return StageRow(
-        title, detail, only_for(task.study, stage), stage.type in ("consent", "screening", "debrief"), pages
+        title,
+        detail,
+        only_for(task.study, stage),
+        is_fixed=stage.type in ("consent", "screening", "debrief"),
+        impossible_moves=[verb for verb, step in STEPS.items() if not _can_move(task.study, index, step)],
+        lacking=(mark, items.usual_count_for(mark, tests)) if lacks_items else None,
+        pages=pages,
     )
+
+
+def _can_move(study: Study, index: int, step: int) -> bool:
+    types = [stage.type for stage in study.stages]
+    if not 0 <= index + step < len(types):
+        return False
+    types.insert(index + step, types.pop(index))
+    return order_fault(types) is None
 
 
 @study_page("pictures", when=lambda study: study.is_draft)
@@ -141,6 +161,12 @@ def change_pictures(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def set_aside(request: HttpRequest, study: Study) -> HttpResponse:
     stage = request.POST.get("stage", "")
-    if stage in checks.stages_without_items(task_of(study)):
-        messages.success(request, items.set_aside(study, stage))
+    count = request.POST.get(f"count-{stage}", "").strip()
+    try:
+        if count and not (count.isdecimal() and len(count) < 6):
+            raise InputError("Say how many to set aside, as a whole number.")
+        if stage in checks.stages_without_items(task_of(study)):
+            messages.success(request, items.set_aside(study, stage, int(count) if count else None))
+    except InputError as error:
+        messages.error(request, str(error))
     return redirect(study.page_url("design"))

@@ -1,4 +1,4 @@
-"""An uploaded file of items, as it is understood, before anything depends on it."""
+"""An uploaded file of items, as it is understood, before anything depends on it, and one item's preview."""
 
 from contextlib import suppress
 from typing import Any
@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from editor.preview import item_preview_html
 from explainee.errors import InputError
 from explainee.files import Source
 from explainee.items.options import UnusableOptions
@@ -127,6 +128,13 @@ def understand(request: HttpRequest, study: Study) -> HttpResponse:
         problem=problem,
         can_leave_out=can_leave_out,
     )
+
+
+@study_page("item", when=lambda study: study.is_draft)
+def one_item(request: HttpRequest, study: Study) -> HttpResponse:
+    name = request.GET.get("name", "").replace("\0", "")
+    preview = item_preview_html(study, name)
+    return render_page(request, study, "editor/item.html", item=study.items.get(name=name), preview=preview)
 
 
 def _use(request: HttpRequest, study: Study, read: CaseFile, name: str, use: str) -> None:

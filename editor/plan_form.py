@@ -8,6 +8,7 @@ from django import forms
 from editor import edits
 from editor.base_form import CHOSEN, DesignForm
 from editor.edits import Json
+from explainee.design.plan import MAX_STATEMENT_CHARACTERS
 from explainee.errors import InputError
 from explainee.wording import capitalised
 from studies.registry import task_of
@@ -72,4 +73,41 @@ class PlanForm(DesignForm):
             "comparisons": comparisons,
             "smallest_effect": data["smallest_effect"],
         }
-        design["plan"] = plan if data["outcome"] else None
+        earlier = design["plan"] or {}
+        if earlier.get("registration") and not data["outcome"]:
+            raise InputError("A preregistered study needs a plan. Remove the registration's id first.")
+        design["plan"] = earlier | plan if data["outcome"] else None
+
+
+class PreregistrationForm(DesignForm):
+    """The parts of the plan that only the researcher can say."""
+
+    def set_up(self) -> None:
+        self.fields |= {
+            "hypotheses": forms.CharField(
+                required=False,
+                max_length=MAX_STATEMENT_CHARACTERS,
+                widget=forms.Textarea({"rows": 4}),
+                help_text="What you expect to find, and in which direction.",
+            ),
+            "sample_size_reason": forms.CharField(
+                label="Reason for the sample size",
+                required=False,
+                max_length=MAX_STATEMENT_CHARACTERS,
+                widget=forms.Textarea({"rows": 3}),
+                help_text="The Power tab works out how many participants a difference needs.",
+            ),
+            "registration": forms.CharField(
+                label="Registration's id",
+                required=False,
+                max_length=300,
+                help_text="Enter it as soon as you have submitted the answers below, and before the launch. "
+                "The design at that moment counts as registered, and the report lists what changes later.",
+            ),
+        }
+        self.initial = dict(self.design["plan"] or {})
+
+    def edit(self, design: Json) -> None:
+        if design["plan"] is None:
+            raise InputError("A preregistration needs an analysis plan. Make one under Design.")
+        design["plan"] |= self.cleaned_data

@@ -1,7 +1,9 @@
 """The forms that edit a stage, a question and the participants' phrases."""
 
 from django import forms
+from django.urls import reverse
 from django.utils import translation
+from django.utils.html import format_html
 
 from editor import edits
 from editor.base_form import DesignForm
@@ -12,9 +14,10 @@ from explainee.design.limits import MAX_WORDING_CHARACTERS
 from explainee.errors import InputError
 from paradigms import parts
 from studies import phrases
+from studies.admin import manual
 from studies.admin.uploads import SourceField
 from studies.registry import task_of
-from studies.services.items import attributions_of, classes_of
+from studies.services.items import attributions_of, classes_of, marks_of
 
 QUESTION_TYPES: dict[str, type[questions.BaseQuestion]] = {
     "choice": questions.Choice,
@@ -43,6 +46,13 @@ class StageForm(DesignForm):
         self.own = fields_of(self.kind, skip=(*stages.PAGES, "traps", "shown_to", *fixed))
         if isinstance(role := self.own.get("role"), forms.ChoiceField):
             role.choices = [(name, name.capitalize()) for name in ("task", "practice", "learning")]
+        if "items" in self.own:
+            marks = {*marks_of(task_of(self.study)), "learning", "practice", self.stage["name"]}
+            self.own["items"] = forms.ChoiceField(
+                label="Shows the items marked",
+                choices=[(mark, mark) for mark in sorted(marks)],
+                help_text="Under Material, each item is marked for one stage.",
+            )
         self.fields |= self.own
         self.initial = dict(self.stage)
         if self.kind is stages.Trials:
@@ -173,9 +183,7 @@ class QuestionnaireForm(DesignForm):
         "A row for each question, with a column named text. Further columns can give its name, type, scale "
         "score (scale), reverse keying (reverse), points, end labels (lowest, highest) and options."
     )
-    file = SourceField(
-        label="Table", help_text="CSV or .xlsx. Explainee ships no published scale: bring your own."
-    )
+    file = SourceField(label="Table")
     place = forms.ChoiceField(
         label="Ask them",
         choices={
@@ -185,6 +193,14 @@ class QuestionnaireForm(DesignForm):
         }.items(),
     )
     title = forms.CharField(label="Heading", required=False, max_length=MAX_WORDING_CHARACTERS)
+
+    def set_up(self) -> None:
+        self.fields["file"].help_text = format_html(
+            'CSV or .xlsx, like this <a href="{}">example file</a>. Read about <a href="{}" target="_blank">'
+            "the format</a>. Explainee ships no published scale: bring your own.",
+            reverse("admin:studies_study_example", args=["questions"]),
+            manual.address_of("items-file.md#the-questionnaire-table"),
+        )
 
     def edit(self, design: Json) -> None:
         data = self.cleaned_data

@@ -8,10 +8,12 @@ __version__ = "0.2.0"
 _HOMES = {
     "InputError": "errors",
     "bars": "display",
+    "connect": "client",
     "correct": "correction",
     "fit": "fitting",
     "heatmap": "display",
     "justify": "narrative",
+    "make_items": "items.making",
     "words": "pieces",
 }
 __all__ = list(_HOMES)

@@ -17,7 +17,7 @@ def counted(number: float, noun: str) -> str:
 
 def either(phrase: str, *, second: bool) -> str:
     """One reading of a phrase with alternatives, such as 'words in [short|long] sentences'."""
-    return re.sub(r"\[([^|]*)\|([^]]*)\]", r"\2" if second else r"\1", phrase)
+    return re.sub(r"\[([^][|]*)\|([^][]*)\]", r"\2" if second else r"\1", phrase)
 
 
 def listed(phrases: Iterable[str], conjunction: str = "and") -> str:

@@ -2,20 +2,20 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-# These register the templates, and their own pages and jobs.
+# These register the templates, in the order of the gallery, and their own pages and jobs.
 MODULES = (
-    "word_rating.biases",
-    "word_rating.pages",
-    "decision.template",
-    "decision.pages",
-    "cases.forward_simulation",
     "cases.advice",
+    "cases.forward_simulation",
     "cases.estimation",
     "cases.preference",
     "cases.rating",
     "cases.rationales",
+    "word_rating.biases",
+    "word_rating.pages",
     "word_rating.variants",
     "word_rating.personal",
+    "decision.template",
+    "decision.pages",
 )
 
 

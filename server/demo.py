@@ -12,11 +12,18 @@ from paradigms.decision.sample import demo_study
 from recruiting.services import lifecycle
 from studies.models import Job, Study
 from studies.registry import task_of, template_named
+from studies.services import consent
 
-DEMO_CONTACT = {
-    "[[your name and institution]]": "whoever started this demo",
-    "[[your contact address]]": "the person who started this demo",
+DEMO_LAB = {
+    "name": "whoever started this demo",
+    "contact": "the person who started this demo",
+    "retention": "until this demo is deleted",
 }
+
+
+def advice_report(owner: User) -> Job:
+    draft = partial(_sample_draft, template="advice", items=24, places=24)
+    return _report(owner, "Demo: which explanation helps people decide?", draft)
 
 
 def word_rating_report(owner: User) -> Job:
@@ -55,9 +62,8 @@ def _sample_draft(owner: User, template: str, items: int, **fields: Any) -> Stud
 
 
 def _launch(study: Study) -> Study:
-    consent = study.stages.consent
-    for blank, filling in DEMO_CONTACT.items():
-        consent.text = consent.text.replace(blank, filling)
+    details = consent.with_usual_details(DEMO_LAB, study.language)
+    study.stages.consent.text = consent.filled(study.stages.consent.text, details)
     study.save(update_fields=["stages"])
     lifecycle.launch(study, study.owner)
     return study

@@ -6,7 +6,7 @@ from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from explainee.errors import InputError
-from server.home import create_home
+from explainee.home import create_home
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
@@ -33,11 +33,17 @@ def migrate() -> None:
         raise InputError(f"The database cannot be used: {str(error).strip().splitlines()[0]}") from error
 
 
+def oldest_administrator() -> "User | None":
+    from django.contrib.auth.models import User
+
+    return User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+
+
 def first_researcher() -> tuple["User", str | None]:
     """Return the oldest active administrator, and their password if the account had to be created."""
     from django.contrib.auth.models import User
 
-    if administrator := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
+    if administrator := oldest_administrator():
         return administrator, None
     # An account that lost its rights keeps its name, and does not get them back unasked.
     names = chain([FIRST_RESEARCHER], (f"{FIRST_RESEARCHER}-{number}" for number in count(2)))
@@ -53,6 +59,15 @@ def new_password() -> str:
 def use_port(port: int) -> None:
     """Call before the settings are read. Links name this port, unless a public address is set."""
     os.environ.setdefault("EXPLAINEE_PUBLIC_URL", f"http://127.0.0.1:{port}")
+
+
+def use_tunnel(public_url: str, port: int) -> None:
+    """Call before the settings are read. Links name the tunnel, and the panel stays on this port."""
+    os.environ |= {
+        "EXPLAINEE_PUBLIC_URL": public_url,
+        "EXPLAINEE_INTERNAL_URL": f"http://127.0.0.1:{port}",
+        "EXPLAINEE_LISTENER": "panel",
+    }
 
 
 def describe_login(researcher: "User", password: str | None) -> str:

@@ -32,6 +32,18 @@ def answer_health_checks(get_response: Handler) -> Handler:
     return middleware
 
 
+def refuse_forwarded_requests(get_response: Handler) -> Handler:
+    """Keep the panel off the internet if a tunnel was pointed at its port by mistake."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if any(name in request.headers for name in ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host")):
+            advice = "This port is the panel's. Point the tunnel at the port that `serve --public` names.\n"
+            return HttpResponse(advice, PLAIN, status=403)
+        return get_response(request)
+
+    return middleware
+
+
 def refuse_large_requests(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         stated = request.META.get("CONTENT_LENGTH") or ""
@@ -53,6 +65,8 @@ def _most_bytes(request: HttpRequest) -> int:
     path = request.path
     if _is_answer(request):
         return limits.MAX_ANSWER_BYTES
+    if settings.LISTENER == "participants":
+        return limits.MAX_PUBLIC_REQUEST_BYTES
     if path.startswith("/api/v1/studies/"):
         has_files = _API_FILE_ROUTE.fullmatch(path) is not None
     elif path.startswith("/admin/") and path != "/admin/login/":

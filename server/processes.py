@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -13,10 +14,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 import httpx
+from django.conf import settings
 
 from explainee.errors import InputError
+from explainee.home import RunningServer, announcing, home
 from server import broker
-from server.home import home
 
 START_SECONDS, STOP_SECONDS = 120, 5
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -25,14 +27,14 @@ Command = tuple[str, ...]
 LONG_WORKER = ("worker", "long")
 
 
-def free_port(wanted: int = 0) -> int:
+def free_port(wanted: int = 0, option: str = "--port") -> int:
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind(("127.0.0.1", wanted))
         except OSError as error:
             raise InputError(
-                f"Port {wanted} cannot be used ({error.strerror}). Choose another with --port."
+                f"Port {wanted} cannot be used ({error.strerror}). Choose another with {option}."
             ) from error
         return probe.getsockname()[1]
 
@@ -42,8 +44,9 @@ class Supervisor:
 
     def __init__(self, scratch: str) -> None:
         self.children: dict[Command, subprocess.Popen[bytes]] = {}
+        self.token = secrets.token_hex(20)
         # One folder for their temporary files, which a killed child cannot remove itself.
-        self._environment = os.environ | {"TMPDIR": scratch}
+        self._environment = os.environ | {"TMPDIR": scratch, "EXPLAINEE_LOCAL_TOKEN": self.token}
         self._environment.setdefault("PYTHONWARNINGS", "ignore:You're running the worker with superuser")
 
     def start(self, command: Command) -> None:
@@ -123,6 +126,8 @@ def local_server(port: int, *, with_workers: bool = True) -> Iterator[Supervisor
             for command in commands:
                 supervisor.start(command)
             supervisor.wait_until_ready(port)
+            if with_workers:
+                stack.enter_context(announcing(RunningServer(url=settings.PANEL_URL, token=supervisor.token)))
             yield supervisor
         finally:
             with _handling(endings, signal.SIG_IGN):

@@ -32,6 +32,8 @@ def run_web(address: str, processes: int) -> None:
         "keepalive": 75,
         "timeout": 120,
         "graceful_timeout": SECONDS_TO_FINISH_REQUESTS,
+        # A proxy or tunnel on loopback passes on what a stranger sent, which must not change the path.
+        "forwarder_headers": "",
         "loglevel": "warning",
         "control_socket_disable": True,
     }

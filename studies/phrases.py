@@ -43,6 +43,7 @@ PHRASES = {
     "turned_away": _("Unfortunately there is no place left in this study. Thank you for your interest."),
     "full": _("All places in this study are taken at the moment. Thank you for your interest."),
     "not_open": _("This study is not open at the moment. Please try again later."),
+    "busy": _("Many people are taking part at the moment. Please open this link again in a few minutes."),
     "closed": _("This study has ended. Thank you for your interest."),
     "took_earlier_study": _(
         "You took part in a related study, so you cannot take part in this one. Thank you."

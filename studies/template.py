@@ -26,7 +26,12 @@ class Template(ABC, Generic[TaskType]):
     """The class makes drafts. An instance serves one study, as its task's `template`."""
 
     name: ClassVar[str]
+    question: ClassVar[str] = ""
+    """What a study of this template finds out. It heads the template in the gallery."""
     summary: ClassVar[str]
+    """What participants do."""
+    takes_any_model: ClassVar[bool] = False
+    """Whether it is made for a file of the researcher's own predictions and explanations."""
     kind: ClassVar[str]
     """Stored with a study, and the key of its measures in `explainee.analysis.catalogue`.
 
@@ -37,6 +42,8 @@ class Template(ABC, Generic[TaskType]):
     settings_type: ClassVar[type[Settings]]
     item_noun: ClassVar[str] = "item"
     references: ClassVar[Sequence[str]] = ()
+
+    do_not_call_in_templates = True
 
     # What a design may hold
     displays: ClassVar[Sequence[type | None]]
@@ -92,6 +99,11 @@ class Template(ABC, Generic[TaskType]):
     @abstractmethod
     def use_sample_material(self, count: int | None = None) -> None:
         """Give a draft the material that ships with Explainee, through `drafts.set_material`."""
+
+    @classmethod
+    def example_table(cls) -> list[dict[str, object]]:
+        """Return the rows of a file from which such a study can be made, for a newcomer to copy."""
+        return []
 
     def fit_questions(self) -> None:
         """Change a draft's questions to suit the items that it has just been given."""

@@ -63,7 +63,7 @@ class ComparisonForm(PlanForm):
         )
 
 
-@study_page("power", tab="Power", position=25)
+@study_page("power", tab="Power")
 def power_page(request: HttpRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {
         "plans": PowerPlan.objects.filter(study=study, kind=power.PLAN),

@@ -33,7 +33,7 @@ class OptionsForm(forms.Form):
 
 
 # The second address is for bookmarks of a decision study's results.
-@study_page("results", tab="Results", position=60, when=lambda study: not study.is_draft)
+@study_page("results", tab="Results", when=lambda study: not study.is_draft)
 @study_page("decisions", when=lambda study: not study.is_draft)
 def results(request: HttpRequest, study: Study) -> HttpResponse:
     task = task_of(study)

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.timezone import localtime
 
-from annotation.services import exports
+from annotation.services import exports, preregistration
 from annotation.services.publishing import BUNDLE, ITEM_KEY, Snapshot, complete_bundle, take_snapshot
 from explainee.design.stages import Questionnaire
 from explainee.errors import InputError
@@ -100,7 +100,13 @@ def analyse_study(work: RunningJob) -> dict[str, Any]:
     analysis = replace(
         analysis_of(work, snapshot), remarks=task.template.notes(), appended=questionnaires.sections
     )
-    return store_analysis(work, snapshot, analysis, questionnaires.files, questionnaires.sample_sentences)
+    about_the_sample = questionnaires.sample_sentences
+    if study.registered:
+        found = preregistration.departures(study, work.arguments, snapshot.progress.funnel["usable"])
+        section = preregistration.report_section(study, found)
+        analysis = replace(analysis, appended=[*analysis.appended, section])
+        about_the_sample += f"\n\n{preregistration.methods_paragraph(study, found)}"
+    return store_analysis(work, snapshot, analysis, questionnaires.files, about_the_sample)
 
 
 def analysis_of(work: RunningJob, snapshot: Snapshot) -> "Analysis":

@@ -10,7 +10,7 @@ from studies.models.job import REPORT
 from studies.registry import task_of
 
 
-@study_page("export", tab="Export", position=80)
+@study_page("export", tab="Export")
 def export(request: HttpRequest, study: Study) -> HttpResponse:
     with_bundle = study.jobs.filter(kind=REPORT, files__name=BUNDLE)
     job = with_bundle.filter(files__name=ITEM_KEY).first()

@@ -29,7 +29,7 @@ def launched(study: Study) -> bool:
     return not study.is_draft
 
 
-@study_page("participants", tab="Participants", position=40, when=launched)
+@study_page("participants", tab="Participants", when=launched)
 def participants(request: HttpRequest, study: Study) -> HttpResponse:
     people = study.participants.counted()
     if request.method == "POST":
@@ -80,7 +80,7 @@ def erase(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect(study.page_url("participants"))
 
 
-@study_page("comments", tab="Comments", position=50, when=launched)
+@study_page("comments", tab="Comments", when=launched)
 def comments(request: HttpRequest, study: Study) -> HttpResponse:
     task = task_of(study)
     trials = Trial.objects.filter(participant__in=study.participants.counted(), comment__gt="")

@@ -13,17 +13,27 @@ from recruiting.services import recruiting
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.models import Study
 from studies.registry import task_of
-from studies.services import checks
+from studies.services import checks, consent
 
-MOST_REHEARSED = 1000
+LAB_HEADINGS = {
+    "name": "Run by",
+    "contact": "Contact",
+    "controller": "Data controller",
+    "legal_basis": "Legal basis",
+    "retention": "Retention",
+    "risks": "Risks",
+}
 
 
 class RehearsalForm(forms.Form):
     participants = forms.IntegerField(
-        min_value=1, max_value=MOST_REHEARSED, help_text="Usable ones, at the end."
+        min_value=1, max_value=rehearsal.MOST_REHEARSED, help_text="Usable ones, at the end."
     )
     dropout = forms.FloatField(
-        min_value=0, max_value=rehearsal.MOST_DROPOUT, initial=0.2, help_text="The share who leave midway."
+        min_value=0,
+        max_value=rehearsal.MOST_DROPOUT,
+        initial=rehearsal.USUAL_DROPOUT,
+        help_text="The share who leave midway.",
     )
 
 
@@ -34,7 +44,9 @@ def preview(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("rehearse")
 def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
-    form = RehearsalForm(request.POST or None, initial={"participants": min(study.places, MOST_REHEARSED)})
+    form = RehearsalForm(
+        request.POST or None, initial={"participants": min(study.places, rehearsal.MOST_REHEARSED)}
+    )
     if form.is_valid():
         data = form.cleaned_data
         return redirect(
@@ -49,6 +61,12 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
+def _lab_facts(study: Study) -> list[tuple[str, str, bool]]:
+    """Return each detail's heading and text, and whether the consent has a blank that it fills."""
+    details, told = consent.details_of(study), consent.details_asked_for(study.stages.consent.text)
+    return [(heading, details.get(name, ""), name in told) for name, heading in LAB_HEADINGS.items()]
+
+
 @study_page("ethics-pack")
 def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
     checks.require_previewable(study)
@@ -61,6 +79,7 @@ def ethics_pack(request: HttpRequest, study: Study) -> HttpResponse:
         "items": [task.item_text(item) for item in task.outline],
         "design": methods.describe_design(study),
         "plan": describe_plan(task),
+        "lab": _lab_facts(study),
         "recruiting": recruiting.describe(study),
         "rules": quality.describe_rules(study),
         "endings": [study.words[name] for name in endings],

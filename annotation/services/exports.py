@@ -11,7 +11,7 @@ from typing import Any, cast
 from django.db.models import Q, QuerySet
 
 from annotation.models import Event, Trial
-from annotation.services import events
+from annotation.services import events, preregistration
 from annotation.services.rendering import asked_in, view_of
 from explainee.analysis.design import DESIGN_COLUMN, FAILED_DISPLAY_COLUMN, FLAGS_COLUMN
 from explainee.design import Role, order_name
@@ -356,6 +356,7 @@ DOWNLOADS: dict[str, Callable[[Study], Iterable[str]]] = {
     **TABLES,
     CODEBOOK: codebook_csv,
     "study.json": stream_study,
+    "preregistration.txt": preregistration.as_text,
 }
 
 

@@ -56,10 +56,13 @@ def _characters(event: Event) -> int:
 
 
 def describe_flags(study: Study) -> str:
-    """Return the rules in a sentence, for the ethics pack and the methods."""
+    """Return the rules in two sentences, whose verbs are in the past or the future as `either` reads them."""
     signs = [
-        f"were away from the tab for over {LONG_AWAY_SECONDS} s or in a quarter of the trials",
-        *(["copied the text of several cases, pasted an answer"] if study.records_events else []),
-        "or used a browser that a program drove",
+        f"[were|are] away from the tab for over {LONG_AWAY_SECONDS} s or in a quarter of the trials",
+        *(["[copied|copy] the text of several cases, [pasted|paste] an answer"] * study.records_events),
+        "or [used|use] a browser that a program [drove|drives]",
     ]
-    return f"Participants who {', '.join(signs)} were flagged for review. A flag alone excluded nobody."
+    return (
+        f"Participants who {', '.join(signs)} [were|will be] flagged for review. A flag alone "
+        "[excluded|will exclude] nobody."
+    )

@@ -68,6 +68,8 @@ def _require_admission(study: Study, arrival: recruiting.Arrival) -> None:
         raise NotAdmitted("closed" if study.state == Study.State.CLOSED else "not_open")
     if not promised and not seats.has_room(study):
         raise NotAdmitted("full")
+    if not (promised or study.simulated) and seats.is_server_crowded():
+        raise NotAdmitted("busy")
 
 
 def _is_promised_a_place(study: Study, platform_id: str) -> bool:

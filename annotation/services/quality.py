@@ -16,7 +16,7 @@ from explainee.design import Role
 from explainee.design.questions import Question
 from explainee.design.screens import Screen
 from explainee.design.stages import Check, Trials, questions_of
-from explainee.wording import counted
+from explainee.wording import counted, either
 from recruiting.services import recruiting
 from studies.models import Participant, Study
 from studies.services import audit, seats
@@ -131,43 +131,51 @@ def _describe_flat_rule(study: Study) -> list[str]:
     if study.max_same_answer_percent >= 100 or trials < LEAST_TRIALS_FOR_FLAT_RULE:
         return []
     rule = (
-        f"Participants who gave one answer on more than {study.max_same_answer_percent}% of the trials were "
-        "excluded"
+        f"Participants who [gave|give] one answer on more than {study.max_same_answer_percent}% of the "
+        "trials [were|will be] excluded"
     )
     item = task.items_by_pk[study.items.values_list("pk", flat=True)[0]]
     view = example_view(task, item, Screen(study.stages.main_task, Role.TASK, study.conditions[0]))
     if task.template.answers_from_material(view, question):
         rule += (
-            ", unless that answer matched the true class, or the model's prediction, in more than "
+            ", unless that answer [matched|matches] the true class, or the model's prediction, in more than "
             f"{_one_sided_percent(study)}% of the trials"
         )
     return [f"{rule}."]
 
 
-def describe_rules(study: Study) -> list[str]:
-    """The study's screens and exclusion rules, in sentences."""
+def describe_rules(study: Study, *, planned: bool = False) -> list[str]:
+    """Return the study's screens and exclusion rules in sentences: as they were applied, or as `planned`."""
+    return [either(rule, second=planned) for rule in _rules(study)]
+
+
+def _rules(study: Study) -> list[str]:
     rules = []
     screening = study.stages.screening
     if screening.colour_vision:
-        rules.append("Participants had to read three of four dot plates that screen for colour vision.")
+        rules.append(
+            "Participants [had|will have] to read three of four dot plates that screen for colour vision."
+        )
     if screening.min_window_width:
-        rules.append(f"Participants needed a window at least {screening.min_window_width} pixels wide.")
+        rules.append(
+            f"Participants [needed|will need] a window at least {screening.min_window_width} pixels wide."
+        )
     for check in (each for each in study.stages.of_type(Check) if is_for_anyone(study, each)):
         rules.append(
-            "Participants who did not pass a comprehension check of "
+            "Participants who [did|do] not pass a comprehension check of "
             f"{counted(len(check.questions), 'question')} in {counted(check.attempts, 'attempt')}"
-            f"{only_for(study, check)} were screened out."
+            f"{only_for(study, check)} [were|will be] screened out."
         )
     if traps := study.stages.trap_count:
         rules.append(
-            f"Each participant met {counted(traps, 'trap')} (explicit instructions), and was excluded on "
-            f"failing more than {study.max_failed_traps}."
+            f"Each participant [met|will meet] {counted(traps, 'trap')} (explicit instructions), and "
+            f"[was|will be] excluded on failing more than {study.max_failed_traps}."
         )
     if seconds := study.min_median_seconds:
-        rules.append(f"Participants with a median time under {seconds:g} s a trial were excluded.")
+        rules.append(f"Participants with a median time under {seconds:g} s a trial [were|will be] excluded.")
     rules += [*_describe_flat_rule(study), describe_flags(study)]
     rules.append(
-        f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, went to a new "
-        "participant in the same group."
+        f"The place of anyone excluded, or silent for {study.idle_minutes:g} minutes, [went|will go] to a "
+        "new participant in the same group."
     )
     return rules

@@ -31,7 +31,8 @@ from studies.services.job_runner import RunningJob
 
 AT_ONCE = 8
 CARELESS_SHARE = 0.1
-MOST_DROPOUT = 0.9
+MOST_REHEARSED = 1000
+USUAL_DROPOUT, MOST_DROPOUT = 0.2, 0.9
 PATIENCE_SECONDS = 90
 
 Result = TypeVar("Result")

@@ -48,7 +48,10 @@ CHOSEN_AFTERWARDS = (
     "not allow for other analyses that were tried."
 )
 # The ids of the sections that hold no result, and of those that a plan on biases covers.
-_WITHOUT_RESULTS = ("planned", "rechecks", "apa", "attrition", "notes", "data", "diagnostics", "sample")
+_WITHOUT_RESULTS = (
+    *("planned", "rechecks", "apa", "attrition", "notes", "data", "diagnostics", "sample"),
+    "preregistration",
+)
 _ON_BIASES = ("verdicts", "readers")
 
 

@@ -2,7 +2,6 @@
 
 import json
 from functools import cached_property
-from html import escape
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ from explainee.analysis.statistics import Statistics
 from explainee.errors import InputError
 from explainee.files import csv_text, write_files
 from explainee.files.output import without_nan
-from explainee.report.page import report_html
+from explainee.report.page import in_a_notebook, report_html
 from explainee.report.publication import pdf_figures, publication_files
 
 if TYPE_CHECKING:
@@ -190,10 +189,7 @@ class Analysis(Statistics):
         return tests[[*LABELS[name], *TEST, *further]].assign(apa=sentences)
 
     def _repr_html_(self) -> str:
-        return (
-            f'<iframe title="Explainee report" srcdoc="{escape(report_html(self.reporting.report))}" '
-            'width="100%" height="800" frameborder="0"></iframe>'
-        )
+        return in_a_notebook(report_html(self.reporting.report))
 
     def __repr__(self) -> str:
         kind = "simulated answers" if self.simulated else "answers"

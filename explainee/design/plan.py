@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 
 from explainee.design.part import Label, Name, Part
 
+MAX_STATEMENT_CHARACTERS = 5_000
+
 Pair = Annotated[list[Name], Field(min_length=2, max_length=2)]
 
 
@@ -23,6 +25,12 @@ class Plan(Part):
     factors, or pairs of conditions' keys."""
     smallest_effect: float | None = Field(default=None, gt=0, le=1e12)
     """The smallest difference of interest, on the outcome's scale. It adds a test of equivalence."""
+    hypotheses: str = Field(default="", max_length=MAX_STATEMENT_CHARACTERS)
+    """What you expect to find, in your own words."""
+    sample_size_reason: str = Field(default="", max_length=MAX_STATEMENT_CHARACTERS)
+    """Why the study has this many places, such as the result of a power analysis."""
+    registration: str = Field(default="", max_length=300)
+    """The id or address of the study's preregistration. The report then lists departures from it."""
 
     @model_validator(mode="after")
     def _each_pair_once(self) -> Self:

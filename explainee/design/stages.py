@@ -1,7 +1,7 @@
 """A study is a sequence of stages, which every participant goes through in order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, RootModel, model_validator
@@ -33,6 +33,15 @@ TEST_ITEMS = "test"
 EXAMPLE_ITEMS = "example"
 TEXT_ATTRIBUTES = ("text", "heading", "label", "lowest", "highest")
 ORDER = re.compile("consent( screening)? instructions( (instructions|check|questionnaire|trials))* debrief")
+
+
+def order_fault(types: Sequence[str]) -> str | None:
+    """Say why stages of these types cannot come in this order, if they cannot."""
+    if not ORDER.fullmatch(" ".join(types)):
+        return "they must come in this order: consent, perhaps screening, instructions, any others, debrief"
+    if types[-2] == "instructions":
+        return "instructions cannot come right before the debrief, which is a text itself"
+    return None
 
 
 def _fit_on_a_page(questions: list[Question]) -> list[Question]:
@@ -240,15 +249,12 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
 
     @model_validator(mode="after")
     def _can_be_taken(self) -> Self:
-        if len(self.root) > MAX_STAGES or not ORDER.fullmatch(" ".join(stage.type for stage in self.root)):
-            raise ValueError(
-                f"there must be at most {MAX_STAGES}, in this order: consent, perhaps screening, "
-                "instructions, any others, debrief"
-            )
+        if len(self.root) > MAX_STAGES:
+            raise ValueError(f"a study can have at most {MAX_STAGES} stages")
+        if fault := order_fault([stage.type for stage in self.root]):
+            raise ValueError(fault)
         if not self.tasks:
             raise ValueError("one of them must be trials whose role is task")
-        if isinstance(self.root[-2], Instructions):
-            raise ValueError("instructions cannot come right before the debrief, which is a text itself")
         require_different((stage.name for stage in self.of_type(Trials)), "stages of trials")
         return self
 

@@ -46,9 +46,9 @@ def is_image(given: Any, scores: Any) -> bool:
         return scores is not None and Path(given).suffix.lower() in (".png", ".jpg", ".jpeg")
     if isinstance(given, Image.Image):
         return True
-    pixels = getattr(given, "data", None) if _is_shaps(given) else given
+    pixels = getattr(given, "data", None) if is_shaps(given) else given
     shape = getattr(pixels, "shape", ())
-    if scores is None and not _is_shaps(given):
+    if scores is None and not is_shaps(given):
         return False
     holds_numbers = getattr(getattr(pixels, "dtype", None), "kind", "f") in "fiub"
     return (
@@ -63,11 +63,11 @@ def image_heatmap(given: Any, scores: Any, **options: Any) -> ImageHeatmap:
     import numpy as np
 
     if scores is None:
-        if not _is_shaps(given):
+        if not is_shaps(given):
             raise InputError("Give the picture's scores too, as in explainee.heatmap(image, attribution).")
         given, scores = given.data, given
-    picture = _picture(given)
-    grid = _grid(_array(scores.values if _is_shaps(scores) else scores, "scores"), _is_shaps(scores))
+    picture = picture_of(given)
+    grid = grid_of(as_array(scores.values if is_shaps(scores) else scores, "scores"), is_shaps(scores))
     if not np.isfinite(grid).all():
         raise InputError("Every score must be a finite number.")
     stored = map_of(grid)
@@ -80,11 +80,11 @@ def image_heatmap(given: Any, scores: Any, **options: Any) -> ImageHeatmap:
     return ImageHeatmap(drawn_over(picture, stored, display), grid.tolist())
 
 
-def _is_shaps(given: Any) -> bool:
+def is_shaps(given: Any) -> bool:
     return hasattr(given, "base_values") and hasattr(given, "values")
 
 
-def _array(given: Any, what: str) -> Any:
+def as_array(given: Any, what: str) -> Any:
     import numpy as np
 
     if hasattr(given, "detach"):
@@ -115,14 +115,15 @@ def _channels_last(array: Any, what: str) -> Any:
     )
 
 
-def _grid(scores: Any, is_shaps: bool) -> Any:
+def grid_of(scores: Any, has_classes: bool) -> Any:
+    """Return one score for each place of a picture."""
     # SHAP adds a last axis for the classes, also if it explains only one.
-    if is_shaps and scores.ndim > 3 and scores.shape[-1] == 1 and scores.shape[-2] in CHANNEL_COUNTS:
+    if has_classes and scores.ndim > 3 and scores.shape[-1] == 1 and scores.shape[-2] in CHANNEL_COUNTS:
         scores = scores[..., 0]
     return _channels_last(scores, "scores").sum(axis=2)
 
 
-def _picture(given: Any) -> Image.Image:
+def picture_of(given: Any) -> Image.Image:
     import numpy as np
 
     if isinstance(given, str | PathLike):
@@ -133,7 +134,7 @@ def _picture(given: Any) -> Image.Image:
             raise InputError(f"{given}: this picture cannot be read.") from error
     if isinstance(given, Image.Image):
         return given.convert("RGBA")
-    pixels = np.nan_to_num(_channels_last(_array(given, "image"), "image"))[..., :3]
+    pixels = np.nan_to_num(_channels_last(as_array(given, "image"), "image"))[..., :3]
     # A model's input is often standardised, and is then stretched from its darkest to its lightest.
     least, most = pixels.min(), pixels.max()
     least, most = (least, most) if least < 0 or most > 255 else (0, 1 if most <= 1 else 255)

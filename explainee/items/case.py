@@ -180,7 +180,12 @@ class Case(Content):
         words = self._words()
         for name, explanation in self.explanations.items():
             if isinstance(explanation, TokenScores) and explanation.tokens is None:
-                if not words or len(explanation.scores) != len(words):
+                if not words:
+                    raise ValueError(
+                        f"the input is no text, so the scores of {quoted(name)} have no words to belong to. "
+                        "If one column holds the text, choose it as the input"
+                    )
+                if len(explanation.scores) != len(words):
                     raise ValueError(
                         f"the scores of {quoted(name)} number {len(explanation.scores)}, but the input's "
                         f"words {len(words)}. Give its tokens too"

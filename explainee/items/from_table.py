@@ -1,10 +1,14 @@
 """The entries of a table whose columns have roles."""
 
+import json
 import re
+from ast import literal_eval
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import pandas as pd
 from pydantic_core import from_json
@@ -23,8 +27,11 @@ _GROUPS = {"field": "input", "explanation": "explanations", "covariate": "covari
 _LISTS = {"option": "options", "also_right": "also_right"}
 _MAX_STEM_CHARACTERS = 150
 _INPUT = re.compile(r"""\{\s*["'](picture|parts)["']""")
-# Of numbers or of pairs. A list as Python or NumPy prints it counts, so that it is refused and not shown.
+# Of numbers or of pairs. A list as Python or NumPy prints it counts, so that it is never shown as a text.
 _LIST = re.compile(r"\[\s*(?:[-+.\d][-+.\deE,\s]*|(?:[\[(]|np\.).*)\]", re.DOTALL)
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+# A quoted text is matched too, so that what looks like NumPy's inside it stays.
+_NUMPY_VALUE = re.compile(rf"({_QUOTED})|np\.(?:float|int|str_)\d*\(({_QUOTED}|[-+.\de]+)\)")
 
 
 def table_entries(
@@ -163,5 +170,13 @@ def _json(table: Table, column: str, cell: str, row: int) -> Any:
     try:
         return from_json(cell)
     except ValueError as error:
+        # A data frame writes a list or a dict as Python prints it, and NumPy prints 0.5 as np.float64(0.5).
+        with (
+            suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError),
+            catch_warnings(action="ignore"),
+        ):
+            return from_json(
+                json.dumps(literal_eval(_NUMPY_VALUE.sub(lambda found: found[1] or found[2], cell)))
+            )
         cause = f"{table.headers[column]} starts like JSON, but is none ({error})."
         raise table.source.error(f"{cause} In Python, write the cell with json.dumps.", row) from error

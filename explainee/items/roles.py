@@ -65,7 +65,7 @@ USUAL_HEADERS = frozenset(" ".join(_HEADERS_OF_SINGLE_ROLES.values()).split()) |
 
 
 def holds_json(cell: str) -> bool:
-    """Python's single quotes count, so that a printed dict is refused and not shown to participants."""
+    """Python's single quotes count, so that a printed dict is read as one and not shown to participants."""
     return re.match(r"""\{\s*["']""", cell) is not None
 
 
@@ -87,6 +87,7 @@ def guess_roles(table: Table, *, quantities: bool = False) -> dict[str, str]:
         assign("stage", _HEADERS_OF_SINGLE_ROLES["stage"].split())
     for role, usual in () if changed else _HEADERS_OF_SINGLE_ROLES.items():
         assign(role, usual.split())
+    assign("id", (column for column in unused() if _is_an_id(table, column)))
     if quantities:
         _guess_quantities(unused(), assign)
     pictured = [
@@ -147,6 +148,11 @@ def counterfactual_columns(table: Table) -> Counterfactual | None:
     return Counterfactual(
         {original: "Original", changed: "Changed", before: "The model's prediction for the original"}, after
     )
+
+
+def _is_an_id(table: Table, column: str) -> bool:
+    """Such as "Article ID". If its values repeat, it names something else than the item."""
+    return re.search(r"(^id_|_id$)", column) is not None and table.peek(column).is_unique
 
 
 def _first(table: Table, column: str) -> str:

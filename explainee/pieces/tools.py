@@ -64,14 +64,14 @@ def _from_result(result: Any, label: Label) -> Found:
 
 
 def _from_lists(tokens: Any, scores: Any, label: Label) -> Found:
-    pieces, values = _pieces(tokens), _numbers(scores)
+    pieces, values = _pieces(tokens), as_numbers(scores)
     if values.ndim > 1 and values.shape[:2] == (1, len(pieces)):
         values = values[0]
     columns = values.shape[1] if values.ndim == 2 and len(values) == len(pieces) else 1
     if 1 < columns < LEAST_EMBEDDING_SIZE:
         if label is None:
             raise InputError(f"Each token has {columns} scores. Choose the class with `label`.")
-        return Found(pieces, values[:, _index(label, [], columns)])
+        return Found(pieces, values[:, label_index(label, [], columns)])
     if label is not None and columns > 1:
         raise InputError(
             f"The {columns} scores of each token are taken for an embedding's, so `label` cannot choose "
@@ -95,14 +95,14 @@ def _shap(result: Any, label: Label) -> Found:
         data, values, base = _only(data, "shap_values[0]"), values[0], base[0]
     if data is None or not all(isinstance(piece, str) for piece in data):
         raise InputError("These SHAP values are not of a text. Use SHAP's text masker.")
-    values = _numbers(values)
+    values = as_numbers(values)
     if values.ndim == 1 or values.shape[1] == 1:
         _refuse_label(label)
         return Found(data, values.ravel(), "fragments")
     if label is None:
-        label = int(np.argmax(_numbers(base) + values.sum(axis=0)))
+        label = int(np.argmax(as_numbers(base) + values.sum(axis=0)))
     names = [] if result.output_names is None else np.ravel(result.output_names).tolist()
-    return Found(data, values[:, _index(label, names, values.shape[1])], "fragments")
+    return Found(data, values[:, label_index(label, names, values.shape[1])], "fragments")
 
 
 def _lime(result: Any, label: Label) -> Found:
@@ -110,7 +110,7 @@ def _lime(result: Any, label: Label) -> Found:
     if text is None:
         raise InputError("This LIME explanation is not of a text. Use LimeTextExplainer.")
     weights = np.zeros(len(text.as_list))
-    for feature, weight in _lime_weights(result, label):
+    for feature, weight in lime_weights(result, label):
         # As in LIME's own pictures, every occurrence of a word gets its weight.
         weights[text.positions[feature]] = weight
     parts = [
@@ -121,13 +121,13 @@ def _lime(result: Any, label: Label) -> Found:
     return Found([part for part, _ in parts], [weight for _, weight in parts], "parts")
 
 
-def _lime_weights(result: Any, label: Label) -> list[tuple[int, float]]:
+def lime_weights(result: Any, label: Label) -> list[tuple[int, float]]:
     """Return each feature's weight for the class. By default LIME explains class 1, whatever is predicted."""
-    probabilities = _numbers(result.predict_proba)
+    probabilities = as_numbers(result.predict_proba)
     count = len(probabilities)
     if count == 1:
         _refuse_label(label)
-    index = int(probabilities.argmax()) if label is None else _index(label, result.class_names, count)
+    index = int(probabilities.argmax()) if label is None else label_index(label, result.class_names, count)
     if index in result.local_exp:
         return result.local_exp[index]
     if count == 2 and np.isclose(probabilities.sum(), 1, atol=1e-3):
@@ -147,7 +147,7 @@ def _captum_generation(result: Any, label: Label) -> Found:
     elif result.token_attr is None:
         raise InputError("This method of Captum explains only the whole output. Leave out `label`.")
     else:
-        scores = result.token_attr[_index(label, result.output_tokens, len(result.token_attr))]
+        scores = result.token_attr[label_index(label, result.output_tokens, len(result.token_attr))]
     # A template's values are words or phrases. Any other input is a tokenizer's pieces.
     if hasattr(getattr(result, "inp", None), "format_fn"):
         return Found(result.input_tokens, scores)
@@ -156,7 +156,7 @@ def _captum_generation(result: Any, label: Label) -> Found:
 
 def _of_tokenizer(pieces: Sequence[str], scores: Any) -> Found:
     """Put a special token first, which shows that even pieces without any mark are no whole words."""
-    return Found(["<s>", *pieces], [0.0, *_numbers(scores)])
+    return Found(["<s>", *pieces], [0.0, *as_numbers(scores)])
 
 
 def _inseq(result: Any, label: Label) -> Found:
@@ -165,10 +165,12 @@ def _inseq(result: Any, label: Label) -> Found:
     if getattr(result, name).ndim > 2:
         # Only Inseq knows how each of its methods' further axes are to be summed up.
         result = result.aggregate()
-    matrix = np.nan_to_num(_numbers(getattr(result, name)))
+    matrix = np.nan_to_num(as_numbers(getattr(result, name)))
     generated = [each.token for each in result.target[result.attr_pos_start : result.attr_pos_end]]
     read = result.target[: result.attr_pos_start] if name == "target_attributions" else result.source
-    scores = matrix.sum(axis=1) if label is None else matrix[:, _index(label, generated, matrix.shape[1])]
+    scores = (
+        matrix.sum(axis=1) if label is None else matrix[:, label_index(label, generated, matrix.shape[1])]
+    )
     return _of_tokenizer([each.token for each in read], scores[: len(read)])
 
 
@@ -178,7 +180,7 @@ def _only(texts: Sequence[Any], example: str) -> Any:
     return texts[0]
 
 
-def _index(label: str | int, names: Sequence[Any], count: int) -> int:
+def label_index(label: str | int, names: Sequence[Any], count: int) -> int:
     if isinstance(label, int | np.integer) and -count <= label < count:
         return int(label) % count
     if label in (written := list(map(str, names))):
@@ -201,7 +203,7 @@ def _pieces(tokens: Any) -> list[str]:
 
 
 def _one_for_each(count: int, scores: Any) -> list[float]:
-    values = _numbers(scores)
+    values = as_numbers(scores)
     if values.shape != (count,):
         raise InputError(f"There are {count} tokens, but the scores have the shape {values.shape}.")
     if not np.isfinite(values).all():
@@ -209,7 +211,7 @@ def _one_for_each(count: int, scores: Any) -> list[float]:
     return values.tolist()
 
 
-def _numbers(scores: Any) -> np.ndarray:
+def as_numbers(scores: Any) -> np.ndarray:
     """A tensor's own list works on any device, and with or without gradients."""
     try:
         if isinstance(scores, dict | set | str):

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from functools import cache
+from html import escape
 from itertools import groupby
 from pathlib import Path
 
@@ -13,6 +14,12 @@ from explainee.report.content import Report
 
 def report_html(report: Report) -> str:
     return _page().render(report=report)
+
+
+def in_a_notebook(page: str) -> str:
+    """Return a report's HTML in a frame, which keeps its styles and the notebook's apart."""
+    size = 'width="100%" height="800" frameborder="0"'
+    return f'<iframe title="Explainee report" srcdoc="{escape(page)}" {size}></iframe>'
 
 
 @cache

@@ -18,7 +18,7 @@ from justification.admin.forms import (
     TrainForm,
     UploadForm,
 )
-from justification.models import Classifier, TrainingTable
+from justification.models import Classifier, DataSet, TrainingTable
 from justification.services import classifiers, data_sets
 from studies.admin.downloads import download
 from studies.admin.pages import render_admin, researcher_of
@@ -30,12 +30,23 @@ FEATURES_LISTED = 200
 
 @admin.register(Classifier)
 class ClassifierAdmin(ScopedAdmin):
-    list_display = ["name", "owner", "created_at"]
+    list_display = ["name", "data_sets_justified", "owner", "created_at"]
+    intro = (
+        "A classifier is what Explainee justifies in words. Train one on a table, or upload a model file. "
+        "Its page then justifies a data set, from which a study draws its cases."
+    )
+    links = {
+        "Upload a model file": "admin:justification_classifier_upload",
+        "Train a classifier": "admin:justification_classifier_add",
+    }
     form = ClassifierForm
     change_form_template = "justification/classifier.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Classifier]:
         return super().get_queryset(request).defer("document", "glossary_csv")
+
+    def data_sets_justified(self, classifier: Classifier) -> int:
+        return DataSet.objects.filter(classifier=classifier, size__isnull=False).count()
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view

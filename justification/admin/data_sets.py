@@ -24,6 +24,11 @@ FILES = {"justifications.jsonl": data_sets.json_lines, "justifications.csv": dat
 @admin.register(DataSet)
 class DataSetAdmin(ScopedAdmin):
     list_display = ["name", "classifier_name", "size", "created_at"]
+    intro = (
+        "A data set holds a classifier's prediction and justification for each row of a table. Make one on "
+        "a classifier's page. Then open it here to read the justifications, or to make a study of them."
+    )
+    links = {"Choose a classifier": "admin:justification_classifier_changelist"}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[DataSet]:
         finished = super().get_queryset(request).filter(size__isnull=False)

@@ -50,10 +50,8 @@ class Advised(CaseTemplate):
 @register
 class Advice(Advised):
     name = kind = "advice"
-    summary = (
-        "People answer, see your model's advice, and answer again. Finds out which explanation "
-        "makes a good team."
-    )
+    question = "Which explanation helps people decide well with my model?"
+    summary = "People answer, see your model's advice, and answer again."
     required_questions = (parts.class_question(FINAL, "", "truth"),)
     balanced_classes = ("truth",)
     references = (references.BANSAL,)
@@ -146,10 +144,8 @@ class Advice(Advised):
 @register
 class CognitiveForcing(Advice):
     name = "cognitive-forcing"
-    summary = (
-        "Compares four ways to give your model's advice: at once, on request, after a wait, and after a "
-        "first answer. Finds out which keeps people from following wrong advice."
-    )
+    question = "Which way of giving advice keeps people from following it when it is wrong?"
+    summary = "People get your model's advice at once, on request, after a wait, or after a first answer."
 
     @classmethod
     def design(cls) -> dict[str, Any]:

@@ -18,7 +18,6 @@ from explainee.items.values import is_quantity
 from paradigms import parts, references
 from paradigms.cases.advice import FINAL, FIRST, Advised
 from paradigms.cases.task import CaseItem, CaseTrial, answers_of
-from paradigms.items_form import use_samples
 from studies.registry import register
 from studies.services import consent
 from studies.services.items import UNEXPLAINED
@@ -40,11 +39,10 @@ def _trials(name: str, **fields: Any) -> Trials:
 @register
 class Estimation(Advised):
     name = kind = "estimation"
-    summary = (
-        "People estimate a number or a probability, see your model's, and estimate again. Finds out how far "
-        "they follow it, and how close they come."
-    )
+    question = "How far do people follow my model's numbers, and does it help them?"
+    summary = "People estimate a number or a probability, see your model's, and estimate again."
     reads_quantities = True
+    sample = samples.FLATS
     required_questions = (_estimate(FINAL, ""),)
     answer_types = (NumericQuestion,)
     references = (references.POURSABZI,)
@@ -94,9 +92,6 @@ class Estimation(Advised):
             "conditions": [UNEXPLAINED],
             "stages": Stages(stages),
         }
-
-    def use_sample_material(self, count: int | None = None) -> None:
-        use_samples(self.study, count, samples.FLATS)
 
     def check(self, items: Sequence[CaseItem]) -> None:
         super().check(items)

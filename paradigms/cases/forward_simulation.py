@@ -19,10 +19,8 @@ from studies.services.items import UNEXPLAINED
 @register
 class ForwardSimulation(CaseTemplate):
     name = kind = "forward-simulation"
-    summary = (
-        "People learn from your model's outputs, and guess new ones. Finds out which explanation "
-        "helps them to."
-    )
+    question = "Which explanation helps people foresee what my model will say?"
+    summary = "People learn from your model's outputs, and guess new ones."
     required_questions = (parts.class_question("guess", "", "prediction"),)
     balanced_classes = ("prediction",)
     references = (references.HASE,)

@@ -63,7 +63,8 @@ class PairTask(CaseTask):
 @register
 class Preference(CaseTemplate):
     name = kind = "preference"
-    summary = "People choose between two of your explanations, side by side. Ranks them."
+    question = "Which of my explanations do people prefer?"
+    summary = "People choose between two explanations of one case, side by side."
     task_type = PairTask
     displays = DISPLAYS
     required_questions = (_question(""),)

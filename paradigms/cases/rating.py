@@ -10,7 +10,6 @@ from explainee.design.stages import Debrief, Instructions, Screening, Stage, Sta
 from explainee.items import samples
 from paradigms import parts
 from paradigms.cases.template import CaseTemplate
-from paradigms.items_form import use_samples
 from studies.registry import register
 from studies.services import consent
 from studies.services.items import FIRST_EXPLANATION
@@ -19,8 +18,10 @@ from studies.services.items import FIRST_EXPLANATION
 @register
 class ExplanationRating(CaseTemplate):
     name = kind = "explanation-rating"
+    question = "What do people think of my explanations?"
     summary = "People answer your own questions about each explanation. It needs no class and no model."
     needs_a_model = False
+    sample = samples.QUESTIONS
     procedure = "Participants answered questions about each item."
     habits = "They rate each condition a tenth of the scale above the next one in the list."
 
@@ -70,9 +71,6 @@ class ExplanationRating(CaseTemplate):
             # To find all explanations equally good is an opinion, not carelessness.
             "max_same_answer_percent": 100,
         }
-
-    def use_sample_material(self, count: int | None = None) -> None:
-        use_samples(self.study, count, samples.QUESTIONS)
 
     def lift(self, screen: Screen) -> float:
         return 0.2 - 0.1 * self.study.conditions.index(screen.condition)

@@ -16,10 +16,8 @@ from studies.services import consent
 @register
 class Rationales(CaseTemplate):
     name = kind = "rationales"
-    summary = (
-        "People mark the words that decide a text's class. Finds out how far they agree with one another, "
-        "and with each of your attributions. Nobody sees a model."
-    )
+    question = "Do my attributions mark the words that people would?"
+    summary = "People mark the words that decide a text's class. Nobody sees a model."
     displays = (None,)
     needs_a_model = False
     procedure = "Participants marked the words on which they based their judgement of each item."

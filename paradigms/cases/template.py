@@ -33,6 +33,7 @@ from explainee.design.screens import Screen
 from explainee.design.stages import Trials, questions_of
 from explainee.display.overlay import greys_of
 from explainee.errors import InputError
+from explainee.items.samples import REVIEWS, Sample
 from explainee.items.values import is_quantity
 from explainee.wording import counted, listed
 from paradigms import parts
@@ -59,7 +60,7 @@ class CaseTemplate(Template[CaseTask]):
     task_type: ClassVar[type[Task]] = CaseTask
     settings_type: ClassVar[type[Settings]] = CasesSettings
     displays: ClassVar[Sequence[type | None]] = (None, *DISPLAYS)
-    hides_the_model = True
+    hides_the_model = takes_any_model = True
     material_form: ClassVar[type[MaterialForm]] = ItemsForm
     procedure: ClassVar[str]
     """What participants did, in a sentence."""
@@ -69,9 +70,14 @@ class CaseTemplate(Template[CaseTask]):
     """What the report reads of each item of a task, whether or not it is shown."""
     needs_a_model: ClassVar[bool] = True
     """Otherwise items may come without any prediction, and none is shown."""
+    sample: ClassVar[Sample] = REVIEWS
 
     def use_sample_material(self, count: int | None = None) -> None:
-        use_samples(self.study, count)
+        use_samples(self.study, count, self.sample)
+
+    @classmethod
+    def example_table(cls) -> list[dict[str, object]]:
+        return cls.sample.table()
 
     def fit_questions(self) -> None:
         """Ask for typed answers where no buttons could hold them, and for choices again where they can."""

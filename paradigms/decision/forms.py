@@ -12,6 +12,7 @@ from paradigms.decision.material import USUAL_COUNT, use_data_set
 from studies.forms import MaterialForm
 from studies.limits import MAX_ITEMS
 from studies.models import visible_to
+from studies.registry import task_of
 
 
 class DataSetField(forms.ModelChoiceField):
@@ -41,6 +42,9 @@ class CasesForm(MaterialForm):
         max_value=100,
         required=False,
         help_text="Blank draws at random. A good model errs too rarely to show who rejects wrong advice.",
+    )
+    samples = forms.BooleanField(
+        label="Or the samples", required=False, help_text="Patients from a public data set on diabetes."
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -72,9 +76,15 @@ class CasesForm(MaterialForm):
         groups = [(title, [(label, label) for label in labels]) for title, labels in classes]
         fields["act_on"].choices = [("", "Choose a class"), *groups]
         fields["act_on"].widget.attrs["data-group-of"] = "data_set"
+        if self["samples"].data:
+            fields["data_set"].required = fields["act_on"].required = False
+        # Or a browser would ask for a data set even where the samples are ticked.
+        self.use_required_attribute = False
 
     def save(self) -> None:
-        if self.cleaned_data["data_set"]:
+        if self.cleaned_data.pop("samples"):
+            task_of(self.study).template.use_sample_material(self.cleaned_data["count"])
+        elif self.cleaned_data["data_set"]:
             use_data_set(self.study, **self.cleaned_data)
         elif self.has_changed():
             raise InputError(

@@ -32,7 +32,7 @@ def _is_running(study: Study) -> bool:
     return study.kind == Decision.kind and not study.is_draft
 
 
-@study_page("returns", tab="Ranking", position=65, when=_is_running)
+@study_page("returns", tab="Ranking", when=_is_running)
 def ranking(request: HttpRequest, study: Study) -> HttpResponse:
     form = BonusForm(request.POST or None)
     form.fields["amount"].label = f"Bonus each ({currency_of(study)})"

@@ -1,7 +1,7 @@
 """The material that ships: scikit-learn's diabetes data (Efron, Hastie, Johnstone and Tibshirani, 2004)."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -17,6 +17,9 @@ from paradigms.decision import material
 from paradigms.decision.data import SAMPLE_NAME, DecisionSettings
 from studies.models import Study
 from studies.registry import template_named
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FAST, SLOW = "fast progression", "slow progression"
 WRONG_PERCENT = 33
@@ -63,20 +66,24 @@ def demo_study(owner: User, **changes: Any) -> Study:
     return study
 
 
-@cache
-def _held_out_rows() -> InstanceFile:
+def patients() -> "pd.DataFrame":
+    """Return the table on which the sample's classifier is trained and tested."""
     from sklearn.datasets import load_diabetes
 
+    features, progression = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    outcomes = (progression > progression.median()).map({True: FAST, False: SLOW})
+    return features[[entry.feature for entry in GLOSSARY.entries]].assign(outcome=outcomes)
+
+
+@cache
+def _held_out_rows() -> InstanceFile:
     from explainee.narrative.classifiers.fitting import fit_logistic
 
-    patients, progression = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
-    patients = patients[[entry.feature for entry in GLOSSARY.entries]]
-    outcomes = (progression > progression.median()).map({True: FAST, False: SLOW})
+    training, held_out = patients()[::2], patients()[1::2]
     phrases = [
         f"that this patient's diabetes will progress {pace} over the next year"
         for pace in ("quickly", "slowly")
     ]
-    model: LinearModel = fit_logistic(patients[::2], outcomes[::2]).model_copy(update={"outcomes": phrases})
-    return InstanceFile(
-        Source("diabetes.csv", csv_text(patients.assign(outcome=outcomes)[1::2]).encode()), model
-    )
+    fitted = fit_logistic(training.drop(columns="outcome"), training["outcome"])
+    model: LinearModel = fitted.model_copy(update={"outcomes": phrases})
+    return InstanceFile(Source("diabetes.csv", csv_text(held_out).encode()), model)

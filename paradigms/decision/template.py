@@ -75,7 +75,11 @@ def _with_reasons(key: str, label: str, *, text: bool, weights: bool) -> Conditi
 @register
 class Decision(Template[CaseTask]):
     name = kind = "decision"
-    summary = "People decide on a classifier's predictions: alone, with a graphic, with a text, or with both."
+    question = "Do justifications in words lead to better decisions than a chart?"
+    summary = (
+        "People decide on a classifier's predictions: alone, with a graphic, with a text, or with both. "
+        "Explainee trains the classifier on your table, and writes the texts."
+    )
     task_type = CaseTask
     settings_type = DecisionSettings
     presets = (
@@ -154,6 +158,12 @@ class Decision(Template[CaseTask]):
 
     def use_sample_material(self, count: int | None = None) -> None:
         sample.use_sample(self.study, count)
+
+    @classmethod
+    def example_table(cls) -> list[dict[str, object]]:
+        from paradigms.decision import sample
+
+        return sample.patients().to_dict("records")
 
     def check(self, items: Sequence[CaseItem]) -> None:
         if items and self.settings.act_on is None:

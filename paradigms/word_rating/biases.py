@@ -72,6 +72,9 @@ def rating_trials() -> Trials:
     return Trials(questions=[question], traps=Traps(question=question.name, text=trap))
 
 
+EXAMPLE_SENTENCES = 60
+
+
 class Biases(RatingTemplate):
     """A study whose report fits the paper's model of what biases readers."""
 
@@ -94,6 +97,11 @@ class Biases(RatingTemplate):
     def use_sample_material(self, count: int | None = None) -> None:
         sentences = material.sample_sentences(self.study.text_language)
         material.use_sentences(self.study, sentences[:count], source=SAMPLE_SOURCE)
+
+    @classmethod
+    def example_table(cls) -> list[dict[str, object]]:
+        sentences = material.sample_sentences(cls.language)[:EXAMPLE_SENTENCES]
+        return [{"id": each.id, "text": " ".join(token.form for token in each.tokens)} for each in sentences]
 
     def analysis_details(self) -> dict[str, Any]:
         """A covariate with any text among its values is a category."""
@@ -129,7 +137,8 @@ def _design(
 @register
 class SentimentEnglish(Biases):
     name = "sentiment-en"
-    summary = "English reviews as heatmaps with random scores. Finds out what biases readers."
+    question = "What biases how people read a heatmap?"
+    summary = "People rate one word of an English review, in a heatmap with random scores."
 
     @classmethod
     def design(cls) -> dict[str, Any]:
@@ -139,7 +148,8 @@ class SentimentEnglish(Biases):
 @register
 class FactCheckGerman(Biases):
     name = "factcheck-de"
-    summary = "The same in German, framed as fact checking."
+    question = "Do the same biases hold in German, and for another task?"
+    summary = "People rate one word of a German sentence, for a model that checks facts."
     language = "de"
 
     @classmethod
@@ -150,9 +160,8 @@ class FactCheckGerman(Biases):
 @register
 class ThreeDisplays(Biases):
     name = "three-displays"
-    summary = (
-        "Heatmap, corrected heatmap and bars in counterbalanced blocks. Finds out which removes which bias."
-    )
+    question = "Do bars or a corrected heatmap remove those biases?"
+    summary = "People rate words in a heatmap, a corrected heatmap and bars, in counterbalanced blocks."
 
     @classmethod
     def design(cls) -> dict[str, Any]:

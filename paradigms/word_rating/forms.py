@@ -116,6 +116,8 @@ class SentencesForm(MaterialForm):
     def save(self) -> str | None:
         data = self.cleaned_data
         if data["items_file"]:
+            if {"model", "model_file", "reference"} & set(self.changed_data):
+                drafts.set_material(self.study, list(self.study.items.all()), self._correction())
             return self.hold_for_review(data["items_file"])
         if data["corpus"] or data["score_set"] or not self.keeps_own:
             self._draw_sentences()

@@ -23,8 +23,10 @@ def _heatmap(key: str, label: str, **source: bool) -> Condition:
 @register
 class PersonalCorrection(Biases):
     name = "personal-correction"
+    question = "Does it help to correct a heatmap for each reader?"
     summary = (
-        "Plain heatmaps against ones corrected for the average reader, and for each reader's own biases."
+        "People rate words in plain heatmaps, in ones corrected for the average reader, and in ones "
+        "corrected for their own biases."
     )
 
     @classmethod

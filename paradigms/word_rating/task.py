@@ -49,7 +49,13 @@ class WordRating(Task[WordRatingSettings, SentenceData, ShownSentence]):
 
     def settings_for_cases(self, source: str) -> dict[str, Any]:
         recipe = material.recipe_for(self.study.text_language)
-        return {
+        study, model = self.study, {}
+        needs_model = (
+            any(each.is_corrected for each in study.conditions) and not self.settings.perception_model
+        )
+        if needs_model and study.text_language in LANGUAGES:
+            model = material.shipped_settings(study.text_language, material.usual_model(study))
+        return model | {
             "source": source,
             "covariate_recipe": recipe,
             "corpus": None,

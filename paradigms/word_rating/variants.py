@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from explainee.design.conditions import Condition, Source
 from explainee.design.displays import Heatmap
 from explainee.design.stages import Debrief, Instructions, Screening, Stage, Stages
+from explainee.items.samples import REVIEWS
 from paradigms import parts
 from paradigms.items_form import ItemsForm, use_samples
 from paradigms.word_rating.biases import rating_trials
@@ -20,7 +21,8 @@ SCORES = Source(explanation="integrated gradients")
 @register
 class HeatmapVariants(RatingTemplate):
     name = kind = "heatmap-variants"
-    summary = "People rate words under other palettes, signs, ranks or a key. Finds out which is read best."
+    question = "Which kind of heatmap is read best?"
+    summary = "People rate words under other palettes, signs, ranks or a colour key."
     presets = (
         Condition(key="red", label="red", source=SCORES, display=Heatmap()),
         Condition(key="blue", label="blue", source=SCORES, display=Heatmap(palette="blue-orange")),
@@ -69,6 +71,11 @@ class HeatmapVariants(RatingTemplate):
 
     def use_sample_material(self, count: int | None = None) -> None:
         use_samples(self.study, count, only=SCORES.explanation)
+
+    @classmethod
+    def example_table(cls) -> list[dict[str, object]]:
+        kept = ("id", "text", SCORES.explanation)
+        return [{name: row[name] for name in kept} for row in REVIEWS.table()]
 
     def notes(self) -> list[str]:
         return [self.describe(), *super().notes()]

@@ -13,9 +13,11 @@ from django.views.decorators.http import require_POST
 from recruiting.admin.recruiting_form import FIELDS
 from recruiting.recruiters.routes import recruitment_of, uses_platform
 from recruiting.services import lifecycle, prices, recruiting
+from studies.admin.lab import LabForm
 from studies.admin.pages import render_page, researcher_of, study_page
 from studies.forms import GuardedForm
 from studies.models import Study
+from studies.services import checks, consent
 from studies.services.study_file import stream_study
 
 ONLY_REHEARSED = (
@@ -37,7 +39,11 @@ class LaunchForm(GuardedForm):
         digest = sha256()
         for piece in stream_study(self.study):
             digest.update(piece.encode())
-        return {"the settings or the material": digest.hexdigest(), "the recruiting": offer}
+        return {
+            "the settings or the material": digest.hexdigest(),
+            "the recruiting": offer,
+            "the lab's details": consent.details_of(self.study),
+        }
 
 
 @study_page("launch")
@@ -60,12 +66,14 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         )
         messages.success(request, "The study is open.")
         return redirect(study)
+    asks_for_lab = study.owner == request.user and checks.lacks_lab_details(study) and not study.simulated
     return render_page(
         request,
         study,
         "recruiting/launch.html",
         form=form,
-        problems=problems,
+        problems=[each for each in problems if not (asks_for_lab and each.startswith(checks.NO_LAB))],
+        lab_form=LabForm() if asks_for_lab else None,
         check=check,
         confirmation=check.confirmation,
         price=price,

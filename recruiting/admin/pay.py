@@ -57,7 +57,7 @@ def is_payable(study: Study) -> bool:
     return not (study.is_draft or study.simulated)
 
 
-@study_page("pay", tab="Pay", position=70, when=is_payable)
+@study_page("pay", tab="Pay", when=is_payable)
 def pay(request: HttpRequest, study: Study) -> HttpResponse:
     entitlements.update(study)
     action = request.POST.get("action", "")

@@ -1,6 +1,9 @@
 """The Recruiting tab: the route by which a study finds its participants, and what it offers them."""
 
+from typing import Any
+
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -20,14 +23,23 @@ def is_real(study: Study) -> bool:
     return not study.simulated
 
 
-@study_page("recruiting", tab="Recruiting", position=30, when=is_real)
+@study_page("recruiting", tab="Recruiting", when=is_real)
 def recruiting_page(request: HttpRequest, study: Study) -> HttpResponse:
+    user, route = researcher_of(request), request.GET.get("route")
     if request.method != "POST":
-        return _show(request, study, _form(request, study))
+        return _show(request, study, form_for(study, user, route))
+    if (form := save(study, user, route, request.POST)).errors:
+        return _show(request, study, form)
+    messages.success(request, "The settings were saved.")
+    return redirect(study.page_url("recruiting"))
+
+
+def save(study: Study, user: User, route: str | None, data: Any) -> RecruitingForm:
+    """Store the settings, unless the form that is returned has errors."""
     with seats.locked(study.pk) as current:
-        form = _form(request, current)
+        form = form_for(current, user, route, data)
         if not form.is_valid():
-            return _show(request, study, form)
+            return form
         recruitment = form.save(commit=False)
         if current.is_draft or recruitment.pk is None:
             recruitment.save()
@@ -40,10 +52,9 @@ def recruiting_page(request: HttpRequest, study: Study) -> HttpResponse:
             changes = [
                 _change(recruitment, name) for name in form.changed_data if name in FIELDS[recruitment.route]
             ]
-            audit.record(current, researcher_of(request), "edited recruiting", ", ".join(changes))
+            audit.record(current, user, "edited recruiting", ", ".join(changes))
             request_sync(current)
-    messages.success(request, "The settings were saved.")
-    return redirect(study.page_url("recruiting"))
+    return form
 
 
 @study_page("synchronise", when=is_real)
@@ -62,12 +73,14 @@ def _change(recruitment: Recruitment, name: str) -> str:
     return f"{name.replace('_', ' ')}: {value or 'none'}"
 
 
-def _form(request: HttpRequest, study: Study) -> RecruitingForm:
-    """The form for the route in the address. The route is stored only together with valid settings for it."""
+def form_for(study: Study, user: User, route: str | None, data: Any = None) -> RecruitingForm:
+    """Return the form for a route, by default the study's. A route is stored only with valid settings."""
     recruitment = Recruitment.objects.filter(study=study).first() or Recruitment(study_id=study.pk)
-    route = request.GET.get("route", recruitment.route)
+    route = route or recruitment.route
     if route not in offered_routes(study):
-        raise InputError("There is no such way of recruiting.")
+        raise InputError(
+            f"There is no such way of recruiting. Choose from: {', '.join(offered_routes(study))}."
+        )
     if route != recruitment.route:
         drafts.require_draft(study)
         kept = set(FIELDS[route]) - {"completion_url", "early_exit_url", "countries"}
@@ -76,8 +89,7 @@ def _form(request: HttpRequest, study: Study) -> RecruitingForm:
         recruitment.route = route
         if route == Recruitment.Route.MTURK:
             recruitment.currency = "USD"
-    data = request.POST if request.method == "POST" else None
-    return RecruitingForm(data, instance=recruitment, study=study, user=researcher_of(request))
+    return RecruitingForm(data, instance=recruitment, study=study, user=user)
 
 
 def _show(request: HttpRequest, study: Study, form: RecruitingForm) -> HttpResponse:

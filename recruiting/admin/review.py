@@ -57,9 +57,7 @@ def report(request: HttpRequest, outcome: review.Outcome, done: str) -> None:
         messages.warning(request, f"{len(outcome.skipped)} left as they were. {reasons}{more}")
 
 
-@study_page(
-    "review", tab="Review", position=65, when=lambda study: not study.is_draft and uses_platform(study)
-)
+@study_page("review", tab="Review", when=lambda study: not study.is_draft and uses_platform(study))
 def review_page(request: HttpRequest, study: Study) -> HttpResponse:
     action = request.POST.get("action")
     form = DecisionForm(request.POST if action in ("approve", "reject", "return") else None)

@@ -20,6 +20,9 @@ from studies.services import audit, seats
 State = Payment.State
 TurnedDown = Participant.TurnedDown
 SCREEN_OUT_REASON = "For your time up to our study's check. Thank you."
+INTERRUPTION_REASON = (
+    "Our server could not be reached while you took part, so here is your reward. We are sorry."
+)
 
 
 class Standing(StrEnum):
@@ -71,6 +74,9 @@ def update(study: Study, only: Collection[Participant] | None = None) -> None:
                 seats.follow_decision(study, participant, turned_down)
             if participant.screened_out_at:
                 _propose_screen_out_pay(study, participant, lines)
+            elif recruitment.reward and _lost_pay_to_an_outage(participant):
+                purpose = Payment.INTERRUPTION_BONUS
+                _propose_once(study, participant, lines, purpose, INTERRUPTION_REASON, recruitment.reward)
             for line in lines:
                 _hold_or_release(line, _why_withheld(line, participant, standing, recruitment))
 
@@ -86,7 +92,9 @@ def is_undecided(participant: Participant) -> bool:
 def _with_lines(
     study: Study, only: Collection[Participant] | None
 ) -> Iterator[tuple[Participant, list[Payment]]]:
-    people = study.participants.payable().filter(~Q(finished_at=None) | ~Q(screened_out_at=None))
+    people = study.participants.payable().filter(
+        ~Q(finished_at=None) | ~Q(screened_out_at=None) | Q(interrupted=True)
+    )
     if only is not None:
         people = people.filter(pk__in=[each.pk for each in only])
     lines = defaultdict(list)
@@ -102,6 +110,9 @@ def _why_withheld(
     """Return why this line may not be paid, or nothing if it may."""
     if line.purpose == Payment.SCREEN_OUT_BONUS:
         return "The platform has paid them itself." if _platform_has_paid(participant, recruitment) else ""
+    if line.purpose == Payment.INTERRUPTION_BONUS:
+        is_lost = _lost_pay_to_an_outage(participant) and not participant.screened_out_at
+        return "" if is_lost else "They came back, or their work was approved, so the usual pay applies."
     if line.purpose == Payment.FOR_TAKING_PART:
         # A researcher's approval overrides a rejection.
         is_lost = standing == TurnedDown.RETURNED or (
@@ -129,28 +140,47 @@ def _platform_has_paid(participant: Participant, recruitment: Recruitment) -> bo
     return status == WorkStatus.SCREENED_OUT and bool(recruitment.screen_out_slots)
 
 
+def _lost_pay_to_an_outage(participant: Participant) -> bool:
+    """Say whether an outage interrupted somebody, and their work then ended in a way that earns nothing."""
+    status = participant.submission.status if hasattr(participant, "submission") else ""
+    # A finisher whom the platform timed out has the usual claim to their reward.
+    is_unpaid = status == WorkStatus.RETURNED or (
+        status == WorkStatus.TIMED_OUT and not participant.finished_at
+    )
+    rewards = participant.payments.filter(purpose=Payment.FOR_TAKING_PART)
+    return (
+        participant.interrupted
+        and is_unpaid
+        and not rewards.filter(state__in=[State.PAID, *Payment.IN_FLIGHT]).exists()
+    )
+
+
 def _propose_screen_out_pay(study: Study, participant: Participant, lines: Sequence[Payment]) -> None:
     """Propose the promised pay as a bonus, unless the platform has paid it or still may."""
     recruitment, submission = recruitment_of(study), getattr(participant, "submission", None)
     platform_may_pay = recruitment.screen_out_slots and (
         submission is None or submission.status in (WorkStatus.WORKING, WorkStatus.OTHER)
     )
-    if (
-        not recruitment.screen_out_reward
-        or platform_may_pay
-        or _platform_has_paid(participant, recruitment)
-        or not participant.can_be_paid
-        or any(line.purpose == Payment.SCREEN_OUT_BONUS for line in lines)
+    if recruitment.screen_out_reward and not (
+        platform_may_pay or _platform_has_paid(participant, recruitment)
     ):
+        amount = recruitment.screen_out_reward
+        _propose_once(study, participant, lines, Payment.SCREEN_OUT_BONUS, SCREEN_OUT_REASON, amount)
+
+
+def _propose_once(
+    study: Study, participant: Participant, lines: Sequence[Payment], purpose: str, reason: str, amount: int
+) -> None:
+    if not participant.can_be_paid or any(line.purpose == purpose for line in lines):
         return
     line = study.payments.create(
         participant=participant,
-        submission=submission,
+        submission=getattr(participant, "submission", None),
         kind=Payment.Kind.BONUS,
-        purpose=Payment.SCREEN_OUT_BONUS,
-        reason=SCREEN_OUT_REASON,
-        amount=recruitment.screen_out_reward,
-        currency=recruitment.currency,
+        purpose=purpose,
+        reason=reason,
+        amount=amount,
+        currency=recruitment_of(study).currency,
         state=State.PROPOSED,
     )
     audit.record(study, None, "payment proposed", str(line), participant)

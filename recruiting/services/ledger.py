@@ -79,6 +79,11 @@ def rule_approves(study: Study, participant: Participant) -> bool:
             return False
     elif not participant.can_be_paid or (uses_platform(study) and not participant.platform_id):
         return False
+    if participant.interrupted:
+        # Somebody who came back after all may have had their reward as a bonus already.
+        made_up = participant.payments.filter(purpose=Payment.INTERRUPTION_BONUS)
+        if made_up.filter(state__in=[State.PAID, *Payment.IN_FLIGHT]).exists():
+            return False
     if approval == Recruitment.Approval.UNREMARKABLE:
         return not (participant.broken_rules or participant.flags)
     return approval == Recruitment.Approval.FINISHED

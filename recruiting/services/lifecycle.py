@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from explainee.errors import InputError
 from explainee.wording import counted
-from recruiting.services import recruiting
+from recruiting.services import addresses, recruiting
 from recruiting.services.prices import Price
 from recruiting.services.quotes import Confirmation
 from studies.models import Study
 from studies.money import format_money
 from studies.registry import task_of
-from studies.services import audit, checks, consent, seats
+from studies.services import audit, checks, consent, registration, seats
 
 State = Study.State
 
@@ -66,13 +66,17 @@ def launch(
     if confirmation and confirmed_total != confirmation.total:
         total = format_money(confirmation.total, confirmation.currency)
         raise InputError(f"Launching spends money. Confirm the total of {total}.")
+    if not study.simulated:
+        addresses.require_open_tunnel()
     with seats.locked(study.pk) as current:
         if any(
             getattr(current, field.attname) != getattr(study, field.attname) for field in Study._meta.fields
         ):
             raise InputError("The study changed just now. Look at it again.")
+        study.lab_details = consent.details_of(study)
+        registration.freeze(study)
         study.state, study.launched_at = State.OPEN, timezone.now()
-        study.save(update_fields=["state", "launched_at"])
+        study.save(update_fields=["state", "launched_at", "lab_details", "registered"])
         study.participants.all().delete()
         seats.add_seats(study)
         consent.publish(study)

@@ -13,7 +13,7 @@ from recruiting.recruiters.platform import Ground, Payroll, Work, WorkStatus
 from recruiting.recruiters.routes import connect, uses_platform
 from recruiting.services import addresses, entitlements, ledger, paying, postings, reconciling, submissions
 from recruiting.services.sync_schedule import Turn, TurnOver
-from studies.models import Payment, Study, Submission
+from studies.models import Payment, Recruitment, Study, Submission
 from studies.services import audit, seats
 
 # Fewer may be one record that the platform cannot read, and the other payments go on.
@@ -40,6 +40,23 @@ def synchronise(study_id: int) -> None:
         raise
     finally:
         turn.end(list(dict.fromkeys(problems)))
+
+
+def pause_offers() -> Iterator[str]:
+    """Take every open study off offer, once the server has stopped, and yield a sentence on each."""
+    for study in filter(uses_platform, Study.objects.filter(state=Study.State.OPEN, simulated=False)):
+        # The workers have ended, so none of them still holds its turn.
+        Recruitment.objects.filter(study=study).update(sync_heard_at=None, next_sync_at=timezone.now())
+        problems: list[str] = []
+        if turn := Turn.claim(study.pk):
+            with _noting(problems), connect(study) as platform:
+                problems += postings.withdraw(study, platform.postings, turn)
+            turn.end(problems)
+        Recruitment.objects.filter(study=study).update(next_sync_at=timezone.now())
+        if problems:
+            yield f"“{study}” may still be on offer, so pause it on the platform. {' '.join(problems)}"
+        else:
+            yield f"The offer of “{study}” is paused until you run this again."
 
 
 def _converge(study: Study, platform: Connection, turn: Turn, problems: list[str]) -> None:

@@ -89,6 +89,8 @@ def supply(study: Study, platform: Postings, turn: Turn) -> list[str]:
     has_too_many = total > need.places
     wanted = Availability.PAUSED if has_too_many and not need.unfilled_seats else Availability.OPEN
     limit = max(1, need.unfilled_seats) if has_too_many else 0
+    if 0 < settings.MOST_AT_ONCE < (limit or total):
+        limit = settings.MOST_AT_ONCE
     for posting in study.postings.exclude(places=0):
         turn.keep()
         if not Study.objects.filter(pk=study.pk, state=Study.State.OPEN).exists():

@@ -14,6 +14,7 @@ from recruiting.recruiters.routes import recruiter_of, recruitment_of
 from recruiting.services.prices import Price, screen_outs
 from studies.models import Recruitment, Study
 from studies.money import divide_up, format_money
+from studies.registry import task_of
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ def finishing_times(study: Study) -> list[float]:
 
 def trial_count(study: Study) -> int:
     """How many items and traps one participant meets."""
-    stages = study.stages.of_type(Trials)
-    return sum(study.items.filter(stage=stage.items).count() + stage.trap_count for stage in stages)
+    task = task_of(study)
+    return sum(task.count_shown_in(stage) + stage.trap_count for stage in study.stages.of_type(Trials))
 
 
 def expected_rate(study: Study) -> HourlyRate:

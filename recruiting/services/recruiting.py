@@ -45,7 +45,7 @@ def finished(study: Study, participant: Participant) -> None:
     if not uses_platform(study):
         ledger.approve_by_rule(study, only=participant)
     elif study.postings.exclude(concurrent_limit=0).exists():
-        # The platform has a place too many, and would offer it as soon as this person submits.
+        # The platform may have a place too many, and would offer it as soon as this person submits.
         request_sync(study)
     entitlements.update(study, [participant])
 

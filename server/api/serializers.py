@@ -1,8 +1,10 @@
 from rest_framework import serializers
 
+from annotation.services import rehearsal
 from explainee.perception.exclusions import MAX_SECONDS
+from recruiting.admin.recruiting_form import RecruitingForm
 from studies.limits import MAX_ITEMS, MAX_PLACES
-from studies.models import Job, Study
+from studies.models import Job, Recruitment, Study
 from studies.models.study import is_language_code
 
 
@@ -110,6 +112,30 @@ class LaunchCheckSerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField())
     total = serializers.IntegerField(allow_null=True, help_text="The most that it may cost, in minor units.")
     facts = serializers.DictField(child=serializers.CharField())
+
+
+class RehearsalSerializer(serializers.Serializer):
+    participants = serializers.IntegerField(
+        min_value=1, max_value=rehearsal.MOST_REHEARSED, required=False, help_text="By default, its places."
+    )
+    dropout = serializers.FloatField(
+        min_value=0, max_value=rehearsal.MOST_DROPOUT, default=rehearsal.USUAL_DROPOUT
+    )
+
+
+class RecruitingSerializer(serializers.ModelSerializer):
+    """Amounts are whole minor units. Each route takes the settings that its page in the panel shows."""
+
+    countries = serializers.ListField(child=serializers.CharField(), required=False)
+    languages = serializers.ListField(child=serializers.CharField(), required=False)
+    pilot = serializers.IntegerField(source="pilot_id", allow_null=True, required=False)
+    confirmed = serializers.BooleanField(
+        write_only=True, required=False, help_text="Needed to raise the budget after the launch."
+    )
+
+    class Meta:
+        model = Recruitment
+        fields = ("route", *RecruitingForm.Meta.fields, "confirmed")
 
 
 class ProgressSerializer(serializers.Serializer):

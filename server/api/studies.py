@@ -1,23 +1,29 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from analysis.services import explorations, reports
-from annotation.services import exports
+from annotation.services import exports, rehearsal
 from annotation.services.progress import progress_of
+from explainee.errors import InputError
 from explainee.files import Source
 from paradigms.word_rating.biases import Biases
-from recruiting.services import lifecycle, recruiting
+from recruiting.admin import recruiting as recruiting_page
+from recruiting.admin.recruiting_form import FIELDS
+from recruiting.recruiters.routes import recruitment_of
+from recruiting.services import lifecycle
+from recruiting.services.recruiting import fresh_price
 from server.api import serializers
 from server.api.building import Building, checked
 from studies.admin.downloads import download
@@ -25,7 +31,7 @@ from studies.admin.pages import researcher_of
 from studies.models import Study, visible_to
 from studies.negotiation import AnyAccept
 from studies.registry import task_of, template_named
-from studies.services import study_file
+from studies.services import seats, study_file
 
 
 class Studies(Building, ReadOnlyModelViewSet):
@@ -79,11 +85,46 @@ class Studies(Building, ReadOnlyModelViewSet):
             )
             return Response(self.get_serializer(study).data)
         # A program expects the total in this reply, so this one request waits for the platform.
-        check = lifecycle.check_launch(study, recruiting.fresh_price(study))
+        check = lifecycle.check_launch(study, fresh_price(study))
         total = check.confirmation and check.confirmation.total
         return Response(
             {"problems": check.problems, "warnings": check.warnings, "total": total, "facts": check.facts}
         )
+
+    @extend_schema(
+        request=serializers.RehearsalSerializer,
+        responses={202: serializers.JobSerializer},
+        summary="Send simulated participants through a copy, which is the job's study",
+    )
+    @action(["post"], detail=True)
+    def rehearse(self, request: Request, pk: str) -> Response:
+        study, asked = self.get_object(), checked(serializers.RehearsalSerializer, request.data)
+        places = asked.get("participants", min(study.places, rehearsal.MOST_REHEARSED))
+        job = rehearsal.start_rehearsal(study, researcher_of(request), places, asked["dropout"])
+        return Response(serializers.JobSerializer(job).data, status=202)
+
+    @extend_schema(
+        request=serializers.RecruitingSerializer,
+        responses=serializers.RecruitingSerializer,
+        summary="How the study recruits and pays. PATCH replaces the settings that it is given.",
+    )
+    @action(["get", "patch"], detail=True)
+    def recruiting(self, request: Request, pk: str) -> Response:
+        if (study := self.get_object()).simulated:
+            raise InputError("A study of simulated participants recruits nobody.")
+        if request.method == "PATCH":
+            _change_recruiting(study, researcher_of(request), request.data)
+        recruitment = recruitment_of(Study.objects.get(pk=study.pk))
+        values = serializers.RecruitingSerializer(recruitment).data
+        return Response({name: values[name] for name in ("route", *FIELDS[recruitment.route])})
+
+    @extend_schema(summary="Delete a draft, or a study of simulated participants")
+    def destroy(self, request: Request, pk: str) -> Response:
+        with seats.locked(self.get_object().pk) as study:
+            if not (study.is_draft or study.simulated):
+                raise InputError("A study that people may have taken cannot be deleted. Close it instead.")
+            study.delete()
+        return Response(status=204)
 
     @extend_schema(request=None, summary="Admit nobody new for now")
     @action(["post"], detail=True)
@@ -152,3 +193,17 @@ class Studies(Building, ReadOnlyModelViewSet):
         else:
             job = reports.start_analysis(study, owner, checked(serializers.AnalysisSerializer, request.data))
         return Response(serializers.JobSerializer(job).data, status=202)
+
+
+def _change_recruiting(study: Study, user: User, data: Any) -> None:
+    """Save through the panel's form, so that both apply the same rules."""
+    typed = checked(serializers.RecruitingSerializer, data)
+    route = typed.pop("route", None)
+    changes = {name.removesuffix("_id"): value for name, value in typed.items()}
+    form = recruiting_page.form_for(study, user, route)
+    settings = [name for name, field in form.fields.items() if name != "seen" and not field.disabled]
+    if others := [name for name in data if name not in ("route", *settings)]:
+        raise InputError(f"{others[0]} cannot be set here. These can: {', '.join(settings)}.")
+    values = {name: form[name].initial for name in settings} | changes
+    if errors := recruiting_page.save(study, user, route, values).errors:
+        raise ValidationError({name: list(map(str, each)) for name, each in errors.items()})

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from explainee.errors import InputError
+from explainee.home import home
 from server.backups.archive import SECRET_KEY
-from server.home import home
 
 
 def require_usable(key: str, name: str) -> None:

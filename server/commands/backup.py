@@ -29,7 +29,7 @@ def command(file: Path) -> None:
 @contextmanager
 def _destination(path: Path) -> Iterator[IO[bytes]]:
     """Readable by its owner alone, and in place only once it is whole."""
-    from server.home import home
+    from explainee.home import home
 
     try:
         if str(path) == "-":

@@ -11,7 +11,7 @@ from server.processes import free_port, local_server
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Also write the ratings and the report here.",
+    help="Also write the word-rating study's ratings and report here.",
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 def command(no_serve: bool, out: Path | None, port: int) -> None:
@@ -29,8 +29,9 @@ def command(no_serve: bool, out: Path | None, port: int) -> None:
     try:
         report = demo.word_rating_report(researcher)
         demo.decision_report(researcher)
+        advice_report = demo.advice_report(researcher)
         words = demo.open_study(researcher, "three-displays", "Try it: how important is this word?", items=12)
-        decisions = demo.open_study(researcher, "decision", "Try it: would you follow the model?", items=8)
+        advice = demo.open_study(researcher, "advice", "Try it: would you follow the model?", items=8)
         if out:
             save_files(report, out)
             click.echo(f"Files:        {out}")
@@ -38,9 +39,9 @@ def command(no_serve: bool, out: Path | None, port: int) -> None:
         click.echo(installation.describe_login(researcher, password))
     addresses = (
         f"Admin panel:  {settings.PUBLIC_URL}/admin/\n"
-        f"Report:       {settings.PUBLIC_URL}{report.get_absolute_url()}   (simulated participants)\n"
-        f"Open study:   {words.link}\n"
-        f"And another:  {decisions.link}"
+        f"Report:       {settings.PUBLIC_URL}{advice_report.get_absolute_url()}   (simulated participants)\n"
+        f"Open study:   {advice.link}\n"
+        f"And another:  {words.link}"
     )
     if no_serve:
         click.echo(f"{addresses}\nThese addresses work once you run: explainee serve --port {port}")

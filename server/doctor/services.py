@@ -13,9 +13,9 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from explainee.home import home
 from server.backups.archive import applied_migrations, unknown_to_this_release
 from server.doctor.findings import Finding, Verdict
-from server.home import home
 from studies.models import Job
 from studies.services import jobs
 

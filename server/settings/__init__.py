@@ -4,3 +4,4 @@ from server.settings.core import *  # noqa: F403
 from server.settings.jobs import *  # noqa: F403
 from server.settings.recruiting import *  # noqa: F403
 from server.settings.security import *  # noqa: F403
+from server.settings.tunnel import *  # noqa: F403

@@ -8,7 +8,7 @@ import environ
 import explainee
 from explainee.display.style import FONT_FILE
 from explainee.errors import InputError, import_extra
-from server.home import home
+from explainee.home import home
 from server.settings.addresses import service_url
 
 _env = environ.Env()
@@ -108,13 +108,15 @@ TEMPLATES = [
     }
 ]
 
+MANUAL = _project / "docs"
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_project / "static", ("font", FONT_FILE.parent)]
+STATIC_FILES, FONT_FILES = _project / "static", ("font", FONT_FILE.parent)
+STATICFILES_DIRS = [STATIC_FILES, FONT_FILES]
 # Served from where they are installed, so that there is no collecting step and nothing local to share.
 WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["server.api.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["server.api.parsers.LimitedJSONParser"],

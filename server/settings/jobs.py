@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from server.home import home
+from explainee.home import home
 from server.settings.addresses import service_url
 
 _env = environ.Env()
@@ -35,10 +35,15 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+OUTAGE_SECONDS = _env.float("EXPLAINEE_OUTAGE_SECONDS", 45)
+"""When participants could not reach the server for this long, that time does not count against them."""
+_watch = OUTAGE_SECONDS / 3
+
 CELERY_BEAT_SCHEDULER = "server.scheduler:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "revive-jobs": {"task": "studies.revive_jobs", "schedule": 10, "options": {"expires": 10}},
     "release-idle-seats": {"task": "studies.release_idle_seats", "schedule": 30, "options": {"expires": 30}},
+    "watch-address": {"task": "studies.watch_address", "schedule": _watch, "options": {"expires": _watch}},
 }
 
 JOB_SILENCE_SECONDS = _env.float("EXPLAINEE_JOB_SILENCE_SECONDS", 60)

@@ -42,6 +42,9 @@ PLATFORM_TIMEOUT_SECONDS = _env.float("PLATFORM_TIMEOUT_SECONDS", default=30)
 PLATFORM_RETRY_SECONDS = _env.float("PLATFORM_RETRY_SECONDS", default=1)
 PLATFORM_SYNC_SECONDS = _env.float("PLATFORM_SYNC_SECONDS", default=120)
 
+MOST_AT_ONCE = _env.int("EXPLAINEE_AT_ONCE", default=0)
+"""How many participants may work at the same time. 0 is any number."""
+
 _tick = min(10, PLATFORM_SYNC_SECONDS)
 CELERY_BEAT_SCHEDULE["synchronise-platforms"] = {
     "task": "studies.synchronise_due",

@@ -3,21 +3,34 @@
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from server.home import secret_key
+import environ
+
+from explainee.home import secret_key
 from server.settings.addresses import site_url
+
+_env = environ.Env()
 
 SECRET_KEY = secret_key()
 
+LISTENER = _env.str("EXPLAINEE_LISTENER", "")
+"""Behind a tunnel, `explainee serve` sets this to "participants" or "panel". Otherwise one serves both."""
+LOCAL_TOKEN = _env.str("EXPLAINEE_LOCAL_TOKEN", "")
+"""`explainee serve` makes this for the notebooks on its machine."""
+
 PUBLIC_URL = site_url("EXPLAINEE_PUBLIC_URL", "http://127.0.0.1:8000")
-"""Where participants and researchers reach the server."""
+"""Where participants reach the server."""
 INTERNAL_URL = site_url("EXPLAINEE_INTERNAL_URL", PUBLIC_URL)
 """Where workers reach it, for rehearsals."""
+_url = INTERNAL_URL if LISTENER == "panel" else PUBLIC_URL
+PANEL_URL = INTERNAL_URL if LISTENER else PUBLIC_URL
+"""Where researchers reach it."""
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(PUBLIC_URL).hostname, urlsplit(INTERNAL_URL).hostname]
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(_url).hostname, urlsplit(INTERNAL_URL).hostname]
+CSRF_TRUSTED_ORIGINS = [PANEL_URL]
 
-BEHIND_PROXY = PUBLIC_URL.startswith("https://")
-if BEHIND_PROXY:
+BEHIND_PROXY = _url.startswith("https://")
+# A tunnel may not say that it spoke HTTPS, and nothing else reaches its listener.
+if BEHIND_PROXY and not LISTENER:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600

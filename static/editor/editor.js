@@ -55,3 +55,41 @@ if (form) {
   showDependentFields();
   refresh();
 }
+
+// The Design tab's buttons change the page where it is, so that a stage can be moved several steps in a row.
+let isSending = false;
+document.addEventListener("submit", async (event) => {
+  const { target: design, submitter } = event;
+  if (design.id !== "design" || event.defaultPrevented) return;
+  event.preventDefault();
+  if (isSending) return;
+  isSending = true;
+  const address = submitter.getAttribute("formaction") ?? location.href;
+  const response = await fetch(address, { method: "POST", body: new FormData(design, submitter) }).catch(() => null);
+  const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
+  isSending = false;
+  const fresh = page.getElementById("design");
+  // Such as after a logout. The page that the browser then gets says what happened.
+  if (!fresh) return location.reload();
+  const scrolled = scrollY;
+  design.replaceWith(fresh);
+  frame.srcdoc = page.getElementById("preview").srcdoc;
+  document.querySelector(".messagelist")?.remove();
+  scrollTo(0, scrolled);
+  followPressedButton(fresh, submitter.value);
+  const messages = page.querySelector(".messagelist");
+  if (messages) {
+    messages.setAttribute("role", "alert");
+    messages.classList.add("floating");
+    document.getElementById("content").before(messages);
+  }
+});
+
+// The keyboard's focus moves with a part, as from "up stages 3" to "up stages 2".
+function followPressedButton(design, action) {
+  const step = { up: -1, down: 1 }[action.split(" ")[0]] ?? 0;
+  const moved = action.replace(/\d+$/, (index) => Number(index) + step);
+  const buttons = [...design.querySelectorAll("button[name=action]")];
+  const ofSamePart = (button) => button.value.replace(/^\w+/, "") === moved.replace(/^\w+/, "");
+  (buttons.find((button) => button.value === moved) ?? buttons.find(ofSamePart))?.focus({ preventScroll: true });
+}

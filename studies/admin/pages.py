@@ -22,22 +22,31 @@ class Page:
     slug: str
     view: View
     tab: str
-    position: int
     when: Callable[[Study], bool]
 
 
+TAB_GROUPS = {
+    "Study": ("overview", "material", "design", "settings"),
+    "Plan": ("power", "preregistration", "recruiting"),
+    "Run": ("participants", "comments", "review", "pay", "log"),
+    "Publish": ("results", "returns", "export"),
+}
+"""The pages that have a tab, in their order."""
 PAGES: dict[str, Page] = {}
 PANELS: list[Callable[[Study], str]] = []
 """What other apps add to the dashboard: functions that return safe HTML."""
 
 
 def study_page(
-    slug: str, *, tab: str = "", position: int = 0, when: Callable[[Study], bool] = lambda study: True
+    slug: str, *, tab: str = "", when: Callable[[Study], bool] = lambda study: True
 ) -> Callable[[View], View]:
-    """Serve a view at `study.page_url(slug)` to those who may see the study. With `tab`, link to it."""
+    """Serve a view at `study.page_url(slug)` to those who may see the study.
+
+    With `tab`, the study's pages link to it under that name, where `TAB_GROUPS` lists it.
+    """
 
     def register(view: View) -> View:
-        PAGES[slug] = Page(slug, view, tab, position, when)
+        PAGES[slug] = Page(slug, view, tab, when)
         return view
 
     return register
@@ -70,12 +79,11 @@ def serve(request: HttpRequest, study_id: int, slug: str) -> HttpResponseBase:
 
 def frame(request: HttpRequest, study: Study) -> dict[str, Any]:
     """What the heading and the tabs of every study page need."""
-    pages = sorted(
-        (page for page in PAGES.values() if page.tab and page.when(study)), key=lambda page: page.position
-    )
-    tabs = [
-        (page.tab, study.page_url(page.slug), request.path == study.page_url(page.slug)) for page in pages
-    ]
+    tabs: dict[str, list[tuple[str, str, bool]]] = {}
+    for group, slugs in TAB_GROUPS.items():
+        for page in (PAGES[slug] for slug in slugs if PAGES[slug].when(study)):
+            address = study.page_url(page.slug)
+            tabs.setdefault(group, []).append((page.tab, address, request.path == address))
     return admin.site.each_context(request) | {"study": study, "tabs": tabs, "title": str(study)}
 
 

@@ -20,12 +20,17 @@ class ScopedAdmin(admin.ModelAdmin):
 
     form = GuardedModelForm
     show_facets = admin.ShowFacets.NEVER
+    change_list_template = "studies/list.html"
+    intro = ""
+    """What the rows of its list are for, and where they come from."""
+    links: dict[str, str] = {}
+    """The buttons above its list, in place of Django's own: their routes, by their labels."""
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet:
         return visible_to(researcher_of(request), self.model)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        title = {"title": capfirst(self.opts.verbose_name_plural)}
+        title = {"title": capfirst(self.opts.verbose_name_plural), "intro": self.intro, "links": self.links}
         return super().changelist_view(request, title | (extra_context or {}))
 
     def has_module_permission(self, request: HttpRequest) -> bool:

@@ -31,7 +31,7 @@ class StageField:
 def stage_fields(task: Task) -> Iterator[StageField]:
     """The texts and rules that every study has. The Design page has the rest."""
     sequence = task.study.stages
-    yield _page("consent", sequence.consent)
+    yield _page("consent", sequence.consent, "The blanks in [[double brackets]] are filled from Your lab. ")
     yield _page("instructions", sequence.of_type(stages.Instructions)[0])
     required = [question.name for question in task.template.required_questions]
     main_task = sequence.main_task
@@ -46,8 +46,8 @@ def stage_fields(task: Task) -> Iterator[StageField]:
         yield from _screening(screening)
 
 
-def _page(name: str, stage: Part) -> StageField:
-    field = forms.CharField(widget=forms.Textarea, max_length=MAX_PAGE_CHARACTERS, help_text=MARKDOWN)
+def _page(name: str, stage: Part, hint: str = "") -> StageField:
+    field = forms.CharField(widget=forms.Textarea, max_length=MAX_PAGE_CHARACTERS, help_text=hint + MARKDOWN)
     return StageField(name, TEXTS, stage, "text", field)
 
 

@@ -6,7 +6,6 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q
-from django.utils.html import format_html
 from django.utils.timezone import localtime
 
 from explainee.errors import InputError
@@ -16,7 +15,7 @@ from studies.forms import GuardedModelForm
 from studies.models import Study, visible_to
 from studies.phrases import LANGUAGE_NAMES, language_name
 from studies.registry import TEMPLATES, task_of
-from studies.services import checks, drafts, items, plans
+from studies.services import checks, consent, drafts, items, plans
 
 SECTIONS = {
     "Study": [
@@ -39,25 +38,17 @@ OPEN_AFTER_LAUNCH = ("seen", "title", "public_title", "consent", "shared_with")
 
 
 class NewStudyForm(forms.Form):
-    template = forms.ChoiceField(widget=forms.RadioSelect, initial="sentiment-en")
+    template = forms.ChoiceField(choices=lambda: [(name, name) for name in TEMPLATES])
     title = forms.CharField(
         max_length=120,
         required=False,
-        help_text="Participants see it, unless you give them another under Settings.",
+        help_text="Optional. Participants see it, unless you give them another under Settings.",
     )
-
     language = forms.ChoiceField(
         choices=[("", "The template's own"), *settings.LANGUAGES],
         required=False,
         help_text="Of what participants read. The translations are model-written: have a speaker read them.",
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["template"].choices = [  # type: ignore[attr-defined]
-            (name, format_html("<strong>{}</strong> {}", name, template.summary))
-            for name, template in TEMPLATES.items()
-        ]
 
 
 class ImportForm(forms.Form):
@@ -137,7 +128,8 @@ class StudyForm(GuardedModelForm):
         # After the launch, what is saved here is live at once.
         text = self.cleaned_data["consent"]
         is_new = text.splitlines() != self.initial["consent"].strip().splitlines()
-        if is_new and not self.instance.is_draft and (blanks := checks.unfilled_blanks(text)):
+        blanks = checks.unfilled_blanks(consent.filled(text, self.instance.lab_details))
+        if is_new and blanks and not self.instance.is_draft:
             raise forms.ValidationError(blanks)
         return text
 

@@ -100,6 +100,9 @@ class Participant(models.Model):
     screened_out_at = models.DateTimeField(null=True, blank=True)
     """It outlasts a withdrawal too, and so does the claim to the pay for a screen-out."""
     last_seen_at = models.DateTimeField(default=timezone.now)
+    """An outage of the server moves this on by its length, because that silence was not theirs."""
+    interrupted = models.BooleanField(default=False)
+    """Whether the server could not be reached for a while as they worked."""
 
     page_loads = models.PositiveIntegerField(default=0)
     failed_traps = models.PositiveSmallIntegerField(null=True, blank=True)

@@ -36,7 +36,8 @@ class Payment(models.Model):
     """Of a reward that the platform paid although the ledger had another. It is flagged until accepted."""
     RIGHT_ANSWER_BONUS = "bonus: right-answers"
     SCREEN_OUT_BONUS = "bonus: screened-out"
-    PROMISED = (RIGHT_ANSWER_BONUS, SCREEN_OUT_BONUS)
+    INTERRUPTION_BONUS = "bonus: interrupted"
+    PROMISED = (RIGHT_ANSWER_BONUS, SCREEN_OUT_BONUS, INTERRUPTION_BONUS)
     """The bonuses of which participants were told. No researcher entered them."""
     PURPOSE_LABELS = {
         FOR_TAKING_PART: "Reward",
@@ -44,6 +45,7 @@ class Payment(models.Model):
         "paid twice": "Second reward",
         FOR_SCREEN_OUT: "Screen-out pay",
         SCREEN_OUT_BONUS: "Screen-out pay",
+        INTERRUPTION_BONUS: "Reward lost to an outage",
         RIGHT_ANSWER_BONUS: "Bonus for right answers",
         "bonus: top-earners": "Ranking bonus",
         "found on the platform": "Bonus given on the platform",

@@ -84,6 +84,10 @@ class Study(Owned):
 
     stages: Stages = TypedJSONField(Stages, default=list)  # type: ignore[assignment]
     plan: Plan | None = TypedJSONField(Plan | None, null=True, blank=True)  # type: ignore[assignment]
+    registered = models.JSONField(default=dict, blank=True, editable=False)
+    """What `studies.services.registration` noted of the design when the registration's id was entered."""
+    lab_details = models.JSONField(default=dict, blank=True, editable=False)
+    """What filled the consent's blanks at launch. A draft follows its owner's `Lab`."""
     settings = models.JSONField(default=dict, blank=True)
     """Of the task's `settings_type`: its own choices, and where its items came from."""
 

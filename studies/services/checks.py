@@ -3,6 +3,9 @@
 import re
 from itertools import product, starmap
 
+from django.conf import settings
+from django.urls import reverse
+
 from explainee.design.classes import Classes
 from explainee.design.part import require_different
 from explainee.design.questions import Highlight, Probability, Question, asks_for
@@ -13,14 +16,13 @@ from explainee.wording import counted, listed
 from studies import phrases
 from studies.limits import MAX_SCREENS
 from studies.markdown import pictures_named_in
-from studies.models import Study
+from studies.models import Lab, Study
 from studies.registry import task_of
-from studies.services import columns, plans, procedure_checks
+from studies.services import columns, consent, plans, procedure_checks, registration
 from studies.services.class_names import class_name, describe_items
 from studies.task import Task
 
-# The templates mark in this way what only the researcher can say.
-BLANK_TO_FILL = re.compile(r"\[\[(.+?)\]\]")
+NO_LAB = "The consent text has blanks for who runs the study, how to reach them and what becomes of the data."
 
 
 def require_well_formed(task: Task) -> None:
@@ -215,14 +217,26 @@ def require_previewable(study: Study) -> None:
 
 def unfilled_blanks(*texts: str) -> list[str]:
     """A sentence that lists them, if there are any."""
-    blanks = dict.fromkeys(BLANK_TO_FILL.findall("\n".join(texts)))
+    blanks = dict.fromkeys(consent.BLANK_TO_FILL.findall("\n".join(texts)))
     return [f"These blanks are still to be filled in: {'; '.join(blanks)}."] if blanks else []
+
+
+def lacks_lab_details(study: Study) -> bool:
+    return bool(consent.details_asked_for(consent.whole_text(study)))
 
 
 def blanks_in_texts(study: Study) -> list[str]:
     """Look for blanks in every text of the design that participants read."""
-    stages = (getattr(part, name) for part, name in study.stages.texts())
-    return unfilled_blanks(study.participant_title, *stages, *study.phrases.values())
+    texts = [getattr(part, name) for part, name in study.stages.texts() if part is not study.stages.consent]
+    # The blanks for the lab's details have a message of their own.
+    texts.append(consent.filled(study.stages.consent.text, dict.fromkeys(Lab.DETAILS, "")))
+    problems = unfilled_blanks(study.participant_title, *texts, *study.phrases.values())
+    if lacks_lab_details(study):
+        problems.append(
+            f"{NO_LAB} The study's owner enters these once for all studies, at {settings.PANEL_URL}"
+            f"{reverse('lab')}. Or type over the blanks under Settings."
+        )
+    return problems
 
 
 def stages_without_items(task: Task) -> list[str]:
@@ -271,6 +285,7 @@ def launch_warnings(task: Task) -> list[str]:
     could_explain = task.stage_sizes and any(task.template.displays)
     if len(study.conditions) == 1 and not study.conditions[0].source and could_explain:
         warnings.append("No condition shows an explanation, so the report has nothing to compare.")
+    warnings += [f"This departs from the preregistration. {each}" for each in registration.changes(study)]
     return warnings + _class_warnings(task) + procedure_checks.warnings(task) + task.template.warnings()
 
 
@@ -336,4 +351,6 @@ def launch_facts(task: Task) -> dict[str, str]:
         f"{phrases.language_name(study.text_language)}, and is read from {direction}."
     )
     facts["Title that participants see"] = study.participant_title
+    if study.plan and study.plan.registration:
+        facts["Preregistration"] = study.plan.registration
     return facts | task.template.launch_facts()

@@ -22,7 +22,7 @@ from explainee.files.documents import first_problem
 from studies.limits import MAX_ITEMS
 from studies.models import Item, Study
 from studies.registry import task_of
-from studies.services import audit, checks, class_names, languages, plans, seats, sizes
+from studies.services import audit, checks, class_names, languages, plans, registration, seats, sizes
 from studies.signals import study_cloned
 
 LARGEST_STORED_NUMBER = 1e100
@@ -119,6 +119,7 @@ def changing(study: Study) -> Iterator[Study]:
         main_measure = plans.planned_main_measure(task_of(current))
         yield current
         plans.follow_main_measure(task_of(current), main_measure)
+        registration.follow(current)
         current.save()
         checks.require_well_formed(task_of(current))
         sizes.require_design_fits(design_of(current), current.settings)
@@ -154,6 +155,9 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
 def clone(study: Study, owner: User, **changes: Any) -> Study:
     """A draft with the same design and material, and no participants."""
     values = deepcopy({name: getattr(study, name) for name in DESIGN_FIELDS})
+    if values["plan"]:
+        # A registration is of one study.
+        values["plan"].registration = ""
     copy = Study.objects.create(owner=owner, **values | changes)
     copy.excluded_studies.set(study.excluded_studies.all())
     _add_items(copy, list(study.items.all()))

@@ -1,10 +1,11 @@
 """From the cases of an items file to a draft's items, and to the conditions and classes that follow."""
 
 import dataclasses
+import itertools
 import random
 import re
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from django.utils.text import slugify
 from pydantic import ValidationError
@@ -142,24 +143,76 @@ def add_explanations(study: Study, cases: Sequence[Case], *, replace: bool = Fal
     return [f"Left out, because the study has no item of their id: {strangers:,}."] if strangers else []
 
 
-def set_aside(study: Study, stage: str) -> str:
+def marks_of(task: Task) -> list[str]:
+    """Return the marks that a stage asks for, or that an item has."""
+    return sorted({*stages_of(task.study), *task.stage_sizes})
+
+
+def set_aside(study: Study, stage: str, count: int | None = None) -> str:
+    """Move test items to another stage: `count` of them, or as many as is usual for it."""
+    with _marking(study, stage) as (task, items):
+        return _set_aside(task, items, stage, count)
+
+
+def move(study: Study, names: Collection[str], stage: str) -> str:
+    with _marking(study, stage) as (task, items):
+        for item in (chosen := _named(items, names)):
+            item.stage = stage
+    return f"Moved to “{stage}”: {counted(len(chosen), task.item_noun)}."
+
+
+@contextmanager
+def _marking(study: Study, stage: str) -> Iterator[tuple[Task, list[Item]]]:
+    """Yield a draft's items, some of which the block marks for this stage."""
     with drafts.changing(study) as current:
-        items = list(current.items.all())
-        note = _set_aside(task_of(current), items, stage)
+        task, items = task_of(current), list(current.items.all())
+        if stage not in marks_of(task):
+            raise InputError("Choose one of the study's stages.")
+        before = [item.stage for item in items]
+        yield task, items
+        # A later file for one stage keeps the items of the stages whose source is known.
         sources = current.settings.get("sources", {})
-        settings = {"sources": sources | {stage: sources[TEST_ITEMS]}} if TEST_ITEMS in sources else {}
+        origins = [
+            mark for mark, item in zip(before, items, strict=True) if item.stage != mark and mark in sources
+        ]
+        settings = {"sources": {stage: sources[origins[0]]} | sources} if origins else {}
         drafts.replace_items(current, items, settings)
-    return note
 
 
-def _set_aside(task: Task, items: Sequence[Item], stage: str) -> str:
+def remove(study: Study, names: Collection[str]) -> str:
+    with drafts.changing(study) as current:
+        task, items = task_of(current), list(current.items.all())
+        removed = {item.pk for item in _named(items, names)}
+        if len(removed) == len(items):
+            raise InputError(f"This would leave no {task.item_noun}. To start again, choose other material.")
+        drafts.replace_items(current, [item for item in items if item.pk not in removed], {})
+        fit_classes(task_of(current))
+    return f"Removed: {counted(len(removed), task.item_noun)}."
+
+
+def _named(items: Sequence[Item], names: Collection[str]) -> list[Item]:
+    # A browser sends other line ends than a name may have.
+    wanted = {tuple(name.splitlines()) for name in names}
+    found = [item for item in items if tuple(item.name.splitlines()) in wanted]
+    if not wanted:
+        raise InputError("Tick at least one row first.")
+    if len(found) < len(wanted):
+        raise InputError("Nothing was done, because some of these are no longer in the study.")
+    return found
+
+
+def usual_count_for(stage: str, test_items: int) -> int:
+    return {EXAMPLE_ITEMS: 1, "practice": 2}.get(stage, min(MOST_SET_ASIDE_FOR_LEARNING, test_items // 3))
+
+
+def _set_aside(task: Task, items: Sequence[Item], stage: str, count: int | None = None) -> str:
     """Mark some test items for another stage, so that both keep every class."""
     noun, rng = task.item_noun, random.Random(task.study.seed)
     tests = sorted((item for item in items if item.stage == TEST_ITEMS), key=lambda _: rng.random())
-    wanted = {EXAMPLE_ITEMS: 1, "practice": 2}.get(stage, min(MOST_SET_ASIDE_FOR_LEARNING, len(tests) // 3))
+    wanted = usual_count_for(stage, len(tests)) if count is None else count
     if not 0 < wanted < len(tests):
         raise InputError(f"There are too few {noun}s to set some aside for “{stage}”.")
-    most = wanted if stage == EXAMPLE_ITEMS else max(wanted, len(tests) // 2)
+    most = wanted if count or stage == EXAMPLE_ITEMS else max(wanted, len(tests) // 2)
     # Items without shared classes are split by whether the model is right.
     strata = [
         classes if any(classes := task.classes(item)) else Classes(str(task.stratum(item)[:1]))
@@ -222,7 +275,7 @@ def attributions_of(task: Task) -> list[str]:
 def free_key(label: str, taken: Iterable[str], fallback: str = "explanation") -> str:
     stem = re.sub(r"[_-]{2,}", "-", slugify(label)[:36]).strip("_-") or fallback
     used = {key.casefold() for key in taken}
-    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    candidates = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
     return next(key for key in candidates if key not in used)
 
 

@@ -9,7 +9,7 @@ import chardet
 from explainee.display.languages import is_unspaced, runs_from_the_right
 from studies.models import Study
 from studies.registry import TEMPLATES
-from studies.services.checks import BLANK_TO_FILL
+from studies.services.consent import BLANK_TO_FILL
 
 PARAGRAPH_BREAK = re.compile(r"(\r?\n\r?\n)")
 LETTERS_JUDGED = 5_000

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -11,10 +12,11 @@ from django.utils import timezone
 
 from explainee.errors import InputError
 from studies.models import Participant, Seat, Study
-from studies.services import audit
+from studies.services import audit, outages
 
 Status, TurnedDown = Participant.Status, Participant.TurnedDown
 WITH_TRIALS = (Status.ACTIVE, Status.ABANDONED, Status.COMPLETED)
+STILL_AT_WORK = timedelta(minutes=3)
 SURPLUS = "surplus: the seat had gone to someone else"
 BY_RESEARCHER = "excluded by the researcher"
 EXCLUSION_CATEGORIES = (
@@ -47,6 +49,15 @@ def has_room(study: Study) -> bool:
     return study.seats.filter(Q(participant=None) | _idle(study, "participant__")).exists()
 
 
+def is_server_crowded() -> bool:
+    """Say whether as many are at work, in all studies together, as the server takes at once."""
+    at_work = Participant.objects.payable().filter(
+        status__in=[Status.ARRIVED, Status.SCREENING, Status.ACTIVE],
+        last_seen_at__gt=timezone.now() - STILL_AT_WORK,
+    )
+    return bool(settings.MOST_AT_ONCE) and at_work.count() >= settings.MOST_AT_ONCE
+
+
 def take_seat(study: Study, participant: Participant, *, promised: bool) -> int | None:
     """Seat a newcomer and return the seat's number, or None if the study is full. Needs the lock.
 
@@ -76,7 +87,10 @@ def resume(participant: Participant) -> None:
 def abandon(participant: Participant) -> None:
     """Give up the seat of someone who has not finished, for instance because they returned the task."""
     with locked(participant.study_id) as study:
-        if study.participants.filter(pk=participant.pk, status=Status.ACTIVE).update(status=Status.ABANDONED):
+        working = study.participants.filter(pk=participant.pk, status=Status.ACTIVE)
+        if outages.down_since(study):
+            working.update(interrupted=True)
+        if working.update(status=Status.ABANDONED):
             vacate(study, participant)
 
 
@@ -189,5 +203,5 @@ def _offer_to_waiting(seat: Seat) -> None:
 
 
 def _idle(study: Study, prefix: str = "") -> Q:
-    cutoff = timezone.now() - timedelta(minutes=study.idle_minutes)
+    cutoff = (outages.down_since(study) or timezone.now()) - timedelta(minutes=study.idle_minutes)
     return Q(**{f"{prefix}status": Status.ACTIVE, f"{prefix}last_seen_at__lt": cutoff})

@@ -2,10 +2,13 @@ from django import template
 from django.contrib.auth.models import User
 
 from explainee.wording import counted
+from studies.admin import manual
 from studies.models import Study, visible_to
 
 register = template.Library()
 register.filter(counted)
+register.filter(manual.help_for)
+register.simple_tag(manual.address_of, name="manual")
 
 
 @register.simple_tag

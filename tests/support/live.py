@@ -47,14 +47,14 @@ class Server:
 
 
 @contextmanager
-def running_server(folder, env=None, postgres=None):
+def running_server(folder, env=None, postgres=None, options=()):
     """On SQLite with the embedded broker or, given a `Postgres`, on that and a Redis of its own."""
     with ExitStack() as stack:
         env = dict(env or {})
         if postgres:
             env |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": stack.enter_context(Redis()).url}
         server = Server(folder, env)
-        server.process = server.spawn("serve", "--port", server.port)
+        server.process = server.spawn("serve", "--port", server.port, *options)
         stack.callback(kill_tree, server.process)
         wait_until(lambda: "Admin panel" in server.log.read_text() or server.process.poll() is not None)
         assert server.process.poll() is None, server.log.read_text()
