@@ -62,7 +62,7 @@ class StageRow:
     is_fixed: bool
     impossible_moves: list[str]
     lacking: tuple[str, int] | None
-    """If it has no items, their mark, and how many test items are usually set aside for it."""
+    """If it is the first to lack some items, their mark, and how many test items are usually set aside for it."""
     pages: list[tuple[str, str, list[Question]]]
     """For each list of questions that it can have: the list's attribute, its label and its questions."""
 
@@ -115,9 +115,12 @@ def _row(task: Task, index: int) -> StageRow:
         detail = stage.text.partition("\n")[0].lstrip("# ")
     offered = [page for page in PAGE_LABELS if page != "first_questions" or task.template.hides_the_model]
     pages = [(page, PAGE_LABELS[page], getattr(stage, page)) for page in offered if hasattr(stage, page)]
-    mark = EXAMPLE_ITEMS if getattr(stage, "example", False) else getattr(stage, "items", TEST_ITEMS)
-    tests = task.stage_sizes[TEST_ITEMS]
-    lacks_items = tests and not task.stage_sizes[mark]
+    marks = [
+        EXAMPLE_ITEMS if getattr(each, "example", False) else getattr(each, "items", TEST_ITEMS)
+        for each in task.study.stages
+    ]
+    mark, tests = marks[index], task.stage_sizes[TEST_ITEMS]
+    lacks_items = tests and not task.stage_sizes[mark] and marks.index(mark) == index
     return StageRow(
         title,
         detail,

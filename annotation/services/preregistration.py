@@ -1,7 +1,7 @@
 """A study's preregistration, in the order of AsPredicted's questions, and its departures from it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count
 
@@ -12,13 +12,15 @@ from explainee import __version__
 from explainee.analysis.design import BIASES
 from explainee.errors import InputError
 from explainee.perception.exclusions import MAX_SECONDS, MAX_WORD_LENGTH
-from explainee.report.content import Point, Section, Text
 from explainee.wording import capitalised, counted, listed
 from studies.models import Job, Study
 from studies.models.job import REPORT
 from studies.registry import task_of
 from studies.services import checks, plans, registration, seats
 from studies.task import Task
+
+if TYPE_CHECKING:
+    from explainee.report.content import Section
 
 TO_BE_WRITTEN = "[[Write this under Preregistration.]]"
 ESTIMATES = (
@@ -171,7 +173,10 @@ def departures(study: Study, options: Mapping[str, Any], analysed: int) -> list[
     return found
 
 
-def report_section(study: Study, found: list[str]) -> Section:
+def report_section(study: Study, found: list[str]) -> "Section":
+    # Here, so that the web server need not load matplotlib to start.
+    from explainee.report.content import Point, Section, Text
+
     blocks: list[Text | Point] = [Text(registered_as(study))]
     if study.plan and study.plan.hypotheses:
         blocks.append(Text(f"Hypotheses: {study.plan.hypotheses}"))

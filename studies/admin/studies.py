@@ -93,7 +93,7 @@ class StudyAdmin(ScopedAdmin):
             raise Http404
         lines = csv_lines(list(rows[0]), ([row.get(column) for column in rows[0]] for row in rows))
         # Without this first character, Excel misreads letters with accents.
-        return download(f"example-{name}.csv", ["\ufeff", *lines])
+        return download(f"{name}.csv", ["\ufeff", *lines])
 
     def import_view(self, request: HttpRequest) -> HttpResponse:
         form = ImportForm(request.POST or None, request.FILES or None)

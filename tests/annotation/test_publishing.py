@@ -398,8 +398,8 @@ def test_a_snapshot_is_taken_once_while_people_keep_finishing(server, request, m
     Visitor(study).begin().answer()
     exported = finish_someone_after_each_table(study, monkeypatch)
     snapshot = take_snapshot(study)
-    assert exported == ["ratings.csv", "other-answers.csv", "participants.csv"]
-    assert study.participants.usable().count() == 4 and snapshot.progress.funnel["arrived"] == 1
-    assert [len(set(pd.read_csv(io.BytesIO(snapshot.tables[name])).worker_id)) for name in exported] == [
+    assert exported == ["ratings.csv", "other-answers.csv", "participants.csv", "events.csv"]
+    assert study.participants.usable().count() == 5 and snapshot.progress.funnel["arrived"] == 1
+    assert [len(set(pd.read_csv(io.BytesIO(snapshot.tables[name])).worker_id)) for name in exported[:3]] == [
         1
     ] * 3

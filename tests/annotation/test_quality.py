@@ -48,7 +48,7 @@ def test_the_rules_exclude_just_past_their_thresholds(make_study, behaviour, rea
 def test_time_away_and_automation_are_flags_only(make_study, panel):
     study = make_study()
     participant = finish(study, time_ms=9000, away_ms=8000, automated=True)
-    assert (participant.flags, participant.exclusion_reason) == (["away", "automation"], "")
+    assert (participant.flags, participant.exclusion_reason) == (["away", "often_away", "automation"], "")
     calm = finish(study)
     flagged = panel.get(study.page_url("participants"), {"show": "flagged"}).text
     assert participant.pseudonym in flagged and calm.pseudonym not in flagged

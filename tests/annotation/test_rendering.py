@@ -18,9 +18,8 @@ def test_every_screen_of_practice_and_no_other_is_headed_practice(researcher):
 
 
 def test_an_english_text_in_an_arabic_study_runs_from_the_left_and_a_mixed_one_follows_the_page(make_study):
-    visitor = Visitor(
-        make_study(language="ar", consent="Will you take part?", instructions="LIME طريقة للشرح")
-    )
+    texts = {"consent": "Will you take part?", "instructions": "LIME طريقة للشرح"}
+    visitor = Visitor(make_study(language="ar", phrases={"events_recorded": "We record events."}, **texts))
     assert '<div class="prose" dir="ltr"><p>Will you' in visitor.page()
     visitor.press("agree", version=1)
     assert '<div class="prose"><p>LIME' in visitor.page() and 'lang="ar" dir="rtl"' in visitor.page()

@@ -22,7 +22,7 @@ from tests.support.items import Rehearsed, draft_of, edit_design, json_lines, ma
 from tests.support.sentences import sentence
 from tests.support.studies import Visitor, fill_blanks
 
-TASK = 6
+TASK = 7
 """The index of the advice template's task."""
 SCALE = "Item;Scale;Reversed;Points\nI rely on it;trust;;7\nI doubt it;trust;yes;7\nIt is sound;trust;;7\n"
 
@@ -183,7 +183,10 @@ def test_each_kind_of_stage_can_be_added_and_taken(panel, researcher, template, 
 def test_what_would_break_the_study_is_refused(study, tab):
     before = drafts.design_of(study)
     assert "must be trials whose role is task" in tab("design").send(action=f"remove stages {TASK}").text
-    assert "must ask 'final_answer'" in tab("design").send(action=f"remove stages {TASK} questions 0").text
+    assert (
+        "must ask everyone 'final_answer'"
+        in tab("design").send(action=f"remove stages {TASK} questions 0").text
+    )
     assert "in this order" in tab("design").send(action="up stages 2").text
     assert "no longer there" in tab("design").send(action="remove conditions 9").text
     form = tab(f"question?stage={TASK}&type=slider")

@@ -72,8 +72,8 @@ def test_the_form_chooses_pairs_and_a_question_which_then_cannot_go(panel, study
     assert "The plan compares the condition “llm”" in design().send(action="remove conditions 2").text
     settings = Tab(panel, study.page_url("settings")).send(conditions=["none", "lime"])
     assert "The plan compares the condition “llm”" in settings.text
-    assert "would not measure" in design().send(action="remove stages 6 questions 1").text
-    Tab(panel, study.page_url("question") + "?stage=6&page=questions&index=1").send(name="certainty")
+    assert "would not measure" in design().send(action="remove stages 7 questions 1").text
+    Tab(panel, study.page_url("question") + "?stage=7&page=questions&index=1").send(name="certainty")
     assert plan_of(study) == AnalysisPlan(outcome="certainty", pairs=(("lime", "llm"),))
     form().send(outcome="")
     assert plan_of(study) is None

@@ -12,6 +12,7 @@ import pytest
 
 from tests.hosting.deployment import ROOT
 from tests.support.services import free_port, kill_tree, wait_until
+from tests.support.tunnel import StandIn
 
 WITHOUT_OUR_ENVIRONMENT = {
     name: value
@@ -53,30 +54,33 @@ def wheel(repository, tmp_path_factory):
 
 
 class Installation:
-    def __init__(self, requirement, folder):
-        programs, self.work = folder / "venv" / "bin", folder / "work"
+    def __init__(self, folder):
+        self.programs, self.work = folder / "venv" / "bin", folder / "work"
         run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
-        # Compiling every module of SciPy and pandas would take longer than the rest together.
-        run(
-            sys.executable,
-            "-m",
-            "pip",
-            "--python",
-            programs / "python",
-            "install",
-            "--no-compile",
-            requirement,
-        )
-        self.program = programs / "explainee"
-        self.env = WITHOUT_OUR_ENVIRONMENT | {"PATH": str(programs), "EXPLAINEE_HOME": str(folder / "home")}
+        self.env = WITHOUT_OUR_ENVIRONMENT | {"PATH": str(self.programs), "OMP_NUM_THREADS": "1"}
+        self.env["EXPLAINEE_HOME"] = str(folder / "home")
         self.work.mkdir()
         for name in ("analysis", "studies", "server", "annotation"):
             (self.work / f"{name}.py").write_text(
                 "raise SystemExit('The researcher’s own file was imported.')"
             )
 
-    def __call__(self, *arguments):
-        return run(self.program, *arguments, cwd=self.work, env=self.env)
+    def pip(self, *arguments):
+        run(sys.executable, "-m", "pip", "--python", self.programs / "python", *arguments)
+
+    def install(self, requirement):
+        """In place of any earlier Explainee. What it depends on is the same, and is installed only once."""
+        self.pip("uninstall", "--yes", "explainee")
+        # Compiling every module of SciPy and pandas would take longer than the rest together.
+        self.pip("install", "--no-compile", requirement)
+
+    def __call__(self, *arguments, program="explainee"):
+        return run(self.programs / program, *arguments, cwd=self.work, env=self.env)
+
+
+@pytest.fixture(scope="module")
+def explainee(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("installed"))
 
 
 def test_the_wheel_has_one_top_level_name(wheel):
@@ -84,10 +88,23 @@ def test_the_wheel_has_one_top_level_name(wheel):
     assert {name for name in names if not name.endswith(".dist-info")} == {"explainee"}
 
 
-def test_from_a_wheel_the_demo_analyze_and_serve_work_without_r(wheel, tmp_path):
-    explainee = Installation(wheel, tmp_path)
+NOTEBOOK = """
+import explainee
+
+texts = [f"Review {number} is {word}" for number, word in enumerate(["good", "bad"] * 4)]
+classes = ["good", "bad"] * 4
+items = explainee.make_items(texts, predictions=classes, truths=sorted(classes), explanations={"llm": texts})
+study = explainee.connect().create("advice", items, places=4)
+study.rehearse()
+study.launch()
+print(len(study.ratings()), "answers")
+"""
+
+
+def test_from_a_wheel_the_demo_analyze_and_a_public_study_work_without_r(wheel, explainee, tmp_path):
+    explainee.install(wheel)
     assert shutil.which("R", path=explainee.env["PATH"]) is None
-    port = free_port()
+    port, tunnel = free_port(), StandIn(tmp_path, free_port())
     printed = explainee("demo", "--no-serve", "--out", "demo", "--port", port)
     explainee("analyze", "demo/ratings.csv", "--out", "again")
     demo, again = (json.loads((explainee.work / name / "fit.json").read_text()) for name in ("demo", "again"))
@@ -95,22 +112,46 @@ def test_from_a_wheel_the_demo_analyze_and_serve_work_without_r(wheel, tmp_path)
     assert again["n_used"] == demo["n_used"] > 4000
     assert again["cut_points"] == pytest.approx(demo["cut_points"])
 
+    env = explainee.env | tunnel.environment(explainee.env["PATH"])
+    options = ["--port", port, "--public", "--public-port", free_port()]
     with (log := tmp_path / "log.txt").open("w") as out:
-        command = [explainee.program, "serve", "--port", str(port)]
-        server = subprocess.Popen(command, cwd=explainee.work, env=explainee.env, stdout=out, stderr=out)
+        command = list(map(str, [explainee.programs / "explainee", "serve", *options]))
+        server = subprocess.Popen(command, cwd=explainee.work, env=env, stdout=out, stderr=out)
     try:
         wait_until(lambda: "Admin panel" in log.read_text() or server.poll() is not None)
         link = printed.partition("Open study:")[2].split()[0]
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", follow_redirects=True, trust_env=False) as web:
             assert 'value="agree"' in web.get(link).text
             assert "runTrials" in web.get("/static/annotation/participant.js").text
+
+            def send(path, **fields):
+                web.get(path)
+                return web.post(path, data=fields | {"csrfmiddlewaretoken": web.cookies["csrftoken"]}).text
+
+            send(
+                "/admin/login/", username="researcher", password=printed.partition("Password:")[2].split()[0]
+            )
+            assert "were saved" in send(
+                "/admin/lab/", name="a lab", contact="a@example.org", retention="a year"
+            )
+            assert "advice.webp" in web.get("/admin/studies/study/add/").text
+            assert "Making items" in web.get("/admin/manual/python.md").text
+        said = explainee("-P", "-c", NOTEBOOK, program="python")
+        assert ("All participants are simulated" in said, "\n0 answers" in said) == (True, True)
+        link = said.partition("The study is open at ")[2].split()[0]
+        assert link.startswith(tunnel.url)
+        assert (
+            "It is run by a lab."
+            in httpx.get(link, verify=False, follow_redirects=True, trust_env=False).text
+        )
         assert "note   R " in (report := explainee("doctor", "--port", port))
         assert "ok     Long jobs" in report
     finally:
         kill_tree(server)
 
 
-def test_from_a_git_address_the_demo_works(repository, tmp_path):
-    explainee = Installation(f"git+{repository.as_uri()}", tmp_path)
-    assert "Open study:" in explainee("demo", "--no-serve", "--out", "demo")
-    assert "<html" in (explainee.work / "demo" / "report.html").read_text()
+def test_from_a_git_address_the_demo_works(repository, explainee, tmp_path):
+    explainee.install(f"git+{repository.as_uri()}")
+    explainee.env["EXPLAINEE_HOME"] = str(tmp_path / "home")
+    assert "Open study:" in explainee("demo", "--no-serve", "--out", tmp_path / "demo")
+    assert "<html" in (tmp_path / "demo" / "report.html").read_text()

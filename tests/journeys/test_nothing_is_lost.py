@@ -140,6 +140,6 @@ def test_leaving_an_edited_form_asks_first(page, live, button):
 def test_a_double_click_on_create_makes_one_study(page, live):
     live.log_in(page)
     page.goto(f"{live.url}/admin/studies/study/add/")
-    page.get_by_role("button", name="Create").dblclick(delay=20)
+    page.get_by_role("button", name="Use this template: sentiment-en").dblclick(delay=20)
     expect(page.get_by_role("heading", name="Choose the sentences")).to_be_visible()
     assert Study.objects.filter(owner=live.researcher).count() == 1

@@ -1,5 +1,7 @@
 """A researcher builds a study from their own items in Chromium, and people take it."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -10,14 +12,15 @@ from tests.support.items import draft_of, edit_design, json_lines, made_up_cases
 from tests.support.journey import PHONE, serious_faults
 from tests.support.studies import Visitor, fill_blanks, participate
 
+SHEET = Path(__file__).parents[1] / "studies" / "material" / "four-classes.xlsx"
+
 
 def start_study(page, live, template):
     page.set_default_timeout(120_000)
     page.on("dialog", lambda dialog: dialog.accept())
     live.log_in(page)
     page.goto(f"{live.url}/admin/studies/study/add/")
-    page.locator(f"input[value={template}]").check()
-    page.get_by_role("button", name="Create").click()
+    page.locator(f"button[value={template}]").click()
 
 
 def use_file(page, path):
@@ -113,8 +116,10 @@ def test_an_advice_study_on_texts_with_signed_highlights(live, page, tmp_path):
     use_file(page, tmp_path / "reviews.jsonl")
     page.get_by_role("link", name="Design", exact=True).click()
     page.get_by_role("button", name="Remove llm").click()
+    expect(page.get_by_role("button", name="Remove llm")).to_be_hidden()
     for stage in ("example", "practice"):
-        page.get_by_role("button", name=f"Set some aside for {stage}").click()
+        page.get_by_role("button", name=f"Set aside for {stage}").click()
+        page.get_by_text(f"Set aside for “{stage}”").wait_for()
     page.get_by_role("link", name="Edit lime").click()
     page.get_by_label("Display").select_option("highlights")
     page.get_by_label("Top k").fill("2")
@@ -224,3 +229,61 @@ def test_every_type_of_question_works_by_touch_on_a_phone(live, browser):
         page.get_by_role("button", name="Next").tap()
         assert journey.trial_position(page, after=0) == 1
         assert visitor.participant.trials.get(position=0).answer == ANSWERS | {"trust": 50}
+
+
+@pytest.mark.parametrize("size", [journey.LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_new_researcher_launches_a_spreadsheet_in_six_screens(live, page, size):
+    def arrived():
+        page.wait_for_load_state()
+        screens.append(page.url.rpartition("/")[2] or page.title().partition(" ·")[0])
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        assert serious_faults(page) == []
+
+    screens = []
+    page.set_viewport_size(size)
+    live.log_in(page)
+    page.goto(live.url)
+    arrived()
+    page.get_by_role("link", name="New study").click()
+    arrived()
+    page.get_by_role("button", name="Use this template").first.click()
+    arrived()
+    page.get_by_label("A file of items").set_input_files(SHEET)
+    page.get_by_role("button", name="Use these items").click()
+    arrived()
+    page.get_by_role("button", name="Use these items").click()
+    arrived()
+    page.get_by_role("link", name="Launch…").click()
+    arrived()
+    page.get_by_label("Your name and institution").fill("the Test Lab")
+    page.get_by_label("Contact address").fill("lab@example.org")
+    page.get_by_label("How long data are kept").fill("ten years")
+    page.get_by_role("button", name="Save and go on").click()
+    assert page.url.endswith("/launch")
+    page.get_by_role("button", name="Launch the study").click()
+
+    assert screens[1:] == ["New study", "material", "items", "material", "launch"]
+    page.goto(page.locator("#link").inner_text())
+    expect(page.get_by_text("It is run by the Test Lab.")).to_be_visible()
+    study = Study.objects.get(owner=live.researcher)
+    assert (study.items.count(), list(study.condition_labels.values())) == (
+        64,
+        ["No explanation", "GPT-4 rationale", "LIME"],
+    )
+
+
+def test_a_stage_is_moved_without_leaving_its_place_on_the_page(live, page):
+    study = live.make_study("advice", launch=False)
+    page.set_viewport_size(journey.LAPTOP)
+    live.log_in(page)
+    page.goto(live.url + study.page_url("design"))
+    page.evaluate("window.isSamePage = true")
+    button = page.get_by_role("button", name="Move Questionnaire up")
+    button.focus()
+    start, scrolled = len(study.stages.root) - 2, page.evaluate("scrollY")
+    for step in (1, 2):
+        page.keyboard.press("Enter")
+        expect(button).to_have_attribute("value", f"up stages {start - step}")
+        expect(button).to_be_focused()
+    assert (page.evaluate("[isSamePage, scrollY]"), scrolled > 0) == ([True, scrolled], True)
+    assert Study.objects.get(pk=study.pk).stages[start - 2].type == "questionnaire"

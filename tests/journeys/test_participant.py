@@ -66,7 +66,10 @@ def test_a_reload_at_trial_75_shows_the_same_trial_and_is_recorded(page, live):
     visitor = resumed_at(page, live, 74)
     shown, answers = page.locator("#trial").inner_html(), stored(visitor)
     page.reload()
-    assert journey.trial_position(page) == 74 and page.locator("#trial").inner_html() == shown
+    assert (
+        journey.trial_position(page) == 74
+        and page.locator("#trial").inner_html().replace(' data-settled=""', "") == shown
+    )
     assert stored(visitor) == answers and (len(answers), visitor.participant.reloads) == (74, 1)
     expect(page.get_by_role("progressbar")).to_have_attribute("value", "74")
 

@@ -31,8 +31,7 @@ def test_from_uploaded_sentences_to_the_report(
     page.get_by_role("button", name="Log in").click()
 
     page.get_by_role("link", name="New study").click()
-    page.get_by_label("sentiment-en").check()
-    page.get_by_role("button", name="Create").click()
+    page.get_by_role("button", name="Use this template: sentiment-en").click()
     page.get_by_role("link", name="Upload sentences").click()
     page.get_by_label("File").set_input_files(reference_data / "treebanks" / "en_ewt-reviews.conllu")
     page.get_by_role("button", name="Upload").click()

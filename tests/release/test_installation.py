@@ -37,6 +37,8 @@ def expected_answers(release):
     if release == FIRST:
         # A researcher's own words about a person are now private, and their category is published.
         text = text.replace("knew the hypothesis", "excluded by the researcher")
+    new_flags = "often_away: left the tab in many trials. copied: copied the case. pasted: pasted an answer."
+    text = text.replace("in other tabs. automation:", f"in other tabs. {new_flags} automation:")
     text = re.sub(r'"kind": "(fit|decision-report)"', '"kind": "report"', text)
     answers = json.loads(text.replace('"stale":', '"answers_erased":'))
     for path, table in answers["tables"].items():

@@ -75,7 +75,14 @@ def addresses(researcher, run_jobs):
     }
     common = {
         "slug": [*PAGES, *(f"download?file={name}" for name in exports.DOWNLOADS)],
-        "name": [*exports.DOWNLOADS, "model.json", "glossary.csv", "justifications.csv"],
+        "name": [
+            *exports.DOWNLOADS,
+            "model.json",
+            "glossary.csv",
+            "justifications.csv",
+            "advice",
+            "power.md",
+        ],
         "format": ["csv", "svg"],
         "row_key": [maps.rows.get().pk],
         "token": [person.pseudonym, f"{person.pseudonym}.{'A' * 43}"],
@@ -83,6 +90,8 @@ def addresses(researcher, run_jobs):
         "app_label": ["studies", "auth", "analysis", "justification"],
         "content_type_id": [ContentType.objects.get_for_model(Study).pk],
         "url": ["anything"],
+        "study": [words.pk],
+        "digest": ["0" * 64],
     }
     urls = [
         f"/admin/autocomplete/?app_label=studies&model_name=job&field_name={name}"
@@ -137,6 +146,8 @@ def test_no_route_shows_or_changes_another_researchers_things(addresses, colleag
     for url in addresses:
         if url.endswith("/delete/"):
             client.post(url, {"post": "yes"})
+        elif url.startswith("/api/"):
+            client.delete(url)
     assert everything_stored() == before
 
 

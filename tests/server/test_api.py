@@ -18,7 +18,7 @@ def api(panel):
 def test_a_script_runs_a_study_from_draft_to_fit(api, take_part, run_jobs):
     new = {"template": "factcheck-de", "places": 3, "sample_material": True}
     address = f"/api/v1/studies/{api.post('/api/v1/studies/', new, format='json').json()['id']}/"
-    assert "blanks are still to be filled in" in api.post(address + "launch/").json()["detail"]
+    assert "The consent text has blanks" in api.post(address + "launch/").json()["detail"]
     stages = api.get(address + "design/").json()["stages"]
     stages[0]["text"] = "Möchten Sie teilnehmen?"
     api.patch(address + "design/", {"stages": stages}, format="json")
@@ -87,5 +87,6 @@ def test_the_schema_is_valid_and_names_every_route(client, db, tmp_path):
         ),
         *("jobs/{id}/", "jobs/{id}/cancel/", "jobs/{id}/retry/", "jobs/{id}/files/{name}"),
         "studies/{id}/pictures/{name}",
-        "participation/{token}/answers/",
+        *("studies/{id}/rehearse/", "studies/{id}/recruiting/"),
+        *(f"participation/{{token}}/{name}/" for name in ("answers", "advice", "events")),
     }

@@ -30,7 +30,9 @@ def test_an_old_settings_tab_puts_no_old_consent_live(make_study, panel, colleag
     # The refused page holds the newer values and the edit that is still possible.
     assert "were saved" in old.send().text
     study.refresh_from_db()
-    assert [version.text for version in study.consent_versions.all()] == ["As approved."]
+    assert [version.text for version in study.consent_versions.all()] == [
+        f"As approved.\n\n{study.words['events_recorded']}"
+    ]
     assert (study.title, list(study.shared_with.all())) == ("Renamed", [colleague])
 
 

@@ -18,13 +18,15 @@ FIT = {"model": "main", "engine": "builtin", "max_word_length": 19, "max_seconds
 def test_a_consent_with_blanks_is_neither_launched_nor_published(make_study, panel):
     study = make_study(launch=False, blanks=True)
     refusal = panel.post(study.page_url("launch")).text
-    assert "still to be filled in: your name and institution; your contact address." in refusal
+    assert "say who runs the study" in refusal
     assert "Launch the study" not in refusal and Study.objects.get().is_draft
 
     Tab(panel, study.page_url("settings")).send(consent="Run by the lab.")
     Tab(panel, study.page_url("launch")).send()
     assert "filled in: who." in Tab(panel, study.page_url("settings")).send(consent="Run by [[who]].").text
-    assert [version.text for version in study.consent_versions.all()] == ["Run by the lab."]
+    assert [version.text for version in study.consent_versions.all()] == [
+        f"Run by the lab.\n\n{study.words['events_recorded']}"
+    ]
 
 
 def test_a_preview_leads_back_and_says_so_when_a_save_has_ended_it(make_study, panel):

@@ -131,7 +131,7 @@ def test_the_launch_page_warns_of_unequal_groups_and_unfilled_blanks(make_study,
         make_study("three-displays", launch=False, blanks=True, places=50).page_url("launch")
     ).text
     assert "50 places do not divide by the 6 orders" in page and "48 or 54" in page
-    assert "your contact address" in page
+    assert "say who runs the study" in page
 
 
 @pytest.mark.parametrize("template", ["sentiment-en", "factcheck-de", "three-displays"])

@@ -152,7 +152,7 @@ def rating(document):
         (lambda file: file["stages"][TRIALS]["traps"].update(text="Choose."), "traps.text"),
         (lambda file: file["stages"][TRIALS]["questions"].append(SURE | {"name": "Rating"}), "two questions"),
         (lambda file: file["stages"][TRIALS]["questions"].append(SURE | {"column": "token"}), "two columns"),
-        (lambda file: rating(file).update(points=5), "must ask 'rating'"),
+        (lambda file: rating(file).update(points=5), "must ask everyone 'rating'"),
         (lambda file: rating(file).update(text="How much?"), "must contain {word}"),
         (lambda file: file["conditions"][0].update(key="a__b"), "conditions.0.key"),
         (lambda file: file["conditions"][0].update(display=None), "both a source and a display"),

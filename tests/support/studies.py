@@ -147,6 +147,10 @@ class Visitor:
             task_of(participant.study).itinerary(participant.order),
             max(participant.instructions_read, 1),
         )
+        if longest_wait := max(
+            each.wait_seconds * (each.advice == "after a wait") for each in participant.study.conditions
+        ):
+            more = {"time_ms": 1000 * longest_wait + 3000} | more
         for trial, answer in list(zip(trials, answers, strict=True))[:count]:
             for page in range(pages_read, way.pages_before(trial.stage)):
                 self.press("start", page=page)

@@ -41,6 +41,7 @@ def test_every_form_of_an_explanation():
         *["picture"] * 2,
         "map",
         "parts",
+        "data",
     ]
 
 
