@@ -18,5 +18,7 @@ COPY --chown=mambauser . /tmp/source
 RUN pip install --no-cache-dir "/tmp/source[mgcv,mturk,parse,postgres,saliency]" && rm -r /tmp/source
 USER mambauser
 WORKDIR /home/mambauser
+# A volume takes its owner from this folder.
+RUN mkdir -p .cache
 ENTRYPOINT ["explainee"]
 CMD ["--help"]

@@ -61,6 +61,8 @@ services:
   worker-long:
     <<: *explainee
     command: [worker, long, --alive-file, /tmp/alive]
+    # Hugging Face's models, so that an upgrade need not download them again.
+    volumes: ["models:/home/mambauser/.cache"]
     healthcheck: *alive
 
   beat:
@@ -110,3 +112,4 @@ networks:
 volumes:
   certificates:
   database:
+  models:

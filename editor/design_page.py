@@ -62,7 +62,7 @@ class StageRow:
     is_fixed: bool
     impossible_moves: list[str]
     lacking: tuple[str, int] | None
-    """If it is the first to lack some items, their mark, and how many test items are usually set aside for it."""
+    """If it is the first to lack some items: their mark, and how many are usually set aside for it."""
     pages: list[tuple[str, str, list[Question]]]
     """For each list of questions that it can have: the list's attribute, its label and its questions."""
 

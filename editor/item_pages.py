@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from editor.preview import item_preview_html
+from explainee.design.stages import EXAMPLE_ITEMS
 from explainee.errors import InputError
 from explainee.files import Source
 from explainee.items.options import UnusableOptions
@@ -65,6 +66,9 @@ class UnderstandingForm(GuardedForm):
             field.widget.attrs["aria-label"] = header
             self.fields[f"column_{number}"] = field
         self.initial["use"] = items.stage_in_name(study, pending.name)
+        if self.initial["use"] == EXAMPLE_ITEMS and not study.items.exists():
+            # A first file called example.csv is an example of a file, and not the instructions' example.
+            self.initial["use"] = ""
         with suppress(InputError):
             if self.initial["use"] and any(
                 case.stage for case in read_cases(self.source, leave_out=True).cases

@@ -34,9 +34,13 @@ def test_every_lasting_service_has_a_health_check_and_none_runs_as_root():
         assert user not in ("root", "0")
 
 
-def test_only_the_database_and_the_certificates_are_kept():
+def test_only_the_database_the_certificates_and_downloaded_models_are_kept():
     assert set(OURS) == {"web", "worker-short", "worker-long", "beat", "migrate"}
-    assert {name for name, service in SERVICES.items() if "volumes" in service} == {"postgres", "proxy"}
+    assert {name for name, service in SERVICES.items() if "volumes" in service} == {
+        "postgres",
+        "proxy",
+        "worker-long",
+    }
 
 
 def test_the_image_gets_what_the_wheel_needs_and_every_extra():

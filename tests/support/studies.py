@@ -155,7 +155,11 @@ class Visitor:
             for page in range(pages_read, way.pages_before(trial.stage)):
                 self.press("start", page=page)
                 pages_read += 1
-            assert self.send(trial.position, answer, **more).status_code == 200
+            if longest_wait:
+                # A wait runs from the moment at which its trial is sent.
+                self.client.get(self.api)
+            reply = self.send(trial.position, answer, **more)
+            assert reply.status_code == 200, reply.text
         return self
 
 
