@@ -2,7 +2,7 @@
 
     ./run python benchmarks/placebos.py DATA [--flats FILE] [--held-out FILE] [--runs 1000]
 
-docs/verdicts.md says where the two further files come from. The power is set beside that of the release
+docs/validation.md says where the two further files come from. The power is set beside that of the release
 fbc1fe2 on the same studies, which needs the git history.
 """
 

@@ -77,13 +77,13 @@ class ConditionForm(DesignForm):
             fields["html_file"] = _display_file_field(display.get("html"))
         if any(preset.is_corrected for preset in task.template.presets):
             fields["corrected"] = forms.BooleanField(
-                required=False, help_text="Only the plain red heatmap can be."
+                required=False, help_text="Only the plain red heatmap can be corrected."
             )
         if task.template.calibrates:
             fields["personal"] = forms.BooleanField(
                 label="Corrected for each participant",
                 required=False,
-                help_text="From their own ratings in a calibration stage.",
+                help_text="The correction comes from each participant's own ratings in a calibration stage.",
             )
         self._offer_procedure(task)
 
@@ -232,7 +232,9 @@ class ArrangementForm(DesignForm):
         help_text="The present conditions become the first factor, and each gets a copy for every level.",
     )
     levels = forms.CharField(
-        required=False, max_length=200, help_text="With commas between. Empty takes those in brackets."
+        required=False,
+        max_length=200,
+        help_text="Separate the levels with commas. If this is empty, the levels in brackets above are used.",
     )
     who_sees_what = forms.ChoiceField(
         widget=forms.RadioSelect,
@@ -286,7 +288,7 @@ class ArrangementForm(DesignForm):
             second = ITEM_SET if option in self.item_sets else COLUMNS.get(option, option)
         arrangement = data["who_sees_what"]
         if arrangement in ("first", "second") and not second:
-            raise InputError("A mixed design needs two factors.")
+            raise InputError("A mixed design needs two factors. Choose a second factor, or another design.")
         first = next((name for name in design["conditions"][0]["levels"] if name != second), "")
         design["within_subjects"] = arrangement != "between"
         design["between_factor"] = {"first": first, "second": second}.get(arrangement, "")

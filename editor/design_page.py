@@ -110,7 +110,7 @@ def _row(task: Task, index: int) -> StageRow:
         size = task.stage_sizes[stage.items]
         count = task.count_shown_in(stage) if task.has_item_sets else stage.count_shown(size)
         detail = f"{count:,} of " * (count < size) + counted(size, task.item_noun)
-        detail += f", {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
+        detail += f", {counted(stage.trap_count, 'attention check')}" if stage.trap_count else ""
     elif isinstance(stage, Instructions):
         detail = stage.text.partition("\n")[0].lstrip("# ")
     offered = [page for page in PAGE_LABELS if page != "first_questions" or task.template.hides_the_model]

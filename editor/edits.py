@@ -21,13 +21,17 @@ WITH_BUTTONS = ("scale", "choice")
 
 def at(parts: list[Json], index: int) -> Json:
     if not 0 <= index < len(parts):
-        raise InputError("That part of the design is no longer there.")
+        raise InputError(
+            "That part of the design is no longer there. Reload the page to see the present design."
+        )
     return parts[index]
 
 
 def questions_at(design: Json, stage: int, page: str) -> list[Json]:
     if page not in PAGES or page not in at(design["stages"], stage):
-        raise InputError("That part of the design is no longer there.")
+        raise InputError(
+            "That part of the design is no longer there. Reload the page to see the present design."
+        )
     return design["stages"][stage][page]
 
 

@@ -20,7 +20,7 @@ class PlanForm(DesignForm):
     heading = "Analysis plan"
     intro = (
         "It is frozen at launch, and stands in the ethics pack. The report opens with these comparisons, and "
-        "marks all else as exploratory. The fewer you plan, the smaller the difference that each can find."
+        "marks all else as exploratory. The fewer comparisons you plan, the more power each has."
     )
     outcome = forms.ChoiceField(label="Primary outcome", required=False, widget=forms.RadioSelect)
     comparisons = forms.ChoiceField(
@@ -30,7 +30,8 @@ class PlanForm(DesignForm):
     smallest_effect = forms.FloatField(
         label="Smallest effect of interest",
         required=False,
-        help_text="With one, the report can also show that a difference is too small to matter. Give it on "
+        help_text="If you give one, the report can also show that a difference is too small to matter. "
+        "Give it on "
         "the outcome's scale, such as 0.05 for five points of accuracy.",
     )
 

@@ -32,7 +32,7 @@ def item_preview_html(study: Study, name: str) -> str:
     """Return a whole page that shows one item as each condition does."""
     task = task_of(study)
     if not (found := task.load(study.items.filter(name=name))):
-        raise InputError("That item is no longer in the study.")
+        raise InputError("That item is no longer in the study. Choose another under Material.")
     item = found[0]
     problems = checks.preview_problems(task)
     stages = [stage for stage in study.stages.of_type(Trials) if stage.items == item.stage]

@@ -69,13 +69,13 @@ class StageForm(DesignForm):
         with translation.override(language if phrases.is_shipped(language) else "en"):
             self.traps = self.stage["traps"] or parts.traps("none", count=0).model_dump()
         self.fields["trap_count"] = forms.IntegerField(
-            label="Traps",
+            label="Attention checks",
             min_value=0,
             max_value=stages.MAX_TRAPS,
-            help_text="Trials that tell what to answer.",
+            help_text="How many trials tell the participant what to answer.",
         )
         self.fields["trap_text"] = forms.CharField(
-            label="A trap's text",
+            label="Text of an attention check",
             max_length=MAX_WORDING_CHARACTERS,
             help_text="{answer} stands for that answer.",
         )
@@ -105,7 +105,11 @@ class QuestionForm(DesignForm):
         self.kind = QUESTION_TYPES[self.question["type"]]
         self.heading = f"{'New question' if self.index is None else 'Question'}: {self.question['type']}"
         self.fields |= fields_of(self.kind, skip=("column", "options", "shown_to", *self._not_offered()))
-        self.fields["name"].help_text = "Its column in the exports. Empty takes one from its text."
+        self.fields[
+            "name"
+        ].help_text = (
+            "The name of its column in the exports. If this is empty, a name is made from the question."
+        )
         self.fields["text"].label = "Question"
         self.initial = {"points": USUAL_POINTS} | self.question
         if "options" in self.kind.model_fields:

@@ -27,12 +27,21 @@ SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def connect(url: str | None = None, *, token: str | None = None) -> "Server":
-    """Return a connection to a running Explainee.
+    """Connect to a running Explainee.
 
     Args:
         url: The address of a server. Without it, this finds the one that runs on this machine, and acts as
             its first researcher.
         token: With `url`, your token from the panel's page “API token”.
+
+    Returns:
+        The server, whose `create` makes a study.
+
+    Example:
+        >>> items = explainee.make_items(["Why is ice slippery?"], explanations={"llm": ["It is wet."]})
+        >>> study = explainee.connect().create("explanation-rating", items, places=10)
+        >>> len(study.ratings())
+        0
     """
     if url is None:
         local = running_server()

@@ -58,7 +58,7 @@ def fit(
     remarks: Sequence[str] = (),
     progress: Progress = silent,
 ) -> Analysis:
-    """Analyse a table of answers, and return an `Analysis`. Unusable input raises InputError.
+    """Analyse a table of answers. Input that cannot be used raises `InputError`.
 
     A study's ratings.csv needs no option, and gives that study's measures and tests. For any other table,
     name at least the outcome. `model`, the limits, `neighbours` and `checks` are for word ratings.
@@ -95,6 +95,19 @@ def fit(
         title: The report's heading. By default the file's name.
         remarks: Sentences that join the report's notes.
         progress: Called with the share done and the activity. It may raise to cancel.
+
+    Returns:
+        The analysis, which shows its report in a notebook. `measures`, `conditions`, `comparisons`,
+        `effects`, `attrition`, `verdicts`, `terms` and `coefficients` are DataFrames of the result files of
+        those names. `summary()` gives fit.json, `methods()` a methods paragraph, and `files()` and
+        `publication_files()` all files by name. `save(folder, publication=False)` writes them. It also has
+        `family`, `notes`, `n_used` and `engine`.
+
+    Example:
+        >>> table = {"group": ["plain"] * 4 + ["heatmap"] * 4, "seconds": [9, 11, 8, 12, 14, 16, 13, 17]}
+        >>> analysis = explainee.fit(table, outcome="seconds", condition="group", family="continuous")
+        >>> analysis.conditions.set_index("condition")["estimate"].round(1).sort_index().to_dict()
+        {'heatmap': 15.0, 'plain': 10.0}
     """
     options = ModelOptions(engine, seed, time_limit, bool(model_tests))
     roles = Roles(

@@ -106,7 +106,8 @@ class ItemsForm(MaterialForm):
         min_value=1,
         max_value=MAX_ITEMS,
         required=False,
-        help_text=f"Drawn by the study's seed. Empty draws {USUAL_COUNT}, or all if there are fewer.",
+        help_text=f"They are drawn at random, by the study's seed. If this is empty, it draws "
+        f"{USUAL_COUNT}, or all if there are fewer.",
     )
     samples = forms.BooleanField(
         label="Or the samples",

@@ -18,7 +18,7 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
-GALLERY = ROOT / "static" / "studies" / "gallery"
+PICTURES = ROOT / "docs" / "pictures"
 # Which of a template's screens shows best what it does. By default it is the last trial of the preview.
 SCREENS = {
     "advice": "Trial: integrated gradients",
@@ -72,7 +72,28 @@ def retake_gallery(page: Page, panel: str) -> None:
         # Word rating can ask about a full stop, which would puzzle a newcomer. Each draft has another seed.
         while re.search(r"[“„]\W[”“]", screen.inner_text()):
             page.goto(f"{new_draft(page, panel, template)}/design")
-        save(screen.screenshot(), GALLERY / f"{template}.webp")
+        save(screen.screenshot(), PICTURES / "templates" / f"{template}.webp")
+
+
+def retake_tutorial(page: Page, panel: str, report: str) -> None:
+    page.set_viewport_size({"width": 1280, "height": 760})
+    draft = new_draft(page, panel, "advice")
+    page.goto(f"{panel}studies/study/add/")
+    save(page.screenshot(), PICTURES / "gallery.webp")
+    page.goto(f"{draft}/overview")
+    save(page.screenshot(), PICTURES / "checklist.webp")
+    page.goto(f"{draft}/design")
+    trial = page.frame_locator("#preview").get_by_text(SCREENS["advice"]).first
+    trial.evaluate("heading => window.scrollTo(0, heading.offsetTop - 12)")
+    save(page.screenshot(), PICTURES / "design.webp")
+
+    page.goto(report)
+    address = page.locator("a[href*='report.html']").first.evaluate("link => link.href")
+    sample = PICTURES.with_name("sample-report.html")
+    sample.write_bytes(page.request.get(address).body())
+    page.set_viewport_size({"width": 1000, "height": 900})
+    page.goto(sample.as_uri())
+    save(page.screenshot(), PICTURES / "report.webp")
 
 
 def main() -> None:
@@ -83,6 +104,7 @@ def main() -> None:
         page.fill("[name=username]", printed["User name"])
         page.fill("[name=password]", printed["Password"])
         page.click("[type=submit]")
+        retake_tutorial(page, panel, printed["Report"])
         retake_gallery(page, panel)
 
 

@@ -21,5 +21,5 @@ def problem() -> str | None:
     # That small write may fit into room that the database has already.
     folder = Path(connection.settings_dict["NAME"]).parent
     if connection.vendor == "sqlite" and shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
-        return "The disk is full."
+        return "The disk is full. Make room, or no answer can be stored."
     return None

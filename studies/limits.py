@@ -1,4 +1,4 @@
-"""The stated limits. Each lies well above real use; docs/hosting.md lists them."""
+"""The stated limits. Each lies well above real use; docs/limits.md lists them."""
 
 import time
 

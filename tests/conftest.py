@@ -14,6 +14,23 @@ ROOT = Path(__file__).resolve().parent.parent
 # With torch, spaCy and Django in one process, a collection is slow. Python's default is 700.
 gc.set_threshold(50_000)
 
+SERVICES = {"db", "outside_database", "live", "live_postgres", "postgres", "browser", "reference_data"}
+"""The fixtures behind which stands a database, a server, a browser or data that is not in the project."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Run only the fast tests that need no service.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_quick(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        return not (marks & {"slow", "skipif", "django_db"} or SERVICES & set(item.fixturenames))
+
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
+
 
 @pytest.fixture(scope="session")
 def reference_data():

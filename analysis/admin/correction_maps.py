@@ -51,7 +51,7 @@ class MapsForm(forms.Form):
         min_value=0,
         max_value=10**6,
         required=False,
-        help_text="Readers change as they go. By default, the average over a study.",
+        help_text="How many heatmaps the reader has seen before. By default, the average over a study.",
     )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:

@@ -30,7 +30,7 @@ class ExplorationForm(forms.Form):
     covariates = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Each is tested, allowing for the others.",
+        help_text="Each covariate is tested, adjusted for the others.",
     )
     split = forms.ChoiceField(
         label="Split by", required=False, help_text="Also compare the conditions within each value of this."

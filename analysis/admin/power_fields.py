@@ -42,10 +42,17 @@ class PlanForm(forms.Form):
         help_text=f"With fees, in any currency. By default, {HOURLY_COST:g} an hour.",
     )
     excluded = forms.FloatField(
-        label="Excluded (%)", initial=0, min_value=0, max_value=90, help_text="They are paid, and replaced."
+        label="Excluded (%)",
+        initial=0,
+        min_value=0,
+        max_value=90,
+        help_text="The percentage of participants who are paid, but excluded and replaced.",
     )
     alpha = forms.FloatField(label="Significance level", initial=0.05)
-    replicates = forms.IntegerField(initial=REPLICATES, help_text="Simulated studies of each size.")
+    replicates = forms.IntegerField(
+        initial=REPLICATES,
+        help_text="How many studies to simulate at each size. More give a more exact answer.",
+    )
     seed = forms.IntegerField(initial=0)
 
     def shared_settings(self) -> dict[str, Any]:

@@ -46,7 +46,8 @@ class PowerForm(PlanForm):
         label="Holm-adjusted p-values",
         required=False,
         initial=True,
-        help_text="The report's headline needs them.",
+        help_text="Counts a bias as found only if it is significant after Holm's adjustment, as the "
+        "report's headline does.",
     )
     bias_left = forms.FloatField(
         label="Left in the last condition",

@@ -36,7 +36,10 @@ class ComparisonForm(PlanForm):
         fields: Any = self.fields
         choices = [each for each in study.condition_labels.items() if each[0] not in measure.left_out_in]
         fields["first"].choices = fields["second"].choices = choices
-        fields["differences"].help_text = f"Up to six, each the second minus the first. {measure.unit}"
+        fields["differences"].help_text = (
+            "The smallest differences that you want to detect, up to six. "
+            f"Each is the second condition minus the first. {measure.unit}"
+        )
         fields["trials"].help_text = (
             "In a task, for all of a participant's conditions together. By default, the study's "
             f"{len(measure.stages[-1].counted)}."

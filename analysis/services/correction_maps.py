@@ -49,7 +49,7 @@ def start(
 @jobs.handles("correction-maps")
 def make(work: RunningJob) -> dict[str, Any]:
     if (score_set := ScoreSet.objects.filter(pk=work.arguments["score_set"]).first()) is None:
-        raise InputError("These saliencies have been deleted.")
+        raise InputError("These saliencies have been deleted. Choose another set.")
     settings, rows = work.arguments["settings"], list(saliencies.rows_of(score_set))
     maps = correction_maps(
         list(map(saliencies.scored, rows)),

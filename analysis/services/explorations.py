@@ -66,7 +66,7 @@ def check(study: Study, options: Mapping[str, Any]) -> None:
             if column_key(name) not in map(column_key, choices):
                 raise InputError(f"{name!r} cannot be the {role}. Choose from: {', '.join(choices)}.")
     if chosen.repeated:
-        raise InputError(f"{chosen.repeated} is chosen twice. A column can play only one part.")
+        raise InputError(f"{chosen.repeated} is chosen twice. Use each column for one purpose only.")
 
 
 def start(study: Study, owner: User, options: Mapping[str, Any]) -> Job:

@@ -30,7 +30,7 @@ def bias_plan(study: Study, model: PerceptionModel, trials: int | None = None, *
     if task_of(study).has_item_sets:
         raise PlanError("study", WITH_ITEM_SETS)
     if not (words := _words(study)):
-        raise PlanError("study", "It has no sentences yet.")
+        raise PlanError("study", "It has no sentences yet. Choose them under Material.")
     try:
         model.require_recipe(WordRating(study).settings.covariate_recipe)
     except InputError as error:
@@ -64,7 +64,10 @@ def measures_of(study: Study) -> dict[str, Assumptions]:
     """Those in which its conditions can be compared, by their keys. The primary outcome is first."""
     task = task_of(study)
     if len(study.conditions) < 2:
-        raise InputError("The study has only one condition, so there is no difference to plan for.")
+        raise InputError(
+            "The study has only one condition, so there is no difference to plan for. Add a condition "
+            "under Design."
+        )
     if task.has_item_sets:
         raise InputError(WITH_ITEM_SETS)
     if not all(task.stage_sizes[stage.items] for stage in study.stages.tasks):
@@ -78,7 +81,9 @@ def measures_of(study: Study) -> dict[str, Assumptions]:
             left_out_in = [key for key in study.condition_labels if key not in compared]
             measures[measure.key] = assumed.model_copy(update={"left_out_in": left_out_in})
     if not measures:
-        raise InputError("The study's trials ask nothing in which conditions can be compared.")
+        raise InputError(
+            "The study's trials ask nothing in which conditions can be compared. Add a question under Design."
+        )
     if study.plan and study.plan.outcome in measures:
         return {study.plan.outcome: measures[study.plan.outcome]} | measures
     return measures

@@ -151,4 +151,7 @@ def store_analysis(
 
 def require_answers(study: Study) -> None:
     if not study.participants.usable().exists():
-        raise InputError("No usable participant has finished, so there are no usable answers yet.")
+        raise InputError(
+            "No usable participant has finished, so there are no usable answers yet. Analyse again once "
+            "somebody has finished."
+        )

@@ -29,7 +29,7 @@ def compute(work: RunningJob) -> dict[str, Any]:
     corpus, options = work.job.corpus, work.arguments["options"]
     assert corpus
     if not (sentences := sample_sentences(corpus.load_sentences(), **work.arguments["sample"])):
-        raise InputError("No sentence of the corpus passes the filters.")
+        raise InputError("No sentence of the corpus passes the filters. Widen the filters.")
     explanations = explain(sentences, **options, skip_too_long=True, progress=work.progress)
     keys = sentence_keys(corpus)
     rows = [

@@ -46,7 +46,9 @@ def read(work: RunningJob) -> dict[str, Any]:
     lines = read_scores(source, normalization)
     for row, line in lines:
         if line.language not in (None, language):
-            raise source.error(f"the sentence is in {line.language!r}, but the corpus in {language!r}.", row)
+            raise source.error(
+                f"the sentence is in {line.language!r}, but the corpus is in {language!r}.", row
+            )
     notes = notes_on_merging(line for _, line in lines)
     if corpus:
         known = corpus.load_sentences()
@@ -89,7 +91,9 @@ def _matched(source: Source, lines: Lines, known: list[Sentence]) -> Iterator[Se
                 row,
             )
         if not alike:
-            raise source.error("an earlier row has scores for this sentence already.", row)
+            raise source.error(
+                "an earlier row has scores for this sentence already. Delete one of the two rows.", row
+            )
         yield alike.pop(str(line.id) if str(line.id) in alike else next(iter(alike)))
 
 

@@ -39,7 +39,10 @@ def _checklist(task: Task) -> list[Step]:
     )
     steps = [
         Step(
-            f"Choose the {task.item_noun}s", "material", f"The study has {count:,}.", problems * (not count)
+            f"Choose the {task.item_noun}s",
+            "material",
+            f"The study has {counted(count, task.item_noun)}.",
+            problems * (not count),
         ),
         Step("Check the design", "design", conditions, problems * bool(count), is_done=bool(count)),
     ]

@@ -27,13 +27,13 @@ LAB_HEADINGS = {
 
 class RehearsalForm(forms.Form):
     participants = forms.IntegerField(
-        min_value=1, max_value=rehearsal.MOST_REHEARSED, help_text="Usable ones, at the end."
+        min_value=1, max_value=rehearsal.MOST_REHEARSED, help_text="How many usable participants to simulate."
     )
     dropout = forms.FloatField(
         min_value=0,
         max_value=rehearsal.MOST_DROPOUT,
         initial=rehearsal.USUAL_DROPOUT,
-        help_text="The share who leave midway.",
+        help_text="The share of participants who leave midway, such as 0.2.",
     )
 
 

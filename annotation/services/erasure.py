@@ -71,7 +71,10 @@ def erase(study: Study, identifier: str, actor: User) -> Participant:
     with seats.locked(study.pk) as study:
         found = list(study.participants.counted().known_as(identifier)[:2])
         if len(found) != 1:
-            raise InputError(f"{'More than one' if found else 'No'} participant of this study has that id.")
+            raise InputError(
+                f"{'More than one' if found else 'No'} participant of this study has that id. Check it, or "
+                "use the pseudonym that the list shows."
+            )
         participant = found[0]
         notes = _Notes.about(participant, ["excluded", *NOTES_ON_PAY])
         _erase_exclusion_notes(study, notes)

@@ -213,7 +213,7 @@ def describe_procedure(task: Task) -> list[str]:
         f"The study was in {language_name(study.language)}.",
         f"After consenting, participants {numbered}.",
         *(
-            ["Traps were alike in all conditions, with no wait or time limit."]
+            ["Attention checks were alike in all conditions, with no wait or time limit."]
             * (task.is_timed and study.stages.trap_count > 0)
         ),
         *([EVENTS] if study.records_events else []),

@@ -23,7 +23,7 @@ PARTS_FORMAT = b"explainee-bundle-parts, version 1"
 """The comment of a stored bundle that is completed when it is asked for."""
 CONTENTS = """\
 data/                 Answers and participants under random pseudonyms. codebook.csv explains every column.
-                      ratings.csv holds the tasks, and other-answers.csv learning, practice, checks and traps.
+                      ratings.csv holds the tasks, and other-answers.csv learning, practice and all checks.
                       events.csv, if the study recorded events, has what people opened, followed or changed.
                       A cell that a spreadsheet would run as a formula starts with an apostrophe.
 study.json            Design, texts and material. Any Explainee can import it.

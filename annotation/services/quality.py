@@ -168,8 +168,8 @@ def _rules(study: Study) -> list[str]:
         )
     if traps := study.stages.trap_count:
         rules.append(
-            f"Each participant [met|will meet] {counted(traps, 'trap')} (explicit instructions), and "
-            f"[was|will be] excluded on failing more than {study.max_failed_traps}."
+            f"Each participant [met|will meet] {counted(traps, 'attention check')} (explicit instructions), "
+            f"and [was|will be] excluded on failing more than {study.max_failed_traps}."
         )
     if seconds := study.min_median_seconds:
         rules.append(f"Participants with a median time under {seconds:g} s a trial [were|will be] excluded.")

@@ -97,7 +97,10 @@ def rehearse(study: Study, server: str, dropout: float, progress: Progress = sil
             while (missing := study.places - _patiently(study.participants.usable().count)) > 0 or visits:
                 _patiently(lambda: progress(1 - missing / study.places, f"Places to fill: {missing}"))
                 if number >= most_arrivals:
-                    raise InputError("The quality rules exclude even careful simulated participants.")
+                    raise InputError(
+                        "The quality rules exclude even careful simulated participants. Loosen them under "
+                        "Settings."
+                    )
                 while len(visits) < min(AT_ONCE, missing):
                     visits.add(pool.submit(_Visit(study, server, number, dropout, stopped).run))
                     number += 1
@@ -205,7 +208,9 @@ class _Visit:
         try:
             return _patiently(attempt)
         except httpx.HTTPError as error:
-            raise InputError(f"{self.server} did not answer for {PATIENCE_SECONDS} seconds.") from error
+            raise InputError(
+                f"{self.server} did not answer for {PATIENCE_SECONDS} seconds. Run `explainee doctor`."
+            ) from error
 
 
 def _patiently(action: Callable[[], Result]) -> Result:

@@ -21,6 +21,7 @@ HEADINGS = {
     Role.BLOCK: "After a block",
     Role.INSTRUCTIONS: "Instructions before a block",
     Role.CHECK: "Comprehension check",
+    Role.TRAP: "Attention check",
 }
 BY_CONDITION = (Role.TASK, Role.PRACTICE, Role.LEARNING, Role.INSTRUCTIONS)
 

@@ -23,8 +23,8 @@ LEFT_BECAUSE = ("did not finish", "withdrew", "erased on request")
 # lenient, because to overlook uneven loss costs more than a needless caution does.
 UNEVEN_P, LEAST_GAP = 0.1, 0.02
 METHOD = (
-    "Where loss is uneven, the bounds follow Lee (2009): from the condition that lost less, as large a share "
-    "is removed as it lacks to the other's loss, once from the top and once from the bottom. They do not "
+    "Where loss is uneven, the bounds follow Lee (2009): from the condition that lost less, the difference "
+    "between the shares lost is removed, once from the top and once from the bottom. They do not "
     "include sampling error."
 )
 _BLANK = Measure("blank", "", "", "is_blank")

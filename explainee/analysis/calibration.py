@@ -14,7 +14,7 @@ COLUMNS = ["question", "condition", "bin_from", "bin_to", "stated", "observed", 
 ANSWERS_FOR_TEN_BINS = 500
 KEY = (
     "Each point holds the answers of one range of probabilities, and its area grows with their number. On "
-    "the diagonal, people are calibrated. Below it, they state more than comes about."
+    "the diagonal, people are calibrated. Below it, they state a higher probability than is observed."
 )
 
 
@@ -48,9 +48,7 @@ def calibration_section(answers: Answers) -> Section:
 
 def _chart(name: str, question: str, table: pd.DataFrame, answers: Answers) -> Chart:
     caption = f"Calibration of the answers to “{question}”"
-    chart, axes = new_chart(
-        name, caption, "Stated probability", "Share that came about", height=3.2, left=0.2
-    )
+    chart, axes = new_chart(name, caption, "Stated probability", "Observed share", height=3.2, left=0.2)
     axes.plot([0, 1], [0, 1], "--", color=MUTED, linewidth=0.8)
     for key, colour in series_colours(list(answers.labels)).items():
         rows = table[table["condition"] == key]

@@ -276,7 +276,13 @@ DECISION = MeasureSet(
             "where(acted * should_act, acted)",
             can_simulate=False,
         ),
-        Measure("recall", "recall", "how many of the good chances people take", "acted", among="should_act"),
+        Measure(
+            "recall",
+            "recall",
+            "the share of cases on which acting is right in which people act",
+            "acted",
+            among="should_act",
+        ),
         Measure(
             "f1",
             "the F1 score",

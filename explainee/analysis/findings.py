@@ -197,7 +197,7 @@ class Sentences:
         if math.isfinite(test.lower_these_items):
             noun = self.answers.specification.item.label
             return f"It is not tested, because that takes {MIN_ITEMS} {noun}s on each side."
-        return "It is not tested, because too few participants bear on it, or their answers do not vary."
+        return "It is not tested, because too few participants gave answers, or these do not vary."
 
     def _for_these_items(self, test: Any, numbers: Numbers) -> str:
         """Return what holds with the items taken as given, if they are why a result is uncertain."""

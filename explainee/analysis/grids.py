@@ -18,7 +18,7 @@ TEST_HEADER = ("Difference", "95% CI", "SE", "t", "df", "d", "p", "Holm's p")
 TEST_KEY = (
     f"Bold rows are significant: their p is below {ALPHA} after Holm's adjustment, which for a planned test "
     "covers the planned ones only. d is the difference over the standard deviation between the participants' "
-    "means. A dash stands where too few participants or items bear on a figure."
+    "means. A dash stands where a figure has answers from too few participants or items."
 )
 
 

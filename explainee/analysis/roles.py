@@ -162,7 +162,7 @@ def completed(roles: Roles, table: AnswerTable, notes: list[str]) -> Roles:
     roles = replace(roles, **chosen)
     if roles.repeated:
         name = table.headers.get(roles.repeated, roles.repeated)
-        raise table.source.error(f"{name} is named twice. A column can play only one part.")
+        raise table.source.error(f"{name} is named twice. Use each column for one purpose only.")
     if roles.participant is None and (suspect := _may_tell_people_apart(table, roles)):
         raise table.source.error(
             "name the column that says who gave each answer (--participant), or else one person's answers "

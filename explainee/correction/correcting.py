@@ -63,6 +63,17 @@ def correct(
         display_index: How many heatmaps the reader has seen before. By default, the average over a study.
         reader: One person's ratings, as a file or a DataFrame, to correct for them in place of a model.
         palette: As for `explainee.heatmap`.
+
+    Returns:
+        A correction map, which shows itself in a notebook and has `save`. `corrected` holds the new scores.
+        `bias_before` and `bias_after` hold each token's predicted bias, and `removed_share` the share of it
+        that is gone, by the model's own account. `tracking_gain` is how much better real readers are expected
+        to rank the words. `notes` says where the model had to guess, and whether the colours were kept.
+
+    Example:
+        >>> result = explainee.correct(["Accommodation", "is", "not", "bad"], [0.3, 0.4, 0.7, 0.6])
+        >>> result.corrected[0] < 0.3  # A long word looks too important, so it gets paler.
+        True
     """
     forms, values, gaps = given(tokens, scores)
     sizes = list(map(abs, values))

@@ -33,7 +33,7 @@ class Source(Part):
     @model_validator(mode="after")
     def _personal_is_corrected(self) -> Self:
         if self.personal and not self.corrected:
-            raise ValueError("personal scores are corrected ones, so both must be set")
+            raise ValueError("a correction for each participant is a correction, so tick both")
         return self
 
 

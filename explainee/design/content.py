@@ -126,7 +126,7 @@ class Content(Part):
         named |= {f"the prediction of “{name}”": each.prediction for name, each in explanations.items()}
         for role, value in named.items():
             if values and value is not None and value not in values:
-                return f"{role}, “{value[:60]}”, is none of the options, nor the letter of one"
+                return f"{role}, “{value[:60]}”, is neither one of the options nor the letter of one"
         return None
 
     def explanation_fault(self, explanations: Mapping[str, BaseExplanation]) -> str | None:

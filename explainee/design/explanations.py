@@ -56,7 +56,10 @@ class TokenScores(BaseExplanation):
     @model_validator(mode="after")
     def _one_score_a_token(self) -> Self:
         if self.tokens is not None and len(self.tokens) != len(self.scores):
-            raise ValueError(f"the tokens number {len(self.tokens)}, but the scores {len(self.scores)}")
+            raise ValueError(
+                f"there are {len(self.tokens)} tokens but {len(self.scores)} scores. Give one score for "
+                "each token"
+            )
         return self
 
     def scaled(self) -> list[float]:

@@ -260,7 +260,7 @@ class Choice(ClosedQuestion):
         if self.asks_for and any(option.code is not None for option in self.options):
             raise ValueError("classes are exported under their own names, so their options take no codes")
         if self.right_answer not in (None, *self.captions):
-            raise ValueError(f"the right answer {self.right_answer!r} is none of the options")
+            raise ValueError(f"the right answer {self.right_answer!r} is not one of the options")
         return self
 
     @property
@@ -510,7 +510,10 @@ class Probability(SlidingQuestion):
         if (self.minimum, self.maximum) != (0, 100):
             raise ValueError("a probability runs from 0 to 100")
         if (self.event == "the truth is a class") != (self.true_class is not None):
-            raise ValueError("name a class if, and only if, it is the probability that the truth is a class")
+            raise ValueError(
+                "name a class if this is the probability that the truth is a class, and otherwise leave it "
+                "empty"
+            )
         if self.asks_for and self.true_class != "1":
             raise ValueError("it can ask for the truth only as the probability that this is 1")
         return self

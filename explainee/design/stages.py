@@ -164,7 +164,7 @@ class Trials(Part):
         if not self.questions and self.role != "learning":
             raise ValueError("it needs a question, unless it is for learning")
         if self.interleaved and self.block_questions:
-            raise ValueError("mixed conditions have no blocks to ask about")
+            raise ValueError("mixed conditions have no blocks, so remove the questions after each block")
         if self.feedback and not any(map(asks_for, self.questions)):
             raise ValueError("feedback needs a question that asks for the truth or the prediction")
         usable = [
@@ -174,8 +174,8 @@ class Trials(Part):
         ]
         if self.traps and self.traps.question not in usable:
             raise ValueError(
-                f"the traps ask about {self.traps.question!r}, which is none of the questions with one "
-                "answer that everyone gets on a trial's first screen"
+                f"the attention checks ask about {self.traps.question!r}, which is none of the questions "
+                "with one answer that everyone gets on a trial's first screen"
             )
         for page in (self.first_questions, self.questions):
             is_sure = any(isinstance(each, Probability) and "own" in each.event for each in page)
@@ -254,7 +254,7 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
         if fault := order_fault([stage.type for stage in self.root]):
             raise ValueError(fault)
         if not self.tasks:
-            raise ValueError("one of them must be trials whose role is task")
+            raise ValueError("one of them must be trials whose role is task, so keep at least one task")
         require_different((stage.name for stage in self.of_type(Trials)), "stages of trials")
         return self
 

@@ -50,7 +50,7 @@ def heatmap(
     opacity: float | None = None,
     top_share: float | None = None,
 ) -> "Picture | ImageHeatmap":
-    """Return a picture of each token on red whose saturation is its score, or of a map over an image.
+    """Draw a text with each token on a colour as strong as its score, or draw a map over an image.
 
     Args:
         tokens: A list of words. Or, without `scores`, anything that `explainee.words` takes or gives: then
@@ -64,6 +64,13 @@ def heatmap(
         key: Whether to draw a colour key below the text.
         opacity: For an image, that of the largest score's colour. By default 0.8.
         top_share: For an image, colour only this share of it, where the scores are largest.
+
+    Returns:
+        A picture that shows itself in a notebook. Its `save` writes an .html, .svg or .png file. For an
+        image, its `scores` are the grid that an items file takes as a map.
+
+    Example:
+        >>> explainee.heatmap(["Great", "food", "!"], [0.7, 0.2, 0.1], key=True).save("heatmap.svg")
     """
     from explainee.display.images import image_heatmap, is_image
 
@@ -106,7 +113,16 @@ def bars(
     language: str | None = None,
     palette: str = USUAL_PALETTE,
 ) -> Picture:
-    """A bar above each token, between lines at 0 and 1. Its options are among `heatmap`'s."""
+    """Draw a text with a bar above each token, between lines at 0 and 1.
+
+    The arguments are those of `heatmap` for a text.
+
+    Returns:
+        A picture that shows itself in a notebook. Its `save` writes an .html, .svg or .png file.
+
+    Example:
+        >>> explainee.bars(["Great", "food", "!"], [0.7, 0.2, 0.1]).save("bars.svg")
+    """
     return picture_of("bars", *given(tokens, scores), target=target, language=language, palette=palette)
 
 

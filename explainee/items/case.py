@@ -187,8 +187,8 @@ class Case(Content):
                     )
                 if len(explanation.scores) != len(words):
                     raise ValueError(
-                        f"the scores of {quoted(name)} number {len(explanation.scores)}, but the input's "
-                        f"words {len(words)}. Give its tokens too"
+                        f"{quoted(name)} has {len(explanation.scores)} scores, but the input has "
+                        f"{len(words)} words. Give one score for each word, or give its tokens too"
                     )
                 self.explanations[name] = explanation.model_copy(update={"tokens": words})
         # Only word rating takes random scores.
@@ -209,12 +209,18 @@ class Case(Content):
         targets = self.targets or []
         for target in targets:
             if not 0 <= target < len(tokens):
-                raise ValueError(f"the target {target} is no token. They count from 0 to {len(tokens) - 1}")
+                raise ValueError(
+                    f"the target {target} is not the index of a token. Tokens count from 0 to "
+                    f"{len(tokens) - 1}"
+                )
         if len(set(targets)) < len(targets):
             raise ValueError("a target is listed twice")
         for name, values in self.token_covariates.items():
             if len(values) != len(tokens):
-                raise ValueError(f"the tokens number {len(tokens)}, but the values of {name} {len(values)}")
+                raise ValueError(
+                    f"there are {len(tokens)} tokens but {len(values)} values of {name}. Give one for each "
+                    "token"
+                )
         return self
 
 

@@ -113,7 +113,9 @@ def _map(rows: object) -> Map:
             if isinstance(score, list):
                 raise ValueError("a map has one score for each place. Add up the colour channels first")
             if not (is_number(score) and abs(score) < 1e300):
-                raise ValueError(f"row {number} of the map holds {quoted(score)}, which is no finite number")
+                raise ValueError(
+                    f"row {number} of the map holds {quoted(score)}, which is not a finite number"
+                )
     return map_of(rows)
 
 
@@ -160,7 +162,9 @@ def _paired(features: object, weights: object) -> list[tuple[str, float]]:
     if not isinstance(features, list) or not isinstance(weights, list):
         raise ValueError("the features and the weights must be lists")
     if len(features) != len(weights):
-        raise ValueError(f"the features number {len(features)}, but the weights {len(weights)}")
+        raise ValueError(
+            f"there are {len(features)} features but {len(weights)} weights. Give one weight for each feature"
+        )
     pairs = []
     for feature, weight in zip(features, weights, strict=True):
         name = as_text(feature)

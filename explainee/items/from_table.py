@@ -178,5 +178,5 @@ def _json(table: Table, column: str, cell: str, row: int) -> Any:
             return from_json(
                 json.dumps(literal_eval(_NUMPY_VALUE.sub(lambda found: found[1] or found[2], cell)))
             )
-        cause = f"{table.headers[column]} starts like JSON, but is none ({error})."
+        cause = f"{table.headers[column]} starts like JSON, but is not valid JSON ({error})."
         raise table.source.error(f"{cause} In Python, write the cell with json.dumps.", row) from error

@@ -68,7 +68,7 @@ def make_items(
     explanations: Mapping[str, Any] | None = None,
     ids: Any = None,
 ) -> Items:
-    """Return a study's items, made of a model's inputs, its outputs and explanations of them.
+    """Make a study's items of a model's inputs, its outputs and explanations of them.
 
     All arguments are matched by position, whatever index a pandas object has.
 
@@ -83,6 +83,18 @@ def make_items(
             a row for each input. For texts, a row can also be a pair of tokens and scores. Plain scores must
             be positive where they speak for the prediction.
         ids: A name for each item in the exports. By default they are numbered from item-1.
+
+    Returns:
+        The items, which show themselves in a notebook. Give them to a server's `create`, or write an items
+        file with `save("items.jsonl")`.
+
+    Example:
+        >>> explainee.make_items(
+        ...     ["A fine film", "Far too long"],
+        ...     predictions=["positive", "negative"],
+        ...     explanations={"lime": [[0.0, 0.8, 0.1], [0.2, 0.3, 0.6]], "llm": ["Praise.", "A complaint."]},
+        ... )
+        <2 items, explained by: lime, llm>
     """
     pictures: dict[str, bytes] = {}
     shown = _inputs(inputs, pictures)

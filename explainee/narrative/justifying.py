@@ -40,14 +40,37 @@ def justify(
     max_features: int = MAX_FEATURES,
     numbers: bool = False,
 ) -> Justification | Justifications:
-    """Justify one instance's prediction in words, or give a list for several.
+    """Put a classifier's prediction into a few English sentences, with a chart of the key features.
 
-    model: a fitted classifier; a model's JSON file or dict; or a Hugging Face name or folder.
-    instances: a data frame, array, dict or text, a list of dicts or texts, or for a JSON model a file.
-    training, labels: rows that show what is usual for each class. Labels default to the predictions.
-    glossary: a table with the columns feature, name and definition, or a dict of definitions.
-    outcomes: for each class, the words that complete 'The model predicts ...', as a dict or in the
-        order of the classes.
+    Args:
+        model: A fitted classifier, a model's JSON file or dict, or a Hugging Face name or folder.
+        instances: What to justify: a DataFrame, array, dict or text, a list of dicts or texts, or, for a
+            JSON model, a file.
+        training: The training rows, which show what is usual for each class.
+        labels: The classes of the training rows. By default, the model's predictions for them.
+        feature_names: The names of the columns, for a model that was fitted on an array.
+        glossary: A table with the columns feature, name and definition, or a dict of definitions.
+        outcomes: For each class, the words that complete "The model predicts …", as a dict or in the order
+            of the classes.
+        seed: Another seed gives other wording. One seed gives one text for a row, whatever the other rows.
+        max_features: The most features that a text names.
+        numbers: Whether the text gives each feature's effect as a number.
+
+    Returns:
+        For one instance, a justification, and for several, a list of them. Both show themselves in a
+        notebook. A justification has the `prediction`, the `text`, each feature's `roles` and `effects`, the
+        `intercept`, a surrogate model's `fidelity`, and the `sentences` with their claims. `reasons` is the
+        text without the prediction, for a page that hides it.
+
+    Example:
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> iris = load_iris(as_frame=True)
+        >>> X, y = iris.data, iris.target_names[iris.target]
+        >>> model = LogisticRegression(max_iter=1000).fit(X, y)
+        >>> justification = explainee.justify(model, X.iloc[0], X, y)
+        >>> "setosa" in justification.text
+        True
     """
     vocabulary = Glossary.of(glossary)
     instances, training, labels = (

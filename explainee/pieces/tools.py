@@ -35,6 +35,14 @@ def words(tokens: Any, scores: Any = None, *, label: Label = None, text: str | N
         label: Which class or generated token to take, by name or index. By default the predicted class,
             or all generated tokens together. Scores of one column have no class to choose, and refuse it.
         text: The original text, whose capitals, accents, spaces and line breaks some tokenizers lose.
+
+    Returns:
+        The words as `tokens`, with their `scores`. `heatmap`, `bars` and `correct` take this result.
+
+    Example:
+        >>> found = explainee.words(["[CLS]", "un", "##watch", "##able", "[SEP]"], [0, -0.5, 0.25, -0.5, 0])
+        >>> found.tokens, found.scores
+        (['unwatchable'], [-0.75])
     """
     if isinstance(tokens, Words) and scores is None:
         _refuse_label(label)

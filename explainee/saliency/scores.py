@@ -61,7 +61,7 @@ class ScoredSentence(BaseModel):
             if (values := getattr(self, name)) is not None and len(values) != len(self.tokens):
                 raise ValueError(f"there are {len(self.tokens)} tokens but {len(values)} {name}")
         if self.gaps is not None and len(self.gaps) != len(self.tokens) + 1:
-            raise ValueError("the gaps must number one more than the tokens")
+            raise ValueError("there must be one more gap than there are tokens")
         if "\0" in "".join([str(self.id), *self.tokens, *(self.lemmas or ()), *(self.relations or ())]):
             raise ValueError("text must not hold the null character")
         return self

@@ -80,7 +80,7 @@ def _checks(
                 progress=lambda share, _: progress(share / 2, "Checking stability"),
             )
     if everyone:
-        with _or_note(checks, "The verdicts were not repeated with the excluded participants."):
+        with _or_note(checks, "The tests were not repeated with the excluded participants."):
             wider = everyone()
             pairs = remeasure(find_all(Verdicts(frame)), Verdicts(wider))
             checks.sensitivity = Sensitivity(len(wider.rows), pairs)

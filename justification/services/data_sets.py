@@ -60,7 +60,7 @@ def justify_again(owner: User, data_set: DataSet, encoding: str = "") -> Job:
 def classifier_of(work: RunningJob) -> Classifier:
     if classifier := Classifier.objects.filter(pk=work.arguments["classifier"]).first():
         return classifier
-    raise InputError("The classifier has been deleted.")
+    raise InputError("The classifier has been deleted. Choose another classifier.")
 
 
 @jobs.handles("justify-data-set")

@@ -97,7 +97,10 @@ class Estimation(Advised):
         super().check(items)
         for item in items:
             if unfit := [text for text in answers_of(item) if not is_quantity(text)]:
-                raise InputError(f"The item “{item.name}” has “{unfit[0][:60]}” where a number is needed.")
+                raise InputError(
+                    f"The item “{item.name}” has “{unfit[0][:60]}” where a number is needed. Mend the file, "
+                    "or use the template advice."
+                )
 
     @property
     def _truths(self) -> list[float]:

@@ -27,7 +27,7 @@ class ForwardSimulation(CaseTemplate):
     procedure = (
         "In a forward simulation (Hase and Bansal, 2020), participants guessed what a model would predict."
     )
-    habits = "They guess rightly in about 60% of cases, and in 80% once they have seen explanations."
+    habits = "They guess correctly in about 60% of cases, and in 80% once they have seen explanations."
 
     @classmethod
     def design(cls) -> dict[str, Any]:

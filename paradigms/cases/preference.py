@@ -106,18 +106,26 @@ class Preference(CaseTemplate):
         if len(study.conditions) < 2:
             problems.append("A comparison needs two conditions or more. Add one under Design.")
         elif len(study.groups) > 1:
-            problems.append("Everyone compares all conditions, so the design must be within subjects.")
+            problems.append(
+                "Everyone compares all conditions, so the design must be within subjects. Change that "
+                "under Design."
+            )
         if len({(each.shows_prediction, each.shows_confidence) for each in study.conditions}) > 1:
-            problems.append("Two explanations share one prediction, so all conditions must show it alike.")
+            problems.append(
+                "Two explanations share one prediction, so all conditions must show it alike. Change that "
+                "under Design."
+            )
         if study.varies_procedure or study.conditions[0].advice != "at once":
             problems.append(
-                "Two conditions share each screen, so all must proceed alike, with advice at once."
+                "Two conditions share each screen, so all must proceed alike, with advice at once. Change "
+                "that under Design."
             )
         for item in self.task.outline:
             cases = [self.task.case_in(item, each) for each in study.conditions]
             if len({(case.prediction, case.confidence) for case in cases}) > 1:
                 problems.append(
-                    f"Two explanations share one prediction, but those of “{item.name}” bring their own."
+                    f"Two explanations share one prediction, but those of “{item.name}” bring their own. "
+                    "Remove those predictions from the file."
                 )
                 break
         if not all(stage.shows_explanation for stage in study.stages.tasks):

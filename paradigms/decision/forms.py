@@ -41,7 +41,8 @@ class CasesForm(MaterialForm):
         min_value=0,
         max_value=100,
         required=False,
-        help_text="Blank draws at random. A good model errs too rarely to show who rejects wrong advice.",
+        help_text="If this is empty, cases are drawn at random. A good model is wrong too rarely to "
+        "show who rejects wrong advice.",
     )
     samples = forms.BooleanField(
         label="Or the samples", required=False, help_text="Patients from a public data set on diabetes."

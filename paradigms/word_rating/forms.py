@@ -66,7 +66,11 @@ class SentencesForm(MaterialForm):
         required=False,
         help_text="What the corrected heatmap corrects for.",
     )
-    model_file = SourceField(label="Or a model.json", required=False, help_text="From any finished analysis.")
+    model_file = SourceField(
+        label="Or a model.json",
+        required=False,
+        help_text="A model.json from any finished analysis of word ratings.",
+    )
     reference = forms.ChoiceField(
         label="Reference context",
         choices={"average": "Average over the training ratings", "paper": "As in the paper"}.items(),
@@ -135,7 +139,9 @@ class SentencesForm(MaterialForm):
         corpus = self.corpora.get(pk=data["corpus"]) if data["corpus"].isdecimal() else None
         if score_set := data["score_set"]:
             if data["corpus"] and corpus != score_set.corpus:
-                raise InputError("These saliencies belong to another corpus.")
+                raise InputError(
+                    "These saliencies belong to another corpus. Choose that corpus, or other saliencies."
+                )
             corpus = score_set.corpus
         sentences = corpus.load_sentences() if corpus else material.sample_sentences(self.study.text_language)
         if score_set:
@@ -188,7 +194,8 @@ class FitForm(forms.Form):
             "builtin": "Built-in",
         }.items(),
         required=False,
-        help_text="mgcv is the engine of record, and takes minutes. The built-in engine takes seconds.",
+        help_text="mgcv is the R package that the paper used, and takes minutes. The built-in engine "
+        "takes seconds.",
     )
     max_word_length = forms.IntegerField(
         label="Longest word",
@@ -203,7 +210,9 @@ class FitForm(forms.Form):
         help_text="In seconds. Slower ones are left out. 0 means no limit.",
     )
     neighbours = forms.BooleanField(
-        label="Neighbours' saliencies", required=False, help_text="Add them as covariates."
+        label="Neighbours' saliencies",
+        required=False,
+        help_text="Also test whether the colours of the words to the left and right change a rating.",
     )
     seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, initial=0)
 

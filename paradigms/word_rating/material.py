@@ -59,7 +59,10 @@ def content_of(cases: Sequence[Case], language: str) -> list[tuple[SentenceData,
     contents = []
     for case, (tokens, explanations) in zip(cases, tokenised, strict=True):
         if len(tokens) > MAX_TOKENS:
-            raise InputError(f"The item “{case.id}” has more than {MAX_TOKENS} tokens, too many to rate one.")
+            raise InputError(
+                f"The item “{case.id}” has more than {MAX_TOKENS} tokens, too many to rate one. Shorten or "
+                "remove it."
+            )
         data = SentenceData(
             tokens=tokens,
             covariates=_covariates(tokens, language),
@@ -75,7 +78,10 @@ def _tokens_and_scores(case: Case) -> tuple[list[str], dict[str, Explanation]]:
     scored = {name: each for name, each in case.explanations.items() if isinstance(each, TokenScores)}
     if not scored:
         if not isinstance(case.input, str):
-            raise InputError(f"The item “{case.id}” is a record, and word rating needs texts.")
+            raise InputError(
+                f"The item “{case.id}” is a record, and word rating needs texts. Choose a column of texts "
+                "as the input."
+            )
         return case.input.split(), {EXPLANATION: RandomScores()}
     tokens, *others = (each.tokens or [] for each in scored.values())
     if any(other != tokens for other in others):

@@ -99,9 +99,12 @@ class RatingTemplate(Template[WordRating]):
     def warnings(self) -> list[str]:
         says_random = re.search(SAYS_RANDOM, self.study.stages.debrief.text, re.IGNORECASE)
         if says_random and not self.has_random_scores:
-            return ["The debrief speaks of random scores, but the study shows a set of saliencies."]
+            return [
+                "The debrief speaks of random scores, but the study shows a set of saliencies. Reword it "
+                "under Settings."
+            ]
         if not says_random and self.has_random_scores:
-            return ["The scores are random, and the debrief does not seem to say so."]
+            return ["The scores are random, and the debrief does not seem to say so. Say so under Settings."]
         return []
 
     def columns(self) -> dict[str, str]:

@@ -45,7 +45,7 @@ class BonusForm(forms.Form):
         help_text="Pseudonyms or platform ids, separated by spaces or commas. "
         "Empty means all who finished, except those who were rejected or refused, or returned their work.",
     )
-    amount = MoneyField(most=bonuses.LARGEST_BONUS, help_text="For each of them.")
+    amount = MoneyField(most=bonuses.LARGEST_BONUS, help_text="The amount that each of these people gets.")
     reason = forms.CharField(
         max_length=bonuses.LONGEST_REASON, help_text="For the ledger. On MTurk, the participant reads it too."
     )
@@ -108,7 +108,8 @@ def _propose(request: HttpRequest, study: Study, form: BonusForm) -> None:
         }
         if strangers := [str(number) for number, name in enumerate(names, 1) if name not in known]:
             raise InputError(
-                f"Entry {', '.join(strangers[:10])} of the list is no participant of this study."
+                f"Entry {', '.join(strangers[:10])} of the list is no participant of this study. Check it "
+                "under Participants."
             )
         chosen = [known[name] for name in names]
         if erased := next((person for person in chosen if not person.can_be_paid), None):

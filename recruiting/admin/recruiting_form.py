@@ -125,12 +125,14 @@ class RecruitingForm(GuardedModelForm):
             "max_age": "Maximum age",
         }
         help_texts = {
-            "id_parameter": "Names the participant in the link, as in ?id=123. They may come without.",
+            "id_parameter": "The part of the link that names the participant, as in ?id=123. People may "
+            "also come without an id.",
             "completion_url": "Optional. Where finishers go next. {id} and {code} are filled in.",
             "early_exit_url": "Optional. For whoever declines, is screened out or finds the study full.",
             "description": "What people read on the platform before they accept.",
-            "pilot": "Its participants' median time gives the hourly rate that you see before launch.",
-            "approval": "Whether someone's data are used is a separate matter.",
+            "pilot": "An earlier run of this study. Its median time gives the hourly pay that you see "
+            "before the launch.",
+            "approval": "Who is paid without your review. Whether their data are used is decided separately.",
         }
         widgets = {"description": forms.Textarea({"rows": 4})}
 
@@ -178,7 +180,9 @@ class RecruitingForm(GuardedModelForm):
 
     def clean_reward(self) -> int:
         if not self.cleaned_data["reward"] and self.route in (Route.PROLIFIC, Route.MTURK):
-            raise forms.ValidationError("The platform needs a reward.")
+            raise forms.ValidationError(
+                "The platform needs a reward. Enter the amount that each participant is paid."
+            )
         return self.cleaned_data["reward"]
 
     def clean_early_exit_url(self) -> str:
@@ -189,15 +193,21 @@ class RecruitingForm(GuardedModelForm):
         if self.route == Route.SONA:
             address, found = re.subn(r"([?&]survey_code=)[^&]*", r"\1{id}", address)
             if not found:
-                raise forms.ValidationError("This has no survey_code, so SONA would not know whom to credit.")
+                raise forms.ValidationError(
+                    "This has no survey_code, so SONA would not know whom to credit. Paste the whole "
+                    "address from SONA."
+                )
         if self.route == Route.PROLIFIC_LINK and "cc" not in parse_qs(urlsplit(address).query):
-            raise forms.ValidationError("This has no cc=, so Prolific would get no completion code.")
+            raise forms.ValidationError(
+                "This has no cc=, so Prolific would get no completion code. Paste the whole address from "
+                "Prolific."
+            )
         return address
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if (values.get("min_age") or 0) > (values.get("max_age") or 120):
-            self.add_error("max_age", "This is below the minimum age.")
+            self.add_error("max_age", "This is below the minimum age. Raise it, or lower the minimum.")
         if values.get("confirmed") is False and values.get("top_up_budget", 0) > self.instance.top_up_budget:
             self.add_error("confirmed", "A higher budget may be spent at once. Please confirm it.")
         return values

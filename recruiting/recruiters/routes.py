@@ -51,7 +51,7 @@ def connect(study: Study) -> Iterator[Connection]:
     if recruiter.recruitment.endpoint not in ("", recruiter.endpoint):
         raise Refused(
             f"The study was launched on {recruiter.recruitment.endpoint}, "
-            f"but this server now uses {recruiter.endpoint}."
+            f"but this server now uses {recruiter.endpoint}. Set the former address again."
         )
     with recruiter.connect() as connection:
         yield connection

@@ -122,7 +122,7 @@ def _ask_tunnel() -> str | None:
     except httpx.HTTPError as error:
         return f"It does not answer ({str(error) or type(error).__name__})."
     if reply.text != proof_for(challenge):
-        return f"Something else than the participants' pages answers there, with status {reply.status_code}."
+        return f"Something other than the participants' pages answers there, with status {reply.status_code}."
     return None
 
 

@@ -136,7 +136,8 @@ def confirm(study: Study, actor: User, seal: str) -> int:
         current = quote(study)
         if current.seal != seal:
             raise InputError(
-                "These bonuses have been confirmed or changed since you looked. Nothing more was confirmed."
+                "These bonuses have been confirmed or changed since you looked. Nothing more was "
+                "confirmed. Look at the new total, and confirm again."
             )
         for payment in current.payments:
             payment.state, payment.authorised_by, payment.note = State.DUE, actor, ""
@@ -150,7 +151,10 @@ def discard(study: Study, actor: User, newest_seen: int | None = None) -> int:
     """Drop the unconfirmed bonuses that researchers entered, unless one is newer than `newest_seen`."""
     with seats.locked(study.pk):
         if newest_seen and _entered(study).filter(pk__gt=newest_seen).exists():
-            raise InputError("More bonuses have been proposed since you looked. Nothing was discarded.")
+            raise InputError(
+                "More bonuses have been proposed since you looked. Nothing was discarded. Look at them, "
+                "and try again."
+            )
         return _drop(study, _entered(study), actor)
 
 

@@ -100,10 +100,14 @@ def quote(study: Study, price: Price) -> Confirmation:
     total = price.places + price.screen_outs
     if price.currency != recruitment.currency:
         raise InputError(
-            f"The account pays in {price.currency}, but the reward is in {recruitment.currency}."
+            f"The account pays in {price.currency}, but the reward is in {recruitment.currency}. Change the "
+            "currency under Recruiting."
         )
     if price.funds < total:
-        raise InputError(f"The study costs {money(total)}, but the account holds {money(price.funds)}.")
+        raise InputError(
+            f"The study costs {money(total)}, but the account holds {money(price.funds)}. Add money on the "
+            "platform, or lower the places or the reward."
+        )
 
     rewards, budget, rate = recruitment.reward * study.places, recruitment.top_up_budget, expected_rate(study)
     replacements = budget // divide_up(price.places, study.places)
@@ -124,9 +128,15 @@ def quote(study: Study, price: Price) -> Confirmation:
     ]
     warnings = [recruiter_of(study).notice, pay_warning(rate.amount, recruitment.currency)]
     if not replacements:
-        warnings.append("The budget buys no replacements, so the study falls short if anyone is excluded.")
+        warnings.append(
+            "The budget buys no replacements, so the study falls short if anyone is excluded. Raise it "
+            "under Recruiting."
+        )
     elif price.funds < total + budget:
-        warnings.append("The account does not hold enough for all the replacements.")
+        warnings.append(
+            "The account does not hold enough for all the replacements. Add money on the platform before "
+            "it runs out."
+        )
     return Confirmation(
         total + budget,
         price.places,

@@ -118,7 +118,9 @@ def reject(study: Study, ids: Collection[int], actor: User, ground: Ground, mess
 
 def request_return(study: Study, ids: Collection[int], actor: User, message: str) -> Outcome:
     if not _platform(study).takes_return_requests:
-        raise InputError("This platform cannot ask a participant to return their work.")
+        raise InputError(
+            "This platform cannot ask a participant to return their work. Approve or reject it instead."
+        )
     if not message.strip():
         raise InputError("Tell the participant why.")
 

@@ -39,7 +39,7 @@ class Building(GenericViewSet):
     @extend_schema(
         request=OpenApiTypes.OBJECT,
         responses=OpenApiTypes.OBJECT,
-        summary="The fields of the study file but for its material. PATCH replaces those that it is given.",
+        summary="The fields of the study file, without its material. PATCH replaces those that it is given.",
     )
     @action(["get", "patch"], detail=True)
     def design(self, request: Request, pk: str) -> Response:

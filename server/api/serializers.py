@@ -42,7 +42,7 @@ class FileQuerySerializer(serializers.Serializer):
 
 class ItemsQuerySerializer(FileQuerySerializer):
     name = serializers.CharField(
-        max_length=200, default="items.jsonl", help_text="The file's, with its ending."
+        max_length=200, default="items.jsonl", help_text="The file's name, with its ending."
     )
     stage = serializers.CharField(max_length=200, default="", help_text="Replace only this stage's items.")
     add = serializers.BooleanField(
@@ -58,13 +58,21 @@ class ItemsQuerySerializer(FileQuerySerializer):
     role = serializers.ListField(
         child=serializers.RegexField(r".=\w+$"), default=list, help_text="For a table's column: HEADER=ROLE."
     )
-    saliencies = serializers.IntegerField(required=False, help_text="The id of a set, in place of a file.")
-    justifications = serializers.IntegerField(required=False, help_text="The id of a data set, likewise.")
-    count = serializers.IntegerField(min_value=1, max_value=MAX_ITEMS, required=False, help_text="Of those.")
+    saliencies = serializers.IntegerField(
+        required=False, help_text="The id of a set of saliencies, in place of a file."
+    )
+    justifications = serializers.IntegerField(
+        required=False, help_text="The id of a justified data set, in place of a file."
+    )
+    count = serializers.IntegerField(
+        min_value=1, max_value=MAX_ITEMS, required=False, help_text="How many items to draw from that set."
+    )
 
 
 class QuestionsQuerySerializer(FileQuerySerializer):
-    name = serializers.CharField(max_length=200, default="questions.csv", help_text="The file's.")
+    name = serializers.CharField(
+        max_length=200, default="questions.csv", help_text="The file's name, with its ending."
+    )
     place = serializers.ChoiceField(["end", "block", "check"], default="end")
     heading = serializers.CharField(max_length=1000, default="")
 
@@ -89,7 +97,9 @@ class ClassesSerializer(serializers.Serializer):
         required=False,
         help_text="What participants read above the parts of an input, by the heading in your file.",
     )
-    side_by_side = serializers.BooleanField(required=False, help_text="Of the parts of an input.")
+    side_by_side = serializers.BooleanField(
+        required=False, help_text="Whether the parts of an input stand side by side."
+    )
 
 
 class DraftSerializer(serializers.Serializer):

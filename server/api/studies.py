@@ -71,7 +71,7 @@ class Studies(Building, ReadOnlyModelViewSet):
     @extend_schema(
         methods=["GET"],
         responses=serializers.LaunchCheckSerializer,
-        summary="What a launch would meet and cost",
+        summary="The launch check, and what a launch would cost",
     )
     @extend_schema(
         methods=["POST"], request=serializers.LaunchSerializer, summary="Freeze the draft and open it"

@@ -62,7 +62,8 @@ from server.terminal import progress_bar
     type=click.Choice(["main", "interactions"]),
     default="main",
     show_default=True,
-    help="Ratings of several displays always get the per-display model.",
+    help="The paper's model of word ratings. 'interactions' adds every pair of numeric covariates, and "
+    "takes mgcv minutes. Ratings of several displays always get the per-display model.",
 )
 @click.option(
     "--engine",

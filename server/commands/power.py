@@ -53,7 +53,9 @@ def _named_numbers(
     "--participants", callback=_sizes, help="The sizes to try, such as 20,40,80, each for the whole study."
 )
 @click.option(
-    "--trials", type=int, help="Of each participant, in all conditions.  [default: the study's, else 150]"
+    "--trials",
+    type=int,
+    help="The trials of each participant, in all conditions.  [default: the study's, else 150]",
 )
 @click.option(
     "--measure", help="What the conditions differ in, or 'biases'.  [default: the study's primary outcome]"
@@ -79,7 +81,8 @@ def _named_numbers(
     multiple=True,
     callback=_named_numbers,
     metavar="SOURCE=SD",
-    help="For participant, participant_in_condition, item, item_in_condition or answer. May be repeated.",
+    help="A standard deviation, for participant, participant_in_condition, item, item_in_condition or "
+    "answer. May be repeated.",
 )
 @click.option("--model", type=FILE, help="The model.json of a pilot's analysis.  [default: a shipped model]")
 @click.option("--language", type=click.Choice(LANGUAGES), help="[default: that of the model, else en]")
@@ -90,17 +93,18 @@ def _named_numbers(
     multiple=True,
     callback=_named_numbers,
     metavar="COVARIATE=FACTOR",
-    help="Make a bias smaller or larger; 'all' stands for every other one. May be repeated.",
+    help="Make a bias smaller or larger: 0.5 halves it, and 0 removes it; 'all' stands for every other "
+    "one. May be repeated.",
 )
 @click.option(
     "--bias-left", type=float, help="A factor on each bias in a study's last condition.  [default: 0]"
 )
 @click.option("--analysis", type=click.Choice(["main", "interactions"]), help="[default: main]")
-@click.option("--alpha", default=0.05, help="The significance level.")
+@click.option("--alpha", default=0.05, help="The significance level. [default: 0.05]")
 @click.option(
     "--holm", is_flag=True, help="Judge biases by Holm-adjusted p-values, as differences always are."
 )
-@click.option("--cost", type=float, help="Of one participant, with fees.  [default: 16 an hour]")
+@click.option("--cost", type=float, help="The cost of one participant, with fees.  [default: 16 an hour]")
 @click.option("--excluded", default=0.0, help="The share of participants who are paid but replaced.")
 @click.option(
     "--replicates", type=int, help="Simulated studies of each size.  [default: 100, for differences 400]"

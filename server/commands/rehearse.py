@@ -25,16 +25,23 @@ PICTURES_AT_ONCE = 50
 @click.command()
 @click.option(
     "--template",
-    help="sentiment-en, factcheck-de, three-displays, decision, forward-simulation, advice, estimation, "
-    "preference, explanation-rating, heatmap-variants or personal-correction.",
+    help="The name of a template, such as advice.",
 )
 @click.option(
     "--study", "study_file", type=click.Path(path_type=Path), help="A study file, in place of a template."
 )
 @click.option(
-    "--participants", type=click.IntRange(1, 10_000), required=True, help="Usable ones, at the end."
+    "--participants",
+    type=click.IntRange(1, 10_000),
+    required=True,
+    help="How many usable participants to simulate.",
 )
-@click.option("--dropout", type=click.FloatRange(0, 0.9), default=0.0, help="The share who leave midway.")
+@click.option(
+    "--dropout",
+    type=click.FloatRange(0, 0.9),
+    default=0.0,
+    help="The share of participants who leave midway, such as 0.2.",
+)
 @click.option(
     "--items",
     multiple=True,
@@ -44,13 +51,17 @@ PICTURES_AT_ONCE = 50
 )
 @click.option("--leave-out", is_flag=True, help="Skip the items whose options cannot be offered.")
 @click.option(
-    "--per-participant", type=click.IntRange(1, 10_000), help="Make the items a pool, and give each so many."
+    "--per-participant",
+    type=click.IntRange(1, 10_000),
+    help="Make the items a pool, and give each participant this many.",
 )
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="By default 0, or the study file's.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Write ratings.csv and the report here."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print usable_per_order, ratings_sent and ratings_stored as JSON."
+)
 def command(
     template: str | None,
     study_file: Path | None,
@@ -63,7 +74,10 @@ def command(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Send simulated participants through a throw-away study, over real HTTP."""
+    """Send simulated participants through a throw-away study, over real HTTP.
+
+    The exit status is 1 if a rating was lost or altered. Pictures are looked for beside the items file.
+    """
     if bool(template) == bool(study_file):
         raise click.UsageError("Give either --template or --study.")
     port = free_port()

@@ -111,7 +111,7 @@ TEMPLATES = [
 MANUAL = _project / "docs"
 STATIC_URL = "/static/"
 STATIC_FILES, FONT_FILES = _project / "static", ("font", FONT_FILE.parent)
-STATICFILES_DIRS = [STATIC_FILES, FONT_FILES]
+STATICFILES_DIRS = [STATIC_FILES, FONT_FILES, ("gallery", MANUAL / "pictures" / "templates")]
 # Served from where they are installed, so that there is no collecting step and nothing local to share.
 WHITENOISE_USE_FINDERS = True
 

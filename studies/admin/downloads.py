@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-VIEWABLE = (".html", ".svg", ".png")
+VIEWABLE = (".html", ".svg", ".png", ".webp")
 # A report brings its own styles and pictures. It may run nothing and fetch nothing.
 DOCUMENT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "

@@ -70,9 +70,14 @@ def _question(question: Question, help_text: str) -> Iterator[StageField]:
 def _traps(traps: stages.Traps) -> Iterator[StageField]:
     names_the_answer = RegexValidator(r"\{answer\}", "The text must contain {answer}.")
     help_text = f"{{answer}} stands for the answer to give to the question “{traps.question}”."
-    yield _wording("trap_text", traps, "text", "Trap", help_text=help_text, validators=[names_the_answer])
+    yield _wording(
+        "trap_text", traps, "text", "Attention check", help_text=help_text, validators=[names_the_answer]
+    )
     count = forms.IntegerField(
-        min_value=0, max_value=stages.MAX_TRAPS, help_text="Trials that tell the participant what to answer."
+        label="Attention checks",
+        min_value=0,
+        max_value=stages.MAX_TRAPS,
+        help_text="How many trials tell the participant what to answer.",
     )
     yield StageField("traps", RULES, traps, "count", count)
 

@@ -78,7 +78,7 @@ class StudyAdmin(ScopedAdmin):
             for heading, is_own in (("With your own model", True), ("On heatmaps and justifications", False))
         }
         # A template of somebody's own may have no picture.
-        pictured = [name for name in TEMPLATES if finders.find(f"studies/gallery/{name}.webp")]
+        pictured = [name for name in TEMPLATES if finders.find(f"gallery/{name}.webp")]
         return pages.render_admin(
             request, "studies/gallery.html", "New study", form=form, groups=groups, pictured=pictured
         )

@@ -47,7 +47,8 @@ class NewStudyForm(forms.Form):
     language = forms.ChoiceField(
         choices=[("", "The template's own"), *settings.LANGUAGES],
         required=False,
-        help_text="Of what participants read. The translations are model-written: have a speaker read them.",
+        help_text="The language that participants read. The translations are model-written: have a "
+        "speaker read them.",
     )
 
 

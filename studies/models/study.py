@@ -57,7 +57,7 @@ class Study(Owned):
         max_length=20,
         default="en",
         validators=[is_language_code],
-        help_text="Of the buttons and messages that participants see.",
+        help_text="The language of the buttons and messages that participants see.",
     )
     text_language = models.CharField(
         "language of the material", max_length=20, default="en", validators=[is_language_code]
@@ -92,7 +92,9 @@ class Study(Owned):
     """Of the task's `settings_type`: its own choices, and where its items came from."""
 
     max_failed_traps = models.PositiveSmallIntegerField(
-        "most failed traps", default=1, help_text="Whoever fails more is excluded from the data."
+        "most failed attention checks",
+        default=1,
+        help_text="Whoever fails more attention checks than this is excluded from the data.",
     )
     min_median_seconds = models.FloatField(
         "least median time (seconds)",
@@ -122,7 +124,8 @@ class Study(Owned):
         blank=True,
         related_name="+",
         verbose_name="keep out participants of",
-        help_text="Recognised by their platform id.",
+        help_text="People who started one of these studies are turned away. They are recognised by "
+        "their platform id.",
     )
 
     class Meta:

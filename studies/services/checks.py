@@ -137,7 +137,9 @@ def _stage_problems(task: Task) -> list[str]:
         if not count and stage.role != "practice":
             problems.append(f"No {noun} is marked for the stage “{stage.items}”. Add some under Material.")
         elif count < len(study.orders[0]) and stage.role == "task":
-            problems.append(f"There are fewer {noun}s than blocks.")
+            problems.append(
+                f"There are fewer {noun}s than blocks. Add some under Material, or remove a condition."
+            )
     return list(dict.fromkeys(problems))
 
 
@@ -149,7 +151,10 @@ def _too_many_screens(task: Task) -> list[str]:
             screens += count * (1 + bool(stage.first_questions) + stage.feedback) + stage.trap_count
             screens += len(task.study.orders[0]) if stage.block_questions else 0
     if screens > MAX_SCREENS:
-        return [f"A participant would get {screens:,} screens, and the limit is {MAX_SCREENS:,}."]
+        return [
+            f"A participant would get {screens:,} screens, and the limit is {MAX_SCREENS:,}. Under Design, "
+            "give each participant fewer items."
+        ]
     return []
 
 
@@ -190,7 +195,8 @@ def _missing_explanations(task: Task) -> list[str]:
             others = f", nor do {counted(len(lacking) - 1, 'other')}" if lacking[1:] else ""
             problems.append(
                 f"The {task.item_noun} “{lacking[0].name}” has no explanation "
-                f"“{condition.source.explanation}” that the condition “{condition.label}” could show{others}."
+                f"“{condition.source.explanation}” that the condition “{condition.label}” could "
+                f"show{others}. Add it under Material, or remove the condition under Design."
             )
     return problems
 
@@ -218,7 +224,14 @@ def require_previewable(study: Study) -> None:
 def unfilled_blanks(*texts: str) -> list[str]:
     """A sentence that lists them, if there are any."""
     blanks = dict.fromkeys(consent.BLANK_TO_FILL.findall("\n".join(texts)))
-    return [f"These blanks are still to be filled in: {'; '.join(blanks)}."] if blanks else []
+    return (
+        [
+            f"These blanks are still to be filled in: {'; '.join(blanks)}. They stand in [[double "
+            "brackets]] under Settings or Design."
+        ]
+        if blanks
+        else []
+    )
 
 
 def lacks_lab_details(study: Study) -> bool:
@@ -260,16 +273,22 @@ def launch_warnings(task: Task) -> list[str]:
         )
     blocks = len(study.orders[0])
     if any(task.count_shown_in(stage) % blocks for stage in study.stages.tasks):
-        warnings.append(f"The {noun}s do not divide by the {blocks} blocks, which will be unequal.")
+        warnings.append(
+            f"The {noun}s do not divide by the {blocks} blocks, which will be unequal. Add or remove a few "
+            "under Material, if that matters."
+        )
     if 0 < study.stages.trap_count <= study.max_failed_traps:
-        warnings.append("Participants may fail every trap, so the traps exclude nobody.")
+        warnings.append(
+            "Participants may fail every attention check, so these exclude nobody. Allow fewer failures "
+            "under Settings."
+        )
     skippable = {EXAMPLE_ITEMS} | {
         each.items for each in study.stages.of_type(Trials) if each.role == "practice"
     }
     for stage in stages_without_items(task) if task.stage_sizes else []:
         if stage in skippable:
             warnings.append(
-                f"No {noun} is marked for “{stage}”, so that is skipped. Design can set some aside."
+                f"No {noun} is marked for “{stage}”, so that is skipped. You can set some aside under Design."
             )
     untranslated = set(phrases.PHRASES) - set(study.phrases)
     if untranslated and not phrases.is_shipped(study.language):
@@ -280,11 +299,15 @@ def launch_warnings(task: Task) -> list[str]:
     roles = [stage.role for stage in study.stages.of_type(Trials)]
     if "practice" in roles[roles.index("task") :] and len(study.stages.tasks) > 1:
         warnings.append(
-            "A practice stage comes after the first task, so what it teaches enters any change between tasks."
+            "A practice stage comes after the first task, so what it teaches enters any change between "
+            "tasks. Move it up under Design."
         )
     could_explain = task.stage_sizes and any(task.template.displays)
     if len(study.conditions) == 1 and not study.conditions[0].source and could_explain:
-        warnings.append("No condition shows an explanation, so the report has nothing to compare.")
+        warnings.append(
+            "No condition shows an explanation, so the report has nothing to compare. Add an explanation "
+            "under Material."
+        )
     warnings += [f"This departs from the preregistration. {each}" for each in registration.changes(study)]
     return warnings + _class_warnings(task) + procedure_checks.warnings(task) + task.template.warnings()
 
@@ -307,16 +330,23 @@ def _class_warnings(task: Task) -> list[str]:
         for mark, classes in present.items():
             if classes and (missing := sorted(everywhere - classes)):
                 names = listed((f"“{class_name(task.study, each)}”" for each in missing[:5]), "or")
-                warnings.append(f"No {task.item_noun} for “{mark}” has the {kind} {names}.")
+                warnings.append(
+                    f"No {task.item_noun} for “{mark}” has the {kind} {names}. You can move or add some "
+                    "under Material."
+                )
         if len(everywhere) == 1:
-            warnings.append(f"Every {task.item_noun} has the same {kind}, so one answer is always right.")
+            warnings.append(
+                f"Every {task.item_noun} has the same {kind}, so one answer is always right. Add others "
+                "under Material."
+            )
     pairs = product(task.outline_for(task.study.stages.main_task.items), task.study.conditions)
     verdicts = [each for each in starmap(task.is_model_right, pairs) if each is not None]
     right, judged = sum(verdicts), len(verdicts)
     if judged and right in (0, judged) and "truth" in task.template.balanced_classes:
         advice = "wrong" if right else "right"
         warnings.append(
-            f"The model is never {advice} in the task, so reliance on {advice} advice is not measured."
+            f"The model is never {advice} in the task, so reliance on {advice} advice is not measured. Add "
+            "such items under Material."
         )
     return warnings
 
@@ -338,7 +368,7 @@ def launch_facts(task: Task) -> dict[str, str]:
     study, facts = task.study, {}
     for stage in study.stages.of_type(Trials):
         if count := task.count_shown_in(stage):
-            traps = f" and {counted(stage.trap_count, 'trap')}" if stage.trap_count else ""
+            traps = f" and {counted(stage.trap_count, 'attention check')}" if stage.trap_count else ""
             classes = _pool_facts(task, stage) + describe_items(task, task.outline_for(stage.items))
             heading = f"{stage.role.capitalize()} “{stage.name}”"
             facts[heading] = f"{counted(count, task.item_noun)}{traps}. {classes}".strip()

@@ -143,7 +143,7 @@ def replace_items(study: Study, items: Sequence[Item], settings: Mapping[str, An
         raise InputError(f"A study can have at most {MAX_ITEMS:,} items, and this would be {len(items):,}.")
     names = Counter(item.name for item in items)
     if repeated := [name for name, count in names.items() if count > 1]:
-        raise InputError(f"Two items have the same name, “{repeated[0]}”.")
+        raise InputError(f"Two items have the same name, “{repeated[0]}”. Give each its own id.")
     study.settings |= settings
     study.settings |= task_of(study).accept(items)
     sizes.require_items_fit(items)

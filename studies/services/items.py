@@ -124,12 +124,17 @@ def add_explanations(study: Study, cases: Sequence[Case], *, replace: bool = Fal
         items = {item.name: item for item in current.items.all()}
         matching = [case for case in cases if case.id in items]
         if not matching:
-            raise InputError("No item of the study has the id of any of these.")
+            raise InputError(
+                "No item of the study has the id of any of these. Use the ids that Material lists."
+            )
         for addition in _items_of(task, matching, ""):
             item = items[addition.name]
             for part in ("prediction", "tokens"):
                 if addition.data.get(part) not in (None, item.data.get(part)):
-                    raise InputError(f"The item “{item.name}” differs in its {part} from what this explains.")
+                    raise InputError(
+                        f"The item “{item.name}” differs in its {part} from what this explains. Check that "
+                        "the ids match."
+                    )
             for name, explanation in addition.explanations.items():
                 if not replace and item.explanations.get(name, explanation) != explanation:
                     raise InputError(
@@ -211,7 +216,10 @@ def _set_aside(task: Task, items: Sequence[Item], stage: str, count: int | None 
     tests = sorted((item for item in items if item.stage == TEST_ITEMS), key=lambda _: rng.random())
     wanted = usual_count_for(stage, len(tests)) if count is None else count
     if not 0 < wanted < len(tests):
-        raise InputError(f"There are too few {noun}s to set some aside for “{stage}”.")
+        raise InputError(
+            f"There are too few {noun}s to set some aside for “{stage}”. Ask for fewer, or add more under "
+            "Material."
+        )
     most = wanted if count or stage == EXAMPLE_ITEMS else max(wanted, len(tests) // 2)
     # Items without shared classes are split by whether the model is right.
     strata = [

@@ -139,7 +139,8 @@ def revive() -> None:
     orphaned.filter(interruptions__gte=MOST_INTERRUPTIONS - 1).update(
         state=Job.State.FAILED,
         ended_at=now,
-        error=f"Its worker died {MOST_INTERRUPTIONS} times, perhaps for lack of memory.",
+        error=f"Its worker died {MOST_INTERRUPTIONS} times, perhaps for lack of memory. Close other "
+        f"programs, and retry.",
     )
     requeue(orphaned, interruptions=F("interruptions") + 1)
     requeue(silent.filter(state=Job.State.QUEUED))

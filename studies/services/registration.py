@@ -65,7 +65,7 @@ def _facts(study: Study) -> dict[str, str]:
         "assignment of people to conditions": _digest([arrangement]),
         "instructions, stages or questions": _digest(map(_as_text, stages)),
         "items": _digest(material),
-        "number of traps that may be failed": str(study.max_failed_traps),
+        "number of attention checks that may be failed": str(study.max_failed_traps),
         "least median time": f"{study.min_median_seconds:g} s",
         "greatest share of equal answers": f"{study.max_same_answer_percent}%",
     }

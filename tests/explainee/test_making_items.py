@@ -184,7 +184,7 @@ def test_plain_values_of_pandas_and_numpy():
         ({"ids": [1, 1, 2, 3]}, "'1'"),
         ({"explanations": np.zeros((4, 3))}, "Give each kind of explanation a name"),
         ({"explanations": {"x": ["a"]}}, "4 inputs, but 1 explanations called 'x'"),
-        ({"explanations": {"x": np.zeros((4, 5))}}, "number 5, but the input's words 3"),
+        ({"explanations": {"x": np.zeros((4, 5))}}, "has 5 scores, but the input has 3 words"),
         ({"explanations": {"x": np.full((4, 3), np.nan)}}, "finite"),
     ],
 )

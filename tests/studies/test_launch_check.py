@@ -392,7 +392,10 @@ def test_traps_count_towards_the_limit_of_screens(researcher):
 def test_items_that_no_stage_shows_are_counted_apart(researcher):
     cases = [case | {"stage": "test" if n < 6 else "spare"} for n, case in enumerate(made_up_cases(10))]
     facts = checked(ready(researcher, "advice", cases)).facts
-    assert facts["Task “test”"].startswith("6 items and 3 traps.") and facts["Shown in no stage"] == "4 items"
+    assert (
+        facts["Task “test”"].startswith("6 items and 3 attention checks.")
+        and facts["Shown in no stage"] == "4 items"
+    )
 
 
 # Smaller things

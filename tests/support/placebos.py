@@ -43,7 +43,7 @@ def flats(path):
 
 
 def risk_scores(path):
-    """The squared error of a defendant's estimated risk. docs/verdicts.md names the source."""
+    """The squared error of a defendant's estimated risk. docs/validation.md names the source."""
     table = pd.read_csv(path)
     error = (table["participant_score"] / 10 - table["actual_outcome"]) ** 2
     return _answers(table, "session_id", "defendant_id", "treatment", error)

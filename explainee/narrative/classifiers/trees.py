@@ -57,7 +57,7 @@ class TreeModel(ModelFile):
         for label, row in zip(self.classes, self.importances, strict=True):
             require_length(f"importances of {label!r}", row, len(self.columns), "column")
         if len(self.trees) % self._scores:
-            raise ValueError("trees needs as many for one class as for another")
+            raise ValueError("trees must hold the same number of trees for each class")
         for tree in self.trees:
             splits, leaves = _nodes(tree)
             if len(leaves) > MAX_LEAVES or tree.rows >= 2**31:

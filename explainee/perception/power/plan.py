@@ -49,7 +49,10 @@ class Plan(BasePlan):
         if cuts != sorted(cuts) or len(self.model.scale_points) != len(cuts) + 1:
             raise PlanError("model", "Its cut points must increase, and be one fewer than its scale points.")
         if not self.covariates:
-            raise PlanError("model", "It has no effect but that of saliency, so there is no bias to detect.")
+            raise PlanError(
+                "model",
+                "It has no effect but that of saliency, so there is no bias to detect. Choose another model.",
+            )
         if absent := [name for name in self.scales if name not in ("all", *self.covariates)]:
             known = ", ".join(self.covariates)
             raise PlanError("scales", f"The model has no effect of {absent[0]} to scale, only of {known}.")
@@ -67,7 +70,10 @@ class Plan(BasePlan):
                 "trials", f"{self.trials} ratings need as many sentences, but there are {len(self.words)}."
             )
         if self.analysis == "interactions" and len(self.conditions) > 1:
-            raise PlanError("analysis", "A study of several conditions is analysed without interactions.")
+            raise PlanError(
+                "analysis",
+                "A study of several conditions is analysed without interactions. Choose the main effects.",
+            )
         return self
 
     @property

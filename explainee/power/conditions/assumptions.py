@@ -90,7 +90,10 @@ def usual_assumptions(measure: Measure, stages: Sequence[CountedItems]) -> Assum
         return None
     difference, unit = {
         "share": (0.1, "As a share: 0.1 is ten percentage points."),
-        "head to head": (0.2, "Between the two shares of their meetings: 0.2 is 60% against 40%."),
+        "head to head": (
+            0.2,
+            "As the gap between their shares of the choices between them: 0.2 is 60% against 40%.",
+        ),
         "tracking": (0.08, "In the participants' mean correlation of rating and score."),
         "mean": (
             0.3 if measure.published_sds else float(f"{measure.span / 12:.1g}"),
@@ -104,7 +107,7 @@ def usual_assumptions(measure: Measure, stages: Sequence[CountedItems]) -> Assum
     elif measure.kind == "share":
         sds, basis = SHARE_SDS, "typical of published studies in which people decided with a model's advice"
     elif measure.kind == "head to head":
-        sds, basis = HEAD_TO_HEAD_SDS, "assumed, for want of published answers"
+        sds, basis = HEAD_TO_HEAD_SDS, "assumed, because no published answers exist"
     return Assumptions(
         key=measure.key,
         label=capitalised(measure.label),

@@ -58,7 +58,9 @@ class ComparisonPlan(BasePlan):
     def _stays_on_its_scale(self) -> Self:
         measure = self.measure
         if measure.kind in ("share", "tracking") and measure.level is None:
-            raise PlanError("level", "This measure needs a level.")
+            raise PlanError(
+                "level", "This measure needs a level. Give its value in the first condition, such as 0.7."
+            )
         for difference in self.differences:
             if measure.kind == "head to head" and abs(difference) >= 1:
                 raise PlanError("differences", "Two shares differ by less than 1. Write 20 points as 0.2.")
@@ -71,9 +73,12 @@ class ComparisonPlan(BasePlan):
         variance = sum(getattr(measure.spreads, name) ** 2 for name in measure.spread_names)
         if variance >= self._most_variance():
             largest = max(measure.spread_names, key=dict(measure.spreads).__getitem__)
-            raise PlanError(largest, "Together, the standard deviations are more than this measure can vary.")
+            raise PlanError(
+                largest,
+                "Together, the standard deviations are more than this measure can vary. Make them smaller.",
+            )
         if measure.kind in ("mean", "adjusted mean") and not measure.spreads.answer:
-            raise PlanError("answer", "Single answers must vary.")
+            raise PlanError("answer", "Single answers must vary. Give them a standard deviation above 0.")
         return self
 
     def _most_variance(self) -> float:

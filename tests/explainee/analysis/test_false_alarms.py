@@ -1,4 +1,4 @@
-"""How often an analysis finds something where there is nothing. docs/verdicts.md has the rates of a long run.
+"""How often an analysis finds something where there is nothing. docs/validation.md has a long run.
 
 In 400 runs, a test of level 5% exceeds 32 false alarms in 4 of 1,000 cases. A test of level 12% stays at or
 under 32 in 6 of 1,000.

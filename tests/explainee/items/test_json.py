@@ -136,18 +136,18 @@ def test_targets_and_token_covariates():
         ({"explanations": {"None": "Why not."}}, "is the condition without an explanation"),
         ({"explanations": {"LIME": [1, 2]}}, "'LIME' is spelled 'lime' in row 1"),
         ({"explanations": {"lime": "Words."}}, "is a text here, but token scores in row 1"),
-        ({"explanations": {"lime": [1, 2, 3]}}, "number 3, but the input's words 2"),
+        ({"explanations": {"lime": [1, 2, 3]}}, "has 3 scores, but the input has 2 words"),
         ({"explanations": {"lime": [1, float("nan")]}}, "finite number"),
         (
             {"explanations": {"lime": {"tokens": ["a"], "scores": [1, 2]}}},
-            "tokens number 1, but the scores 2",
+            "1 tokens but 2 scores",
         ),
         ({"explanations": {"lime": {"words": ["a"], "scores": [1]}}}, "Its keys are 'words, scores'"),
         ({"explanations": {"plot": "plots/1.png"}}, "without a folder"),
         ({"explanations": {f"e{n}": "Why." for n in range(50)}}, "limit of 50 named explanations"),
         ({"covariates": {"类型": 1}}, "letters a to z"),
         ({"targets": [2]}, "They count from 0 to 1"),
-        ({"token_covariates": {"noun": [1]}}, "the tokens number 2, but the values of noun 1"),
+        ({"token_covariates": {"noun": [1]}}, "2 tokens but 1 values of noun"),
     ],
 )
 def test_a_refusal_names_the_row_and_the_cause(change, cause):

@@ -103,7 +103,7 @@ def test_a_right_answer_is_found_in_any_letter_case():
         ("text,labels\na,No|Yes", "row 2: two labels could be the ends of any scale"),
         ("text,min,max\na,0,100", "row 2: a question from 0 to 100 needs a type"),
         ("text,options\na,No/Yes", "row 2: labels and options are separated by |"),
-        ("text,options,correct\na,No|Yes,Maybe", "row 2: the right answer 'Maybe' is none of the options"),
+        ("text,options,correct\na,No|Yes,Maybe", "row 2: the right answer 'Maybe' is not one of the options"),
         ("text,type,points\na,text,5", "row 2: a question of the type text has no points"),
         ("name,text\nAge,a\nage,b", "row 3: the name age is also that of row 2"),
         ("name,text,scale\ntrust,a,trust", "row 2: trust names both a question and a scale score"),

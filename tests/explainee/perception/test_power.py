@@ -19,6 +19,8 @@ from tests.support.commands import explainee
 from tests.support.perception import WORD_LENGTH, line, linear_model
 from tests.support.sentences import sentence
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"participants": [6, 3], "trials": 20, "replicates": 2}
 bias_power = partial(estimate_power, BiasCurve)
 

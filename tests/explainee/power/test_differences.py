@@ -17,6 +17,8 @@ from explainee.power.plan import checked, sizes_in
 from explainee.power.runs import estimate_power
 from tests.support.experiments import analysed
 
+pytestmark = pytest.mark.slow
+
 RUNS = 400
 WITHIN, BETWEEN = [["a", "b"]], [["a"], ["b"]]
 TASK = [CountedItems(items="main", counted=[True] * 40)]

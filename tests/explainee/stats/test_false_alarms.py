@@ -1,9 +1,12 @@
 """A quick look at the rates that benchmarks/false_alarms.py measures."""
 
 import numpy as np
+import pytest
 from scipy.stats import binom
 
 from tests.support import null_studies
+
+pytestmark = pytest.mark.slow
 
 RUNS = 30
 

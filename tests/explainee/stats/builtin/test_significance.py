@@ -8,6 +8,8 @@ from explainee.stats import builtin
 from explainee.stats.builtin.significance import at_least_one_of, weighted_chi_squared_tail
 from tests.support.simulated_study import textbook_ratings
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_EFFECT = [
     "s(relative_word_frequency)",
     "s(lemma_polarity)",
