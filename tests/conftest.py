@@ -46,7 +46,9 @@ def reference_data():
 def browser():
     from playwright.sync_api import sync_playwright
 
-    names = [os.environ.get("EXPLAINEE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    # The headless shell is Chromium without a browser's own windows, which it would draw for every test.
+    preferred = os.environ.get("EXPLAINEE_CHROMIUM", "chromium-headless-shell")
+    names = [preferred, "chromium", "chromium-browser", "google-chrome"]
     executable = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=["--disable-gpu", "--disable-quic"])

@@ -251,10 +251,10 @@ class Stages(RootModel[list[Annotated[Stage, Field(discriminator="type")]]]):
     def _can_be_taken(self) -> Self:
         if len(self.root) > MAX_STAGES:
             raise ValueError(f"a study can have at most {MAX_STAGES} stages")
-        if fault := order_fault([stage.type for stage in self.root]):
-            raise ValueError(fault)
         if not self.tasks:
             raise ValueError("one of them must be trials whose role is task, so keep at least one task")
+        if fault := order_fault([stage.type for stage in self.root]):
+            raise ValueError(fault)
         require_different((stage.name for stage in self.of_type(Trials)), "stages of trials")
         return self
 

@@ -102,7 +102,8 @@ def _details_by_blank() -> dict[str, str]:
     names: dict[str, str] = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
-            names |= {BLANK_TO_FILL.findall(_(sentence))[0]: name for name, sentence in SENTENCES.items()}
+            for name, sentence in SENTENCES.items():
+                names[BLANK_TO_FILL.findall(translation.gettext(sentence))[0]] = name
     return names
 
 

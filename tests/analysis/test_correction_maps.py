@@ -94,7 +94,7 @@ def test_saliencies_deleted_while_the_job_waits(panel, score_set, make, run_jobs
     make()
     panel.post(f"/admin/studies/scoreset/{score_set.pk}/delete/", {"post": "yes"})
     run_jobs()
-    assert Job.objects.get().error == "These saliencies have been deleted."
+    assert Job.objects.get().error == "These saliencies have been deleted. Choose another set."
 
 
 def test_another_researcher_sees_no_maps(colleague, maps):

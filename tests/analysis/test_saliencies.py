@@ -97,7 +97,7 @@ def test_the_job_draws_a_sample_and_reports_what_is_too_long(panel, researcher, 
     assert whole.result["notices"] == ["Left out, being longer than the model's 512 word pieces: long."]
     (line,) = downloaded(panel, plain)
     assert (line["label"], line["scores"][0], line["method"]) == ("NEGATIVE", 1, "occlusion")
-    assert none.error == "No sentence of the corpus passes the filters."
+    assert none.error == "No sentence of the corpus passes the filters. Widen the filters."
     assert absent.error == "absent: there is no such folder."
 
 

@@ -24,7 +24,9 @@ def phrases_in_the_source():
     for app in ("studies", "recruiting", "annotation", "paradigms"):
         for path in (ROOT / app).rglob("*.py"):
             calls = (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call))
-            phrases |= {call.args[0].value for call in calls if getattr(call.func, "id", "") == "_"}
+            marked = [call for call in calls if getattr(call.func, "id", "") in ("_", "gettext_noop")]
+            # A phrase that is marked in one place can be looked up through a variable in another.
+            phrases |= {call.args[0].value for call in marked if isinstance(call.args[0], ast.Constant)}
     return phrases
 
 

@@ -130,7 +130,7 @@ def test_leaving_an_edited_form_asks_first(page, live, button):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("The settings were saved")).to_be_visible()
     page.get_by_role("link", name="Overview").click()
-    expect(page.get_by_text("From draft to launch")).to_be_visible()
+    expect(page.get_by_text("Check the design")).to_be_visible()
     assert (
         asked == ["beforeunload"]
         and Study.objects.get(owner=live.researcher).stages.consent.text == "Edited."

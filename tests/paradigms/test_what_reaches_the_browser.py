@@ -154,7 +154,7 @@ def test_open_answers_are_typed_and_marked_whatever_their_case(researcher):
     ("template", "changes", "cause"),
     [
         ("advice", {"options": ["good"]}, "row 1.*only one option"),
-        ("advice", {"options": ["yes", "no"]}, "row 1.*“good”, is not one of the options"),
+        ("advice", {"options": ["yes", "no"]}, "row 1.*“good”, is neither one of the options"),
         ("advice", {"options": ["good", "bad", "x" * 1001]}, "row 1.*1,000"),
         ("advice", {"explanations": {"map": {"map": [[1]]}}}, "row 1.*drawn over the input's picture"),
         (

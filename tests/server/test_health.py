@@ -21,4 +21,4 @@ def test_a_database_that_answers_but_stores_nothing_is_unhealthy(client, db):
 def test_a_full_disk_under_sqlite_is_unhealthy(live, monkeypatch):
     assert health.problem() is None
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=4096))
-    assert health.problem() == "The disk is full."
+    assert health.problem() == "The disk is full. Make room, or no answer can be stored."

@@ -121,7 +121,11 @@ def test_a_random_sample_gives_its_last_place_to_a_missing_class():
 
 def test_a_class_that_the_test_lacks_is_named_and_one_that_nobody_could_learn_is_refused(researcher):
     check = checked(from_file(researcher, "forward-simulation", "one-class.jsonl"))
-    assert check.problems == [] and "No item for “test” has the prediction “fraud”." in check.warnings
+    assert check.problems == []
+    assert (
+        "No item for “test” has the prediction “fraud”. You can move or add some under Material."
+        in check.warnings
+    )
 
     cases = [
         case | {"stage": "learning" if case["prediction"] == "good" else "test"} for case in made_up_cases()
@@ -386,7 +390,10 @@ def test_traps_count_towards_the_limit_of_screens(researcher):
     study = ready(researcher, "advice", cases)
     edit_design(study, four_screens_an_item)
     # 2 tasks × (1,000 items × 2 screens + 20 traps), and the questionnaire.
-    assert checked(study).problems == ["A participant would get 4,041 screens, and the limit is 4,000."]
+    assert checked(study).problems == [
+        "A participant would get 4,041 screens, and the limit is 4,000. Under Design, give each "
+        "participant fewer items."
+    ]
 
 
 def test_items_that_no_stage_shows_are_counted_apart(researcher):
@@ -461,6 +468,6 @@ def test_pages_that_show_few_items_load_few(researcher, panel, template):
 
     # A preview shows three items for each of up to four conditions.
     assert items_loaded(opening("design")) <= 12
-    assert items_loaded(opening("material")) == 200
+    assert items_loaded(opening("material")) == 50
     lifecycle.launch(study, researcher)
     assert [items_loaded(opening(page)) for page in ("overview", "settings", "participants")] == [0, 0, 0]

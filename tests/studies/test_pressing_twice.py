@@ -15,7 +15,8 @@ ANY_FORM = "#content form[method=post]"
 def test_a_double_click_on_create_makes_one_study_and_leads_to_it(researcher):
     tab = Tab(logged_in(researcher), "/admin/studies/study/add/", ANY_FORM)
     clients = [logged_in(researcher) for _ in range(3)]
-    replies = at_once(*(lambda client=client: client.post(tab.address, tab.values) for client in clients))
+    values = tab.values | {"template": "advice"}
+    replies = at_once(*(lambda client=client: client.post(tab.address, values) for client in clients))
     assert {reply["Location"] for reply in replies} == {Study.objects.get().page_url("material")}
 
 

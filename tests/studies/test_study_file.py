@@ -146,7 +146,7 @@ def rating(document):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda file: file["stages"].reverse(), "stages: there must be at most 50, in this order"),
+        (lambda file: file["stages"].reverse(), "stages: they must come in this order"),
         (lambda file: file["stages"].pop(TRIALS), "whose role is task"),
         (lambda file: file["stages"][TRIALS]["traps"].update(question="other"), "none of the questions"),
         (lambda file: file["stages"][TRIALS]["traps"].update(text="Choose."), "traps.text"),

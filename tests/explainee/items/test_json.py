@@ -146,7 +146,7 @@ def test_targets_and_token_covariates():
         ({"explanations": {"plot": "plots/1.png"}}, "without a folder"),
         ({"explanations": {f"e{n}": "Why." for n in range(50)}}, "limit of 50 named explanations"),
         ({"covariates": {"类型": 1}}, "letters a to z"),
-        ({"targets": [2]}, "They count from 0 to 1"),
+        ({"targets": [2]}, "Tokens count from 0 to 1"),
         ({"token_covariates": {"noun": [1]}}, "2 tokens but 1 values of noun"),
     ],
 )

@@ -118,10 +118,14 @@ def test_a_cell_holds_any_explanation(cell, meant):
     assert case.explanations["lime"].model_dump(exclude_defaults=True) == meant
 
 
-@pytest.mark.parametrize("cell", ["{'a': 0.5}", "[('a', 0.5)]", "[0.5 0.1]", "[np.float64(0.5)]"])
-def test_what_python_printed_is_not_shown_as_a_text(cell):
+def test_what_python_printed_is_not_shown_as_a_text():
+    def read(cell):
+        return read_cases(text_file([["text", "lime"], ["a b", cell]])).cases[0].explanations["lime"]
+
+    assert read("{'a': 0.5}").weights == read("[('a', 0.5)]").weights == [("a", 0.5)]
+    assert read("[np.float64(0.5), np.float64(0.1)]").scores == [0.5, 0.1]
     with pytest.raises(InputError, match="row 2: lime starts like JSON"):
-        read_cases(text_file([["text", "lime"], ["a b", cell]]))
+        read("[0.5 0.1]")
 
 
 def test_na_is_a_gap_but_none_is_a_class():
