@@ -42,16 +42,26 @@ def reference_data():
     return folder
 
 
+def launch_chromium(chromium, preferred):
+    names = [os.environ.get("EXPLAINEE_CHROMIUM", preferred), "chromium", "chromium-browser", "google-chrome"]
+    executable = next(filter(None, map(shutil.which, names)), None)
+    return chromium.launch(executable_path=executable, args=["--disable-gpu", "--disable-quic"])
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 
     # The headless shell is Chromium without a browser's own windows, which it would draw for every test.
-    preferred = os.environ.get("EXPLAINEE_CHROMIUM", "chromium-headless-shell")
-    names = [preferred, "chromium", "chromium-browser", "google-chrome"]
-    executable = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--disable-gpu", "--disable-quic"])
+        yield launch_chromium(playwright.chromium, "chromium-headless-shell")
+
+
+@pytest.fixture
+def whole_browser(browser):
+    """Chromium with a browser's own policies, such as the one on third-party cookies."""
+    with launch_chromium(browser.browser_type, "chromium") as whole:
+        yield whole
 
 
 @pytest.fixture

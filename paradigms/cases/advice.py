@@ -39,8 +39,10 @@ class Advised(CaseTemplate):
         return problems
 
     def columns(self) -> dict[str, str]:
+        on_request = any(each.advice == "on request" for each in self.study.conditions)
+        or_asked = ", or could be asked for" if on_request else ""
         return super().columns() | {
-            "advised": "1 if the prediction was shown before the final answer, or could be asked for, else 0."
+            "advised": f"1 if the prediction was shown before the final answer{or_asked}, else 0."
         }
 
     def export_row(self, trial: CaseTrial) -> dict[str, Any]:

@@ -80,13 +80,13 @@ def make_due(study):
     Recruitment.objects.filter(study=study).update(next_sync_at=timezone.now())
 
 
-def test_the_mturk_journey_in_a_cross_site_frame_without_cookies(server, browser):
+def test_the_mturk_journey_in_a_cross_site_frame_without_cookies(server, whole_browser):
     market = server.markets["mturk"]
     study = launch(server, market)
     hit = study.postings.get().remote_id
     # To a browser, localhost and 127.0.0.1 are different sites.
     market.fake.hosts[PUBLIC_URL] = server.url.replace("127.0.0.1", "localhost")
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+    with whole_browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         page = context.new_page()
         context.new_cdp_session(page).send(
             "Network.setCookieControls",
