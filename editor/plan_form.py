@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from annotation.services.preregistration import NEEDS_A_PLAN
 from editor import edits
 from editor.base_form import CHOSEN, DesignForm
 from editor.edits import Json
@@ -110,5 +111,5 @@ class PreregistrationForm(DesignForm):
 
     def edit(self, design: Json) -> None:
         if design["plan"] is None:
-            raise InputError("A preregistration needs an analysis plan. Make one under Design.")
+            raise InputError(NEEDS_A_PLAN)
         design["plan"] |= self.cleaned_data

@@ -246,7 +246,7 @@ class Task(Material[DataType], ABC, Generic[SettingsType, DataType, ShownType]):
         """Safe HTML, which holds nothing that the participant must not learn."""
 
     def questions_html(self, trial: TrialView[DataType, ShownType]) -> str:
-        """Text of an attention check takes the place of its question's."""
+        """Return a trial's questions. In an attention check, its instruction replaces one question's text."""
         placeholders, traps = self.placeholders(trial), trial.screen.stage.traps
         trapped = traps.question if traps and trial.shown.expected is not None else None
         return "".join(

@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from annotation.services import quality
 from annotation.services.plan_text import describe_plan
-from annotation.services.procedure import describe_explanation, summarise_procedure
+from annotation.services.procedure import describe_count, describe_explanation, summarise_procedure
 from explainee import __version__
 from explainee.analysis.design import BIASES
 from explainee.errors import InputError
@@ -22,6 +22,7 @@ from studies.task import Task
 if TYPE_CHECKING:
     from explainee.report.content import Section
 
+NEEDS_A_PLAN = "A preregistration needs an analysis plan. Make one under Design."
 TO_BE_WRITTEN = "[[Write this under Preregistration.]]"
 ESTIMATES = (
     "Means and their differences will be estimated by least squares, with standard errors that are clustered "
@@ -47,7 +48,7 @@ def answers(study: Study) -> dict[str, str]:
     checks.require_previewable(study)
     task = task_of(study)
     if not (study.plan and (plan := describe_plan(task))):
-        raise InputError("A preregistration needs an analysis plan. Make one under Design.")
+        raise InputError(NEEDS_A_PLAN)
     planned = f"The planned comparisons are: {'; '.join(plan.comparisons)}. " if plan.comparisons else ""
     estimates = OF_BIASES if study.plan.outcome == BIASES else ESTIMATES
     estimates += f" {OF_MARKS}" if study.stages.highlight_questions else ""
@@ -88,11 +89,8 @@ def _trials(task: Task) -> str:
     study = task.study
     stages = []
     for stage in study.stages.tasks:
-        fewest, most = (
-            pick(task.count_shown_in(stage, each) for each in study.groups) for pick in (min, max)
-        )
         asked = listed(f"“{each.text}”" for each in (*stage.first_questions, *stage.questions))
-        count = f"{f'{fewest} to ' * (fewest < most)}{counted(most, task.item_noun)}"
+        count = describe_count(task, stage)
         stages.append(
             f"In the task “{stage.name}”, each participant will see {count}. Its questions: {asked}"
         )

@@ -103,15 +103,16 @@ def _procedure_of(task: Task, condition: Condition, screens: Sequence[Screen]) -
         [bool(screen.stage.asked_in(Role.FIRST_ANSWER, each)) for screen in screens]
         for each in study.conditions
     ]
+    asks_first = any(screen.asked_on(Role.FIRST_ANSWER) for screen in screens)
     if any(asked != first_asked[0] for asked in first_asked):
-        asks = any(screen.asked_on(Role.FIRST_ANSWER) for screen in screens)
-        clauses.append("participants first answered unaided" if asks else "no first answer was asked for")
+        clauses.append(
+            "participants first answered unaided" if asks_first else "no first answer was asked for"
+        )
     if not any(screen.holds_back_advice for screen in screens):
         is_advised = any(screen.shows_prediction or screen.shows_explanation for screen in screens)
         if is_advised and any(each.advice != "at once" for each in study.conditions):
-            is_first = any(screen.asked_on(Role.FIRST_ANSWER) for screen in screens)
             clauses.append(
-                f"the advice appeared {'right after that answer' if is_first else 'with the case'}"
+                f"the advice appeared {'right after that answer' if asks_first else 'with the case'}"
             )
     elif condition.advice == "on request":
         clauses.append("the advice appeared only if the participant asked for it")
@@ -246,11 +247,17 @@ def _step(task: Task, stage: Stage) -> str:
     return ""
 
 
+def describe_count(task: Task, stage: Trials) -> str:
+    """Return how many items a participant gets in a stage, such as "8 to 12 items" if the groups differ."""
+    counts = [task.count_shown_in(stage, group) for group in task.study.groups]
+    most = counted(max(counts), task.item_noun)
+    return f"{min(counts)} to {most}" if min(counts) < max(counts) else most
+
+
 def _trials(task: Task, stage: Trials) -> str:
     verb = {"practice": "practised on", "learning": "studied"}.get(stage.role, "saw")
     study = task.study
-    fewest, most = (pick(task.count_shown_in(stage, group) for group in study.groups) for pick in (min, max))
-    text = f"{verb} {f'{fewest} to ' * (fewest < most)}{counted(most, task.item_noun)}"
+    text = f"{verb} {describe_count(task, stage)}"
     if stage.role == "calibration":
         text += " for calibration"
     elif any(task.item_set_in(stage.items, each) for each in study.conditions):

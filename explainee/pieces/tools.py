@@ -79,7 +79,7 @@ def _from_lists(tokens: Any, scores: Any, label: Label) -> Found:
     if 1 < columns < LEAST_EMBEDDING_SIZE:
         if label is None:
             raise InputError(f"Each token has {columns} scores. Choose the class with `label`.")
-        return Found(pieces, values[:, label_index(label, [], columns)])
+        return Found(pieces, values[:, _index(label, [], columns)])
     if label is not None and columns > 1:
         raise InputError(
             f"The {columns} scores of each token are taken for an embedding's, so `label` cannot choose "
@@ -110,7 +110,7 @@ def _shap(result: Any, label: Label) -> Found:
     if label is None:
         label = int(np.argmax(as_numbers(base) + values.sum(axis=0)))
     names = [] if result.output_names is None else np.ravel(result.output_names).tolist()
-    return Found(data, values[:, label_index(label, names, values.shape[1])], "fragments")
+    return Found(data, values[:, _index(label, names, values.shape[1])], "fragments")
 
 
 def _lime(result: Any, label: Label) -> Found:
@@ -135,7 +135,7 @@ def lime_weights(result: Any, label: Label) -> list[tuple[int, float]]:
     count = len(probabilities)
     if count == 1:
         _refuse_label(label)
-    index = int(probabilities.argmax()) if label is None else label_index(label, result.class_names, count)
+    index = int(probabilities.argmax()) if label is None else _index(label, result.class_names, count)
     if index in result.local_exp:
         return result.local_exp[index]
     if count == 2 and np.isclose(probabilities.sum(), 1, atol=1e-3):
@@ -155,7 +155,7 @@ def _captum_generation(result: Any, label: Label) -> Found:
     elif result.token_attr is None:
         raise InputError("This method of Captum explains only the whole output. Leave out `label`.")
     else:
-        scores = result.token_attr[label_index(label, result.output_tokens, len(result.token_attr))]
+        scores = result.token_attr[_index(label, result.output_tokens, len(result.token_attr))]
     # A template's values are words or phrases. Any other input is a tokenizer's pieces.
     if hasattr(getattr(result, "inp", None), "format_fn"):
         return Found(result.input_tokens, scores)
@@ -176,9 +176,7 @@ def _inseq(result: Any, label: Label) -> Found:
     matrix = np.nan_to_num(as_numbers(getattr(result, name)))
     generated = [each.token for each in result.target[result.attr_pos_start : result.attr_pos_end]]
     read = result.target[: result.attr_pos_start] if name == "target_attributions" else result.source
-    scores = (
-        matrix.sum(axis=1) if label is None else matrix[:, label_index(label, generated, matrix.shape[1])]
-    )
+    scores = matrix.sum(axis=1) if label is None else matrix[:, _index(label, generated, matrix.shape[1])]
     return _of_tokenizer([each.token for each in read], scores[: len(read)])
 
 
@@ -188,7 +186,7 @@ def _only(texts: Sequence[Any], example: str) -> Any:
     return texts[0]
 
 
-def label_index(label: str | int, names: Sequence[Any], count: int) -> int:
+def _index(label: str | int, names: Sequence[Any], count: int) -> int:
     if isinstance(label, int | np.integer) and -count <= label < count:
         return int(label) % count
     if label in (written := list(map(str, names))):

@@ -40,7 +40,7 @@ def material(request: HttpRequest, study: Study) -> HttpResponse:
     wanted, stage = request.GET.get("q", "").strip(), request.GET.get("stage", "")
     rows = Paginator(_matching(task, wanted, stage), ITEMS_ON_A_PAGE).get_page(request.GET.get("page"))
     shown = task.load(study.items.filter(pk__in=list(rows)))
-    # Only then are all items loaded.
+    # Looking for missing pictures loads every item, so it is done only if some item names a picture.
     names_pictures = (
         any(map(task.pictures_of, shown)) or study.items.filter(data__icontains='"file"').exists()
     )
