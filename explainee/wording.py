@@ -53,10 +53,11 @@ def exact_number(value: float) -> str:
     return number(value, 0) if value % 1 == 0 else f"{value:.6g}".replace("-", "−")
 
 
-def p_phrase(p_value: float) -> str:
-    """'p = .032' or 'p < .001', as APA style has it."""
+def p_phrase(p_value: float, *, is_adjusted: bool = False) -> str:
+    """Return 'p = .032' or 'Holm-adjusted p < .001', as APA style has it."""
     text = "> .999" if p_value > 0.999 else p_text(p_value).replace("0.", ".", 1)
-    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+    name = "Holm-adjusted p" if is_adjusted else "p"
+    return f"{name} {text}" if text[0] in "<>" else f"{name} = {text}"
 
 
 def p_text(p_value: float, decimals: int = 3) -> str:

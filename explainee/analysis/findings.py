@@ -217,7 +217,8 @@ class Sentences:
             return ""
         margin = self.numbers[test.measure].difference(self.design.smallest_effect or 0, signed=False)
         verdict = "show" if p_value < ALPHA else "do not show"
-        return f" Two one-sided tests {verdict} equivalence within ±{margin}, {p_phrase(p_value)}."
+        p = p_phrase(p_value, is_adjusted=len(self.found.main_tests) > 1)
+        return f" Two one-sided tests {verdict} equivalence within ±{margin}, {p}."
 
     def _bounded(self) -> list[tuple[Any, float, float]]:
         """Return the main tests that uneven loss may have moved, with their bounds, the strongest first."""
@@ -401,4 +402,4 @@ def effect_heading(effect: str, tests: pd.DataFrame) -> str:
 
 
 def _adjusted_p(test: Any) -> str:
-    return "Holm-adjusted " * (test.p_adjusted != test.p_value) + p_phrase(test.p_adjusted)
+    return p_phrase(test.p_adjusted, is_adjusted=test.p_adjusted != test.p_value)

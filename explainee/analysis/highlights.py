@@ -166,7 +166,8 @@ class Highlights:
         for test in self.pairs[:1].dropna().itertuples():
             verdict = "significant" if test.p_holm < ALPHA else "not significant"
             interval = NUMBERS.span(test.lower, test.upper)
-            size = f"{NUMBERS.difference(test.difference)} (95% CI {interval}, {p_phrase(test.p_holm)})"
+            p = p_phrase(test.p_holm, is_adjusted=test.p_holm != test.p_value)
+            size = f"{NUMBERS.difference(test.difference)} (95% CI {interval}, {p})"
             points.append(
                 Point(f"a difference of {size}, which is {verdict}.", f"“{test.b}” against “{test.a}”:")
             )

@@ -131,9 +131,10 @@ class Model(ModelFit):
             f"“{end}”" if isinstance(end, str) else exact_number(end)
             for end in (finding.highest, finding.lowest)
         )
+        p = p_phrase(finding.p_holm, is_adjusted=finding.p_holm != finding.p_value)
         detail = (
             f"It is {numbers.difference(size.points, signed=False)} higher at {high} than at {low} "
-            f"(95% CI {numbers.span(size.lower, size.upper, signed=False)}, {p_phrase(finding.p_holm)})."
+            f"(95% CI {numbers.span(size.lower, size.upper, signed=False)}, {p})."
         )
         course = COURSES.get(finding.shape, "varies with")
         if not size.lower > 0:

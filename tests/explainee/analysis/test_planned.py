@@ -168,3 +168,20 @@ def test_equivalence_is_two_one_sided_paired_t_tests(margin, is_shown):
         max(each.pvalue for each in sides), rel=1e-3
     )
     assert ("the smallest effect of interest" in analysis.summary()["answer"][0]) == is_shown
+
+
+def test_an_adjusted_p_of_equivalence_is_called_so():
+    trust = np.random.default_rng(0).permutation(np.linspace(-2, 2, 60))
+    table = pd.DataFrame({"worker_id": np.arange(60) // 3, "condition": list("abc") * 20, "trust": trust})
+    design = {
+        "questions": [{"column": "trust", "text": "Trust"}],
+        "plan": {"outcome": "trust", "pairs": [("a", "b"), ("a", "c")]},
+    }
+    analysis = explainee.fit(exported(table, "", smallest_effect=1, **design))
+    a, *others = trust.reshape(20, 3).T
+    # The test against the nearer margin decides.
+    gaps = [(b - a) * np.sign(np.mean(b - a)) for b in others]
+    p_values = [stats.ttest_1samp(each, 1, alternative="less").pvalue for each in gaps]
+    # Holm's method doubles the smaller of two.
+    doubled = f"{2 * min(p_values):.3f}".removeprefix("0")
+    assert analysis.comparisons["apa"][np.argmin(p_values)].endswith(f"Holm-adjusted p = {doubled}.")
