@@ -31,11 +31,11 @@ def take_part(server: Any, key: str, number: int, arrival: float) -> list[float]
 
 
 def run(database: str, items: int, arrival: float) -> bool:
-    from tests.support.studies import logged_in
+    from tests.support.studies import session_of
 
     with servers.explainee_on(database) as server, ThreadPoolExecutor(PARTICIPANTS) as pool:
         study = servers.scripted_study(server, PARTICIPANTS, items)
-        session = logged_in(server.researcher).cookies["sessionid"].value
+        session = session_of(server.researcher)
         researcher, at_once = Browser(server.port, {"Cookie": f"sessionid={session}"}), 0
         start, cpu = time.perf_counter(), servers.cpu_seconds(server.pids)
         visits = [

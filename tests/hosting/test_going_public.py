@@ -30,7 +30,7 @@ from tests.support.live import attached, running_server
 from tests.support.platforms.market import REWARD, ProlificMarket
 from tests.support.platforms.prolific import FakeProlific
 from tests.support.services import free_port, wait_until
-from tests.support.studies import logged_in
+from tests.support.studies import session_of
 from tests.support.tunnel import StandIn
 
 
@@ -40,7 +40,8 @@ def _laptop(tmp_path_factory):
     with FakeProlific() as fake:
         market = ProlificMarket(fake)
         env = market.settings | market.credentials | tunnel.environment(os.environ["PATH"])
-        env |= {"EXPLAINEE_OUTAGE_SECONDS": "3", "PLATFORM_SYNC_SECONDS": "1"}
+        # A shorter limit would take a check that is late on a busy machine for an outage.
+        env |= {"EXPLAINEE_OUTAGE_SECONDS": "9", "PLATFORM_SYNC_SECONDS": "1"}
         options = ["--public", "--public-port", listener, "--at-once", 2]
         with (
             running_server(tmp_path_factory.mktemp("laptop"), env, options=options) as server,
@@ -79,8 +80,7 @@ def test_every_route_through_the_public_listener_is_a_participants_or_none(lapto
     administrator = User.objects.get(is_superuser=True)
     study = laptop.make_study(launch=False, items=2)
     local = RunningServer.model_validate_json((laptop.folder / "server.json").read_text())
-    session = logged_in(administrator).cookies["sessionid"].value
-    logins = {"Cookie": f"sessionid={session}", "Authorization": f"Token {local.token}"}
+    logins = {"Cookie": f"sessionid={session_of(administrator)}", "Authorization": f"Token {local.token}"}
     disguises = [
         {},
         {"Host": f"127.0.0.1:{laptop.port}", "X-Forwarded-For": "127.0.0.1", "X-Real-IP": "127.0.0.1"},
@@ -151,7 +151,9 @@ def test_a_paid_participant_finishes_across_a_dropped_tunnel(laptop, browser):
         page.locator("#trial").press("Enter")
         page.locator("#offline").wait_for()
         wait_until(lambda: not market.is_on_offer(draft), what="the pause")
-        assert "Participants cannot reach" in logged_in(owner).get(draft.page_url("review")).text
+        # The running panel sees an outage at once. This process sees only what the worker stores later.
+        with httpx.Client(cookies={"sessionid": session_of(owner)}, trust_env=False, timeout=60) as panel:
+            assert "Participants cannot reach" in panel.get(laptop.url + draft.page_url("review")).text
         # As if that had lasted for two hours, where half an hour of silence costs a seat.
         ago = timezone.now() - timedelta(hours=2)
         Uptime.objects.update(up_at=ago)

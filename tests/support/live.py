@@ -14,7 +14,7 @@ from django.test import override_settings
 
 from studies.services import jobs
 from tests.support.services import Redis, free_port, kill_tree, wait_until
-from tests.support.studies import logged_in, new_researcher, new_study
+from tests.support.studies import new_researcher, new_study, session_of
 
 
 class Server:
@@ -35,7 +35,7 @@ class Server:
             return subprocess.Popen(command, env=os.environ | self.env, stdout=log, stderr=log)
 
     def log_in(self, page, user=None):
-        session = logged_in(user or self.researcher).cookies["sessionid"].value
+        session = session_of(user or self.researcher)
         page.context.add_cookies([{"name": "sessionid", "value": session, "url": self.url}])
 
     def make_study(self, *args, **kwargs):

@@ -29,6 +29,11 @@ def logged_in(user):
     return client
 
 
+def session_of(user):
+    """Return the value of a session cookie with which this researcher is logged in."""
+    return logged_in(user).cookies["sessionid"].value
+
+
 def new_study(
     owner, template="sentiment-en", items=6, launch=True, *, conditions=None, blanks=False, **fields
 ):
