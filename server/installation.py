@@ -5,7 +5,6 @@ import secrets
 from itertools import chain, count
 from typing import TYPE_CHECKING
 
-from explainee.errors import InputError
 from explainee.home import create_home
 
 if TYPE_CHECKING:
@@ -23,14 +22,11 @@ def set_up_django() -> None:
 
 
 def migrate() -> None:
-    from django.core.management import call_command
-    from django.db import OperationalError
-
     set_up_django()
-    try:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except OperationalError as error:
-        raise InputError(f"The database cannot be used: {str(error).strip().splitlines()[0]}") from error
+    from server import database
+
+    with database.explaining_failures():
+        database.migrate()
 
 
 def oldest_administrator() -> "User | None":

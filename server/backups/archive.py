@@ -16,11 +16,11 @@ from django.db.migrations.state import ProjectState
 from django.db.models import Model
 from pydantic import BaseModel
 
+from server.database import Migration
+
 MANIFEST, SECRET_KEY = "backup.json", "secret-key"
 LOGINS = ("sessions", "axes")
 """Apps whose rows are left out."""
-
-Migration = tuple[str, str]
 
 
 class Table(BaseModel):
@@ -51,11 +51,6 @@ def applied_migrations() -> list[Migration]:
 
 def unknown_to_this_release(migrations: Iterable[Migration]) -> set[Migration]:
     return set(migrations) - set(MigrationLoader(None).disk_migrations)
-
-
-def state_after(migrations: Iterable[Migration]) -> ProjectState:
-    graph = MigrationLoader(None, replace_migrations=False).graph
-    return graph.make_state([migration for migration in migrations if migration in graph])
 
 
 def kept_models(state: ProjectState) -> dict[str, type[Model]]:

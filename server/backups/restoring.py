@@ -8,7 +8,6 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from django.core.exceptions import ValidationError
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -17,6 +16,7 @@ from django.db.models import Model
 
 from explainee.errors import InputError
 from explainee.progress import Progress
+from server import database
 from server.backups import archive, secret, sizes
 from server.backups.safeguards import after_restore
 
@@ -63,7 +63,7 @@ def _migrate_to_this_release() -> None:
     executor = MigrationExecutor(connection, check_after_each)
     executor.migrate(executor.loader.graph.leaf_nodes())
     # With nothing left to apply, this adds the content types and permissions of new tables.
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    database.migrate()
 
 
 def _opened(file: IO[bytes], name: str) -> tuple[ZipFile, archive.Manifest, str]:
@@ -117,26 +117,21 @@ def _lock_sqlite(cursor: Any) -> None:
 
 def _holds_data() -> bool:
     """Anything more than a first start leaves, which is one researcher."""
-    for table, model in archive.kept_models(archive.state_after(archive.applied_migrations())).items():
+    for table, model in archive.kept_models(database.state_after(archive.applied_migrations())).items():
         rows_of_a_first_start = 1 if table == "auth_user" else 0
         if table not in MADE_BY_MIGRATING and model._base_manager.count() > rows_of_a_first_start:
             return True
     return False
 
 
-def _rebuild_tables(migrations: list[archive.Migration]) -> dict[str, type[Model]]:
+def _rebuild_tables(migrations: list[database.Migration]) -> dict[str, type[Model]]:
     """Drop Explainee's tables, whichever release made them, and create those of the backup's."""
     ours = ("django_", *(f"{app}_" for app in MigrationLoader(None).migrated_apps))
     with connection.schema_editor() as editor:
         for table in connection.introspection.table_names():
             if table.startswith(ours):
                 editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    executor = MigrationExecutor(connection)
-    executor.loader = MigrationLoader(connection, replace_migrations=False)
-    graph = executor.loader.graph
-    whole_plan = executor.migration_plan(graph.leaf_nodes(), clean_start=True)
-    plan = [step for step in whole_plan if (step[0].app_label, step[0].name) in migrations]
-    return archive.kept_models(executor.migrate(migrations, plan))
+    return archive.kept_models(database.create_tables(migrations))
 
 
 def _fill(
@@ -154,8 +149,6 @@ def _fill(
             raise ValueError
         for field in fields.values():
             field.auto_now = field.auto_now_add = False  # type: ignore[attr-defined]
-        # A data migration may have added rows, which the backup has too.
-        model._base_manager.all()._raw_delete(connection.alias)
         with zipped.open(archive.member_for(name)) as member:
             while lines := member.readlines(BYTES_PER_BATCH):
                 rows = (zip(table.columns, json.loads(line), strict=True) for line in lines)

@@ -12,6 +12,7 @@ from django.utils import timezone
 import explainee
 from explainee.errors import InputError
 from explainee.progress import Progress
+from server import database
 from server.backups import archive
 from studies.services.reading import one_moment
 
@@ -25,7 +26,7 @@ def write_backup(file: IO[bytes], progress: Progress) -> archive.Manifest:
             raise InputError("There is nothing to back up: Explainee has never run on this database.")
         if archive.unknown_to_this_release(migrations):
             raise InputError("A later release has changed this database. Make the backup with that release.")
-        models = archive.kept_models(archive.state_after(migrations))
+        models = archive.kept_models(database.state_after(migrations))
         total = sum(model._base_manager.count() for model in models.values())
         tables, done = {}, 0
         for name, model in models.items():
