@@ -1,5 +1,8 @@
 """Numbers and dates in the spellings that spreadsheets write."""
 
+import re
+from itertools import filterfalse, islice
+
 import numpy as np
 import pandas as pd
 
@@ -10,47 +13,55 @@ YES, NO = ("true", "1", "1.0", "yes", "wahr"), ("false", "0", "0.0", "no", "fals
 # The typographic minus, the full-width signs of Chinese and Japanese keyboards, and Arabic's decimal mark.
 _OTHER_SIGNS = str.maketrans("−－＋％．\N{ARABIC DECIMAL SEPARATOR}", "--+%..")
 # Reads as a decimal in one country and as thousands in another.
-_EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL = {
-    ",": r"[+-]?(?:\d*|\d{1,3}(?:\.\d{3})+),\d+(?:[eE][+-]?\d+)?%?|[+-]?\d{1,3}(?:\.\d{3}){2,}",
-    ".": r"[+-]?(?:\d*|\d{1,3}(?:,\d{3})+)\.\d+(?:[eE][+-]?\d+)?%?|[+-]?\d{1,3}(?:,\d{3}){2,}",
+    ",": re.compile(r"[+-]?(?:\d*|\d{1,3}(?:\.\d{3})+),\d+(?:[eE][+-]?\d+)?%?|[+-]?\d{1,3}(?:\.\d{3}){2,}"),
+    ".": re.compile(r"[+-]?(?:\d*|\d{1,3}(?:,\d{3})+)\.\d+(?:[eE][+-]?\d+)?%?|[+-]?\d{1,3}(?:,\d{3}){2,}"),
 }
+_THOUSANDS_SEPARATOR = {".": ",", ",": "."}
+_WITH_THOUSANDS = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{separator}]\d{{3}})+(?:[{mark}]\d*)?")
+    for mark, separator in _THOUSANDS_SEPARATOR.items()
+}
+_GAP = re.compile(r"(?<=\d)[\s'’](?=\d{3}|%)")
+_PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
-def _tidy(values: pd.Series) -> pd.Series:
-    return (
-        values.str.strip()
-        .str.translate(_OTHER_SIGNS)
-        .str.replace(r"(?<=\d)[\s'’](?=\d{3}|%)", "", regex=True)
-    )
+def _tidy(cell: str) -> str:
+    return _GAP.sub("", cell.strip().translate(_OTHER_SIGNS))
 
 
-def _evident_mark(values: pd.Series) -> str | None:
-    telling = _tidy(values.drop_duplicates())
-    telling = telling[~telling.str.fullmatch(_EITHER_WAY) & telling.str.contains(r"[.,]")].head(500)
-    counts = {mark: telling.str.fullmatch(pattern).sum() for mark, pattern in _DECIMAL.items()}
+def _evident_mark(cells: np.ndarray) -> str | None:
+    with_mark = (cell for cell in map(_tidy, pd.unique(cells)) if "." in cell or "," in cell)
+    telling = list(islice(filterfalse(_EITHER_WAY.fullmatch, with_mark), 500))
+    counts = {mark: len(list(filter(pattern.fullmatch, telling))) for mark, pattern in _DECIMAL.items()}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
 def decimal_mark(values: pd.Series, table: pd.DataFrame) -> str | None:
     """The mark that the column shows, else the one its table shows; None if nothing tells."""
-    if not values.str.contains(r"[.,]").any():
+    cells = values.to_numpy()
+    if not any("." in cell or "," in cell for cell in cells):
         return "."
-    return _evident_mark(values) or _evident_mark(pd.Series(table.head(500).to_numpy().ravel()))
+    return _evident_mark(cells) or _evident_mark(table.head(500).to_numpy().ravel())
 
 
 def to_numbers(values: pd.Series, mark: str) -> pd.Series:
     """Finite floats, with NaN for anything else."""
-    codes, distinct = pd.factorize(values)
-    text = _tidy(pd.Series(distinct, dtype=object))
-    group = "," if mark == "." else r"\."
-    grouped = text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:[{mark}]\d*)?")
-    text = text.mask(grouped, text.str.replace(group, "", regex=True)).str.replace(mark, ".")
-    plain = text.str.removesuffix("%")
-    valid = plain.str.fullmatch(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+    codes, distinct = pd.factorize(values.to_numpy())
+    numbers = np.array([_number(cell, mark) for cell in distinct], dtype=float)
+    return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan)[codes], index=values.index)
+
+
+def _number(cell: str, mark: str) -> float:
     # Python's float reads back exactly what was written; pandas' fast parser can be an ulp off.
-    numbers = plain.where(valid, "nan").map(float) / np.where(text.str.endswith("%"), 100, 1)
-    return pd.Series(numbers.where(np.isfinite(numbers)).to_numpy(dtype=float)[codes], index=values.index)
+    if mark == "." and _PLAIN_NUMBER.fullmatch(cell):
+        return float(cell)
+    text = _tidy(cell)
+    if _WITH_THOUSANDS[mark].fullmatch(text):
+        text = text.replace(_THOUSANDS_SEPARATOR[mark], "")
+    plain = text.replace(mark, ".").removesuffix("%")
+    return float(plain) / (100 if text.endswith("%") else 1) if _PLAIN_NUMBER.fullmatch(plain) else np.nan
 
 
 def to_dates(values: pd.Series, *, day_first: bool) -> pd.Series:

@@ -40,7 +40,7 @@ GLOSSARY = Glossary(
 
 
 def use_sample(study: Study, count: int | None = None) -> None:
-    cases = list(data_sets.justified_cases(_held_out_rows(), GLOSSARY, data_sets.Options()))
+    cases = _justified_cases()
     classes = {case.position: Classes(case.outcome, case.prediction) for case in cases}
     drawn = material.draw(classes, FAST, count or material.USUAL_COUNT, WRONG_PERCENT, study.seed)
     on_outcome = material.on_outcome(_held_out_rows().model.named_outcomes(GLOSSARY).of(FAST).prediction)
@@ -73,6 +73,11 @@ def patients() -> "pd.DataFrame":
     features, progression = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     outcomes = (progression > progression.median()).map({True: FAST, False: SLOW})
     return features[[entry.feature for entry in GLOSSARY.entries]].assign(outcome=outcomes)
+
+
+@cache
+def _justified_cases() -> tuple[Case, ...]:
+    return tuple(data_sets.justified_cases(_held_out_rows(), GLOSSARY, data_sets.Options()))
 
 
 @cache

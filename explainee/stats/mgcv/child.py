@@ -48,6 +48,8 @@ def main() -> None:
     Path("versions.json").write_text(json.dumps(versions))
     arrays: dict[str, Any] = {name: np.array(values) for name, values in numbers.items()}
     np.savez("results.npz", seconds=seconds, **arrays)
+    # R would take half a second to tidy up, and all its files are in the folder that the parent removes.
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -25,9 +25,12 @@ from explainee.wording import counted
 TIME_LIMIT = 3600.0
 POLL_SECONDS = 0.5
 
-# More threads barely speed up bam, and would starve a second fit.
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-
+_ENVIRONMENT = {
+    # More threads barely speed up bam, and would starve a second fit.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # mgcv comes compiled. Compiling the few functions that a fit makes would take a second, and gain nothing.
+    "R_ENABLE_JIT": "0",
+}
 
 _NO_SOLUTION = (
     "mgcv found no solution: these ratings are too few, or too uniform, to tell the model's terms apart. "
@@ -86,7 +89,7 @@ def _run(folder: Path, progress: Progress, expected_seconds: float, time_limit: 
         subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("child.py")],
             cwd=folder,
-            env=os.environ | _ONE_THREAD | {"TMPDIR": str(folder)},
+            env=os.environ | _ENVIRONMENT | {"TMPDIR": str(folder)},
             stdin=subprocess.PIPE,  # the child ends when this closes, even if we are killed
             stdout=log,
             stderr=log,

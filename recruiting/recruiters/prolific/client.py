@@ -1,6 +1,7 @@
 """Prolific's REST API, with failures sorted by whether the call may have taken effect."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -9,6 +10,9 @@ import httpx
 from recruiting.recruiters.errors import Busy, OutcomeUnknown, Refused, redact, with_backoff
 
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.LocalProtocolError)
+
+# Loading the certificates takes longer than most synchronisations, each of which has a client of its own.
+_ssl_context = cache(httpx.create_ssl_context)
 
 
 class NotFound(Refused):
@@ -22,7 +26,10 @@ class ProlificClient:
         self._token = token
         self._first_pause = first_pause
         self._http = httpx.Client(
-            base_url=endpoint, headers={"Authorization": f"Token {token}"}, timeout=timeout
+            base_url=endpoint,
+            headers={"Authorization": f"Token {token}"},
+            timeout=timeout,
+            verify=_ssl_context(),
         )
 
     def close(self) -> None:
