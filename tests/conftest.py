@@ -16,20 +16,33 @@ gc.set_threshold(50_000)
 
 SERVICES = {"db", "outside_database", "live", "live_postgres", "postgres", "browser", "reference_data"}
 """The fixtures behind which stands a database, a server, a browser or data that is not in the project."""
+SLOW_FOLDERS = {"hosting", "reference", "release", "server"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Run only the fast tests that need no service.")
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
-    def is_quick(item):
-        marks = {mark.name for mark in item.iter_markers()}
-        return not (marks & {"slow", "skipif", "django_db"} or SERVICES & set(item.fixturenames))
-
     if config.getoption("--quick"):
         config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
         items[:] = filter(is_quick, items)
+    with_server = {item.path for item in items if {"live", "live_postgres"} & set(item.fixturenames)}
+    for item in items:
+        # One process runs a whole group. So each file's fixtures, and the servers, are set up only once.
+        item.add_marker(pytest.mark.xdist_group("server" if item.path in with_server else item.path.stem))
+    # Here pytest-xdist reads the groups, and pytest-django sorts the tests.
+    yield
+    # The longest groups start first, or one core would be idle at the end.
+    items.sort(
+        key=lambda item: (item.path not in with_server, item.path.parent.name not in SLOW_FOLDERS, item.path)
+    )
+
+
+def is_quick(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    return not (marks & {"slow", "skipif", "django_db"} or SERVICES & set(item.fixturenames))
 
 
 @pytest.fixture(scope="session")

@@ -34,8 +34,10 @@ class Builder:
         return Tab(self.panel, f"{self.study.page_url(page)}?{query}")
 
     def save(self, page, query="", **fields):
+        return self._send(self.tab(page, query), fields)
+
+    def _send(self, tab, fields):
         """A field that is False is unticked."""
-        tab = self.tab(page, query)
         assert set(fields) <= {field.get("name") for field in tab.page.select("[name]")}, tab.text
         tab.values = {name: value for name, value in (tab.values | fields).items() if value is not False}
         assert not tab.send().page.select(".errorlist, .error"), " ".join(tab.text.split())
@@ -70,8 +72,9 @@ class Builder:
         return self.save("design", action="add-stage", kind=kind)
 
     def remove_stages(self, *names):
+        tab = self.tab("design")
         for name in names:
-            self.save("design", action=f"remove stages {self.index_of(name)}")
+            self._send(tab, {"action": f"remove stages {self.index_of(name)}"})
         return self
 
     def without_first_answer(self):
