@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # With torch, spaCy and Django in one process, a collection is slow. Python's default is 700.
 gc.set_threshold(50_000)
+
+# A test run in the background ignores Ctrl-C. So would the servers that it starts, and stops in that way.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SERVICES = {"db", "outside_database", "live", "live_postgres", "postgres", "browser", "reference_data"}
 """The fixtures behind which stands a database, a server, a browser or data that is not in the project."""

@@ -19,7 +19,7 @@ from tests.support.services import free_port, wait_until
 
 @contextmanager
 def served_from_a_terminal(server):
-    """In a process group of its own, as a shell starts it, and with Ctrl-C switched on."""
+    """In a process group of its own, as a shell starts it."""
     (scratch := server.folder / "tmp").mkdir(exist_ok=True)
     with server.log.open("w") as log:
         process = subprocess.Popen(
@@ -28,7 +28,6 @@ def served_from_a_terminal(server):
             stdout=log,
             stderr=log,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
     try:
         wait_until(lambda: "Stop with Ctrl-C." in server.log.read_text() or process.poll() is not None)
