@@ -13,7 +13,7 @@ pytest_plugins = ["tests.support.fixtures"]
 ROOT = Path(__file__).resolve().parent.parent
 
 # With torch, spaCy and Django in one process, a collection is slow. Python's default is 700.
-gc.set_threshold(50_000)
+gc.set_threshold(500_000)
 
 # A test run in the background ignores Ctrl-C. So would the servers that it starts, and stops in that way.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -4,12 +4,13 @@ import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping
 from tempfile import TemporaryFile
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal
 
 import pydantic
 from django.contrib.auth.models import User
 from django.db import transaction
 from pydantic import BaseModel, Field, TypeAdapter, create_model
+from typing_extensions import TypeVar
 
 from explainee.design.explanations import Explanation
 from explainee.design.limits import Word
@@ -30,8 +31,8 @@ from studies.task import KINDS
 ITEMS_PER_QUERY = 20
 
 Json = dict[str, Any]
-Settings = TypeVar("Settings")
-Data = TypeVar("Data")
+Settings = TypeVar("Settings", default=Json)
+Data = TypeVar("Data", default=Json)
 
 
 class Header(BaseModel, strict=True):
@@ -80,7 +81,7 @@ class Version1(BaseModel, strict=True, extra="allow"):
     traps: int
     screens_colour_vision: bool
     min_window_width: int
-    items: list[FileItem[Json]] = Field(max_length=MAX_ITEMS)
+    items: list[FileItem] = Field(max_length=MAX_ITEMS)
 
 
 class Version2(BaseModel, strict=True, extra="allow"):
@@ -88,10 +89,7 @@ class Version2(BaseModel, strict=True, extra="allow"):
 
     kind: str
     conditions: list[Json]
-    items: list[FileItem[Json]] = Field(max_length=MAX_ITEMS)
-
-
-AnyStudyFile = StudyFile[Json, Json]
+    items: list[FileItem] = Field(max_length=MAX_ITEMS)
 
 
 def json_schema() -> Json:
@@ -153,7 +151,7 @@ def import_study(source: Source, owner: User, *, simulated: bool = False) -> Stu
     source = Source.open(source, sizes.FILE.bytes)
     limits = {"max_values": sizes.FILE.values, "max_containers": sizes.FILE.containers}
     version = read_json(source, Header, **limits).version
-    shape: Any = {1: Version1, 2: Version2}.get(version, AnyStudyFile)
+    shape: Any = {1: Version1, 2: Version2}.get(version, StudyFile)
     document: Any = read_json(source, shape, **limits)
     shown = ((item.name, item.stage) for item in document.items)
     source.understood.show(counted(len(document.items), "item"), ("name", "stage"), shown)
@@ -181,15 +179,15 @@ def _from_version_1(old: Version1) -> Version2:
     return Version2.model_validate(fields)
 
 
-def _from_version_2(old: Version2) -> AnyStudyFile:
+def _from_version_2(old: Version2) -> StudyFile:
     for item in old.items:
         item.data = version_2.upgrade_item(old.kind, item.data)
     conditions = list(map(version_2.upgrade_condition, old.conditions))
-    return AnyStudyFile.model_validate(dict(old) | {"version": 3, "conditions": conditions})
+    return StudyFile.model_validate(dict(old) | {"version": 3, "conditions": conditions})
 
 
 @transaction.atomic
-def _store(document: AnyStudyFile, owner: User, simulated: bool, *, is_first_version: bool) -> Study:
+def _store(document: StudyFile, owner: User, simulated: bool, *, is_first_version: bool) -> Study:
     # In Python's mode, since JSON's turns NaN into null. Item by item, since a dump copies them.
     drafts.require_storable(document.model_dump(exclude={"pictures", "items"}))
     for item in document.items:
