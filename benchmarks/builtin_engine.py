@@ -34,13 +34,13 @@ def main():
     arguments = parser.parse_args()
     for study in arguments.study or STUDIES:
         theirs = fit_published(arguments.data, study)
-        frame, baseline = theirs.frame, theirs.estimate.script_seconds
+        frame, baseline = theirs.model.frame, theirs.model.estimate.script_seconds
         print(markdown_table(theirs, study))
         print(f"R {theirs.versions['R']}, mgcv {theirs.versions['mgcv']}: {baseline:.1f} s")
         for starts in (1, builtin.STARTS):
             ours, seconds = timed(frame, starts)
             print(f"Built in, starts = {starts}: {seconds:.2f} s, {baseline / seconds:.1f} times as fast")
-        found = agreement(frame, ours, theirs.estimate)
+        found = agreement(frame, ours, theirs.model.estimate)
         print(f"Cut points within {found.cut_points:.4f}, linear predictor within {found.predictor:.3f} RMS")
         print(f"Of {len(found.compared)} verdicts compared, these differ: {found.differing}")
         print(f"Fragile: {found.fragile}\n", flush=True)

@@ -8,17 +8,18 @@ template `personal-correction` over HTTP, one at a time. Figures are medians. It
 
 import json
 import os
-import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.beside_release import RELEASE, ROOT, Contestant, release_checkout, serving, wait_until_idle
+from benchmarks.beside_release import Contestant, serving, wait_until_idle, without_blanks
 from benchmarks.hosting import servers
 from benchmarks.hosting.browser import Browser
+from benchmarks.releases import ROOT, checkout_of
 
+RELEASE = "ee99486"
 ROUNDS, PARTICIPANTS = 5, 12
 CALLS = """
 import json, sys, time
@@ -39,7 +40,7 @@ def calls_in(checkout: Path) -> list[float]:
 
 
 def library_targets() -> dict[str, bool]:
-    with release_checkout() as release:
+    with checkout_of(RELEASE) as release:
         rounds = [(calls_in(release), calls_in(ROOT)) for _ in range(ROUNDS)]
     targets = {"No torch is loaded": not any(ours[2] for _, ours in rounds)}
     for at, (name, least) in enumerate([("First call", 3), ("Later calls", 5)]):
@@ -53,7 +54,7 @@ def launched(server: Contestant) -> tuple[str, int]:
     """The study's key, and the number of its calibration trials."""
     draft = server.api("studies/", {"template": "personal-correction", "sample_material": True})
     study_file = server.api(f"studies/{draft['id']}/exports/study.json")
-    study_file = json.loads(re.sub(r"\[\[[A-Za-z][^\[\]]+\]\]", "a benchmark", json.dumps(study_file)))
+    study_file = json.loads(without_blanks(json.dumps(study_file)))
     stages = [stage for stage in study_file["stages"] if stage["type"] != "screening"]
     draft = server.api("studies/import/", study_file | {"stages": stages})
     link = server.api(f"studies/{draft['id']}/launch/", {})["link"]
