@@ -1,4 +1,4 @@
-"""The database as a whole: creating its tables, and its failures as messages."""
+"""Creates the database's tables, and turns its failures into messages."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -24,7 +24,8 @@ def migrate() -> None:
 def create_tables(migrations: Collection[Migration]) -> ProjectState:
     """Create the empty tables that these migrations lead to, and return their models.
 
-    Running the migrations one by one gives the same tables, and takes seconds longer.
+    Running the migrations one by one gives the same tables, and takes seconds longer. That holds as long as
+    no migration adds rows to an empty database, which tests/hosting/test_database.py checks.
     """
     state, recorder = state_after(migrations), MigrationRecorder(connection)
     with connection.schema_editor() as editor:

@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # With torch, spaCy and Django in one process, a collection is slow. Python's default is 700.
 gc.set_threshold(500_000)
 
-# A test run in the background ignores Ctrl-C. So would the servers that it starts, and stops in that way.
+# Some tests stop a server with Ctrl-C. A run in the background ignores that signal, and so would its servers.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SERVICES = {"db", "outside_database", "live", "live_postgres", "postgres", "browser", "reference_data"}

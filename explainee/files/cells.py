@@ -54,14 +54,17 @@ def to_numbers(values: pd.Series, mark: str) -> pd.Series:
 
 
 def _number(cell: str, mark: str) -> float:
-    # Python's float reads back exactly what was written; pandas' fast parser can be an ulp off.
+    # Most cells need no tidying.
     if mark == "." and _PLAIN_NUMBER.fullmatch(cell):
         return float(cell)
     text = _tidy(cell)
     if _WITH_THOUSANDS[mark].fullmatch(text):
         text = text.replace(_THOUSANDS_SEPARATOR[mark], "")
     plain = text.replace(mark, ".").removesuffix("%")
-    return float(plain) / (100 if text.endswith("%") else 1) if _PLAIN_NUMBER.fullmatch(plain) else np.nan
+    if not _PLAIN_NUMBER.fullmatch(plain):
+        return np.nan
+    # Python's float reads back exactly what was written; pandas' fast parser can be an ulp off.
+    return float(plain) / (100 if text.endswith("%") else 1)
 
 
 def to_dates(values: pd.Series, *, day_first: bool) -> pd.Series:
