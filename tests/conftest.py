@@ -67,8 +67,10 @@ def launch_chromium(chromium, preferred):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    # Assertions wait as long as clicks do. Their own 5 s would test how busy the machine is.
+    expect.set_options(timeout=30_000)
     # The headless shell is Chromium without a browser's own windows, which it would draw for every test.
     with sync_playwright() as playwright:
         yield launch_chromium(playwright.chromium, "chromium-headless-shell")

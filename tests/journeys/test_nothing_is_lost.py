@@ -83,7 +83,7 @@ def test_a_comment_typed_while_the_answer_is_retried_is_stored_with_it(page, liv
     page.get_by_role("textbox").fill("Typed\nmeanwhile")
     page.context.set_offline(False)
     # The page waits for whoever is still typing.
-    expect(page.get_by_text("has not been saved yet")).to_be_hidden(timeout=30_000)
+    expect(page.get_by_text("has not been saved yet")).to_be_hidden()
     page.keyboard.type(", 2 times")
     journey.trial_position(page, after=0)
     first = visitor.participant.trials.get(position=0)

@@ -59,7 +59,7 @@ def test_no_code_appears_while_the_last_save_is_slow(page, live):
     page.wait_for_timeout(500)
     assert visitor.participant.completion_code not in page.content() and len(stored(visitor)) == 8
     held[0].continue_()
-    expect(page.locator("#completion-code")).to_have_text(visitor.participant.completion_code, timeout=30_000)
+    expect(page.locator("#completion-code")).to_have_text(visitor.participant.completion_code)
 
 
 def test_a_reload_at_trial_75_shows_the_same_trial_and_is_recorded(page, live):

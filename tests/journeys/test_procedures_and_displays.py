@@ -238,7 +238,7 @@ def test_a_reload_neither_restarts_a_wait_nor_loses_an_event(live, page):
 
     page.reload()
 
-    expect(page.locator(".case-facts")).to_be_visible(timeout=30_000)
+    expect(page.locator(".case-facts")).to_be_visible()
     page.get_by_label("good").click()
     assert send(page, trial) == {"final_answer": "good", "sureness": 2}
     assert events_in(study, "changed", "reloaded") == [

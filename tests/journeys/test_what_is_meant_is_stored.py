@@ -349,7 +349,7 @@ def test_instructions_wait_for_their_pictures(page, live):
     expect(page.get_by_text("The pictures have not loaded yet")).to_be_visible()
     expect(page.get_by_role("button", name="Start")).to_be_disabled()
     page.unroute("**/pictures/*")
-    expect(page.get_by_role("button", name="Start")).to_be_enabled(timeout=30_000)
+    expect(page.get_by_role("button", name="Start")).to_be_enabled()
     assert page.get_by_alt_text("A map").evaluate("image => image.naturalWidth") == 60
 
 

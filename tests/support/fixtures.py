@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import threading
 from functools import partial
 
 import environ
 import pytest
 from django.core.cache import cache
+from django.db import connections
 
 from tests.support import studies
 from tests.support.live import attached, pointed_at, running_server
@@ -14,6 +16,10 @@ from tests.support.needs import IN_CI
 from tests.support.services import Postgres
 
 HAS_POSTGRES = IN_CI or bool(shutil.which("initdb") and shutil.which("redis-server"))
+
+# Django gives an event loop its own database connection, and Playwright runs a loop in the tests' thread.
+# That second connection would stay with whichever database the first test with a browser had found.
+connections._connections = threading.local()
 
 
 @pytest.fixture(scope="session")
