@@ -43,9 +43,19 @@ def number(value: float, decimals: int = 2, *, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}z.{decimals}f}".replace("-", "−")
 
 
-def short_number(value: float) -> str:
-    """A covariate's value, as exactly as a sentence needs it."""
-    return number(value, 0) if value % 1 == 0 or abs(value) >= 10 else f"{value:.2g}".replace("-", "−")
+def short_number(value: float, *, beside: float = 0) -> str:
+    """Return a value to two significant digits, or more if its distance from `beside` needs them."""
+    if value % 1 == 0 or not math.isfinite(value):
+        return number(value, 0)
+    scale = min(abs(value), abs(value - beside) or math.inf)
+    return f"{round(value, max(0, 1 - math.floor(math.log10(scale)))):.12g}".replace("-", "−")
+
+
+def short_pair(first: float | str, second: float | str) -> tuple[str, str]:
+    """Return two values that are compared, so that they can be told apart. Labels stay as they are."""
+    if isinstance(first, str) or isinstance(second, str):
+        return str(first), str(second)
+    return short_number(first, beside=second), short_number(second, beside=first)
 
 
 def exact_number(value: float) -> str:

@@ -16,7 +16,7 @@ from explainee.stats.diagnostics import cautions
 from explainee.stats.effects import Z_95
 from explainee.stats.findings import Finding
 from explainee.stats.people import each_participants_size
-from explainee.wording import capitalised, exact_number, listed, p_phrase
+from explainee.wording import capitalised, listed, p_phrase, short_pair
 
 FAMILIES = {"binary": "logistic", "ordinal": "cumulative logit", "continuous": "Gaussian"}
 COURSES = {
@@ -128,8 +128,8 @@ class Model(ModelFit):
             else Numbers.for_values([size.points], [size.upper - size.points])
         )
         high, low = (
-            f"“{end}”" if isinstance(end, str) else exact_number(end)
-            for end in (finding.highest, finding.lowest)
+            f"“{end}”" if isinstance(finding.highest, str) else end
+            for end in short_pair(finding.highest, finding.lowest)
         )
         p = p_phrase(finding.p_holm, is_adjusted=finding.p_holm != finding.p_value)
         detail = (

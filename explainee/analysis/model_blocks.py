@@ -14,7 +14,7 @@ from explainee.stats.findings import Finding
 from explainee.stats.people import net_of_noise
 from explainee.stats.regression import ALPHA, Estimates
 from explainee.stats.specification import Specification
-from explainee.wording import capitalised, counted, number, p_text, short_number
+from explainee.wording import capitalised, counted, number, p_text, short_pair
 
 STRONGEST_SHARE = 0.1
 SCALES = {"binary": "log odds", "ordinal": "latent scale", "continuous": "outcome's scale"}
@@ -69,9 +69,7 @@ def verdict_grid(model: ModelFit, unit: str) -> Grid:
     numbers = Numbers.for_values([each.size.points for each in findings])
     order = list(dict.fromkeys(finding.covariate for finding in findings))
     for finding in sorted(findings, key=lambda finding: order.index(finding.covariate)):
-        ends = [
-            end if isinstance(end, str) else short_number(end) for end in (finding.highest, finding.lowest)
-        ]
+        ends = short_pair(finding.highest, finding.lowest)
         size = finding.size
         cells = [subject(model.specification, finding), " vs ".join(ends), numbers.bare(size.points)]
         cells += [

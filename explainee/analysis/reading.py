@@ -20,7 +20,7 @@ from explainee.files import cells, column_key
 from explainee.report.canvas import label
 from explainee.stats.models import MAX_FIXED_LEVELS
 from explainee.stats.specification import EXCLUSION, Covariate, Outcome, Specification, Variable
-from explainee.wording import counted, listed, short_number
+from explainee.wording import counted, listed, short_pair
 
 MAX_CONDITIONS = 30
 # With this share of numbers in a covariate, its other cells are slips and not categories.
@@ -468,6 +468,11 @@ class _Reader:
             crossed = ()
         split = axes[self._header(roles.split)] if roles.split else None
         wanted = [crossed, tuple(axes[self._header(name)] for name in roles.interaction)]
+        self.notes += [
+            f"“{axis.name}” has only one value in the analysed rows, so no interaction with it can be tested."
+            for axis in wanted[1]
+            if len(axis.levels) < 2
+        ]
         wanted += [(by_condition, split)] if split else []
         interactions = {frozenset(axis.column for axis in pair): pair for pair in reversed(wanted) if pair}
         return {"crossed": crossed, "split": split, "interactions": tuple(reversed(interactions.values()))}
@@ -476,10 +481,10 @@ class _Reader:
         if values.dtype == float and values.nunique() > 2:
             mean, sd = values.mean(), values.std()
             self.rows[column] = (values - mean) / sd
-            levels = (f"{short_number(mean - sd)} (mean − SD)", f"{short_number(mean + sd)} (mean + SD)")
-            return Axis(name, column, levels, is_number=True)
+            low, high = short_pair(mean - sd, mean + sd)
+            return Axis(name, column, (f"{low} (mean − SD)", f"{high} (mean + SD)"), is_number=True)
         self.rows[column] = labels = (
-            values.map("{:g}".format, na_action="ignore") if values.dtype == float else values
+            values.map("{:z.15g}".format, na_action="ignore") if values.dtype == float else values
         )
         if self.tests_apart and column_key(name) == STAGE:
             return Axis(name, column, self.design.tests)

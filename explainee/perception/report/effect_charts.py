@@ -19,7 +19,7 @@ from explainee.stats.differences import Difference
 from explainee.stats.effects import Z_95, Effect, Effects
 from explainee.stats.frame import Term
 from explainee.stats.regression import ALPHA
-from explainee.wording import capitalised, listed, p_phrase, short_number
+from explainee.wording import capitalised, listed, p_phrase, short_number, short_pair
 
 EFFECT_AXIS = "Effect (latent scale)"
 MAX_LEVELS = 40
@@ -177,7 +177,7 @@ def differences(fit: Results) -> Iterator[Chart]:
         covariate = fit.specification.covariate(comparison.other.covariate)
         pair = " minus ".join(map(fit.specification.condition_label, (display, displays[0])))
         stretches = [
-            f"at {short_number(low)}" if low == high else f"from {short_number(low)} to {short_number(high)}"
+            f"at {short_number(low)}" if low == high else "from {} to {}".format(*short_pair(low, high))
             for low, high in comparison.stretches
         ]
         where = "a significant difference" if comparison.differs else "no significant difference in shape"

@@ -4,7 +4,7 @@ from explainee.analysis.figures import Numbers
 from explainee.perception.columns import PAPER
 from explainee.stats.findings import Finding
 from explainee.stats.specification import Covariate, Specification
-from explainee.wording import capitalised, either, number, short_number
+from explainee.wording import capitalised, either, number, short_pair
 
 
 def display_name(specification: Specification, key: str) -> str:
@@ -28,7 +28,8 @@ def direction(covariate: Covariate, finding: Finding) -> str:
 
 
 def amount(covariate: Covariate, finding: Finding) -> str:
-    high, low = (_value_phrase(covariate, value) for value in (finding.highest, finding.lowest))
+    ends = finding.highest, finding.lowest
+    high, low = (_value_phrase(covariate, *each) for each in zip(ends, short_pair(*ends), strict=True))
     interval = Numbers(2).span(finding.size.lower, finding.size.upper, signed=False).replace("–", "unknown")
     return (
         f"With {high}, a word is rated {number(finding.size.points)} points higher than with {low} "
@@ -36,9 +37,9 @@ def amount(covariate: Covariate, finding: Finding) -> str:
     )
 
 
-def _value_phrase(covariate: Covariate, value: float | str) -> str:
+def _value_phrase(covariate: Covariate, value: float | str, shown: str) -> str:
     if isinstance(value, str):
         return covariate.levels.get(value) or (covariate.value or "“{}”").replace("{}", value)
     if not covariate.value:
-        return f"a {covariate.label} of {short_number(value)}"
-    return either(covariate.value, second=value != 1).replace("{}", short_number(value))
+        return f"a {covariate.label} of {shown}"
+    return either(covariate.value, second=value != 1).replace("{}", shown)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -74,6 +75,29 @@ def test_a_headline_waits_for_holms_adjustment():
             break
     headline, hint, *_ = fit.summary()["answer"]
     assert headline.startswith("No significant link") and "only before Holm's adjustment" in hint
+
+
+def test_a_covariate_with_a_narrow_range_is_reported_with_two_different_ends():
+    table = answers().assign(Fever=lambda table: 36.9 + table["Length"] / 10)
+    table["Trust"] += 0.25 * table["Length"]
+    table["Noise"] = np.random.default_rng(1).integers(2, size=len(table))
+    fit = explainee.fit(table, outcome="Trust", covariates=["Fever", "Noise"], engine="builtin", **ROLES)
+    page = fit.files()["report.html"].decode()
+    # Holm's method doubles the smaller of two p-values.
+    doubled = f"{2 * fit.verdicts['p_value'].min():.3f}".removeprefix("0")
+    assert "37.3 vs 36.9" in page
+    assert re.search(rf"higher at 37.3 than at 36.9 \(95% CI [^,]*, Holm-adjusted p = {doubled}\)", page)
+
+
+def test_an_interaction_keeps_long_numbers_apart_and_says_when_there_is_only_one():
+    table = answers().assign(Wave=lambda table: 20260301 + table["Length"] % 2)
+    roles = ROLES | {"outcome": "Trust", "interaction": ["Display", "Wave"]}
+    means = table.groupby(["Wave", "Display"])["Trust"].mean().unstack()
+    earlier, later = means["text"] - means["chart"]
+    assert explainee.fit(table, **roles).effects["difference"].item() == pytest.approx(later - earlier)
+
+    notes = explainee.fit(table.assign(Wave=20260301), **roles).notes
+    assert any(note.startswith("“Wave” has only one value") for note in notes)
 
 
 def test_one_answer_for_each_person_compares_groups():
