@@ -3,6 +3,7 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from tempfile import TemporaryFile
 from typing import Any, Generic, Literal
 
@@ -92,8 +93,9 @@ class Version2(BaseModel, strict=True, extra="allow"):
     items: list[FileItem] = Field(max_length=MAX_ITEMS)
 
 
+@cache
 def json_schema() -> Json:
-    """Of the present version, with each kind's own settings and items."""
+    """Return the schema of the present version, with each kind's own settings and items."""
     any_kind: Any = None
     for name, template in KINDS.items():
         base: Any = StudyFile[template.settings_type, template.task_type.data_type]  # type: ignore[name-defined]

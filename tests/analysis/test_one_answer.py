@@ -18,7 +18,7 @@ from annotation.services.methods import describe_design
 from annotation.services.simulation import fill_with_simulated
 from explainee.analysis.catalogue import ADVICE, MEASURE_SETS
 from explainee.analysis.measure import Measure
-from explainee.files import Source
+from explainee.files import Source, csv_text
 from explainee.items.reading import read_cases
 from explainee.power.conditions.curve import ComparisonCurve
 from explainee.power.runs import estimate_power
@@ -54,7 +54,7 @@ def test_a_studys_download_gives_that_studys_measures_and_tests(make_study, rese
     job = analyse_now(study, researcher, options)
 
     analysis = explainee.fit(exports.ratings_source(study), **options)
-    assert_same_results(job, analysis.files())
+    assert_same_results(job, {name: csv_text(each).encode() for name, each in analysis.tables().items()})
     assert analysis.simulated and job.result["answer"][0] == analysis.summary()["answer"][0]
     main = analysis.answers.main.key
     explored = explorations.start(study, researcher, {"outcome": main})

@@ -1,5 +1,7 @@
 """Binary, ordinal and continuous outcomes of a researcher's own table, in both engines."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -114,14 +116,16 @@ def test_a_table_of_nothing_but_the_outcome_gives_its_mean(engine):
     assert term_table(frame, estimate).empty
 
 
+@cache
+def coefficients_with_the_dose_called(name):
+    rows = answers("ordinal", 6, 30).rename(columns={"dose": name})
+    return mgcv.fit_model(model_frame(specification("ordinal", name), rows)).coefficients
+
+
 @needs.mgcv
 @pytest.mark.parametrize("name", ["dose (mg)", "category", "in", "größe"])
 def test_r_takes_any_column_name(name):
-    rows = answers("ordinal", 6, 30)
-    plain = model_frame(specification("ordinal", "dose"), rows)
-    renamed = model_frame(specification("ordinal", name), rows.rename(columns={"dose": name}))
-
-    assert mgcv.fit_model(renamed).coefficients == pytest.approx(mgcv.fit_model(plain).coefficients)
+    assert coefficients_with_the_dose_called(name) == pytest.approx(coefficients_with_the_dose_called("dose"))
 
 
 def test_participants_get_a_slope_on_what_varies_within_them():
